@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.20)
+project(Rankle VERSION 0.1.0 DESCRIPTION "Coverage-guided fuzzing for tensor operators" LANGUAGES C CXX)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+# libdw finds a function's lines through .debug_aranges, which clang writes only on request.
+add_compile_options(-Wall -Wextra -Wconversion -gdwarf-aranges "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
+include_directories(. kernels/include targets/include "${PROJECT_BINARY_DIR}/generated")
+
+# The build folder is laid out as an installation is, so that the command finds its files in one way.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(RANKLE_SANITIZE -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+
+include(cmake/functions.cmake)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0 gio-2.0)
+pkg_check_modules(JSON REQUIRED IMPORTED_TARGET json-c)
+find_library(PROTOBUF_C libprotobuf-c.a REQUIRED)
+
+add_subdirectory(kernels)
+add_subdirectory(case)
+add_subdirectory(targets)
+add_subdirectory(probes)
+add_subdirectory(harnesses)
+add_subdirectory(triage)
+add_subdirectory(cli)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

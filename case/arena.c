@@ -1,0 +1,59 @@
+#include "case/arena.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BLOCK_BYTES = 256 << 10 };
+
+struct rk_arena_block {
+    struct rk_arena_block *earlier;
+    size_t size;
+    char bytes[];
+};
+
+static void *take_dirty(rk_arena *arena, size_t bytes) {
+    bytes = (bytes + 15) & ~(size_t)15;
+    if (!arena->blocks || bytes > arena->blocks->size - arena->used) {
+        size_t size = bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
+        struct rk_arena_block *block = malloc(sizeof *block + size);
+        if (!block) {
+            fprintf(stderr, "rankle: out of memory for %zu bytes\n", size);
+            abort();
+        }
+        block->earlier = arena->blocks;
+        block->size = size;
+        arena->blocks = block;
+        arena->used = 0;
+    }
+    arena->used += bytes;
+    return arena->blocks->bytes + arena->used - bytes;
+}
+
+void *rk_arena_take(rk_arena *arena, size_t bytes) {
+    return memset(take_dirty(arena, bytes), 0, bytes);
+}
+
+void *rk_arena_copy(rk_arena *arena, const void *from, size_t bytes) {
+    void *copy = take_dirty(arena, bytes);
+    return bytes ? memcpy(copy, from, bytes) : copy;
+}
+
+char *rk_arena_string(rk_arena *arena, const char *text) {
+    return rk_arena_copy(arena, text, strlen(text) + 1);
+}
+
+void rk_arena_reset(rk_arena *arena) {
+    while (arena->blocks && (arena->blocks->earlier || arena->blocks->size > BLOCK_BYTES)) {
+        struct rk_arena_block *earlier = arena->blocks->earlier;
+        free(arena->blocks);
+        arena->blocks = earlier;
+    }
+    arena->used = 0;
+}
+
+void rk_arena_free(rk_arena *arena) {
+    rk_arena_reset(arena);
+    free(arena->blocks);
+    arena->blocks = NULL;
+}

@@ -1,0 +1,11 @@
+rankle_glob(operators ops/*.c)
+set(rows "")
+foreach(file ${operators})
+  get_filename_component(name "${file}" NAME_WE)
+  string(APPEND rows "RK_OPERATOR(${name})\n")
+endforeach()
+file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/operators.def" CONTENT "${rows}")
+
+rankle_glob(sources *.c families/*.c generic/*.c oracles/*.c)
+add_library(rankle-harness STATIC ${sources} ${operators})
+target_link_libraries(rankle-harness PUBLIC rankle-case rankle-plugin)

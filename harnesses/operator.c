@@ -1,0 +1,27 @@
+/* The table of described operators. The build writes operators.def from the names of the files in ops/. */
+#include "harnesses/operator.h"
+
+#include <string.h>
+
+#define RK_OPERATOR(name) extern const rk_operator rk_op_##name;
+#include "operators.def"
+#undef RK_OPERATOR
+
+static const rk_operator *const operators[] = {
+#define RK_OPERATOR(name) &rk_op_##name,
+#include "operators.def"
+#undef RK_OPERATOR
+};
+
+const rk_operator *const *rk_operator_list(size_t *count) {
+    *count = RK_COUNT(operators);
+    return operators;
+}
+
+const rk_operator *rk_operator_find(const char *name) {
+    bool qualified = strchr(name, ':') != NULL;
+    for (size_t i = 0; i < RK_COUNT(operators); i++)
+        if (strcmp(name, qualified ? operators[i]->op : operators[i]->name) == 0)
+            return operators[i];
+    return NULL;
+}

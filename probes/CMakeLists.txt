@@ -1,0 +1,4 @@
+rankle_glob(parts *.cmake)
+foreach(part ${parts})
+  include("${part}")
+endforeach()

@@ -1,0 +1,175 @@
+/* The interface between Rankle and a library under test. A plug-in is a shared object that exports
+ * rk_plugin_entry. Structures only ever grow at their ends, and those in arrays never change. */
+#ifndef RANKLE_PLUGIN_H
+#define RANKLE_PLUGIN_H
+
+#include <rankle/tensor.h>
+
+#include <dlpack/dlpack.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { RK_PLUGIN_ABI = 1, RK_DLPACK_BOOL = 6 /* older DLPack headers lack kDLBool */ };
+
+/* Conversions that copy no element. rk_dlpack_from points into `tensor`, which must outlive the result.
+ * rk_dlpack_to gives RK_NO_DTYPE where Rankle has no such dtype or rank. */
+DLTensor rk_dlpack_from(const rk_tensor *tensor);
+rk_tensor rk_dlpack_to(const DLTensor *tensor);
+
+typedef struct rk_operand {
+    /* `data` is the start of a buffer of `bytes` bytes, which the plug-in may write to; the first element is
+     * `byte_offset` further on. `strides` is never NULL. `dtype.bits` is 0 for a None inside a list. */
+    DLTensor tensor;
+    size_t bytes;
+    bool constant; /* part of the model, where the library has models */
+} rk_operand;
+
+/* One tensor argument: a tensor, a list of them, or, with neither list nor items, an omitted one. */
+typedef struct rk_argument {
+    bool is_list;
+    size_t count;
+    const rk_operand *items;
+} rk_argument;
+
+/* One operator call. All of it belongs to the host, and lasts until the plug-in returns. */
+typedef struct rk_request {
+    const char *op; /* "onnx::Min", "tf::Minimum", "aten::add.Tensor" */
+    int64_t opset;  /* 0 outside ONNX */
+    const rk_argument *inputs;
+    size_t input_count;
+    const rk_attr *attrs;
+    size_t attr_count;
+    size_t outputs;     /* where the operator leaves the count open; 0 for the least */
+    size_t budget;      /* bytes that the call may allocate; the host enforces it where it can */
+    int threads;        /* 1 or more */
+    bool static_shapes; /* declare the inputs' shapes in the model */
+    bool unoptimized;   /* turn graph optimisation off */
+} rk_request;
+
+/* How a plug-in answers a request. */
+typedef struct rk_reply rk_reply;
+struct rk_reply {
+    rk_message message; /* with any status but RK_OK: the library's own words, without a backtrace */
+    /* Hands over the next result, which the host copies. Lists are flattened and numbers become 0-d tensors.
+     * NULL stands for a result that is absent, or is no dense tensor of a dtype that Rankle has. */
+    void (*output)(rk_reply *reply, const DLTensor *tensor);
+    /* Brackets the loading of a model: call it with the model's size before, and with 0 after. */
+    void (*loading)(rk_reply *reply, size_t model_bytes);
+};
+
+enum {
+    RK_OPTIONAL = 1 << 0, /* may be omitted */
+    RK_LIST = 1 << 1,     /* a list of tensors or of values */
+    RK_VARIADIC = 1 << 2, /* the last input, repeated flat, as in ONNX */
+    RK_WRITTEN = 1 << 3,  /* the operator writes to it */
+    RK_RESULT = 1 << 4,   /* an `out=` tensor: only written, and resized as needed */
+    RK_NULLABLE = 1 << 5, /* an attribute, or the items of a tensor list, may be None */
+    RK_BOUNDED = 1 << 6,  /* `minimum` applies */
+};
+
+typedef struct rk_input_schema {
+    const char *name;
+    unsigned flags;
+    rk_dtypes dtypes;
+    int type_group;   /* inputs with the same positive number have one dtype */
+    int length_group; /* lists with the same positive number have one length */
+    int64_t minimum;  /* the least length of a list */
+} rk_input_schema;
+
+typedef enum rk_attr_type {
+    RK_TYPE_INT,
+    RK_TYPE_FLOAT,
+    RK_TYPE_BOOL,
+    RK_TYPE_STRING,
+    RK_TYPE_TENSOR,
+    RK_TYPE_NUMBER,       /* an int, a float or a bool */
+    RK_TYPE_DTYPE,        /* given by name */
+    RK_TYPE_DTYPE_NUMBER, /* given as an int, in ONNX's numbering */
+    RK_TYPE_SHAPE,        /* a list of ints */
+} rk_attr_type;
+
+/* Attributes that the plug-in infers from the inputs, or always leaves at their default, are not listed. */
+typedef struct rk_attr_schema {
+    const char *name;
+    unsigned flags;
+    rk_attr_type type;
+    rk_dtypes dtypes;           /* for a dtype or a tensor: those allowed */
+    const char *const *choices; /* for a string: the values known to be allowed, ending in NULL; or NULL */
+    int64_t minimum;            /* of an int, or of a list's length */
+    size_t length;              /* of a list, where the schema fixes it; otherwise 0 */
+    const rk_attr *preset;      /* the default, where there is one and it is known */
+} rk_attr_schema;
+
+enum {
+    RK_PRIVATE = 1 << 0, /* fuzzed only when named or asked for */
+    RK_RANDOM = 1 << 1,  /* the library marks its results as not repeatable */
+};
+
+typedef struct rk_schema {
+    const char *op;
+    int64_t opset; /* an operator has one schema for each opset that changed it, in rising order */
+    unsigned flags;
+    const char *left_out; /* why it is never run, or NULL; with a reason, the members below may be empty */
+    const rk_input_schema *inputs;
+    size_t input_count;
+    const rk_attr_schema *attrs;
+    size_t attr_count;
+    size_t least_outputs, most_outputs; /* equal unless rk_request.outputs chooses */
+} rk_schema;
+
+/* What a reproducer asserts about a wrong result. */
+typedef struct rk_expectation {
+    size_t output; /* which result, counted as rk_reply.output counts them */
+    DLTensor tensor;
+    int64_t element;  /* row-major position of the element that differs; -1 when the shape or dtype does */
+    double tolerance; /* for that element, absolute */
+} rk_expectation;
+
+typedef struct rk_files rk_files;
+struct rk_files {
+    const char *folder; /* where the plug-in is, and so its templates */
+    void (*add)(rk_files *files, const char *name, const void *bytes, size_t size);
+};
+
+enum {
+    RK_TAKES_STRIDES = 1 << 0, /* without it, every operand is contiguous and has no offset */
+    RK_TAKES_THREADS = 1 << 1,
+    RK_HAS_MODELS = 1 << 2, /* `constant`, `static_shapes` and `unoptimized` mean something */
+};
+
+typedef struct rk_plugin {
+    int abi; /* RK_PLUGIN_ABI */
+    const char *name;
+    unsigned abilities;
+    size_t alignment; /* of operands' buffers: what the library's users get from its usual allocator */
+    /* Starts of the file names of the shared objects that hold the library's own code, ending in NULL. They
+     * are what coverage watches. NULL means the plug-in itself. */
+    const char *const *libraries;
+
+    /* Optional. Called once, with the plug-in's folder. The process forks afterwards, so this does all the
+     * slow set-up that it can, and leaves no thread that `run` will need. */
+    rk_status (*load)(const char *folder, rk_message *message);
+    /* Optional. The library's version. */
+    const char *(*version)(void);
+    /* The operators, which last as long as the process. Called after `load`. An operator that Rankle
+     * describes needs only `op` in its schema. */
+    const rk_schema *(*schemas)(size_t *count);
+    /* RK_INVALID is the library's own refusal. RK_UNSUPPORTED is a call that cannot be made, or that the
+     * library's users could not make. Never called before a fork, so it may start threads. */
+    rk_status (*run)(const rk_request *request, rk_reply *reply);
+    /* Optional; without it, the reproducer is a C file that calls `run`. Adds a repro.py or repro.c, and any
+     * other files, without running the operator. The program prints its results and exits with 0, also when
+     * the library refuses the call. Given an `expectation` that the result misses, it prints "wrong result",
+     * the expected and the actual values, and exits with 1. */
+    rk_status (*reproduce)(const rk_request *request, const rk_expectation *expectation, rk_files *files,
+                           rk_message *message);
+} rk_plugin;
+
+__attribute__((visibility("default"))) const rk_plugin *rk_plugin_entry(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

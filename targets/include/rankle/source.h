@@ -1,0 +1,53 @@
+/* Writing reproducers: literals in Python and C, and templates to put them in. */
+#ifndef RANKLE_SOURCE_H
+#define RANKLE_SOURCE_H
+
+#include <rankle/plugin.h>
+
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum rk_language { RK_PYTHON, RK_C } rk_language;
+
+/* Any string, quoted and escaped so that it stays text. */
+void rk_write_string(FILE *out, rk_language language, const char *text);
+/* 1.5, float("nan") or NAN, True or 1, INT64_MIN in C. */
+void rk_write_scalar(FILE *out, rk_language language, rk_dtype dtype, rk_scalar value);
+/* The element at a row-major position. A complex one is complex(1.0, 2.0) in Python, two numbers in C. */
+void rk_write_element(FILE *out, rk_language language, const rk_tensor *tensor, int64_t position);
+/* All elements, row-major, with commas between them and no brackets. */
+void rk_write_elements(FILE *out, rk_language language, const rk_tensor *tensor);
+/* Whether there are elements, and all have the same bits. */
+bool rk_tensor_is_uniform(const rk_tensor *tensor);
+/* Integers with commas between them and no brackets. */
+void rk_write_ints(FILE *out, rk_language language, const int64_t *values, size_t count);
+/* An attribute that is no tensor, as a Python value. */
+void rk_write_python_attr(FILE *out, const rk_attr *attr);
+
+/* The text for each {{name}} in a template. Zero it, write to the streams that rk_form_field gives, and end
+ * with rk_form_add, which frees them. */
+typedef struct rk_form {
+    size_t count;
+    struct {
+        const char *name;
+        FILE *stream;
+        char *text;
+        size_t size;
+    } fields[24];
+} rk_form;
+
+/* The same name gives the same stream. */
+FILE *rk_form_field(rk_form *form, const char *name);
+/* Fills the template at `path` into `out`, and frees the form. Fields are not searched for more names. A name
+ * with no field is empty, and takes its line with it if it stands alone there. */
+rk_status rk_form_write(rk_form *form, const char *path, FILE *out, rk_message *message);
+/* Fills the template NAME.in from the plug-in's folder, adds it as the file NAME, and frees the form. */
+rk_status rk_form_add(rk_form *form, const char *name, rk_files *files, rk_message *message);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
