@@ -1,2 +1,10 @@
-add_library(rankle-case STATIC arena.c array.c case.c)
-target_link_libraries(rankle-case PUBLIC rankle-kernels)
+rankle_proto_library(rankle-case-proto case.proto)
+add_library(rankle-case STATIC arena.c array.c case.c gate.c wire.c)
+target_link_libraries(rankle-case PUBLIC rankle-kernels rankle-case-proto)
+
+# Harnesses for OSS-Fuzz link nothing below.
+if(NOT RANKLE_HARNESSES)
+  add_library(rankle-json STATIC json_parse.c json_read.c json_write.c)
+  target_link_libraries(rankle-json PUBLIC rankle-case PkgConfig::JSON)
+  include(onnx.cmake OPTIONAL)
+endif()

@@ -19,5 +19,7 @@ __attribute__((returns_nonnull)) char *rk_arena_string(rk_arena *arena, const ch
 /* Ends the life of all that was taken, and keeps one block for the next use. */
 void rk_arena_reset(rk_arena *arena);
 void rk_arena_free(rk_arena *arena);
+/* Declares an arena that is freed at the end of its scope. */
+#define RK_SCOPED_ARENA(name) __attribute__((cleanup(rk_arena_free))) rk_arena name = {0}
 
 #endif
