@@ -1,0 +1,35 @@
+#include "harnesses/operator.h"
+
+static void generate(rk_draft *draft) {
+    rk_shape shape = rk_pick_shape(draft, 0, 6);
+    rk_add_ints(draft, RK_INT64, RK_SHAPE(shape.rank), shape.dims);
+    if (rk_one_in(draft, 4))
+        return;
+    rk_array value = rk_draw_array(draft, rk_pick_dtype(draft, RK_REALS), RK_SHAPE(1));
+    rk_case_set_tensor(draft->arena, draft->item, "value", &value);
+    if (value.dtype == RK_BFLOAT16 && draft->item->opset < 20)
+        draft->item->opset = 20;
+}
+
+static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+    const rk_attr *attr = rk_case_attr(home, "value");
+    rk_array value = rk_array_new(arena, RK_FLOAT32, RK_SCALAR_SHAPE);
+    if (attr && attr->kind == RK_ATTR_TENSOR)
+        value = rk_array_of_tensor(arena, attr->tensor);
+    if (rk_array_count(&value) == 1)
+        value.shape = RK_SCALAR_SHAPE;
+    rk_case_add_input(arena, native, &value);
+    return home->input_count == 1;
+}
+
+const rk_operator rk_op_constant_of_shape = {
+    .name = "constant_of_shape",
+    .op = "onnx::ConstantOfShape",
+    .opsets = {9, 20, 21},
+    .generate = generate,
+    .translations =
+        (const rk_translation[]){
+            {.op = "tf::Fill", .rewrite = to_tensorflow},
+            {0},
+        },
+};
