@@ -34,6 +34,13 @@ rk_status rk_read_axes(rk_call *call, const rk_tensor *tensor, int rank, int pre
     return RK_OK;
 }
 
+rk_status rk_expect_single(rk_call *call, const rk_tensor *tensor, const char *role, rk_dtypes allowed) {
+    RK_TRY(rk_expect_dtype(call, tensor, role, allowed));
+    RK_REQUIRE(call, !tensor || (tensor->shape.rank <= 1 && rk_shape_count(&tensor->shape) == 1),
+               "%s has shape %s; it must be a scalar", role, rk_shape_format(&tensor->shape).text);
+    return RK_OK;
+}
+
 rk_status rk_add_extent(rk_call *call, int64_t *extent, int64_t more) {
     int64_t before = *extent;
     RK_REQUIRE(call, !__builtin_add_overflow(before, more, extent),
@@ -55,4 +62,11 @@ rk_tensor rk_narrow(const rk_tensor *tensor, int axis, int64_t start, int64_t le
     if (rk_shape_count(&part.shape) > 0)
         part.data = (char *)part.data + start * part.strides[axis] * (int64_t)rk_dtype_size(part.dtype);
     return part;
+}
+
+rk_status rk_output_copy(rk_call *call, const rk_tensor *view) {
+    rk_tensor out;
+    RK_TRY(rk_output(call, view->dtype, view->shape, &out));
+    rk_tensor_copy(&out, view);
+    return RK_OK;
 }
