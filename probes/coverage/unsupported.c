@@ -1,0 +1,23 @@
+/* Stands in for the rest of this folder on a processor other than x86-64. */
+#include "probes/coverage.h"
+
+rk_status rk_coverage_start(const char *const *libraries, rk_message *message) {
+    (void)libraries;
+    return RK_FAIL(message, RK_UNSUPPORTED, "coverage needs an x86-64 processor");
+}
+
+size_t rk_coverage_count(void) {
+    return 0;
+}
+
+void rk_coverage_catch_up(void) {}
+
+void rk_coverage_collect(uint8_t *map, size_t size) {
+    (void)map;
+    (void)size;
+}
+
+rk_block rk_coverage_block(size_t index) {
+    (void)index;
+    return (rk_block){.module = ""};
+}
