@@ -1,0 +1,207 @@
+"""Writes the operator schemas of the installed ONNX Runtime, which its C API does not list.
+
+Usage: python export_onnxruntime_schemas.py FOLDER
+
+targets/onnxruntime/schemas.c reads the result, FOLDER/schemas.tsv. It has a record on each line, with tabs
+between the fields. The records after an `op` belong to it. A set of dtypes is a mask of ONNX's numbers.
+
+    op       NAME OPSET FLAGS LEAST_OUTPUTS MOST_OUTPUTS LEFT_OUT
+    input    NAME FLAGS DTYPES TYPE_GROUP MINIMUM
+    output   NAME FLAGS DTYPES TYPE_GROUP MINIMUM
+    attr     NAME FLAGS TYPE DTYPES CHOICE...
+    default  VALUE...
+"""
+
+import re
+import sys
+from collections import defaultdict
+from pathlib import Path
+from typing import Any, Callable, Dict, Iterable, Iterator, List, Tuple
+
+import onnx  # type: ignore
+from onnxruntime.capi import onnxruntime_pybind11_state as runtime  # type: ignore
+
+Schema = Any
+Record = Tuple[object, ...]
+
+DIALECTS = {"": "onnx", "ai.onnx.ml": "ai.onnx.ml", "com.microsoft": "com.microsoft"}
+# What a reproducer can feed from NumPy: neither bfloat16 nor complex numbers.
+DTYPES = {
+    f"tensor({name})": 1 << onnx.TensorProto.DataType.Value(name.upper())
+    for name in "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float double".split()
+}
+FLOAT16, FLOAT32 = DTYPES["tensor(float16)"], DTYPES["tensor(float)"]
+ATTR_TYPES = {"INT": "int", "FLOAT": "float", "STRING": "string", "TENSOR": "tensor"}
+RESULT_DTYPE_ATTRS = {"to", "dtype", "output_dtype", "output_datatype"}
+PRECISION_ATTRS = {"stash_type", "precision", "softmax_precision"}
+MOST_VARIADIC_OUTPUTS = 8
+
+# Values that the attribute's own documentation leaves out, for some operators or for all.
+USUAL_CHOICES = {
+    "activation": "Relu Tanh Sigmoid LeakyRelu HardSigmoid Clip",
+    "activations": "Tanh Sigmoid Relu Affine LeakyRelu ThresholdedRelu ScaledTanh HardSigmoid Elu Softsign "
+    "Softplus",
+    "auto_pad": "NOTSET SAME_UPPER SAME_LOWER VALID",
+    "equation": "ij->ji ii->i ij-> i,i i,j->ij ij,jk->ik bij,bjk->bik ...ii->...i ...ij,...jk ij,jk,kl->il",
+}
+
+
+def named(pattern: str) -> Callable[[Schema], bool]:
+    return lambda schema: bool(re.fullmatch(pattern, schema.name))
+
+
+def needs_attr(kind: str) -> Callable[[Schema], bool]:
+    return lambda schema: any(attr.required and attr.type.name == kind for attr in schema.attributes.values())
+
+
+def needs_input(prefix: str) -> Callable[[Schema], bool]:
+    return lambda schema: any(
+        port.option.name != "Optional"
+        and not mask(port.types)
+        and any(name.startswith(prefix) for name in port.types)
+        for port in schema.inputs
+    )
+
+
+LEFT_OUT: List[Tuple[str, Callable[[Schema], bool]]] = [
+    ("takes a path", named("EPContext|Snpe")),
+    ("talks to other processes", named("All(Gather|Reduce|ToAll)|Distributed.*|Nccl.*|Sharded.*|Send|Recv")),
+    ("takes a subgraph", needs_attr("GRAPH")),
+    ("takes strings", needs_input("tensor(string)")),
+    ("takes a sequence", needs_input("seq")),
+    ("takes a map", needs_input("map")),
+    ("takes a sparse tensor", needs_input("sparse_tensor")),
+    ("takes an optional value", needs_input("optional")),
+    ("takes a dtype that NumPy lacks", needs_input("")),
+    ("has no CPU kernel", lambda schema: not kernels_of(schema) and not runs_without_kernel(schema)),
+]
+is_random = named("Random.*|Bernoulli|Multinomial|.*Dropout")
+
+KERNELS: Dict[Tuple[str, str], List[Any]] = defaultdict(list)
+
+
+def mask(types: Iterable[str]) -> int:
+    return sum({DTYPES.get(name, 0) for name in types})
+
+
+def kernels_of(schema: Schema) -> List[Any]:
+    """A kernel with an open range serves only the version that it starts at."""
+    return [
+        kernel
+        for kernel in KERNELS[schema.domain, schema.name]
+        for first, last in [kernel.version_range]
+        if first == schema.since_version or first < schema.since_version <= last < 2**31 - 1
+    ]
+
+
+def runs_without_kernel(schema: Schema) -> bool:
+    """Functions are expanded while a model loads, and a Constant becomes an initializer."""
+    try:
+        standard = onnx.defs.get_schema(schema.name, schema.since_version, schema.domain)
+    except onnx.defs.SchemaError:
+        return False
+    return bool(standard.has_function or standard.has_context_dependent_function or schema.name == "Constant")
+
+
+def dtypes_of(schema: Schema, port: Any) -> int:
+    allowed = mask(port.types)
+    taken = 0
+    for kernel in kernels_of(schema):
+        constraints = kernel.type_constraints
+        taken |= mask(constraints.get(port.typeStr) or constraints.get(port.name) or port.types)
+    if taken & FLOAT32:
+        taken |= FLOAT16  # the session puts casts around a float32 kernel
+    return allowed & taken or allowed
+
+
+def port_records(schema: Schema, kind: str, ports: List[Any], least: int) -> Iterator[Record]:
+    groups = [constraint.type_param_str for constraint in schema.type_constraints]
+    for index, port in enumerate(ports):
+        variadic = port.option.name == "Variadic"
+        flags = "variadic" if variadic else "optional" if port.option.name == "Optional" else ""
+        grouped = port.typeStr in groups and (port.isHomogeneous or not variadic)
+        group = groups.index(port.typeStr) + 1 if grouped else 0
+        yield kind, port.name, flags, dtypes_of(schema, port), group, max(least - index, 0) if variadic else 0
+
+
+def default_of(attr: Any) -> List[Any]:
+    proto = onnx.AttributeProto.FromString(attr._default_value)
+    if not proto.type or proto.type == onnx.AttributeProto.TENSOR:
+        return []
+    value = onnx.helper.get_attribute_value(proto)
+    items = value if isinstance(value, list) else [value]
+    return [item.decode() if isinstance(item, bytes) else item for item in items]
+
+
+def choices_of(schema: Schema, attr: Any) -> List[str]:
+    """The default, and the words that the documentation quotes or lists."""
+    if attr.name in USUAL_CHOICES:
+        return USUAL_CHOICES[attr.name].split()
+    text = attr.description
+    words = default_of(attr) + re.findall(r"""["'](\w+)[,.]?["']""", text)
+    words += re.findall(r"\b([A-Z]{3,})(?: \(default\))? for\b", text)
+    plain = re.sub(r"\s*\([^)]*\)|[`'\"]", "", text)
+    for listing in re.findall(r"(?:modes[\w ]*:|apply:|one of|Choose from) ([^.]*)", plain):
+        words += re.findall(r"(?:^|, (?:and |or )?| and | or )(\w+)(?=$|,| and | or | - )", listing)
+    words += re.findall(r"`(\w+)`:", text)
+    others = set(schema.attributes) | {port.name for port in schema.inputs}
+    return [word for word in dict.fromkeys(words) if word and word not in others]
+
+
+def attr_records(schema: Schema, attr: Any) -> Iterator[Record]:
+    is_list = attr.type.name.endswith("S")
+    kind = ATTR_TYPES.get(attr.type.name[:-1] if is_list else attr.type.name)
+    if not kind or (kind == "tensor" and is_list):
+        return
+    dtypes = mask(DTYPES) if kind == "tensor" else 0
+    if kind == "int" and attr.name in RESULT_DTYPE_ATTRS:
+        kind, dtypes = "dtype", dtypes_of(schema, schema.outputs[0])
+    elif kind == "int" and attr.name in PRECISION_ATTRS:
+        kind, dtypes = "dtype", FLOAT16 | FLOAT32 | DTYPES["tensor(double)"]
+    flags = ("" if attr.required else "optional ") + ("list" if is_list else "")
+    yield ("attr", attr.name, flags, kind, dtypes, *(choices_of(schema, attr) if kind == "string" else []))
+    if default_of(attr):
+        yield ("default", *default_of(attr))
+
+
+def reason_to_leave_out(schema: Schema) -> str:
+    return next((reason for reason, applies in LEFT_OUT if applies(schema)), "")
+
+
+def schema_records(schema: Schema) -> Iterator[Record]:
+    reason = reason_to_leave_out(schema)
+    least = max(schema.min_output, 1)
+    most = max(least, min(schema.max_output, max(len(schema.outputs), MOST_VARIADIC_OUTPUTS)))
+    name = f"{DIALECTS[schema.domain]}::{schema.name}"
+    yield "op", name, schema.since_version, "random" if is_random(schema) else "", least, most, reason
+    if reason:
+        return
+    yield from port_records(schema, "input", schema.inputs, schema.min_input)
+    yield from port_records(schema, "output", schema.outputs, schema.min_output)
+    for _, attr in sorted(schema.attributes.items()):
+        yield from attr_records(schema, attr)
+
+
+def listed_schemas() -> Iterator[Schema]:
+    """The versions of each operator that can run. One that never can is listed once, for its reason."""
+    versions = defaultdict(list)
+    for schema in sorted(runtime.get_all_operator_schema(), key=lambda schema: schema.since_version):
+        if schema.domain in DIALECTS and not schema.deprecated:
+            versions[DIALECTS[schema.domain] + "::" + schema.name].append(schema)
+    for _, schemas in sorted(versions.items()):
+        yield from [schema for schema in schemas if not reason_to_leave_out(schema)] or schemas[-1:]
+
+
+def main() -> None:
+    if len(sys.argv) != 2:
+        sys.exit(f"usage: {sys.argv[0]} FOLDER")
+    for kernel in runtime.get_all_opkernel_def():
+        if kernel.provider == "CPUExecutionProvider":
+            KERNELS[kernel.domain, kernel.op_name].append(kernel)
+    records = [record for schema in listed_schemas() for record in schema_records(schema)]
+    lines = ["\t".join(map(str, record)) + "\n" for record in records]
+    Path(sys.argv[1], "schemas.tsv").write_text("".join(lines))
+
+
+if __name__ == "__main__":
+    main()

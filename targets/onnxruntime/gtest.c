@@ -1,0 +1,191 @@
+/* The reproducer as an OpTester case, which drops into ONNX Runtime's own unit tests. */
+#include "reproduce.h"
+
+#include "schemas.h"
+
+#include <rankle/source.h>
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+static const char *type_name(rk_dtype dtype) {
+    static const char *const names[RK_DTYPE_END] = {
+        [RK_BOOL] = "bool",         [RK_INT8] = "int8_t",       [RK_INT16] = "int16_t",
+        [RK_INT32] = "int32_t",     [RK_INT64] = "int64_t",     [RK_UINT8] = "uint8_t",
+        [RK_UINT16] = "uint16_t",   [RK_UINT32] = "uint32_t",   [RK_UINT64] = "uint64_t",
+        [RK_FLOAT16] = "MLFloat16", [RK_BFLOAT16] = "BFloat16", [RK_FLOAT64] = "double"};
+    return names[dtype] ? names[dtype] : "float";
+}
+
+static void write_value(FILE *out, rk_dtype dtype, rk_scalar value) {
+    bool is_half = dtype == RK_FLOAT16 || dtype == RK_BFLOAT16;
+    if (dtype == RK_BOOL) {
+        fputs(value.uint ? "true" : "false", out);
+        return;
+    }
+    if (is_half)
+        fprintf(out, "%s(", type_name(dtype));
+    rk_write_scalar(out, RK_C, dtype, value);
+    fputs((is_half || dtype == RK_FLOAT32) && isfinite(value.real) ? "f" : "", out);
+    fputs(is_half ? ")" : "", out);
+}
+
+/* `tensor` is contiguous. OpTester takes no vector of bools. */
+static void write_values(FILE *out, const rk_tensor *tensor) {
+    int64_t count = rk_shape_count(&tensor->shape);
+    if (count > 4 && tensor->dtype != RK_BOOL && rk_tensor_is_uniform(tensor)) {
+        fprintf(out, "std::vector<%s>(%" PRId64 ", ", type_name(tensor->dtype), count);
+        write_value(out, tensor->dtype, rk_load(tensor->dtype, tensor->data, 0));
+        fputc(')', out);
+        return;
+    }
+    fputc('{', out);
+    for (int64_t i = 0; i < count; i++) {
+        fputs(i == 0 ? "" : i % 8 ? ", " : ",\n      ", out);
+        write_value(out, tensor->dtype, rk_load(tensor->dtype, tensor->data, i));
+    }
+    fputc('}', out);
+}
+
+static rk_tensor dense_copy(const rk_tensor *tensor) {
+    void *data = malloc((size_t)rk_shape_count(&tensor->shape) * rk_dtype_size(tensor->dtype) + 1);
+    if (!data)
+        abort();
+    rk_tensor dense = rk_tensor_dense(tensor->dtype, tensor->shape, data);
+    rk_tensor_copy(&dense, tensor);
+    return dense;
+}
+
+static void write_tensor(FILE *out, const char *method, const char *name, const rk_tensor *tensor,
+                         const char *end) {
+    rk_tensor dense = dense_copy(tensor);
+    fprintf(out, "  test.%s<%s>(\"%s\", {", method, type_name(tensor->dtype), name);
+    rk_write_ints(out, RK_C, tensor->shape.dims, (size_t)tensor->shape.rank);
+    fputs("}, ", out);
+    write_values(out, &dense);
+    fprintf(out, "%s\n", end);
+    free(dense.data);
+}
+
+static void write_tensor_attr(FILE *out, const Onnx__AttributeProto *attr) {
+    fprintf(out, "  {\n    ONNX_NAMESPACE::TensorProto value;\n    value.set_data_type(%d);  // %s\n",
+            attr->t->data_type, rk_dtype_name((rk_dtype)attr->t->data_type));
+    for (size_t axis = 0; axis < attr->t->n_dims; axis++)
+        fprintf(out, "    value.add_dims(%" PRId64 ");\n", attr->t->dims[axis]);
+    fputs("    value.set_raw_data(\"", out);
+    for (size_t i = 0; i < attr->t->raw_data.len; i++)
+        fprintf(out, "\\x%02x", attr->t->raw_data.data[i]);
+    fprintf(out, "\", %zu);\n    test.AddAttribute(", attr->t->raw_data.len);
+    rk_write_string(out, RK_C, attr->name);
+    fputs(", value);\n  }\n", out);
+}
+
+static void write_attr(FILE *out, const rk_attr *attr) {
+    const char *type = attr->kind == RK_ATTR_INT     ? "int64_t"
+                       : attr->kind == RK_ATTR_FLOAT ? "float"
+                                                     : "std::string";
+    fprintf(out, attr->is_list ? "  test.AddAttribute(" : "  test.AddAttribute<%s>(", type);
+    rk_write_string(out, RK_C, attr->name);
+    fprintf(out, attr->is_list ? ", std::vector<%s>{" : ", ", type);
+    for (size_t i = 0; i < attr->count; i++) {
+        fputs(i ? ", " : "", out);
+        if (attr->kind == RK_ATTR_STRING)
+            rk_write_string(out, RK_C, attr->strings[i]);
+        else if (attr->kind == RK_ATTR_FLOAT)
+            write_value(out, RK_FLOAT32, (rk_scalar){.real = (float)attr->floats[i]});
+        else
+            write_value(out, RK_INT64, (rk_scalar){.sint = attr->ints[i]});
+    }
+    fputs(attr->is_list ? "});\n" : ");\n", out);
+}
+
+/* OpTester wants a dtype even for a value that the case does not hold. The candidates, in order: an input of
+ * the same type group, an attribute, and the first that the schema allows. */
+static rk_dtype infer_dtype(const rk_ort_model *model, const rk_input_schema *port) {
+    const rk_request *request = model->request;
+    rk_dtypes allowed = port && port->dtypes ? port->dtypes : RK_REALS;
+    for (size_t i = 0; i < request->input_count; i++) {
+        const rk_input_schema *input = rk_ort_schema_input(model->schema, i);
+        if (request->inputs[i].count &&
+            (!port || (port->type_group && input && input->type_group == port->type_group)))
+            return rk_dlpack_to(&request->inputs[i].items->tensor).dtype;
+    }
+    for (size_t i = 0; i < model->node.n_attribute; i++) {
+        const rk_attr *attr = &model->attrs[i];
+        rk_dtype dtype = attr->kind == RK_ATTR_TENSOR ? attr->tensor->dtype : rk_ort_attr_dtype(model, attr);
+        if (rk_dtype_in(dtype, allowed))
+            return dtype;
+    }
+    return (rk_dtype)__builtin_ctz(allowed);
+}
+
+static void write_inputs(FILE *out, const rk_ort_model *model) {
+    for (size_t i = 0; i < model->request->input_count; i++) {
+        const rk_argument *input = &model->request->inputs[i];
+        if (input->count) {
+            rk_tensor tensor = rk_dlpack_to(&input->items->tensor);
+            write_tensor(out, "AddInput", model->node.input[i], &tensor,
+                         input->items->constant ? ", /*is_initializer=*/true);" : ");");
+        } else {
+            fprintf(out, "  test.AddOptionalInputEdge<%s>();\n",
+                    type_name(infer_dtype(model, rk_ort_schema_input(model->schema, i))));
+        }
+    }
+}
+
+static void write_outputs(FILE *out, const rk_ort_model *model, const rk_expectation *expectation) {
+    if (model->request->static_shapes)
+        fputs("  test.AddShapeToTensorData(false);\n", out);
+    for (size_t i = 0; i < model->node.n_output; i++) {
+        const char *name = model->node.output[i];
+        if (!expectation || expectation->output != i) {
+            rk_tensor empty = rk_tensor_dense(infer_dtype(model, rk_ort_schema_output(model->schema, i)),
+                                              RK_SHAPE(0), NULL);
+            write_tensor(out, "AddOutput", name, &empty,
+                         expectation ? ");  // The expected value is not known." : ");");
+            continue;
+        }
+        rk_tensor expected = rk_dlpack_to(&expectation->tensor);
+        write_tensor(out, "AddOutput", name, &expected, ");");
+        if (expectation->tolerance > 0 && rk_dtype_in(expected.dtype, RK_FLOATS)) {
+            fprintf(out, "  test.SetOutputAbsErr(\"%s\", ", name);
+            write_value(out, RK_FLOAT32, (rk_scalar){.real = (float)expectation->tolerance});
+            fputs(");\n", out);
+        }
+    }
+    if (!expectation)
+        fputs("  // The results are not compared: the run must end cleanly, under AddressSanitizer too.\n"
+              "  test.SetCustomOutputVerifier([](const std::vector<OrtValue>&, const std::string&) {});\n",
+              out);
+}
+
+rk_status rk_ort_add_gtest(const rk_ort_model *model, const rk_expectation *expectation, rk_files *files,
+                           rk_message *message) {
+    rk_form form = {0};
+    const Onnx__NodeProto *node = &model->node;
+    for (const char *at = node->op_type; *at; at++)
+        if (isalpha((unsigned char)*at) || (at > node->op_type && isdigit((unsigned char)*at)))
+            fputc(*at, rk_form_field(&form, "suite"));
+    FILE *out = rk_form_field(&form, "operator");
+    rk_write_string(out, RK_C, node->op_type);
+    fprintf(out, ", %" PRId64, model->opset);
+    if (node->domain) {
+        fputs(", ", out);
+        rk_write_string(out, RK_C, node->domain);
+    }
+    fputs(model->request->static_shapes ? "true" : "false", rk_form_field(&form, "static_shapes"));
+    out = rk_form_field(&form, "arguments");
+    for (size_t i = 0; i < node->n_attribute; i++) {
+        if (model->attrs[i].kind == RK_ATTR_TENSOR)
+            write_tensor_attr(out, node->attribute[i]);
+        else
+            write_attr(out, &model->attrs[i]);
+    }
+    write_inputs(out, model);
+    write_outputs(out, model, expectation);
+    fprintf(rk_form_field(&form, "threads"), "%d", model->request->threads);
+    fputs(model->request->unoptimized ? "Default" : "MaxLevel", rk_form_field(&form, "level"));
+    return rk_form_add(&form, "repro_test.cc", files, message);
+}

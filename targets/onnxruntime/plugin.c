@@ -1,0 +1,153 @@
+/* ONNX Runtime's CPU provider, through the C API. */
+#include "cache.h"
+#include "model.h"
+#include "reproduce.h"
+#include "schemas.h"
+
+static OrtMemoryInfo *host_memory;
+
+/* The values of one call. Only the first `feed_count` and `result_count` of each array are set. */
+typedef struct call {
+    size_t feed_count, result_count;
+    const char *feed_names[RK_MAX_INPUTS];
+    OrtValue *feeds[RK_MAX_INPUTS], *results[RK_ORT_MAX_OUTPUTS];
+} call;
+
+/* The library reads the host's own buffers, so that it is their guards that an overrun meets. */
+static rk_status wrap_inputs(call *call, const rk_request *request, rk_message *message) {
+    for (size_t i = 0; i < request->input_count; i++) {
+        const rk_operand *operand = request->inputs[i].items;
+        if (!request->inputs[i].count || operand->constant)
+            continue;
+        const DLTensor *tensor = &operand->tensor;
+        ONNXTensorElementDataType type = (ONNXTensorElementDataType)rk_dlpack_to(tensor).dtype;
+        RK_TRY(rk_ort_status(rk_ort->CreateTensorWithDataAsOrtValue(host_memory, tensor->data, operand->bytes,
+                                                                    tensor->shape, (size_t)tensor->ndim, type,
+                                                                    &call->feeds[call->feed_count]),
+                             message));
+        call->feed_names[call->feed_count++] = rk_ort_input_names[i];
+    }
+    return RK_OK;
+}
+
+/* Leaves the dtype unset where Rankle has no such dtype or rank. */
+static rk_status read_layout(const OrtTensorTypeAndShapeInfo *info, rk_tensor *tensor, rk_message *message) {
+    ONNXTensorElementDataType type;
+    size_t rank;
+    RK_TRY(rk_ort_status(rk_ort->GetTensorElementType(info, &type), message));
+    RK_TRY(rk_ort_status(rk_ort->GetDimensionsCount(info, &rank), message));
+    if (rank > RK_MAX_RANK || !rk_dtype_in((rk_dtype)type, RK_ALL_DTYPES))
+        return RK_OK;
+    rk_shape shape = {.rank = (int)rank};
+    RK_TRY(rk_ort_dtype_check((rk_dtype)type, message));
+    RK_TRY(rk_ort_status(rk_ort->GetDimensions(info, shape.dims, rank), message));
+    if (rk_shape_count(&shape) >= 0)
+        *tensor = rk_tensor_dense((rk_dtype)type, shape, NULL);
+    return RK_OK;
+}
+
+static rk_status hand_over(OrtValue *value, rk_reply *reply) {
+    rk_tensor tensor = {.dtype = RK_NO_DTYPE};
+    int is_tensor = 0, has_value = 0;
+    if (value) {
+        RK_TRY(rk_ort_status(rk_ort->IsTensor(value, &is_tensor), &reply->message));
+        RK_TRY(rk_ort_status(rk_ort->HasValue(value, &has_value), &reply->message));
+    }
+    if (is_tensor && has_value) {
+        OrtTensorTypeAndShapeInfo *info;
+        RK_TRY(rk_ort_status(rk_ort->GetTensorTypeAndShape(value, &info), &reply->message));
+        rk_status status = read_layout(info, &tensor, &reply->message);
+        rk_ort->ReleaseTensorTypeAndShapeInfo(info);
+        RK_TRY(status);
+    }
+    if (tensor.dtype == RK_NO_DTYPE) {
+        reply->output(reply, NULL);
+        return RK_OK;
+    }
+    RK_TRY(rk_ort_status(rk_ort->GetTensorMutableData(value, &tensor.data), &reply->message));
+    DLTensor result = rk_dlpack_from(&tensor);
+    reply->output(reply, &result);
+    return RK_OK;
+}
+
+static rk_status invoke(call *call, const rk_ort_session *session, const rk_request *request,
+                        rk_reply *reply) {
+    RK_TRY(wrap_inputs(call, request, &reply->message));
+    while (call->result_count < session->outputs)
+        call->results[call->result_count++] = NULL;
+    RK_TRY(rk_ort_status(rk_ort->Run(session->handle, NULL, call->feed_names,
+                                     (const OrtValue *const *)call->feeds, call->feed_count,
+                                     rk_ort_output_names, call->result_count, call->results),
+                         &reply->message));
+    for (size_t i = 0; i < call->result_count; i++)
+        RK_TRY(hand_over(call->results[i], reply));
+    return RK_OK;
+}
+
+static rk_status run(const rk_request *request, rk_reply *reply) {
+    rk_ort_session session;
+    bool kept;
+    RK_TRY(rk_ort_request_check(request, &reply->message));
+    RK_TRY(rk_ort_cache_open(request, reply, &session, &kept));
+    call call;
+    call.feed_count = call.result_count = 0;
+    rk_status status = invoke(&call, &session, request, reply);
+    for (size_t i = 0; i < call.result_count; i++)
+        rk_ort->ReleaseValue(call.results[i]);
+    for (size_t i = 0; i < call.feed_count; i++)
+        rk_ort->ReleaseValue(call.feeds[i]);
+    if (!kept)
+        rk_ort->ReleaseSession(session.handle);
+    return status;
+}
+
+static void ignore_loading(rk_reply *reply, size_t model_bytes) {
+    (void)reply;
+    (void)model_bytes;
+}
+
+/* The first session registers every kernel, which would otherwise happen again after each fork. */
+static rk_status warm_up(rk_message *message) {
+    rk_tensor tensor = rk_tensor_dense(RK_FLOAT32, RK_SCALAR_SHAPE, NULL);
+    rk_operand operand = {.tensor = rk_dlpack_from(&tensor)};
+    rk_argument input = {.count = 1, .items = &operand};
+    rk_request request = {
+        .op = "onnx::Identity", .opset = 13, .inputs = &input, .input_count = 1, .threads = 1};
+    rk_reply reply = {.loading = ignore_loading};
+    rk_ort_session session;
+    rk_status status = rk_ort_session_open(&request, &reply, &session);
+    if (status != RK_OK)
+        return RK_FAIL(message, status, "ONNX Runtime cannot load a model: %s", reply.message.text);
+    rk_ort->ReleaseSession(session.handle);
+    return RK_OK;
+}
+
+static rk_status load(const char *folder, rk_message *message) {
+    rk_ort_names_prepare();
+    RK_TRY(rk_ort_schemas_load(folder, message));
+    RK_TRY(rk_ort_start(message));
+    RK_TRY(rk_ort_status(rk_ort->CreateCpuMemoryInfo(OrtDeviceAllocator, OrtMemTypeDefault, &host_memory),
+                         message));
+    return warm_up(message);
+}
+
+static const char *version(void) {
+    return OrtGetApiBase()->GetVersionString();
+}
+
+const rk_plugin *rk_plugin_entry(void) {
+    static const char *const libraries[] = {"libonnxruntime.so", NULL};
+    static const rk_plugin plugin = {
+        .abi = RK_PLUGIN_ABI,
+        .name = "onnxruntime",
+        .abilities = RK_TAKES_THREADS | RK_HAS_MODELS,
+        .alignment = 16, /* NumPy's: the library runs on its arrays in place */
+        .libraries = libraries,
+        .load = load,
+        .version = version,
+        .schemas = rk_ort_schemas,
+        .run = run,
+        .reproduce = rk_ort_reproduce,
+    };
+    return &plugin;
+}

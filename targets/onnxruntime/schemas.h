@@ -1,0 +1,20 @@
+/* The operators of the installed library, as scripts/export_onnxruntime_schemas.py wrote them down. */
+#ifndef RK_ONNXRUNTIME_SCHEMAS_H
+#define RK_ONNXRUNTIME_SCHEMAS_H
+
+#include <rankle/plugin.h>
+
+/* Reads schemas.tsv in `folder`. An installation without Python has no such file, and so no schemas. */
+rk_status rk_ort_schemas_load(const char *folder, rk_message *message);
+const rk_schema *rk_ort_schemas(size_t *count);
+
+/* The version in force at `opset`, the newest for 0, the oldest if all are newer; NULL for an unknown `op`.
+ */
+const rk_schema *rk_ort_schema_find(const char *op, int64_t opset);
+/* Each of these takes a NULL schema, and gives NULL where there is no such member. The last input or output
+ * stands for all after it. */
+const rk_attr_schema *rk_ort_schema_attr(const rk_schema *schema, const char *name);
+const rk_input_schema *rk_ort_schema_input(const rk_schema *schema, size_t index);
+const rk_input_schema *rk_ort_schema_output(const rk_schema *schema, size_t index);
+
+#endif

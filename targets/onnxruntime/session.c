@@ -1,0 +1,83 @@
+#include "session.h"
+
+#include "model.h"
+
+#include <string.h>
+
+const OrtApi *rk_ort;
+static OrtEnv *environment;
+
+/* The library gives these errors no code of their own. */
+static const struct {
+    const char *words;
+    rk_status status;
+} known_errors[] = {
+    {"bad_alloc", RK_OVER_BUDGET},
+    {"Failed to allocate memory", RK_OVER_BUDGET},
+    {"No Op registered for", RK_UNSUPPORTED},
+    {"is not a registered function/op", RK_UNSUPPORTED},
+    {"only *guarantees* support for models", RK_UNSUPPORTED},
+    {"Could not find an implementation for", RK_UNSUPPORTED},
+    {"Failed to find kernel for", RK_UNSUPPORTED},
+};
+
+rk_status rk_ort_status(OrtStatus *status, rk_message *message) {
+    if (!status)
+        return RK_OK;
+    static const char preamble_end[] = "Status Message: ";
+    const char *text = rk_ort->GetErrorMessage(status), *cause = strstr(text, preamble_end);
+    rk_status result = rk_ort->GetErrorCode(status) == ORT_NOT_IMPLEMENTED ? RK_UNSUPPORTED : RK_INVALID;
+    for (size_t i = 0; result == RK_INVALID && i < sizeof known_errors / sizeof *known_errors; i++)
+        if (strstr(text, known_errors[i].words))
+            result = known_errors[i].status;
+    text = cause ? cause + strlen(preamble_end) : text;
+    const char *backtrace = strstr(text, "\nStacktrace:");
+    size_t length = backtrace ? (size_t)(backtrace - text) : strlen(text);
+    while (length && strchr(" \n", text[length - 1]))
+        length--;
+    rk_message_set(message, "%.*s", (int)length, text);
+    rk_ort->ReleaseStatus(status);
+    return result;
+}
+
+rk_status rk_ort_start(rk_message *message) {
+    rk_ort = OrtGetApiBase()->GetApi(ORT_API_VERSION);
+    if (!rk_ort)
+        return RK_FAIL(message, RK_UNSUPPORTED, "ONNX Runtime %s is older than its headers, which are 1.%d's",
+                       OrtGetApiBase()->GetVersionString(), ORT_API_VERSION);
+    RK_TRY(rk_ort_status(rk_ort->CreateEnv(ORT_LOGGING_LEVEL_FATAL, "rankle", &environment), message));
+    return rk_ort_status(rk_ort->DisableTelemetryEvents(environment), message);
+}
+
+/* repro.py.in sets the same options. The arena and memory patterns would hide overruns. */
+static rk_status configure(OrtSessionOptions *options, const rk_request *request, rk_message *message) {
+    GraphOptimizationLevel level = request->unoptimized ? ORT_DISABLE_ALL : ORT_ENABLE_ALL;
+    RK_TRY(rk_ort_status(rk_ort->DisableCpuMemArena(options), message));
+    RK_TRY(rk_ort_status(rk_ort->DisableMemPattern(options), message));
+    RK_TRY(rk_ort_status(rk_ort->SetSessionGraphOptimizationLevel(options, level), message));
+    RK_TRY(rk_ort_status(rk_ort->SetIntraOpNumThreads(options, request->threads), message));
+    RK_TRY(rk_ort_status(rk_ort->SetSessionLogSeverityLevel(options, ORT_LOGGING_LEVEL_FATAL), message));
+    return rk_ort_status(rk_ort->AddSessionConfigEntry(options, "session.intra_op.allow_spinning", "0"),
+                         message);
+}
+
+rk_status rk_ort_session_open(const rk_request *request, rk_reply *reply, rk_ort_session *session) {
+    rk_ort_model model;
+    OrtSessionOptions *options = NULL;
+    *session = (rk_ort_session){0};
+    RK_TRY(rk_ort_model_build(&model, request, &reply->message));
+    rk_status status = rk_ort_status(rk_ort->CreateSessionOptions(&options), &reply->message);
+    if (status == RK_OK)
+        status = configure(options, request, &reply->message);
+    if (status == RK_OK) {
+        reply->loading(reply, model.size);
+        OrtStatus *loaded =
+            rk_ort->CreateSessionFromArray(environment, model.bytes, model.size, options, &session->handle);
+        reply->loading(reply, 0);
+        status = rk_ort_status(loaded, &reply->message);
+    }
+    session->outputs = model.node.n_output;
+    rk_ort->ReleaseSessionOptions(options);
+    rk_ort_model_free(&model);
+    return status;
+}

@@ -1,0 +1,24 @@
+/* The library's C API, and sessions, which cost far more to make than to run. */
+#ifndef RK_ONNXRUNTIME_SESSION_H
+#define RK_ONNXRUNTIME_SESSION_H
+
+#include <rankle/plugin.h>
+
+#include <onnxruntime_c_api.h>
+
+/* Set by rk_ort_start. */
+extern const OrtApi *rk_ort;
+
+rk_status rk_ort_start(rk_message *message);
+/* Turns the library's status, which may be NULL, into Rankle's, and releases it. */
+rk_status rk_ort_status(OrtStatus *status, rk_message *message);
+
+typedef struct rk_ort_session {
+    OrtSession *handle;
+    size_t outputs;
+} rk_ort_session;
+
+/* Loads the request's model. The caller releases the handle, which is NULL after a failure. */
+rk_status rk_ort_session_open(const rk_request *request, rk_reply *reply, rk_ort_session *session);
+
+#endif
