@@ -1,0 +1,15 @@
+#include "harnesses/families/elementwise.h"
+
+static void generate(rk_draft *draft) {
+    rk_add_operands(draft, rk_pick_dtype_since(draft, RK_REALS, RK_BFLOAT, 13), 2);
+}
+
+const rk_operator rk_op_equal = {
+    .name = "equal",
+    .op = "onnx::Equal",
+    .opsets = {11, 13, 19},
+    .traits = RK_ELEMENTWISE | RK_WIDENS,
+    .generate = generate,
+    .tolerance = rk_tolerate_denormals,
+    .translations = RK_SAME_AS("tf::Equal", "aten::eq.Tensor"),
+};
