@@ -1,0 +1,128 @@
+#include "catalog.h"
+
+#include <tensorflow/c/c_api.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static rk_tf_operator *entries; /* sorted by name */
+static rk_schema *schemas;
+static size_t entry_count;
+
+void *rk_tf_keep(size_t count, size_t size) {
+    void *memory = calloc(count ? count : 1, size);
+    if (!memory)
+        abort();
+    return memory;
+}
+
+int rk_tf_attr_index(const Rktf__Operator *definition, const char *name) {
+    for (size_t i = 0; name && i < definition->n_attrs; i++)
+        if (strcmp(definition->attrs[i]->name, name) == 0)
+            return (int)i;
+    return -1;
+}
+
+rk_tf_types rk_tf_argument_types(const rk_tf_operator *entry, const Rktf__Argument *argument) {
+    const char *name = argument->type_attr ? argument->type_attr : argument->type_list_attr;
+    int index = rk_tf_attr_index(entry->definition, name);
+    return index < 0 ? rk_tf_only(argument->type) : entry->types[index];
+}
+
+static int compare_entries(const void *left, const void *right) {
+    return strcmp(((const rk_tf_operator *)left)->definition->name,
+                  ((const rk_tf_operator *)right)->definition->name);
+}
+
+static int compare_name(const void *name, const void *entry) {
+    return strcmp(name, ((const rk_tf_operator *)entry)->definition->name);
+}
+
+static rk_tf_operator *find(const char *name) {
+    return bsearch(name, entries, entry_count, sizeof *entries, compare_name);
+}
+
+const rk_tf_operator *rk_tf_catalog_find(const char *op) {
+    size_t length = strlen(RK_TF_PREFIX);
+    return strncmp(op, RK_TF_PREFIX, length) == 0 ? find(op + length) : NULL;
+}
+
+const rk_schema *rk_tf_catalog_schemas(size_t *count) {
+    *count = entry_count;
+    return schemas;
+}
+
+static rk_tf_types types_in(const Rktf__Value *allowed) {
+    if (!allowed || !allowed->list)
+        return RK_TF_ANY_TYPE;
+    rk_tf_types types = 0;
+    for (size_t i = 0; i < allowed->list->n_types; i++)
+        types |= rk_tf_only(allowed->list->types[i]);
+    return types;
+}
+
+static void add_kernel(const Rktf__Kernel *kernel) {
+    bool on_cpu = strcmp(kernel->device, "CPU") == 0 || strcmp(kernel->device, "DEFAULT") == 0;
+    rk_tf_operator *entry = on_cpu && !kernel->label ? find(kernel->op) : NULL;
+    if (!entry)
+        return;
+    entry->has_kernel = true;
+    for (size_t i = 0; i < entry->definition->n_attrs; i++) {
+        const Rktf__Attribute *attr = entry->definition->attrs[i];
+        rk_tf_types types = types_in(attr->allowed);
+        for (size_t k = 0; k < kernel->n_constraints; k++)
+            if (strcmp(kernel->constraints[k]->name, attr->name) == 0)
+                types &= types_in(kernel->constraints[k]->allowed);
+        entry->types[i] |= types;
+    }
+}
+
+/* Consumes `buffer`, which may be NULL. */
+static void *unpack(const ProtobufCMessageDescriptor *descriptor, TF_Buffer *buffer) {
+    if (!buffer)
+        return NULL;
+    void *message = protobuf_c_message_unpack(descriptor, NULL, buffer->length, buffer->data);
+    TF_DeleteBuffer(buffer);
+    return message;
+}
+
+static rk_status add_kernels(rk_message *message) {
+    TF_Status *status = TF_NewStatus();
+    Rktf__Kernels *kernels = unpack(&rktf__kernels__descriptor, TF_GetAllRegisteredKernels(status));
+    TF_DeleteStatus(status);
+    if (!kernels)
+        return RK_FAIL(message, RK_UNSUPPORTED, "cannot read TensorFlow's list of kernels");
+    for (size_t i = 0; i < kernels->n_items; i++)
+        add_kernel(kernels->items[i]);
+    rktf__kernels__free_unpacked(kernels, NULL);
+    return RK_OK;
+}
+
+rk_status rk_tf_catalog_load(rk_message *message) {
+    static const Rktf__Operators *operators;
+    operators = unpack(&rktf__operators__descriptor, TF_GetAllOpList());
+    if (!operators)
+        return RK_FAIL(message, RK_UNSUPPORTED, "cannot read TensorFlow's list of operators");
+    entry_count = operators->n_items;
+    entries = rk_tf_keep(entry_count, sizeof *entries);
+    schemas = rk_tf_keep(entry_count, sizeof *schemas);
+    for (size_t i = 0; i < entry_count; i++) {
+        entries[i].definition = operators->items[i];
+        entries[i].types = rk_tf_keep(operators->items[i]->n_attrs, sizeof(rk_tf_types));
+    }
+    qsort(entries, entry_count, sizeof *entries, compare_entries);
+    RK_TRY(add_kernels(message));
+
+    for (size_t i = 0; i < entry_count; i++) {
+        rk_tf_operator *entry = &entries[i];
+        size_t size = sizeof RK_TF_PREFIX + strlen(entry->definition->name);
+        char *op = rk_tf_keep(size, 1);
+        snprintf(op, size, RK_TF_PREFIX "%s", entry->definition->name);
+        entry->schema = (rk_schema){.op = op, .left_out = rk_tf_left_out(entry)};
+        if (!entry->schema.left_out)
+            rk_tf_describe(entry);
+        schemas[i] = entry->schema;
+    }
+    return RK_OK;
+}

@@ -1,0 +1,127 @@
+/* The operators that are never run, with the reasons. "Stateless" does not mean harmless. */
+#include "catalog.h"
+
+#include <tensorflow/c/tf_datatype.h>
+
+#include <fnmatch.h>
+#include <string.h>
+
+static bool needs_input_of(const rk_tf_operator *entry, rk_tf_types types) {
+    for (size_t i = 0; i < entry->definition->n_inputs; i++) {
+        rk_tf_types allowed = rk_tf_argument_types(entry, entry->definition->inputs[i]);
+        if (!rk_tf_dtypes_of(allowed) && (allowed & types))
+            return true;
+    }
+    return false;
+}
+
+static bool needs_attr_of(const rk_tf_operator *entry, const char *type) {
+    for (size_t i = 0; i < entry->definition->n_attrs; i++)
+        if (!entry->definition->attrs[i]->preset && strstr(entry->definition->attrs[i]->type, type))
+            return true;
+    return false;
+}
+
+static bool has_reference(Rktf__Argument *const *arguments, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (arguments[i]->is_ref)
+            return true;
+    return false;
+}
+
+static bool lacks_kernel(const rk_tf_operator *entry) {
+    return !entry->has_kernel;
+}
+
+static bool is_stateful(const rk_tf_operator *entry) {
+    return entry->definition->is_stateful;
+}
+
+static bool is_removed(const rk_tf_operator *entry) {
+    return entry->definition->deprecation != NULL;
+}
+
+static bool is_too_wide(const rk_tf_operator *entry) {
+    return entry->definition->n_attrs > RK_TF_MAX_ARGUMENTS ||
+           entry->definition->n_inputs > RK_TF_MAX_ARGUMENTS;
+}
+
+static bool uses_references(const rk_tf_operator *entry) {
+    return has_reference(entry->definition->inputs, entry->definition->n_inputs) ||
+           has_reference(entry->definition->outputs, entry->definition->n_outputs);
+}
+
+static bool takes_resources(const rk_tf_operator *entry) {
+    return needs_input_of(entry, rk_tf_only(TF_RESOURCE) | rk_tf_only(TF_VARIANT));
+}
+
+static bool takes_strings(const rk_tf_operator *entry) {
+    return needs_input_of(entry, rk_tf_only(TF_STRING));
+}
+
+static bool takes_other_types(const rk_tf_operator *entry) {
+    return needs_input_of(entry, RK_TF_ANY_TYPE);
+}
+
+static bool takes_functions(const rk_tf_operator *entry) {
+    return needs_attr_of(entry, "func");
+}
+
+static bool takes_tensor_attr(const rk_tf_operator *entry) {
+    return needs_attr_of(entry, "tensor");
+}
+
+static bool takes_shape_list(const rk_tf_operator *entry) {
+    return needs_attr_of(entry, "list(shape)");
+}
+
+/* The first row that applies gives the reason. `names` are shell patterns, with spaces between them. */
+static const struct {
+    const char *reason;
+    const char *names;
+    bool (*applies)(const rk_tf_operator *entry);
+} rules[] = {
+    {"aborts by design", "Abort", NULL},
+    {"takes a path",
+     "ReadFile WriteFile MatchingFiles ImmutableConst EncodeProto DecodeProto* Save* Restore*", NULL},
+    {"takes URLs to publish to", "DebugIdentity* DebugNanCount DebugNumericSummary Copy CopyHost", NULL},
+    {"talks to other processes", "Collective* Nccl* *Send *Recv *Rpc*", NULL},
+    {"calls back into Python", "*PyFunc*", NULL},
+    {"waits for other calls, through a shared resource", "Batch Unbatch UnbatchGrad", NULL},
+    {"has a meaning only inside a graph",
+     "Enter Exit Switch Merge NextIteration LoopCond ControlTrigger Placeholder PlaceholderV2 FakeParam "
+     "ParallelConcat _SwitchN _Parallel* _ListToArray _ArrayToList _EagerConst",
+     NULL},
+    {"belongs to the XLA compiler", "Xla* _Xla*", NULL},
+    {"is not in tf.raw_ops", "StochasticCastToInt CustomAggregator GetDeadline", NULL},
+    {"has no CPU kernel", "", lacks_kernel},
+    {"is stateful", "", is_stateful},
+    {"was removed, and refuses every call", "", is_removed},
+    {"takes a resource or a variant", "", takes_resources},
+    {"takes strings", "", takes_strings},
+    {"takes a dtype that a Case lacks, such as a quantized one", "", takes_other_types},
+    {"takes a function", "", takes_functions},
+    {"uses reference variables, which eager execution lacks", "", uses_references},
+    {"takes a tensor attribute, which eager execution in Python cannot pass", "", takes_tensor_attr},
+    {"takes a list of shapes, which a Case lacks", "", takes_shape_list},
+    {"has too many arguments", "", is_too_wide},
+};
+
+static bool is_named(const char *patterns, const char *name) {
+    while (*patterns) {
+        char pattern[64] = "";
+        size_t length = strcspn(patterns, " ");
+        if (fnmatch(memcpy(pattern, patterns, length), name, 0) == 0)
+            return true;
+        patterns += length + (patterns[length] == ' ');
+    }
+    return false;
+}
+
+const char *rk_tf_left_out(const rk_tf_operator *entry) {
+    for (size_t i = 0; i < sizeof rules / sizeof *rules; i++)
+        if (is_named(rules[i].names, entry->definition->name) ||
+            (rules[i].applies && rules[i].applies(entry)))
+            return rules[i].reason;
+    return NULL;
+}

@@ -1,0 +1,234 @@
+/* Calling an operator through the eager C API. */
+#include "call.h"
+
+#include <tensorflow/c/eager/c_api.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+/* From c_api_experimental.h, which does not compile as C. */
+void TFE_OpReset(TFE_Op *op, const char *name, const char *device, TF_Status *status);
+void *TFE_TensorHandleDevicePointer(TFE_TensorHandle *handle, TF_Status *status);
+
+/* A context keeps a kernel for each set of attributes that it has seen, until its caches are cleared. */
+enum { CALLS_PER_CACHE = 8192, MAX_RESULTS = 4 * RK_TF_MAX_LIST };
+
+typedef struct runtime {
+    TFE_Context *context;
+    TFE_Op *op; /* reused by every call */
+    TF_Status *status;
+    int threads;
+    unsigned calls;
+} runtime;
+
+static bool failed(const runtime *self) {
+    return TF_GetCode(self->status) != TF_OK;
+}
+
+static rk_status verdict(const runtime *self, rk_message *message) {
+    TF_Code code = TF_GetCode(self->status);
+    if (code == TF_OK)
+        return RK_OK;
+    /* Later lines list every kernel of the operator. */
+    const char *text = TF_Message(self->status);
+    rk_message_set(message, "%.*s", (int)strcspn(text, "\n"), text);
+    return code == TF_NOT_FOUND            ? RK_UNSUPPORTED
+           : code == TF_RESOURCE_EXHAUSTED ? RK_OVER_BUDGET
+                                           : RK_INVALID;
+}
+
+static void stop(runtime *self) {
+    if (self->op)
+        TFE_DeleteOp(self->op);
+    TFE_DeleteContext(self->context);
+    TF_DeleteStatus(self->status);
+    *self = (runtime){0};
+}
+
+static rk_status start(runtime *self, int threads, rk_message *message) {
+    Rktf__Config config = RKTF__CONFIG__INIT;
+    config.has_intra_op_threads = config.has_inter_op_threads = true;
+    config.intra_op_threads = threads;
+    config.inter_op_threads = 1;
+    uint8_t bytes[32];
+    size_t size = rktf__config__pack(&config, bytes);
+
+    *self = (runtime){.status = TF_NewStatus(), .threads = threads};
+    TFE_ContextOptions *options = TFE_NewContextOptions();
+    TFE_ContextOptionsSetConfig(options, bytes, size, self->status);
+    if (!failed(self))
+        self->context = TFE_NewContext(options, self->status);
+    TFE_DeleteContextOptions(options);
+    if (!failed(self))
+        self->op = TFE_NewOp(self->context, "NoOp", self->status);
+    if (verdict(self, message) == RK_OK)
+        return RK_OK;
+    stop(self);
+    return RK_UNSUPPORTED;
+}
+
+static void set_strings(TFE_Op *op, const rk_attr *attr) {
+    size_t lengths[RK_TF_MAX_LIST];
+    for (size_t i = 0; i < attr->count; i++)
+        lengths[i] = strlen(attr->strings[i]);
+    TFE_OpSetAttrStringList(op, attr->name, (const void *const *)attr->strings, lengths, (int)attr->count);
+}
+
+static void set_list(TFE_Op *op, const rk_attr *attr, rk_attr_type type) {
+    union {
+        float reals[RK_TF_MAX_LIST];
+        unsigned char truths[RK_TF_MAX_LIST];
+        TF_DataType types[RK_TF_MAX_LIST];
+    } items;
+    int count = (int)attr->count;
+    if (type == RK_TYPE_INT) {
+        TFE_OpSetAttrIntList(op, attr->name, attr->ints, count);
+    } else if (type == RK_TYPE_STRING) {
+        set_strings(op, attr);
+    } else if (type == RK_TYPE_FLOAT) {
+        for (size_t i = 0; i < attr->count; i++)
+            items.reals[i] = (float)rk_tf_real(attr, i);
+        TFE_OpSetAttrFloatList(op, attr->name, items.reals, count);
+    } else if (type == RK_TYPE_BOOL) {
+        for (size_t i = 0; i < attr->count; i++)
+            items.truths[i] = attr->ints[i] != 0;
+        TFE_OpSetAttrBoolList(op, attr->name, items.truths, count);
+    } else {
+        for (size_t i = 0; i < attr->count; i++)
+            items.types[i] = (TF_DataType)rk_tf_type_parse(attr->strings[i]);
+        TFE_OpSetAttrTypeList(op, attr->name, items.types, count);
+    }
+}
+
+static void set_attr(runtime *self, const rk_attr *attr, rk_attr_type type) {
+    if (type == RK_TYPE_SHAPE)
+        TFE_OpSetAttrShape(self->op, attr->name, attr->ints, (int)attr->count, self->status);
+    else if (attr->is_list)
+        set_list(self->op, attr, type);
+    else if (type == RK_TYPE_INT)
+        TFE_OpSetAttrInt(self->op, attr->name, attr->ints[0]);
+    else if (type == RK_TYPE_STRING)
+        TFE_OpSetAttrString(self->op, attr->name, attr->strings[0], strlen(attr->strings[0]));
+    else if (type == RK_TYPE_FLOAT)
+        TFE_OpSetAttrFloat(self->op, attr->name, (float)rk_tf_real(attr, 0));
+    else if (type == RK_TYPE_BOOL)
+        TFE_OpSetAttrBool(self->op, attr->name, attr->ints[0] != 0);
+    else
+        TFE_OpSetAttrType(self->op, attr->name, (TF_DataType)rk_tf_type_parse(attr->strings[0]));
+}
+
+static TF_DataType type_of(const rk_operand *operand) {
+    return (TF_DataType)rk_tf_type_of(rk_dlpack_to(&operand->tensor).dtype);
+}
+
+/* The API infers these by itself only where there is no list: it reads the first item of an empty one. */
+static void set_inferred_attrs(TFE_Op *op, const Rktf__Argument *definition, const rk_argument *argument) {
+    if (definition->number_attr)
+        TFE_OpSetAttrInt(op, definition->number_attr, (int64_t)argument->count);
+    if (definition->type_attr && argument->count)
+        TFE_OpSetAttrType(op, definition->type_attr, type_of(argument->items));
+    if (definition->type_list_attr) {
+        TF_DataType types[RK_MAX_INPUTS];
+        for (size_t i = 0; i < argument->count; i++)
+            types[i] = type_of(&argument->items[i]);
+        TFE_OpSetAttrTypeList(op, definition->type_list_attr, types, (int)argument->count);
+    }
+}
+
+static void leave_to_host(void *data, size_t bytes, void *context) {
+    (void)data, (void)bytes, (void)context;
+}
+
+/* TensorFlow never reuses a borrowed buffer for a result. An empty tensor has no buffer, as in Python. */
+static void add_input(runtime *self, const rk_operand *operand) {
+    const DLTensor *from = &operand->tensor;
+    TF_Tensor *tensor = TF_NewTensor(type_of(operand), from->shape, from->ndim,
+                                     operand->bytes ? from->data : NULL, operand->bytes, leave_to_host, NULL);
+    TFE_TensorHandle *handle = TFE_NewTensorHandle(tensor, self->status);
+    if (!failed(self))
+        TFE_OpAddInput(self->op, handle, self->status);
+    TFE_DeleteTensorHandle(handle);
+    TF_DeleteTensor(tensor);
+}
+
+static void hand_over(runtime *self, TFE_TensorHandle *handle, rk_reply *reply) {
+    rk_dtype dtype = handle ? rk_tf_dtype_of((int)TFE_TensorHandleDataType(handle)) : RK_NO_DTYPE;
+    rk_shape shape = {.rank = dtype == RK_NO_DTYPE ? -1 : TFE_TensorHandleNumDims(handle, self->status)};
+    if (shape.rank < 0 || shape.rank > RK_MAX_RANK) {
+        reply->output(reply, NULL);
+        return;
+    }
+    for (int axis = 0; axis < shape.rank; axis++)
+        shape.dims[axis] = TFE_TensorHandleDim(handle, axis, self->status);
+    rk_tensor view = rk_tensor_dense(dtype, shape, TFE_TensorHandleDevicePointer(handle, self->status));
+    DLTensor result = rk_dlpack_from(&view);
+    reply->output(reply, view.data || rk_shape_count(&shape) == 0 ? &result : NULL);
+}
+
+static void prepare(runtime *self, const rk_request *request, const rk_tf_call *call) {
+    const rk_tf_operator *entry = call->entry;
+    TFE_OpReset(self->op, entry->definition->name, NULL, self->status);
+    for (size_t i = 0; i < entry->schema.attr_count && !failed(self); i++)
+        if (call->attrs[i])
+            set_attr(self, call->attrs[i], entry->schema.attrs[i].type);
+    for (size_t i = 0; entry->has_lists && i < request->input_count; i++)
+        set_inferred_attrs(self->op, entry->definition->inputs[i], &request->inputs[i]);
+    for (size_t i = 0; i < request->input_count; i++)
+        for (size_t k = 0; k < request->inputs[i].count && !failed(self); k++)
+            add_input(self, &request->inputs[i].items[k]);
+}
+
+static rk_status execute(runtime *self, const rk_request *request, const rk_tf_call *call, rk_reply *reply) {
+    if (++self->calls % CALLS_PER_CACHE == 0)
+        TFE_ContextClearCaches(self->context);
+    prepare(self, request, call);
+    TFE_TensorHandle *results[MAX_RESULTS];
+    int count = MAX_RESULTS;
+    if (!failed(self))
+        TFE_Execute(self->op, results, &count, self->status);
+    RK_TRY(verdict(self, &reply->message));
+    for (int i = 0; i < count; i++) {
+        hand_over(self, results[i], reply);
+        TFE_DeleteTensorHandle(results[i]);
+    }
+    return RK_OK;
+}
+
+rk_status rk_tf_run(const rk_request *request, rk_reply *reply) {
+    /* A context's threads are fixed, so the usual single thread has a context to itself. */
+    static runtime runtimes[2];
+    rk_tf_call call;
+    RK_TRY(rk_tf_match(request, &call, &reply->message));
+    runtime *self = &runtimes[request->threads > 1];
+    if (self->context && self->threads != request->threads)
+        stop(self);
+    if (!self->context)
+        RK_TRY(start(self, request->threads, &reply->message));
+    return execute(self, request, &call, reply);
+}
+
+static void ignore_output(rk_reply *reply, const DLTensor *tensor) {
+    (void)reply, (void)tensor;
+}
+
+rk_status rk_tf_warm_up(rk_message *message) {
+    /* With this, the pool that kernels use belongs to a context, and ends with it. Otherwise it is global,
+     * and a forked child would wait for threads that it does not have. */
+    setenv("TF_OVERRIDE_GLOBAL_THREADPOOL", "1", true);
+    _Alignas(64) float value = 1;
+    rk_tensor scalar = rk_tensor_dense(RK_FLOAT32, RK_SCALAR_SHAPE, &value);
+    rk_operand operand = {.tensor = rk_dlpack_from(&scalar), .bytes = sizeof value};
+    rk_argument argument = {.count = 1, .items = &operand};
+    rk_request request = {.op = RK_TF_PREFIX "Neg", .inputs = &argument, .input_count = 1};
+    rk_reply reply = {.output = ignore_output};
+
+    rk_tf_call call;
+    runtime trial;
+    RK_TRY(rk_tf_match(&request, &call, message));
+    RK_TRY(start(&trial, 1, message));
+    rk_status status = execute(&trial, &request, &call, &reply);
+    stop(&trial);
+    return status == RK_OK
+               ? RK_OK
+               : RK_FAIL(message, status, "TensorFlow fails a plain call: %s", reply.message.text);
+}
