@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 typedef struct rk_checker_settings {
-    size_t cap;     /* bytes that one case may hold at once; an allocation beyond it fails */
+    size_t cap;     /* bytes that one case may hold at once; an allocation beyond it fails. 0: no cap */
     uint8_t poison; /* fresh blocks and their slack are filled with bytes that depend on it */
     /* Aligned allocations, which hold tensors, are always guarded. This guards malloc and new too, which is
      * slower, and looks for leaks where the checker can. */
@@ -27,6 +27,9 @@ void rk_checker_install(void);
  * system call in the usual case. */
 void rk_checker_begin(const rk_checker_settings *settings);
 rk_checker_usage rk_checker_end(void);
+/* The guard allocator alone has this, for a preloaded process to call: it begins a thorough case with the
+ * settings that RANKLE_CAP, RANKLE_POISON and RANKLE_TRACE now have. */
+void rk_checker_arm(void);
 /* Between a call with a model's size and one with 0, asking for memory far out of proportion to that size is
  * a `memory` fault. The memory is never given. */
 void rk_checker_loading(size_t model_bytes);

@@ -1,0 +1,92 @@
+/* The checker of a worker that is linked with AddressSanitizer and UndefinedBehaviorSanitizer. */
+#include "probes/budget.h"
+#include "probes/poison.h"
+#include "probes/report.h"
+
+#include <sanitizer/allocator_interface.h>
+#include <sanitizer/asan_interface.h>
+#include <sanitizer/lsan_interface.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+
+/* calloc clears a block after the hook has run, unless it is so large that it is mapped afresh. */
+static const size_t largest_poisoned = (size_t)64 << 10;
+
+static bool inside;
+static rk_checker_settings current;
+static atomic_long balance;
+
+/* Triage names the frames, once for each module; a symboliser for each crash would take far longer. */
+#define COMMON_OPTIONS "symbolize=0:abort_on_error=1:color=never:"
+
+const char *__asan_default_options(void) {
+    return COMMON_OPTIONS "handle_abort=1:handle_sigill=1:handle_sigfpe=1:quarantine_size_mb=8:"
+                          "allocator_may_return_null=0:max_allocation_size_mb=8192:malloc_context_size=12:"
+                          "detect_leaks=1:leak_check_at_exit=0:print_legend=0";
+}
+
+const char *__ubsan_default_options(void) {
+    return COMMON_OPTIONS "print_stacktrace=1:halt_on_error=1:report_error_type=1";
+}
+
+const char *__lsan_default_options(void) {
+    return COMMON_OPTIONS "leak_check_at_exit=0";
+}
+
+void rk_report_stack(void) {
+    __sanitizer_print_stack_trace();
+}
+
+static void after_malloc(const volatile void *block, size_t size) {
+    if (!inside)
+        return;
+    balance++;
+    if (size >= RK_BUDGET_BIG && !rk_budget_take(size))
+        rk_report_fault(SIGABRT, "memory", "an allocation of %zu bytes goes over the cap of %zu", size,
+                        current.cap);
+    if (size <= largest_poisoned)
+        memset((void *)block, rk_poison_fresh(current.poison), size);
+}
+
+static void before_free(const volatile void *block) {
+    if (!inside)
+        return;
+    balance--;
+    /* Asking for the size of a block that is not live would hide the sanitizer's own report of the free. */
+    if (rk_budget_end().peak && __sanitizer_get_ownership(block)) {
+        size_t size = __sanitizer_get_allocated_size(block);
+        if (size >= RK_BUDGET_BIG)
+            rk_budget_give_back(size);
+    }
+}
+
+void rk_checker_install(void) {
+    __sanitizer_install_malloc_and_free_hooks(after_malloc, before_free);
+}
+
+void rk_checker_begin(const rk_checker_settings *settings) {
+    current = *settings;
+    rk_budget_begin(settings->cap);
+    balance = 0;
+    inside = true;
+}
+
+/* A scan takes many milliseconds, and a library that fills a cache is unbalanced without leaking. So each
+ * scan that finds nothing doubles the number of unbalanced cases before the next. */
+static bool scan_is_due(void) {
+    static uint64_t unbalanced;
+    if (balance == 0)
+        return false;
+    if (current.thorough)
+        return true;
+    unbalanced++;
+    return (unbalanced & (unbalanced - 1)) == 0;
+}
+
+rk_checker_usage rk_checker_end(void) {
+    inside = false;
+    if (scan_is_due() && __lsan_do_recoverable_leak_check())
+        rk_report_die(SIGABRT);
+    return rk_budget_end();
+}
