@@ -7,6 +7,11 @@
 
 #define PICK_FROM(draft, table) ((table)[rk_choose((draft)->choices, RK_COUNT(table))])
 
+void rk_need_opset(rk_draft *draft, int64_t opset) {
+    if (draft->item->opset < opset)
+        draft->item->opset = opset;
+}
+
 int64_t rk_pick(rk_draft *draft, int64_t least, int64_t most) {
     if (most <= least)
         return least;

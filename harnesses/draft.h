@@ -19,6 +19,9 @@ typedef struct rk_draft {
     size_t extent_count;
 } rk_draft;
 
+/* Raises the case's opset to `opset` if it is below. */
+void rk_need_opset(rk_draft *draft, int64_t opset);
+
 /* Numbers. */
 
 int64_t rk_pick(rk_draft *draft, int64_t least, int64_t most); /* both included; `least` if most < least */

@@ -1,10 +1,5 @@
 #include "harnesses/families/elementwise.h"
 
-void rk_need_opset(rk_draft *draft, int64_t opset) {
-    if (draft->item->opset < opset)
-        draft->item->opset = opset;
-}
-
 rk_dtype rk_pick_dtype_since(rk_draft *draft, rk_dtypes allowed, rk_dtypes newer, int64_t opset) {
     rk_dtype dtype = rk_pick_dtype(draft, allowed);
     if (rk_dtype_in(dtype, newer))

@@ -15,8 +15,6 @@
 
 /* Drawing. */
 
-/* Raises the case's opset to `opset` if it is below. */
-void rk_need_opset(rk_draft *draft, int64_t opset);
 /* One of `allowed`. Those among `newer` need `opset`. */
 rk_dtype rk_pick_dtype_since(rk_draft *draft, rk_dtypes allowed, rk_dtypes newer, int64_t opset);
 /* Appends `count` inputs that broadcast together. */
