@@ -1,4 +1,4 @@
-#include "harnesses/operator.h"
+#include "harnesses/families/shape.h"
 
 static void generate(rk_draft *draft) {
     rk_shape shape = rk_pick_shape(draft, 0, 6);
@@ -7,8 +7,8 @@ static void generate(rk_draft *draft) {
         return;
     rk_array value = rk_draw_array(draft, rk_pick_dtype(draft, RK_REALS), RK_SHAPE(1));
     rk_case_set_tensor(draft->arena, draft->item, "value", &value);
-    if (value.dtype == RK_BFLOAT16 && draft->item->opset < 20)
-        draft->item->opset = 20;
+    if (value.dtype == RK_BFLOAT16)
+        rk_need_opset(draft, 20);
 }
 
 static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {

@@ -1,4 +1,4 @@
-#include "harnesses/operator.h"
+#include "harnesses/families/shape.h"
 
 static void generate(rk_draft *draft) {
     rk_dtype dtype = rk_pick_dtype(draft, RK_REALS), index_dtype = rk_pick_dtype(draft, RK_INDICES);
@@ -24,10 +24,10 @@ static bool to_onnx(rk_arena *arena, const rk_case *home, rk_case *native) {
 }
 
 static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
-    rk_array axis =
-        rk_array_of_ints(arena, RK_INT64, RK_SCALAR_SHAPE, &(int64_t){rk_case_int(home, "dim", 0)});
-    rk_case_add_input(arena, native, &axis);
-    return is_gather(home);
+    if (!is_gather(home))
+        return false;
+    rk_append_int(arena, native, rk_case_int(home, "dim", 0));
+    return true;
 }
 
 const rk_operator rk_op_index_select = {
