@@ -1,0 +1,66 @@
+/* PyTorch's dispatcher, for C. Nothing here throws. */
+#ifndef RK_PYTORCH_DISPATCHER_H
+#define RK_PYTORCH_DISPATCHER_H
+
+#include <rankle/plugin.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum rk_torch_type {
+    RK_TORCH_TENSOR,
+    RK_TORCH_INT,
+    RK_TORCH_FLOAT,
+    RK_TORCH_BOOL,
+    RK_TORCH_STRING,
+    RK_TORCH_SCALAR,
+    RK_TORCH_DTYPE,
+    RK_TORCH_LAYOUT,
+    RK_TORCH_MEMORY_FORMAT,
+    RK_TORCH_OTHER, /* a Case cannot give one: it is None or its default */
+} rk_torch_type;
+
+typedef struct rk_torch_parameter {
+    const char *name;
+    const char *type_name; /* as a schema spells it: "Tensor?[]" */
+    rk_torch_type type;    /* of the value, or of a list's items */
+    bool is_list, optional, optional_items;
+    bool has_default, keyword_only, written;
+    size_t length;         /* the N of int[N], or 0 */
+    const rk_attr *preset; /* the default, or NULL */
+} rk_torch_parameter;
+
+typedef struct rk_torch_operator {
+    const char *name; /* "aten::add.Tensor" */
+    const rk_torch_parameter *parameters;
+    size_t parameter_count, return_count;
+    bool returns_one_tensor;
+    bool seeded; /* tagged as drawing random numbers */
+    const void *handle;
+} rk_torch_operator;
+
+/* What a call gives for one parameter. With neither pointer, it is the default, or None if there is none. */
+typedef struct rk_torch_value {
+    const rk_argument *input;
+    const rk_attr *attr;
+    int64_t number; /* of a layout or a memory format; the rk_dtype of a dtype */
+} rk_torch_value;
+
+const char *rk_torch_version(void);
+/* The dtypes that this release has. */
+rk_dtypes rk_torch_dtypes(void);
+/* Sets the library up, and lists by name the aten operators that take or make tensors on the CPU. Once. */
+const rk_torch_operator *rk_torch_load(size_t *count);
+/* `values` has one item for each parameter, and fits it. */
+rk_status rk_torch_call(const rk_torch_operator *op, const rk_torch_value *values, int threads, bool seed,
+                        rk_reply *reply);
+
+/* Whether an operand is row-major and fills its buffer, as a new tensor does. Any other is a view of a flat
+ * tensor that holds the whole buffer. Defined in C, for the dispatcher and reproducers to agree on. */
+bool rk_torch_is_plain(const rk_operand *operand);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,69 @@
+/* The PyTorch plug-in. */
+#include "call.h"
+#include "schemas.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const rk_torch_operator *operators;
+static rk_schema *schemas; /* one for each operator */
+static size_t operator_count;
+
+static rk_status load(const char *folder, rk_message *message) {
+    (void)folder;
+    operators = rk_torch_load(&operator_count);
+    schemas = calloc(operator_count, sizeof *schemas);
+    for (size_t i = 0; i < operator_count; i++)
+        if (!schemas || !rk_torch_describe(&operators[i], &schemas[i]))
+            return RK_FAIL(message, RK_NO_MEMORY, "no memory for PyTorch's schemas");
+    return RK_OK;
+}
+
+static const rk_schema *list_schemas(size_t *count) {
+    *count = operator_count;
+    return schemas;
+}
+
+static int compare_name(const void *name, const void *op) {
+    return strcmp(name, ((const rk_torch_operator *)op)->name);
+}
+
+static rk_status bind_request(rk_torch_binding *binding, const rk_request *request, rk_message *message) {
+    binding->op = bsearch(request->op, operators, operator_count, sizeof *operators, compare_name);
+    if (!binding->op)
+        return RK_FAIL(message, RK_UNSUPPORTED, "PyTorch %s has no %s for CPU tensors", rk_torch_version(),
+                       request->op);
+    const rk_schema *schema = &schemas[binding->op - operators];
+    if (schema->left_out)
+        return RK_FAIL(message, RK_UNSUPPORTED, "%s is left out: it %s", request->op, schema->left_out);
+    binding->seed = (schema->flags & RK_RANDOM) && rk_torch_is_random(binding->op);
+    return rk_torch_bind(binding, request, message);
+}
+
+static rk_status run(const rk_request *request, rk_reply *reply) {
+    rk_torch_binding binding;
+    RK_TRY(bind_request(&binding, request, &reply->message));
+    return rk_torch_call(binding.op, binding.values, request->threads, binding.seed, reply);
+}
+
+static rk_status reproduce(const rk_request *request, const rk_expectation *expectation, rk_files *files,
+                           rk_message *message) {
+    rk_torch_binding binding;
+    RK_TRY(bind_request(&binding, request, message));
+    return rk_torch_reproduce(&binding, request->threads, expectation, files, message);
+}
+
+const rk_plugin *rk_plugin_entry(void) {
+    static const char *const libraries[] = {"libtorch_cpu.", "libc10.", NULL};
+    static const rk_plugin plugin = {.abi = RK_PLUGIN_ABI,
+                                     .name = "pytorch",
+                                     .abilities = RK_TAKES_STRIDES | RK_TAKES_THREADS,
+                                     .alignment = 64,
+                                     .libraries = libraries,
+                                     .load = load,
+                                     .version = rk_torch_version,
+                                     .schemas = list_schemas,
+                                     .run = run,
+                                     .reproduce = reproduce};
+    return &plugin;
+}
