@@ -35,7 +35,9 @@ rk_status rk_ort_status(OrtStatus *status, rk_message *message) {
     size_t length = backtrace ? (size_t)(backtrace - text) : strlen(text);
     while (length && strchr(" \n", text[length - 1]))
         length--;
-    rk_message_set(message, "%.*s", (int)length, text);
+    /* A long message starts with a source path and a C++ signature, and ends with the cause. */
+    size_t room = sizeof message->text - sizeof "...", cut = length > room ? length - room : 0;
+    rk_message_set(message, "%s%.*s", cut ? "..." : "", (int)(length - cut), text + cut);
     rk_ort->ReleaseStatus(status);
     return result;
 }
