@@ -62,6 +62,17 @@ rk_status rk_expect_shape(rk_call *call, const rk_tensor *tensor, const char *ro
     return RK_OK;
 }
 
+rk_status rk_expect_broadcast(rk_call *call, const rk_tensor *tensor, const char *role,
+                              const rk_shape *shape) {
+    rk_shape joined;
+    RK_REQUIRE(call,
+               !tensor ||
+                   (rk_shape_broadcast(shape, &tensor->shape, &joined) && rk_shape_equal(&joined, shape)),
+               "%s has shape %s; it must broadcast to %s", role, rk_shape_format(&tensor->shape).text,
+               rk_shape_format(shape).text);
+    return RK_OK;
+}
+
 rk_status rk_resolve_axis(rk_call *call, int64_t axis, int rank, int *resolved) {
     RK_REQUIRE(call, axis >= -rank && axis < rank, "axis %" PRId64 " is outside [%d, %d)", axis, -rank, rank);
     *resolved = (int)(axis < 0 ? axis + rank : axis);

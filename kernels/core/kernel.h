@@ -27,10 +27,12 @@
 rk_status rk_expect(rk_call *call, size_t least, size_t most, const char *attrs);
 /* NULL for an omitted input. */
 const rk_tensor *rk_input_at(const rk_call *call, size_t index);
-/* These three pass a NULL tensor. `role` is its name in the spec. */
+/* These four pass a NULL tensor. `role` is its name in the spec. */
 rk_status rk_expect_dtype(rk_call *call, const rk_tensor *tensor, const char *role, rk_dtypes allowed);
 rk_status rk_expect_rank(rk_call *call, const rk_tensor *tensor, const char *role, int least, int most);
 rk_status rk_expect_shape(rk_call *call, const rk_tensor *tensor, const char *role, rk_shape shape);
+rk_status rk_expect_broadcast(rk_call *call, const rk_tensor *tensor, const char *role,
+                              const rk_shape *shape);
 /* Takes an axis in [-rank, rank) to one in [0, rank). */
 rk_status rk_resolve_axis(rk_call *call, int64_t axis, int rank, int *resolved);
 /* Widens `shape` so that `tensor` broadcasts to it. */
