@@ -15,8 +15,10 @@ typedef struct rk_verdict {
     bool after_refusal; /* it came after the cap had refused an allocation */
 } rk_verdict;
 
-/* `wait_status` is waitpid's. `op` stands in where the stack names nothing. NULL if the process ended well.
- * The log is any bytes; the verdict's strings are UTF-8. Symbols are cached, and threads may share this. */
+/* `wait_status` is waitpid's. `op` stands in where the stack names nothing. NULL if the process ended well,
+ * or with neither a report nor a signal that a fault raises. One signature may come with several kinds, since
+ * a bad index is `out-of-bounds` or a `crash` as its value has it. The log is any bytes; the verdict's
+ * strings are UTF-8. Symbols are cached, and threads may share this. */
 rk_verdict *rk_verdict_read(const char *log, int wait_status, const char *op);
 void rk_verdict_free(rk_verdict *verdict);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rk_verdict, rk_verdict_free)
