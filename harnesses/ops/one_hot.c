@@ -77,6 +77,7 @@ static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
         return false;
     const rk_array *values = rk_case_input(home, 2);
     rk_case_set_int(arena, native, "num_classes", depth);
+    *rk_case_input(native, 0) = rk_array_cast(arena, rk_case_input(home, 0), RK_INT64);
     return rk_array_real(values, 0) == 0 && rk_array_real(values, 1) == 1 && rk_keep_inputs(native, 1);
 }
 

@@ -6,11 +6,11 @@ static int64_t pick_far(rk_draft *draft, rk_dtype dtype) {
     return edge > most ? most : edge < -most - 1 ? -most - 1 : edge;
 }
 
-static int64_t pick_bound(rk_draft *draft, rk_dtype dtype, int64_t extent, bool low) {
-    if (rk_one_in(draft, 4))
+/* Mostly a way to write `place`, which is in [-1, extent]; sometimes any bound. */
+static int64_t pick_bound(rk_draft *draft, rk_dtype dtype, int64_t extent, int64_t place) {
+    if (rk_one_in(draft, 8))
         return rk_one_in(draft, 2) ? pick_far(draft, dtype) : rk_pick(draft, -extent - 2, extent + 2);
-    int64_t bound = low ? rk_pick(draft, -1, extent / 2) : extent - rk_pick(draft, 0, extent / 2);
-    return bound < 0 || (bound < extent && rk_one_in(draft, 3)) ? bound - extent : bound;
+    return place < 0 || (place < extent && rk_one_in(draft, 3)) ? place - extent : place;
 }
 
 static void generate(rk_draft *draft) {
@@ -26,8 +26,10 @@ static void generate(rk_draft *draft) {
         int64_t extent = shape.dims[has_axes ? axes[i] : i];
         int64_t step = !has_steps ? 1 : rk_one_in(draft, 12) ? pick_far(draft, dtype) : rk_pick(draft, -3, 3);
         steps[i] = step ? step : 1;
-        starts[i] = pick_bound(draft, dtype, extent, step >= 0);
-        ends[i] = pick_bound(draft, dtype, extent, step < 0);
+        int64_t first = rk_pick(draft, 0, (extent - 1) / 2);
+        int64_t last = extent - 1 - rk_pick(draft, 0, extent / 2);
+        starts[i] = pick_bound(draft, dtype, extent, step < 0 ? last : first);
+        ends[i] = pick_bound(draft, dtype, extent, step < 0 ? first - 1 : last + 1);
     }
     rk_add_ints(draft, dtype, RK_SHAPE(count), starts);
     rk_add_ints(draft, dtype, RK_SHAPE(count), ends);
