@@ -45,10 +45,23 @@ static const char *file_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+/* Of a long name's template arguments, only the lambdas are worth reading. */
 static void print_function(const char *function, GString *out) {
     enum { LONGEST_NAME = 200 };
-    g_autofree char *name = strlen(function) > LONGEST_NAME ? rk_function_name(function) : g_strdup(function);
-    g_string_append_printf(out, " in %s", name);
+    if (strlen(function) <= LONGEST_NAME) {
+        g_string_append_printf(out, " in %s", function);
+        return;
+    }
+    g_auto(GStrv) names = rk_function_names(function);
+    g_string_append_printf(out, " in %s", names[0]);
+    bool any = false;
+    for (size_t i = 1; names[i]; i++) {
+        if (strcmp(names[i], names[i - 1]) == 0)
+            continue;
+        g_string_append_printf(out, "%s%s()::{lambda}", any ? ", " : "<", names[i]);
+        any = true;
+    }
+    g_string_append(out, any ? ">" : "");
 }
 
 void rk_frame_print(const rk_frame *frame, GString *out) {

@@ -31,27 +31,38 @@ static char *without_noise(const char *demangled) {
     g_autofree char *text =
         g_str_has_prefix(demangled, "_Z") ? leading_components(demangled) : g_strdup(demangled);
     return rk_pattern_replace("\\(anonymous namespace\\)::|\\[abi:\\w+\\]| \\[clone [^\\]]*\\]|"
-                              "\\b(DEFAULT|AVX2|AVX512|CPU_CAPABILITY)::|"
+                              "\\b(DEFAULT|AVX2|AVX512|CPU_CAPABILITY)::|(?<=\\))(<<|<=?|>=)(?=\\()|"
                               "(?<=\\boperator)(\\(\\)|\\[\\]|[-+*/%&|^!=<>~]+ ?| (new|delete)(\\[\\])?)",
                               text, "");
 }
 
-static int nesting(char letter) {
-    return letter == '<' || letter == '(' ? 1 : letter == '>' || letter == ')' ? -1 : 0;
+typedef struct nesting {
+    int round, angle;
+} nesting;
+
+/* Inside parentheses, an angle bracket may be a comparison. `direction` is -1 when reading backwards. */
+static void pass(nesting *depth, char letter, int direction) {
+    depth->round += direction * ((letter == '(') - (letter == ')'));
+    if (depth->round == 0)
+        depth->angle += direction * ((letter == '<') - (letter == '>'));
+}
+
+static bool is_outside(nesting depth) {
+    return depth.round == 0 && depth.angle == 0;
 }
 
 static char *qualified_name(const char *text) {
     GString *name = g_string_new(NULL);
-    int depth = 0;
+    nesting depth = {0};
     for (const char *at = text; *at; at++) {
-        if (depth == 0 && name->len && (*at == '(' || *at == '{' || *at == '$' || *at == '.'))
+        bool outside = is_outside(depth);
+        if (outside && name->len && strchr("({$.", *at))
             break;
-        int change = nesting(*at);
-        if (depth == 0 && *at == ' ')
+        pass(&depth, *at, 1);
+        if (outside && *at == ' ')
             g_string_truncate(name, 0);
-        else if (depth == 0 && change == 0)
+        else if (outside && is_outside(depth))
             g_string_append_c(name, *at);
-        depth = MAX(depth + change, 0);
     }
     if (g_str_has_suffix(name->str, "::"))
         g_string_truncate(name, name->len - 2);
@@ -66,9 +77,9 @@ char *rk_function_name(const char *demangled) {
 }
 
 static const char *start_of_argument(const char *text, const char *at) {
-    for (int depth = 0; at > text; at--) {
-        depth -= nesting(at[-1]);
-        if (depth < 0 || (depth == 0 && at[-1] == ','))
+    for (nesting depth = {0}; at > text; at--) {
+        pass(&depth, at[-1], -1);
+        if (depth.round < 0 || depth.angle < 0 || (is_outside(depth) && at[-1] == ','))
             break;
     }
     return at;
