@@ -2,6 +2,22 @@
 
 #include <math.h>
 
+void rk_maybe_set_real(rk_draft *draft, const char *name) {
+    if (rk_one_in(draft, 2))
+        rk_case_set_real(draft->arena, draft->item, name, rk_pick_real(draft));
+}
+
+rk_call rk_call_of_case(rk_arena *arena, const rk_case *item) {
+    rk_tensor *views = RK_NEW(arena, rk_tensor, item->input_count + 1);
+    for (size_t i = 0; i < item->input_count; i++)
+        if (rk_case_input(item, i))
+            views[i] = rk_array_view(rk_case_input(item, i));
+    return (rk_call){.inputs = views,
+                     .input_count = item->input_count,
+                     .attrs = item->attrs,
+                     .attr_count = item->attr_count};
+}
+
 double rk_largest_magnitude(const rk_array *array) {
     double largest = 0;
     for (int64_t i = 0, count = array && rk_array_count(array) ? rk_array_stored(array) : 0; i < count; i++) {
@@ -37,4 +53,56 @@ double rk_gate_error(const rk_array *x, const rk_array *state, const rk_array *w
     return size < rk_dtype_huge(x->dtype) / 2
                ? (inputs + cells + 4) * rk_dtype_epsilon(x->dtype) * size + flushed
                : INFINITY;
+}
+
+static bool has_denormal(const rk_array *array) {
+    for (int64_t i = 0, count = array && rk_array_count(array) ? rk_array_stored(array) : 0; i < count; i++)
+        if (rk_array_real(array, i) != 0 && fabs(rk_array_real(array, i)) < rk_dtype_tiny(array->dtype))
+            return true;
+    return false;
+}
+
+void rk_tolerate_products(rk_tolerance *query, double terms, double factor) {
+    const rk_array *left = rk_case_input(query->item, 0), *right = rk_case_input(query->item, 1);
+    rk_dtype dtype = left->dtype;
+    double a = rk_largest_magnitude(left), b = rk_largest_magnitude(right),
+           c = rk_largest_magnitude(rk_case_input(query->item, 2));
+    double scale = fmax(factor, 1), greatest = scale * (terms * a * b + a + b + c + 1);
+    /* Floats that are not scaled overflow element by element, which rk_tolerate_sums sees. */
+    bool scaled = rk_case_attr(query->item, "alpha") || rk_case_attr(query->item, "beta");
+    if (scaled || !rk_dtype_in(dtype, RK_FLOATS))
+        rk_tolerate_evenly(query, 0, isinf(rk_sum_error(dtype, greatest, 8, 0)) ? INFINITY : 0);
+    if (!rk_dtype_in(dtype, RK_FLOATS))
+        return;
+    rk_tolerate_sums(query, terms);
+    /* A flushed operand, factor or scaled operand is magnified by whatever multiplies it later. */
+    double magnified = (has_denormal(left) ? b : 0) + (has_denormal(right) ? a : 0) + 1;
+    double flushed =
+        scale * terms * magnified * rk_dtype_tiny(dtype) +
+        (scaled ? greatest * rk_dtype_tiny(dtype) * (dtype == RK_FLOAT16 ? rk_dtype_epsilon(dtype) : 1) : 0);
+    double *bounds = query->bounds.items[0].values;
+    for (int64_t i = 0, count = rk_array_count(query->reference->items); i < count; i++)
+        bounds[i] += flushed;
+}
+
+int rk_spatial_rank_of(const char *op) {
+    const char *digit = strpbrk(op, "123");
+    return digit ? *digit - '0' : 2;
+}
+
+rk_array rk_channels_last(rk_arena *arena, const rk_array *array) {
+    int order[RK_MAX_RANK] = {0}, rank = array->shape.rank;
+    for (int axis = 1; axis < rank; axis++)
+        order[axis] = axis + 1 < rank ? axis + 1 : 1;
+    return rk_array_transposed(arena, array, order);
+}
+
+void rk_arrange_first_only(rk_arena *arena, const rk_case *home, rk_arrays *outputs, bool bounds) {
+    (void)arena, (void)home, (void)bounds;
+    outputs->count = 1;
+}
+
+void rk_arrange_channels_last(rk_arena *arena, const rk_case *home, rk_arrays *outputs, bool bounds) {
+    rk_arrange_first_only(arena, home, outputs, bounds);
+    outputs->items[0] = rk_channels_last(arena, outputs->items);
 }

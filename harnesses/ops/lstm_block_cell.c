@@ -13,10 +13,8 @@ static void generate(rk_draft *draft) {
     for (int peephole = 0; peephole < 3; peephole++)
         rk_add_array(draft, dtype, RK_SHAPE(cells));
     rk_add_array(draft, dtype, RK_SHAPE(4 * cells));
-    if (rk_one_in(draft, 2))
-        rk_case_set_real(draft->arena, draft->item, "forget_bias", rk_pick_real(draft));
-    if (rk_one_in(draft, 2))
-        rk_case_set_real(draft->arena, draft->item, "cell_clip", rk_pick_real(draft));
+    rk_maybe_set_real(draft, "forget_bias");
+    rk_maybe_set_real(draft, "cell_clip");
     if (rk_one_in(draft, 2))
         rk_case_set_bool(draft->arena, draft->item, "use_peephole", !rk_one_in(draft, 4));
 }

@@ -6,6 +6,8 @@
 
 /* The dtypes that ONNX sums and multiplies in. */
 #define RK_ARITHMETIC (RK_FLOATS | RK_INDICES | RK_ONLY(RK_UINT32) | RK_ONLY(RK_UINT64))
+/* Those of ReduceMax and ReduceMin. */
+#define RK_ORDERED (RK_ARITHMETIC | RK_ONLY(RK_INT8) | RK_ONLY(RK_UINT8) | RK_ONLY(RK_BOOL))
 
 /* Both shapes have the tensor's rank, so an element's offset is the sum of its offsets in a walk of each. */
 typedef struct rk_lanes {

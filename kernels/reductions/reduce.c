@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#define ORDERED (RK_ARITHMETIC | RK_ONLY(RK_INT8) | RK_ONLY(RK_UINT8) | RK_ONLY(RK_BOOL))
-
 typedef rk_scalar fold(const rk_lanes *lanes, int64_t start);
 
 static rk_status read_axes(rk_call *call, int rank, uint32_t *chosen) {
@@ -111,11 +109,11 @@ rk_status rk_kernel_reduce_prod(rk_call *call) {
 }
 
 rk_status rk_kernel_reduce_max(rk_call *call) {
-    return reduce(call, ORDERED, greatest);
+    return reduce(call, RK_ORDERED, greatest);
 }
 
 rk_status rk_kernel_reduce_min(rk_call *call) {
-    return reduce(call, ORDERED, least);
+    return reduce(call, RK_ORDERED, least);
 }
 
 rk_status rk_kernel_reduce_log_sum_exp(rk_call *call) {

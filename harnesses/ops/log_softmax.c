@@ -1,0 +1,16 @@
+#include "harnesses/families/reductions.h"
+
+const rk_operator rk_op_log_softmax = {
+    .name = "log_softmax",
+    .op = "onnx::LogSoftmax",
+    .opsets = {13},
+    .traits = RK_WIDENS,
+    .generate = rk_generate_softmax,
+    .tolerance = rk_tolerate_softmax,
+    .translations =
+        (const rk_translation[]){
+            {.op = "tf::LogSoftmax", .rewrite = rk_works_on_last_axis},
+            {.op = "aten::log_softmax.int", .rewrite = rk_softmax_to_pytorch},
+            {0},
+        },
+};
