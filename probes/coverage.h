@@ -6,7 +6,9 @@
 #include <rankle/tensor.h>
 
 /* Watches every loaded object whose file name starts with one of `libraries`, which ends in NULL. Call it
- * once, while one thread runs. RK_UNSUPPORTED, with the reason, where there can be no coverage. */
+ * once, while one thread runs. RK_UNSUPPORTED, with the reason, where there can be no coverage. Load the
+ * libraries with RTLD_NOW, so that it can tell where their calls lead. Watched code moves to anonymous
+ * memory: name its addresses through the dynamic linker, not /proc/self/maps. */
 rk_status rk_coverage_start(const char *const *libraries, rk_message *message);
 
 /* How many different blocks this process, and all that it forked, have reached since the start. It is one
@@ -26,7 +28,7 @@ typedef struct rk_block {
     uint64_t function;  /* the start of the function that holds it */
 } rk_block;
 
-/* The block that was reached `index`th. */
+/* The block that was reached `index`th, for an index below rk_coverage_count(). */
 rk_block rk_coverage_block(size_t index);
 
 #endif

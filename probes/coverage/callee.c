@@ -32,10 +32,8 @@ static uint8_t *read_slot(const uint8_t *slot) {
 
 /* The slot that a stub of the procedure linkage table jumps through, or NULL if this is other code. */
 static const uint8_t *slot_of_stub(const rk_region *region, uint8_t *address) {
-    const rk_function *function = rk_region_function(region, address);
     ZydisDecodedInstruction instruction;
-    if ((function && region->start + function->offset == address) ||
-        !rk_code_decode(region, address, &instruction, NULL))
+    if (rk_region_function_starting(region, address) || !rk_code_decode(region, address, &instruction, NULL))
         return NULL;
     if (instruction.mnemonic == ZYDIS_MNEMONIC_ENDBR64) {
         address += instruction.length;
@@ -58,7 +56,6 @@ uint8_t *rk_callee_of(const rk_region *region, const ZydisDecodedInstruction *in
         return NULL;
     /* Until it is bound, a lazy slot leads back into the table, where no function starts. */
     target = read_slot(slot);
-    const rk_function *function = rk_region_function(region, target);
-    bool bound = !rk_region_holds(region, target) || (function && region->start + function->offset == target);
+    bool bound = !rk_region_holds(region, target) || rk_region_function_starting(region, target);
     return bound ? target : NULL;
 }

@@ -16,14 +16,9 @@ void rk_code_arm_functions(const rk_region *region) {
     }
 }
 
-static const rk_function *function_starting(const rk_region *region, const uint8_t *address) {
-    const rk_function *function = rk_region_function(region, address);
-    return function && region->start + function->offset == address ? function : NULL;
-}
-
 bool rk_code_is_site(const rk_region *region, const uint8_t *address) {
     return rk_region_marks(region, address) & (RK_MARK_LEADER | RK_MARK_WATCHED) ||
-           function_starting(region, address);
+           rk_region_function_starting(region, address);
 }
 
 uint8_t rk_code_original(const rk_region *region, const uint8_t *address) {
@@ -33,7 +28,7 @@ uint8_t rk_code_original(const rk_region *region, const uint8_t *address) {
     unsigned marks = rk_region_marks(region, address);
     if (marks & (RK_MARK_LEADER | RK_MARK_WATCHED))
         return (uint8_t)marks;
-    const rk_function *function = function_starting(region, address);
+    const rk_function *function = rk_region_function_starting(region, address);
     return function ? function->first_byte : byte;
 }
 

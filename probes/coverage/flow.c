@@ -63,7 +63,7 @@ static void let_return(rk_function *function) {
     for (uint32_t i = function->waiting; i; i = waiting[i].next) {
         uint8_t *address = address_of(waiting[i].place);
         scope caller = scope_at(address);
-        if (!caller.function->holds_data)
+        if (caller.function && !caller.function->holds_data)
             arm(caller.region, address, 0);
     }
     function->may_return = true;

@@ -21,6 +21,8 @@ typedef enum rk_mark {
     RK_MARK_REACHED = 1 << 12,
     RK_MARK_LISTED = 1 << 13, /* a jump table names it */
     RK_MARK_RETIRED = 1 << 14,
+
+    RK_MARK_SWEPT = 1 << 15, /* decoding straight through the function starts an instruction here */
 } rk_mark;
 
 /* Makes room for the places below `end`. False, with errno, if there is none. */

@@ -78,11 +78,12 @@ bool rk_jump_may_use_table(const rk_region *region, uint8_t *jump) {
            (source->type == ZYDIS_OPERAND_TYPE_MEMORY && source->mem.index != ZYDIS_REGISTER_NONE);
 }
 
-/* Where a value is kept: in the register `base`, or in memory. */
+/* Where a value is kept: in the register `base`, or in memory, `shift` bits further left. */
 typedef struct location {
     bool in_memory;
     ZydisRegister base, index;
     int64_t scale, displacement;
+    uint64_t shift;
 } location;
 
 static location locate(const walk *back, const ZydisDecodedOperand *operand) {
@@ -90,8 +91,8 @@ static location locate(const walk *back, const ZydisDecodedOperand *operand) {
         return (location){.base = whole(operand->reg.value)};
     if (operand->mem.base == ZYDIS_REGISTER_RIP)
         return (location){true, .displacement = (int64_t)rk_code_reference(&back->instruction, back->at)};
-    return (location){true, operand->mem.base, operand->mem.index, operand->mem.scale,
-                      operand->mem.disp.value};
+    return (location){
+        true, operand->mem.base, operand->mem.index, operand->mem.scale, operand->mem.disp.value, 0};
 }
 
 static bool same(location a, location b) {
@@ -105,10 +106,18 @@ static bool trace(const walk *back, location *value) {
         return true;
     bool copies =
         is(back, ZYDIS_MNEMONIC_MOV) || is(back, ZYDIS_MNEMONIC_MOVZX) || is(back, ZYDIS_MNEMONIC_MOVSXD);
-    if (value->in_memory || !copies || back->operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+    bool constant = back->operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
+    uint64_t shift = value->shift;
+    if (value->in_memory)
         return false;
-    *value = locate(back, &back->operands[1]);
-    return true;
+    if (copies && !constant)
+        *value = locate(back, &back->operands[1]);
+    else if (is(back, ZYDIS_MNEMONIC_SHR) && constant)
+        shift += back->operands[1].imm.value.u;
+    else
+        return false;
+    value->shift = shift;
+    return shift < 64;
 }
 
 static bool sets_flags(const walk *back) {
@@ -148,9 +157,10 @@ static size_t proven_length(walk *back, location index) {
         return 0;
     uint64_t limit = back->operands[1].imm.value.u & UINT64_MAX >> (64 - back->operands[0].size);
     for (location compared = locate(back, &back->operands[0]); !same(compared, index);)
-        if (!step(back) || !trace(back, &index) || !trace(back, &compared))
+        if (!step(back) || !trace(back, &index) || !trace(back, &compared) || compared.shift)
             return 0;
-    return limit < MAX_ENTRIES ? limit + inclusive : 0;
+    uint64_t last = (limit - !inclusive) >> index.shift;
+    return last < MAX_ENTRIES ? last + 1 : 0;
 }
 
 static uint64_t value_of(const mcontext_t *machine, ZydisRegister name) {
@@ -158,6 +168,33 @@ static uint64_t value_of(const mcontext_t *machine, ZydisRegister name) {
                                 REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
     bool general = name >= ZYDIS_REGISTER_RAX && name <= ZYDIS_REGISTER_R15;
     return general ? (uint64_t)machine->gregs[slots[name - ZYDIS_REGISTER_RAX]] : 0;
+}
+
+/* Decodes forwards from the nearest instruction before `address`, and says whether one starts there. */
+static bool starts_instruction(const rk_region *region, const rk_function *function, const uint8_t *address) {
+    const uint8_t *at = address, *start = region->start + function->offset;
+    while (at > start && !(rk_region_marks(region, at) & (RK_MARK_RAN | RK_MARK_SWEPT)))
+        at--;
+    for (ZydisDecodedInstruction instruction; at < address && rk_code_decode(region, at, &instruction, NULL);
+         at += instruction.length)
+        rk_journal_mark(rk_region_place(region, at), RK_MARK_SWEPT);
+    return at == address;
+}
+
+/* A check of the program's own can pass for that of a switch which has none, and overstate the table. What
+ * lies beyond the table then shows itself. */
+static bool is_sound(const rk_region *region, const int32_t *table, size_t length, const uint8_t *target) {
+    bool has_target = false;
+    for (size_t i = 0; i < length; i++) {
+        const uint8_t *address = (const uint8_t *)table + table[i];
+        const rk_function *function = rk_region_function(region, address);
+        /* An entry that is never used may name the end of the function. */
+        if (function ? !starts_instruction(region, function, address)
+                     : !rk_region_function(region, address - 1))
+            return false;
+        has_target |= address == target;
+    }
+    return has_target;
 }
 
 /* Lists the targets of what compilers make of a switch in position-independent code:
@@ -175,15 +212,11 @@ static bool list_table(walk *back, const mcontext_t *machine, const uint8_t *tar
         source->mem.disp.value != 0)
         return false;
     const int32_t *table = (const int32_t *)value_of(machine, base);
-    size_t length = proven_length(back, (location){.base = source->mem.index}), i = 0;
-    if (!rk_region_segment_holds(back->region, PT_LOAD, table, length * sizeof *table))
+    size_t length = proven_length(back, (location){.base = source->mem.index});
+    if (!table || !rk_region_segment_holds(back->region, PT_LOAD, table, length * sizeof *table) ||
+        !is_sound(back->region, table, length, target))
         return false;
-    /* Had `base` been changed after the addition, the real target would not be among these. */
-    while (i < length && (const uint8_t *)table + table[i] != target)
-        i++;
-    if (i == length)
-        return false;
-    for (i = 0; i < length; i++) {
+    for (size_t i = 0; i < length; i++) {
         const uint8_t *address = (const uint8_t *)table + table[i];
         if (rk_region_function(back->region, address))
             rk_journal_add(RK_MARK_LISTED, rk_region_place(back->region, address));
@@ -206,11 +239,18 @@ static uint8_t *real_target(const walk *jump, const mcontext_t *machine) {
     return target;
 }
 
+/* A table's entry is added to its address; it too may lead to a function, the .cold part. */
+static bool is_tail_call(walk back, const uint8_t *target) {
+    const ZydisDecodedOperand *operand = &back.operands[0];
+    return rk_region_function_starting(back.region, target) && operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+           !(step_to_writer(&back, operand->reg.value, ZYDIS_REGISTER_NONE) && is(&back, ZYDIS_MNEMONIC_ADD));
+}
+
 uint8_t *rk_jump_take(const rk_region *region, uint8_t *jump, const mcontext_t *machine) {
     walk back = {.region = region};
     rk_place place = rk_region_place(region, jump), tally_place = place + 1;
     uint8_t *target = move_to(&back, jump) ? real_target(&back, machine) : NULL;
-    if (!rk_region_holds(region, target)) {
+    if (!rk_region_holds(region, target) || is_tail_call(back, target)) {
         rk_journal_add(RK_MARK_RETIRED, place);
         return jump;
     }

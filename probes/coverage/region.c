@@ -165,6 +165,11 @@ rk_function *rk_region_function(const rk_region *region, const uint8_t *address)
                    compare_with_function);
 }
 
+const rk_function *rk_region_function_starting(const rk_region *region, const uint8_t *address) {
+    const rk_function *function = rk_region_function(region, address);
+    return function && region->start + function->offset == address ? function : NULL;
+}
+
 bool rk_region_segment_holds(const rk_region *region, uint32_t type, const void *address, size_t size) {
     for (size_t i = 0; i < region->object.dlpi_phnum; i++) {
         const Elf64_Phdr *segment = &region->object.dlpi_phdr[i];

@@ -49,6 +49,8 @@ const rk_region *rk_region_at(const uint8_t *address);
 const rk_region *rk_region_of_place(rk_place place);
 /* NULL if no function holds the address. */
 rk_function *rk_region_function(const rk_region *region, const uint8_t *address);
+/* NULL if no function starts at the address. */
+const rk_function *rk_region_function_starting(const rk_region *region, const uint8_t *address);
 /* Whether one segment of that type, such as PT_LOAD, of the region's object holds all the bytes. */
 bool rk_region_segment_holds(const rk_region *region, uint32_t type, const void *address, size_t size);
 

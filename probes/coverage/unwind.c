@@ -137,7 +137,7 @@ void rk_unwind_landing_pads(const rk_region *region, const rk_function *function
     if (!read_entry(&in, &common) || common.handlers_encoding == OMITTED || !read_number(&in, ULEB128))
         return;
     in.at = read_pointer(&in, common.handlers_encoding);
-    if (in.failed || !rk_region_segment_holds(region, PT_LOAD, in.at, 4))
+    if (in.failed || !in.at || !rk_region_segment_holds(region, PT_LOAD, in.at, 4))
         return;
 
     uint8_t encoding = *in.at++;
