@@ -74,7 +74,7 @@ static void *keep(rk_ort_model *model, const void *from, size_t bytes) {
 }
 
 #define ARRAY(model, type, count) ((type *)take(model, sizeof(type) * (count)))
-#define MESSAGE(model, type, empty) ((type *)keep(model, &(type)empty, sizeof(type)))
+#define MESSAGE(model, type, ...) ((type *)keep(model, &(type)__VA_ARGS__, sizeof(type)))
 
 static Onnx__TensorProto *tensor_proto(rk_ort_model *model, const rk_tensor *tensor) {
     Onnx__TensorProto *proto = MESSAGE(model, Onnx__TensorProto, ONNX__TENSOR_PROTO__INIT);
