@@ -110,7 +110,7 @@ static const char helpers[] =
     "fill_(kernel|out)?|zero_|clone|contiguous|empty\\w*|resize_\\w*)(::|$)|"
     /* ONNX Runtime: tensors, allocation, broadcasting, sharding */
     "onnxruntime::(concurrency::|common::|Tensor(Shape)?::|OpKernelContext\\w*::|\\w*ExecutionFrame::|"
-    "\\w*Allocator\\w*|Allocate\\w+|BFCArena::|\\w*Broadcast(er|Helper|Looper|Iterator|Two)\\b|"
+    "\\w*Allocator\\w*|Allocate\\w+|BFCArena::|\\w*Broadcast(er|Helper|Looper|Iterator|Two|Variadic)\\b|"
     "ParallelizeSingleSpan|M?L?B?Float16\\w*::|math::|narrow|OnnxRuntimeException::)|onnxruntime_float16::)";
 
 /* What lies beyond one of these is the same for every operator. */

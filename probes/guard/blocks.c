@@ -10,13 +10,13 @@
 #include <signal.h>
 #include <string.h>
 
-enum { RATION = 4096, TENSOR_SPARE_CLASSES = 4 };
+enum { FIRST_RATION = 2048, LEAST_RATION = 128, TENSOR_SPARE_CLASSES = 4 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, rk_slot) this_case;
 static rk_checker_settings current;
 static unsigned tensors;
-static unsigned generation, ration;
+static unsigned generation, ration, full_ration;
 
 static void lock(void) {
     pthread_mutex_lock(&mutex);
@@ -75,7 +75,8 @@ void rk_blocks_begin(const rk_checker_settings *settings) {
     lock();
     current = *settings;
     tensors = 0;
-    renew_ration(RATION);
+    full_ration = FIRST_RATION;
+    renew_ration(full_ration);
     /* A preloaded program has blocks already, and NumPy hands out small ones again without asking for them.
      */
     if (current.trace)
@@ -112,7 +113,7 @@ static void fill(const rk_slot *slot, uint8_t byte) {
     }
 }
 
-static void place(rk_slot *slot, const rk_request *request) {
+static void place(rk_slot *slot, const rk_block_request *request) {
     uint8_t *flush = slot->end - request->size;
     size_t slack = (uintptr_t)flush & (request->alignment - 1);
     slot->block = flush - slack;
@@ -128,7 +129,7 @@ static void place(rk_slot *slot, const rk_request *request) {
         rk_trace_watch(slot);
 }
 
-void *rk_block_new(const rk_request *request) {
+void *rk_block_new(const rk_block_request *request) {
     size_t bytes;
     if (__builtin_add_overflow(request->size, request->alignment - 1 + RK_BLOCK_FRONT, &bytes))
         return NULL;
@@ -137,11 +138,12 @@ void *rk_block_new(const rk_request *request) {
     unsigned spare = big ? UINT_MAX : request->tensor ? TENSOR_SPARE_CLASSES : 0;
     lock();
     if (request->tensor)
-        renew_ration(RATION);
+        renew_ration(full_ration);
     rk_slot *slot = rationed && ration == 0 ? NULL : rk_slot_take(bytes, spare);
     if (slot) {
         slot->generation = rationed ? generation : 0;
-        ration -= rationed;
+        if (rationed && --ration == 0 && full_ration > LEAST_RATION)
+            full_ration /= 2;
         place(slot, request);
     }
     unlock();

@@ -8,26 +8,26 @@
 
 #define RK_BLOCK_FRONT ((size_t)64)
 
-typedef struct rk_request {
+typedef struct rk_block_request {
     size_t size;
     size_t alignment; /* a power of two */
     bool tensor;      /* probably holds a tensor's data: these get slots first */
     bool zeroed;
-} rk_request;
+} rk_block_request;
 
 void rk_blocks_begin(const rk_checker_settings *settings);
 /* Checks the blocks that the case left alive. */
 void rk_blocks_end(void);
 
 /* NULL if there is no slot for it. */
-void *rk_block_new(const rk_request *request);
+void *rk_block_new(const rk_block_request *request);
 /* These take any address that rk_slots_hold, and report it unless it is a live block. Freeing gives a big
  * block of this case back to the budget. */
 size_t rk_block_size(const void *block);
 void rk_block_free(void *block);
 
 /* Small blocks that are not tensors get a ration of slots, so that a library that builds its tables cannot
- * use them all up. Each tensor renews the ration. This ends it early. */
+ * use them all up. Each tensor renews the ration, which shrinks whenever it runs out. This ends it early. */
 void rk_blocks_end_ration(void);
 
 /* The first overwritten byte of the canary, or NULL. */

@@ -38,13 +38,13 @@ static void *fail(int error) {
     return NULL;
 }
 
-static void *allocate_plain(const rk_request *request) {
+static void *allocate_plain(const rk_block_request *request) {
     if (request->alignment > PLAIN_ALIGNMENT)
         return __libc_memalign(request->alignment, request->size);
     return request->zeroed ? __libc_calloc(1, request->size) : __libc_malloc(request->size);
 }
 
-static void *allocate(const rk_request *request, bool guard) {
+static void *allocate(const rk_block_request *request, bool guard) {
     bool big = request->size >= RK_BUDGET_BIG;
     if (big && !rk_budget_take(request->size))
         return fail(ENOMEM);
@@ -65,7 +65,7 @@ static void *allocate_unaligned(size_t size, bool zeroed, void *return_address) 
     /* The loader calls calloc for each library that it loads. What follows is that library's start-up. */
     if (caller == RK_CALLER_LOADER && zeroed)
         rk_blocks_end_ration();
-    rk_request request = {size, PLAIN_ALIGNMENT, .tensor = caller == RK_CALLER_NUMPY, .zeroed = zeroed};
+    rk_block_request request = {size, PLAIN_ALIGNMENT, .tensor = caller == RK_CALLER_NUMPY, .zeroed = zeroed};
     return allocate(&request, caller == RK_CALLER_LIBRARY || caller == RK_CALLER_NUMPY);
 }
 
@@ -119,7 +119,7 @@ static bool is_power_of_two(size_t value) {
 void *memalign(size_t alignment, size_t size) {
     if (!inside || !is_power_of_two(alignment))
         return __libc_memalign(alignment, size);
-    return allocate(&(rk_request){size, alignment, .tensor = true}, true);
+    return allocate(&(rk_block_request){size, alignment, .tensor = true}, true);
 }
 
 void *aligned_alloc(size_t alignment, size_t size) {
