@@ -40,7 +40,9 @@ static rk_dtypes dtypes_for_role(const rk_scene *scene, rk_role role, rk_dtypes 
 static rk_dtype pick_dtype(walk *self, size_t index, rk_role role) {
     rk_scene *scene = &self->scene;
     const rk_input_schema *inputs = scene->schema->inputs, *input = &inputs[index];
-    for (size_t other = 0; input->type_group > 0 && other <= index; other++)
+    /* A result may have a dtype of its own, whatever its group. */
+    bool grouped = input->type_group > 0 && !(input->flags & RK_RESULT && rk_one_in(scene->draft, 4));
+    for (size_t other = 0; grouped && other <= index; other++)
         if (inputs[other].type_group == input->type_group && self->dtypes[other] != RK_NO_DTYPE)
             return self->dtypes[other];
     rk_dtypes allowed = allowed_dtypes(input), suited = dtypes_for_role(scene, role, allowed);
@@ -48,7 +50,7 @@ static rk_dtype pick_dtype(walk *self, size_t index, rk_role role) {
         return rk_pick_dtype(scene->draft, suited);
     if (scene->dtype == RK_NO_DTYPE)
         return scene->dtype = pick_main_dtype(scene->draft, allowed);
-    if (rk_dtype_in(scene->dtype, allowed) && !rk_one_in(scene->draft, input->flags & RK_RESULT ? 4 : 12))
+    if (rk_dtype_in(scene->dtype, allowed) && !rk_one_in(scene->draft, input->flags & RK_RESULT ? 3 : 12))
         return scene->dtype;
     /* Results of another dtype are mostly truths, positions or magnitudes, and inputs are mostly positions.
      */

@@ -224,13 +224,11 @@ static bool push_role(rk_scene *scene, const rk_meaning *meaning, rk_form_wanted
         for (int axis = 0; axis < window->rank; axis++)
             push(list, 2 - rk_one_in(draft, 4));
         return true;
-    default:
-        push_numbers(scene, meaning,
-                     meaning->length          ? meaning->length
-                     : wanted == RK_WANT_LIST ? scene->chosen
-                                              : 1,
-                     list);
+    default: {
+        int usual = wanted != RK_WANT_LIST ? 1 : has_window(scene) ? window->rank : scene->chosen;
+        push_numbers(scene, meaning, meaning->length ? meaning->length : usual, list);
         return meaning->length > 0 && !rk_one_in(draft, 8);
+    }
     }
 }
 

@@ -40,8 +40,11 @@ static void read_schema(rk_scene *scene) {
     scene->convention = schema->opset                         ? RK_LIKE_ONNX
                         : strncmp(schema->op, "tf::", 4) == 0 ? RK_LIKE_TENSORFLOW
                                                               : RK_LIKE_TORCH;
-    for (size_t i = 0; i < schema->input_count && i < RK_SCENE_ARGUMENTS; i++)
+    for (size_t i = 0; i < schema->input_count && i < RK_SCENE_ARGUMENTS; i++) {
         scene->inputs[i] = read_name(scene, schema->inputs[i].name);
+        scene->factors +=
+            scene->inputs[i]->role == RK_ROLE_MATRIX || scene->inputs[i]->role == RK_ROLE_VECTOR;
+    }
     for (size_t i = 0; i < schema->attr_count && i < RK_SCENE_ARGUMENTS; i++)
         scene->attrs[i] = read_name(scene, schema->attrs[i].name);
 }
@@ -78,7 +81,7 @@ static rk_plan pick_plan(const rk_scene *scene) {
         {RK_ROLES(SHAPE), RK_ROLES(INDEX), RK_PLAN_SPARSE, 11},
         {RK_ROLES(MATRIX), 0, RK_PLAN_CHAIN, 6},
         {RK_ROLES(MATRIX), 0, RK_PLAN_SQUARE, 9},
-        {RK_ROLES(PADS) | RK_ROLES(SIZE) | RK_ROLES(ROWS), 0, RK_PLAN_IMAGE, 7},
+        {RK_ROLES(PADS) | RK_ROLES(SIZE) | RK_ROLES(ROWS) | RK_ROLES(SCALES), 0, RK_PLAN_IMAGE, 7},
         {RK_ROLES(GRADIENT), RK_ROLES(INDEX), RK_PLAN_SPARSE, 2},
     };
     static const rk_plan usual[] = {RK_PLAN_ALIKE,  RK_PLAN_ALIKE,  RK_PLAN_ALIKE,  RK_PLAN_ALIKE,
@@ -268,6 +271,8 @@ void rk_scene_draw(rk_scene *scene, rk_draft *draft, const rk_schema *schema, co
     scene->terse = !rk_one_in(draft, 2);
     scene->main = main ? *main : pick_main(scene);
     scene->result = scene->filter = scene->previous = scene->main;
+    if (scene->plan == RK_PLAN_CHAIN || (scene->plan == RK_PLAN_SQUARE && rk_one_in(draft, 4)))
+        scene->result.dims[scene->main.rank - 1] = rk_pick_extent(draft, 17);
     scene->gates = scene->plan == RK_PLAN_RECURRENT ? (int[]){4, 3, 1}[rk_choose(draft->choices, 3)] : 1;
     pick_window(scene);
     pick_axes(scene);

@@ -41,6 +41,7 @@ typedef struct rk_scene {
     const rk_schema *schema;
     const rk_meaning *inputs[RK_SCENE_ARGUMENTS], *attrs[RK_SCENE_ARGUMENTS];
     uint64_t roles; /* those that the arguments surely have */
+    int factors;    /* inputs that are named as matrices or vectors */
     rk_convention convention;
     rk_plan plan;
     bool wild;  /* some arguments ignore the scene */

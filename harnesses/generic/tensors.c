@@ -23,9 +23,16 @@ static rk_shape next_matrix(const rk_scene *scene) {
     if (shape.rank < 2 || rk_one_in(draft, 8))
         return rk_one_in(draft, 2) ? scene->main : without_axis(scene->main, scene->main.rank - 2);
     shape.dims[shape.rank - 2] = shape.dims[shape.rank - 1];
-    if (scene->plan == RK_PLAN_CHAIN || rk_one_in(draft, 4))
-        shape.dims[shape.rank - 1] = rk_pick_extent(draft, 17);
+    shape.dims[shape.rank - 1] = scene->result.dims[shape.rank - 1];
     return shape;
+}
+
+/* What is added to a product. */
+static rk_shape addend_shape(const rk_scene *scene) {
+    rk_shape shape = scene->result;
+    if (scene->roles & RK_ROLES(VECTOR))
+        shape = without_axis(shape, shape.rank - 1);
+    return rk_one_in(scene->draft, 3) ? without_axis(shape, 0) : shape;
 }
 
 static rk_shape operand_shape(rk_scene *scene, size_t position) {
@@ -123,11 +130,13 @@ static rk_shape data_shape(rk_scene *scene, const rk_meaning *meaning, size_t po
     if (scene->plan == RK_PLAN_EQUAL && role != RK_ROLE_SCALAR && role != RK_ROLE_ROWS && rk_one_in(draft, 3))
         return operand_shape(scene, position);
     bool matrices = scene->plan == RK_PLAN_CHAIN || scene->plan == RK_PLAN_SQUARE;
+    if (matrices && role == RK_ROLE_OPERAND && scene->operands == 0 && scene->factors > 1)
+        return addend_shape(scene);
     switch (role) {
     case RK_ROLE_VECTOR:
         if (scene->main.rank > 2 && rk_one_in(draft, 2))
             return without_axis(scene->main, scene->main.rank - 1);
-        return RK_SHAPE(rk_scene_dim(scene, -rk_pick(draft, 0, 1)));
+        return RK_SHAPE(rk_scene_dim(scene, rk_one_in(draft, 3) ? 0 : -1));
     case RK_ROLE_WEIGHT:
         if (scene->plan == RK_PLAN_IMAGE && scene->roles & (RK_ROLES(STRIDE) | RK_ROLES(PADS)))
             return scene->filter;
@@ -148,6 +157,8 @@ static rk_shape data_shape(rk_scene *scene, const rk_meaning *meaning, size_t po
     case RK_ROLE_GRADIENT:
         return gradient_shape(scene);
     case RK_ROLE_UPDATES:
+        if (scene->roles & RK_ROLES(AXIS) && scene->operands > 0 && rk_one_in(draft, 12))
+            return without_axis(scene->main, scene->axes[0]);
         return scene->roles & RK_ROLES(INDEX) ? updates_shape(scene) : operand_shape(scene, position);
     case RK_ROLE_GRID:
         return grid_shape(scene);
