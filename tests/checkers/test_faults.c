@@ -45,7 +45,7 @@ static void expect_all(const char *program, const expectation *rows, size_t coun
 static void both_checkers_give_one_signature(void **state) {
     (void)state;
     static const expectation rows[] = {
-        {"write_at 17 trace", NULL, NULL, NULL},
+        {"write_at 17 trace", NULL, NULL, ""},
         {"write_at 18 trace", "out-of-bounds", ACCESS(write_at), "faults.c:"},
         {"write_at -1 trace", "out-of-bounds", ACCESS(write_at), ""},
         {"write_at 64", "out-of-bounds", ACCESS(write_at), ""},
@@ -62,10 +62,10 @@ static void both_checkers_give_one_signature(void **state) {
         {"spin 1", "hang", "hang in OP", "limit of 10 ms"},
         {"block 1", "hang", "hang in OP", "pause"},
         {"load 68", "memory", "excessive allocation" IN(load), "68 bytes asks for 209715200 bytes"},
-        {"allocate 63", NULL, NULL, NULL},
-        {"expect_fill 100 thorough", NULL, NULL, NULL},
-        {"expect_fill 65536 thorough", NULL, NULL, NULL},
-        {"expect_fill 3000000 thorough", NULL, NULL, NULL},
+        {"allocate 63", NULL, NULL, ""},
+        {"expect_fill 100 thorough", NULL, NULL, ""},
+        {"expect_fill 65536 thorough", NULL, NULL, ""},
+        {"expect_fill 3000000 thorough", NULL, NULL, ""},
     };
     expect_all(GUARDED, rows, G_N_ELEMENTS(rows));
     expect_all(SANITIZED, rows, G_N_ELEMENTS(rows));
@@ -85,7 +85,7 @@ static void guard_reports(void **state) {
         {"jump 0", "crash", ACCESS(jump), "jump to address 0x0"},
         {"smash 256", "crash", ACCESS(smash), ""},
         {"corrupt_heap 2100", "crash", "corrupt heap in OP", "in corrupt_heap"},
-        {"load 1000000", NULL, NULL, NULL},
+        {"load 1000000", NULL, NULL, ""},
     };
     expect_all(GUARDED, rows, G_N_ELEMENTS(rows));
 }
@@ -96,7 +96,7 @@ static void sanitizer_reports(void **state) {
         {"add 1", "undefined-behavior", "undefined behavior" IN(add) ": signed integer overflow", ""},
         {"divide 0", "undefined-behavior", "arithmetic fault" IN(divide), ""},
         {"leak 9", "leak", "leak" IN(leak), ""},
-        {"leak 1 thorough", NULL, NULL, NULL},
+        {"leak 1 thorough", NULL, NULL, ""},
         {"allocate 65", "memory", "excessive allocation" IN(allocate), "over the cap"},
         {"allocate 100000000", "memory", "excessive allocation" IN(allocate), ""},
     };
