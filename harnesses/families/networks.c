@@ -1,5 +1,6 @@
 #include "harnesses/families/networks.h"
 
+#include <float.h>
 #include <math.h>
 
 void rk_maybe_set_real(rk_draft *draft, const char *name) {
@@ -75,6 +76,8 @@ void rk_tolerate_products(rk_tolerance *query, double terms, double factor) {
     if (!rk_dtype_in(dtype, RK_FLOATS))
         return;
     rk_tolerate_sums(query, terms);
+    /* That allows half precision four roundings; a short sum may have one for each term. */
+    double stepwise = rk_accumulator_epsilon(dtype, terms) > FLT_EPSILON ? 1 + terms / 4 : 1;
     /* A flushed operand, factor or scaled operand is magnified by whatever multiplies it later. */
     double magnified = (has_denormal(left) ? b : 0) + (has_denormal(right) ? a : 0) + 1;
     double flushed =
@@ -82,7 +85,7 @@ void rk_tolerate_products(rk_tolerance *query, double terms, double factor) {
         (scaled ? greatest * rk_dtype_tiny(dtype) * (dtype == RK_FLOAT16 ? rk_dtype_epsilon(dtype) : 1) : 0);
     double *bounds = query->bounds.items[0].values;
     for (int64_t i = 0, count = rk_array_count(query->reference->items); i < count; i++)
-        bounds[i] += flushed;
+        bounds[i] = bounds[i] * stepwise + flushed;
 }
 
 int rk_spatial_rank_of(const char *op) {

@@ -78,8 +78,9 @@ double rk_reduced_count(const rk_tolerance *query) {
            fmax((double)rk_array_count(query->reference->items), 1);
 }
 
-double rk_accumulator_epsilon(rk_dtype dtype) {
-    return fmin(rk_dtype_epsilon(dtype), FLT_EPSILON);
+double rk_accumulator_epsilon(rk_dtype dtype, double terms) {
+    enum { SHORT_SUM = 64 };
+    return terms <= SHORT_SUM ? rk_dtype_epsilon(dtype) : fmin(rk_dtype_epsilon(dtype), FLT_EPSILON);
 }
 
 double rk_sum_error(rk_dtype dtype, double size, double terms, double epsilon) {
@@ -98,7 +99,7 @@ void rk_tolerate_reduced_sum(rk_tolerance *query, double divisor) {
     double *bounds = query->bounds.items[0].values, terms = rk_reduced_count(query);
     for (int64_t i = 0, count = rk_array_count(result); i < count; i++)
         bounds[i] = rk_sum_error(result->dtype, sizes ? sizes[i] : INFINITY, terms,
-                                 rk_accumulator_epsilon(result->dtype)) /
+                                 rk_accumulator_epsilon(result->dtype, terms)) /
                     divisor;
 }
 
@@ -116,8 +117,8 @@ void rk_tolerate_softmax(rk_tolerance *query) {
     for (int64_t i = 0, count = rk_array_count(result); i < count; i++) {
         double depth = logs ? rk_finite_magnitude(logs[i]) : 0,
                value = rk_finite_magnitude(rk_array_real(result, i));
-        double error =
-            4 * rk_dtype_epsilon(result->dtype) * (depth + 4) + terms * rk_accumulator_epsilon(result->dtype);
+        double error = 4 * rk_dtype_epsilon(result->dtype) * (depth + 4) +
+                       terms * rk_accumulator_epsilon(result->dtype, terms);
         /* A lane whose peak is infinite has no defined result. */
         if (!logs || isnan(logs[i]) || (logarithm && depth > rk_dtype_huge(result->dtype) / 2))
             bounds[i] = INFINITY;

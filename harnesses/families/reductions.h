@@ -29,8 +29,8 @@ const double *rk_run_mapped(rk_tolerance *query, const char *op, double (*map)(d
 double rk_finite_magnitude(double value);
 /* How many elements a Reduce operator combines into each result. */
 double rk_reduced_count(const rk_tolerance *query);
-/* The rounding error of a sum's step: half precision is expected to be summed in float32. */
-double rk_accumulator_epsilon(rk_dtype dtype);
+/* The rounding error of a sum's step: half precision may be summed as it is only over a few `terms`. */
+double rk_accumulator_epsilon(rk_dtype dtype, double terms);
 /* The error of a sum of `terms` whose magnitudes add up to `size`, with each step off by `epsilon`; infinity
  * if it may overflow. */
 double rk_sum_error(rk_dtype dtype, double size, double terms, double epsilon);

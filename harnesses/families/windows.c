@@ -13,13 +13,14 @@ static void draw_steps(rk_draft *draft, const char *name, bool drawn, int rank, 
         set_list(draft, name, steps, rank);
 }
 
-/* Pads stay shorter than the kernel, and are mostly alike on both sides, as some libraries require. */
+/* Pads are mostly shorter than the kernel and alike on both sides, as some libraries require. */
 static void draw_pads(rk_draft *draft, rk_window *window) {
     int rank = window->kernel.rank;
     int64_t pads[2 * RK_MAX_SPATIAL];
-    bool even = !rk_one_in(draft, 3);
+    bool even = !rk_one_in(draft, 3), wide = rk_one_in(draft, 16);
     for (int axis = 0; axis < rank; axis++) {
         int64_t most = even ? window->kernel.dims[axis] / 2 : window->kernel.dims[axis] - 1;
+        most += wide ? 2 : 0;
         pads[axis] = window->before[axis] = rk_pick(draft, 0, most);
         pads[rank + axis] = window->after[axis] = even ? pads[axis] : rk_pick(draft, 0, most);
     }
@@ -151,10 +152,12 @@ void rk_tolerate_convolution(rk_tolerance *query) {
     const rk_shape *weights = &rk_case_input(query->item, 1)->shape;
     bool transposed = strcmp(query->item->op, "onnx::ConvTranspose") == 0;
     double taps = fmax((double)rk_shape_product(weights, 2, weights->rank), 1);
-    rk_tolerate_products(query, taps * (double)weights->dims[!transposed] + 1, 1);
+    double terms = taps * (double)weights->dims[!transposed] + 1;
+    rk_dtype dtype = query->reference->items[0].dtype;
+    rk_tolerate_products(query, terms, 1);
     /* A transpose may add each tap's share into the output, which rounds it every time. */
     double *bounds = query->bounds.items[0].values;
-    if (transposed && rk_dtype_size(query->reference->items[0].dtype) == 2)
+    if (transposed && rk_accumulator_epsilon(dtype, terms) < rk_dtype_epsilon(dtype))
         for (int64_t i = 0, count = rk_array_count(query->reference->items); i < count; i++)
             bounds[i] *= 1 + taps / 4;
 }

@@ -38,7 +38,10 @@ static void tolerance(rk_tolerance *query) {
         for (int64_t i = start; i < start + length; i++)
             bounds[i] = rk_normalized_error(&moments, rk_array_real(x, i), rk_array_real(&scales, i),
                                             rk_array_real(&biases, i), x->dtype);
-        const double errors[] = {moments.mean_error, moments.inverse * moments.inverse_drift};
+        /* The statistics may pass through X's dtype. */
+        const double errors[] = {moments.mean_error + rk_sum_error(x->dtype, fabs(moments.mean), 1, 0),
+                                 moments.inverse * moments.inverse_drift +
+                                     rk_sum_error(x->dtype, moments.inverse, 1, 0)};
         for (size_t i = 0; i < 2 && i + 1 < query->bounds.count; i++)
             rk_array_set(&query->bounds.items[i + 1], start / length, (rk_scalar){.real = errors[i]});
     }

@@ -13,7 +13,8 @@ static void tolerance(rk_tolerance *query) {
     double terms = rk_reduced_count(query);
     if (rk_dtype_in(dtype, RK_FLOATS))
         rk_tolerate_ulps(query, 4,
-                         4 + log1p(terms) + terms * rk_accumulator_epsilon(dtype) / rk_dtype_epsilon(dtype));
+                         4 + log1p(terms) +
+                             terms * rk_accumulator_epsilon(dtype, terms) / rk_dtype_epsilon(dtype));
 }
 
 const rk_operator rk_op_reduce_log_sum_exp = {
