@@ -160,8 +160,10 @@ at::Tensor make_tensor(const rk_operand &operand) {
     bool plain = rk_torch_is_plain(&operand);
     if (plain && operand.bytes == 0)
         return at::Tensor(at::detail::empty_cpu(shape, type));
+    void *data = operand.bytes ? given.data : nullptr;
     c10::Storage storage(c10::Storage::use_byte_size_t(), operand.bytes,
-                         c10::DataPtr(operand.bytes ? given.data : nullptr, c10::Device(c10::kCPU)),
+                         c10::DataPtr(
+                             data, data, [](void *) {}, c10::Device(c10::kCPU)),
                          c10::GetCPUAllocator(), /*resizable=*/true);
     auto tensor = at::detail::make_tensor<c10::TensorImpl>(
         std::move(storage), c10::DispatchKeySet(c10::DispatchKey::CPU), c10::scalarTypeToTypeMeta(type));
@@ -292,7 +294,7 @@ void hand_over(const IValue &value, rk_reply *reply) {
 /* `refusal` is what an error means at the point reached. */
 void call(const rk_torch_operator &op, const rk_torch_value *values, rk_status &refusal, rk_reply *reply) {
     const auto &handle = *static_cast<const c10::OperatorHandle *>(op.handle);
-    std::vector<IValue> stack, written;
+    std::vector<IValue> stack;
     stack.reserve(op.parameter_count);
     for (size_t i = 0; i < op.parameter_count; i++) {
         const rk_torch_parameter &parameter = op.parameters[i];
@@ -302,14 +304,18 @@ void call(const rk_torch_operator &op, const rk_torch_value *values, rk_status &
             stack.push_back(make_attr(parameter, *values[i].attr, values[i].number));
         else
             stack.push_back(handle.schema().arguments()[i].default_value().value_or(IValue()));
-        if (op.return_count == 0 && parameter.written && values[i].input)
-            written.push_back(stack.back());
     }
+    /* A caller in Python holds its arguments, and 1.13 counts on it: it drops its own references to `out=`
+     * tensors before it returns them. */
+    const std::vector<IValue> held = stack;
     refusal = RK_INVALID;
     handle.callBoxed(&stack);
     refusal = RK_UNSUPPORTED;
-    for (const IValue &result : op.return_count ? stack : written)
+    for (const IValue &result : stack)
         hand_over(result, reply);
+    for (size_t i = 0; op.return_count == 0 && i < op.parameter_count; i++)
+        if (op.parameters[i].written && values[i].input)
+            hand_over(held[i], reply);
 }
 
 rk_status refuse(rk_status status, const char *text, rk_reply *reply) {

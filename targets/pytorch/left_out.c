@@ -12,10 +12,27 @@ static const struct row {
     {"talks to other processes", "get_gradients *all_reduce* *all_gather* *reduce_scatter* wait_tensor", NULL,
      NULL},
     {"belongs to another device's backend",
-     "*cudnn* *miopen* *_mps _mps_* *_mps_* *_cuda_* _cufft* _triton_* *xla* *_overrideable *pin_memory "
-     "_copy_from* _thnn_fused_* _fused_dropout _masked_scale conv_depthwise3d _conv_depthwise2d",
+     "*cudnn* *miopen* *_mps *mps_* *_cuda_* _cufft* _triton_* *xla* *_overrideable *pin_memory "
+     "_copy_from* _thnn_fused_* _fused_dropout _masked_scale conv_depthwise3d _conv_depthwise2d "
+     "batch_norm_stats batch_norm_gather_* batch_norm_backward_elemt batch_norm_backward_reduce",
      NULL, NULL},
-    {"moves a tensor to another device", "*", "Device", "*"},
+    {"needs sparse tensors",
+     "indices* _indices* values* _values* *col_indices* *row_indices* *coalesce* smm sspaddmm native_norm "
+     "_to_dense "
+     "copy_sparse_* resize_as_sparse* sparse_resize* sparse_mask _sparse_mask* _sparse_*softmax* "
+     "_sparse_sum* "
+     "_sparse_csr_prod _sparse_csr_sum _sparse_sparse_* _sparse_broadcast_*",
+     NULL, NULL},
+    {"needs quantized tensors or dtypes",
+     "quantized_* q_per_channel_* int_repr quantize_per_* empty_quantized _empty_*_quantized", NULL, NULL},
+    {"needs nested tensors",
+     "*to_padded_tensor _nested_get_* _nested_tensor_size _nested_tensor_st* _nested_tensor_layer_norm "
+     "*_nested_example "
+     "linear_backward matmul_backward",
+     NULL, NULL},
+    {"needs tensors in oneDNN's layout",
+     "_mkldnn_* mkldnn_linear* mkldnn_*pool* mkldnn_reorder_* max_pool2d_backward", NULL, NULL},
+    {"needs a device to be named", "*", "Device", "*"},
     {"takes names of dimensions", "*", "str str[] str[]?",
      "dim dim0 dim1 dim2 dims *_dim outdim names order"},
     {"takes names of dimensions", "align_as align_tensors", NULL, NULL},
@@ -25,7 +42,7 @@ static const struct row {
     {"skips the checks of its public form by design", "_unsafe_*index* _sparse_*_unsafe _sparse_*_with_dims*",
      NULL, NULL},
     {"takes a pointer packed in a tensor",
-     "fbgemm_linear_*_weight* quantized_*_cell _wrapped_quantized_linear_prepacked", NULL, NULL},
+     "fbgemm_linear_fp16_* fbgemm_linear_int8_* _wrapped_quantized_linear_prepacked", NULL, NULL},
     {"returns a pointer packed in a tensor", "fbgemm_pack_* _wrapped_linear_prepack", NULL, NULL},
     {"asserts by design", "_assert_* _functional_assert_* _functional_sym_constrain_* _linalg_check_errors",
      NULL, NULL},

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 
 /* Those of Python's keywords that PyTorch uses as names. */
@@ -38,20 +39,35 @@ static void write_nested(FILE *out, const rk_tensor *tensor) {
     }
 }
 
+/* torch.full refuses a number just beyond the dtype's range, as the shortest form of its greatest can be. */
+static bool suits_full(const rk_tensor *tensor) {
+    double value = rk_scalar_to_real(tensor->dtype, rk_load(tensor->dtype, tensor->data, 0));
+    return !rk_dtype_in(tensor->dtype, RK_COMPLEX) && fabs(value) < rk_dtype_huge(RK_FLOAT16);
+}
+
 static void write_tensor(FILE *out, const rk_tensor *tensor) {
-    int64_t count = rk_shape_count(&tensor->shape);
-    if (count == 0 || (count > 1 && rk_tensor_is_uniform(tensor))) {
-        fputs(count ? "torch.full(" : "torch.empty(", out);
-        write_ints(out, tensor->shape.dims, tensor->shape.rank);
-        if (count) {
-            fputs(", ", out);
-            rk_write_element(out, RK_PYTHON, tensor, 0);
-        }
+    const rk_shape *shape = &tensor->shape;
+    int64_t count = rk_shape_count(shape);
+    bool uniform = count > 1 && rk_tensor_is_uniform(tensor), repeated = uniform && !suits_full(tensor);
+    if (count == 0) {
+        fputs("torch.empty(", out);
+        write_ints(out, shape->dims, shape->rank);
+    } else if (uniform && !repeated) {
+        fputs("torch.full(", out);
+        write_ints(out, shape->dims, shape->rank);
+        fputs(", ", out);
+        rk_write_element(out, RK_PYTHON, tensor, 0);
     } else {
+        rk_tensor first = rk_tensor_dense(tensor->dtype, RK_SCALAR_SHAPE, tensor->data);
         fputs("torch.tensor(", out);
-        write_nested(out, tensor);
+        write_nested(out, repeated ? &first : tensor);
     }
     fprintf(out, ", dtype=torch.%s)", rk_dtype_name(tensor->dtype));
+    if (repeated) {
+        fputs(".repeat(", out);
+        write_ints(out, shape->dims, shape->rank);
+        fputc(')', out);
+    }
 }
 
 static void write_operand(FILE *out, const rk_operand *operand) {

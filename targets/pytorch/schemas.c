@@ -30,7 +30,7 @@ static const struct tensor_hint {
      INT64, ALONE},
     {"nll_loss* multi*margin_loss* *ctc_loss* cross_entropy_loss", "target targets", INT64, ALONE},
     {"*", "*zero_point zero_points *_on fake_quant_enabled", RK_INDICES, ALONE},
-    {"*quant*", "scale scales", RK_ONLY(RK_FLOAT32) | RK_ONLY(RK_FLOAT64), ALONE},
+    {"*quant*", "scale scales", RK_ONLY(RK_FLOAT32), ALONE},
     {"_amp_* _fused_*", "found_inf *_scale state_steps lr", RK_ONLY(RK_FLOAT32), ALONE},
     {"_amp_*", "growth_tracker", RK_ONLY(RK_INT32), ALONE},
     {"frexp", "exponent", RK_ONLY(RK_INT32), ALONE},
@@ -39,6 +39,8 @@ static const struct tensor_hint {
      "tri*_indices",
      "out", INT64, ALONE},
     {"all any is* signbit", "out", RK_ONLY(RK_BOOL), ALONE},
+    {"hash_tensor", "out", RK_ONLY(RK_UINT64), ALONE},
+    {"fft_irfft* fft_hfft* _fft_c2r", "out", RK_FLOATS, ALONE},
     {"complex polar fft_*fft fft_*fft2 fft_*fftn _fft_r2c linalg_eig linalg_eigvals", "out eigen*",
      RK_COMPLEX, ALONE},
     {"view_as_real* imag _fft_c2* istft", "self", RK_COMPLEX, ALONE},
@@ -79,7 +81,7 @@ static const char untagged_random[] = "rand* *dropout* rrelu* *attention* lstm g
 /* Results that hold memory which was never written, or that show how the inputs are laid out. */
 static const char unrepeatable[] =
     "*empty* *resize* as_strided* *stride *storage_offset *is_contiguous is_set_to "
-    "_has_same_storage_numel _debug_has_internal_overlap _version _make_dep_token";
+    "_has_same_storage_numel _debug_has_internal_overlap _version _make_dep_token _ctc_loss mkldnn_rnn_layer";
 
 bool rk_torch_is_random(const rk_torch_operator *op) {
     for (size_t i = 0; i < op->parameter_count; i++)

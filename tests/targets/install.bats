@@ -1,0 +1,65 @@
+#!/usr/bin/env bats
+# The cache and the layouts of NAME@PATH, with the real ONNX Runtime, whose adapter builds quickly.
+
+bats_require_minimum_version 1.5.0
+
+setup() {
+    rankle="$RANKLE_BUILD/bin/rankle"
+    "$rankle" install onnxruntime@1.24.2
+    prefix="${RANKLE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/rankle}/libraries/onnxruntime-1.24.2"
+    export RANKLE_CACHE="$BATS_FILE_TMPDIR/a cache"
+    cd "$BATS_TEST_TMPDIR" || return
+    echo '{"op": "onnx::Neg", "opset": 13, "inputs": [{"dtype": "int32", "shape": [1], "fill": 7}]}' >case.json
+}
+
+computes() {
+    "$rankle" run case.json --target "$1" --json | jq -e '.status == "ok" and (.outputs[0] | .fill // .values[0]) == -7'
+}
+
+@test "processes that install at once build each part once, and later ones build nothing" {
+    "$rankle" install "ort@$prefix" 2>first &
+    "$rankle" install "ort@$prefix" 2>second
+    wait $!
+    [ "$(cat first second | grep -c '^Compiling onnxruntime/plugin.c')" -eq 1 ]
+    [ "$(cat first second | grep -c '^Linking')" -eq 1 ]
+    computes "ort@$prefix/lib/libonnxruntime.so" 2>third
+    [ ! -s third ]
+}
+
+@test "a folder that was left unfinished is made again" {
+    "$rankle" install "ort@$prefix"
+    for folder in "$RANKLE_CACHE"/adapters/*/; do
+        rm "$folder/.complete"
+        truncate --size 100 "$folder/plugin.so"
+    done
+    computes "ort@$prefix"
+}
+
+@test "a copy of Rankle shares the cache, and builds only what differs" {
+    "$rankle" install "ort@$prefix"
+    mkdir -p copy/bin copy/lib
+    cp "$rankle" copy/bin
+    cp "$RANKLE_BUILD"/lib/*.a copy/lib
+    cp -rL "$RANKLE_BUILD/include" "$RANKLE_BUILD/share" copy
+    copy/bin/rankle install "ort@$prefix" 2>same
+    [ ! -s same ]
+    echo 'int rk_added;' >>copy/share/rankle/targets/onnxruntime/plugin.c
+    copy/bin/rankle install "ort@$prefix" 2>changed
+    [ "$(cut -d' ' -f1 changed | xargs)" = "Compiling Linking" ]
+}
+
+@test "a package in site-packages works, with its headers from CPATH" {
+    capi="my venv/lib/python3.11/site-packages/onnxruntime/capi"
+    mkdir -p "$capi"
+    # As in a wheel, no file has the library's soname. The rest are what this build of it needs.
+    ln -s "$prefix"/lib/lib*.so.* "$capi"
+    rm "$capi/libonnxruntime.so.1"
+    CPATH="$prefix/include" computes "ort@my venv"
+    CPATH="$prefix/include" computes "ort@my venv/lib/python3.11/site-packages"
+}
+
+@test "a version that does not exist is named" {
+    run -2 "$rankle" install onnxruntime@1.999.0
+    [[ ${lines[-1]} == *"cannot install ONNX Runtime 1.999.0"* ]]
+    [ ! -e "$RANKLE_CACHE/libraries/onnxruntime-1.999.0" ]
+}
