@@ -5,7 +5,7 @@ static void copy_list(const rk_case *home, const char *name, int first, int coun
                       int64_t *values) {
     const rk_attr *attr = rk_case_attr(home, name);
     for (int i = 0; i < count; i++)
-        values[i] = attr && attr->kind == RK_ATTR_INT && (size_t)(first + i) < attr->count
+        values[i] = attr && attr->kind == RK_ATTR_INT && first + i < (int64_t)attr->count
                         ? attr->ints[first + i]
                         : preset;
 }

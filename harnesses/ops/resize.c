@@ -99,7 +99,7 @@ static const char *undefined_axis(const rk_resampling *plan, const rk_resampled_
         (plan->by_scales || plan->antialias))
         return "the spec and its reference differ on whether a crop changes the scale";
     if (plan->mapping == RK_MAP_PYTORCH && axis->changes && axis->output == 1 &&
-        (plan->filter == RK_FILTER_CUBIC || plan->antialias))
+        (plan->filter == RK_FILTER_CUBIC || plan->antialias || !whole))
         return "the spec and its reference differ on where a single output lies";
     return NULL;
 }
@@ -135,10 +135,13 @@ static bool is_on_edge(const rk_resampling *plan, int axis, int64_t index) {
     if (rk_resampling_misses(plan, axis, source - error) != misses ||
         rk_resampling_misses(plan, axis, source + error) != misses || !(error < 0.25))
         return true;
-    if (plan->filter == RK_FILTER_NEAREST)
-        return !misses && rk_resampling_nearest(plan, axis, source - error) !=
-                              rk_resampling_nearest(plan, axis, source + error);
-    return plan->exclude_outside && !misses && (source < -0.5 || source > (double)own->input - 0.5);
+    /* Where the samples inside have little or no weight, excluding the others leaves the result open. */
+    double margin = plan->filter == RK_FILTER_NEAREST ? 0 : 0.5;
+    if (plan->exclude_outside && !misses && (source < -margin || source > (double)own->input - 1 + margin))
+        return true;
+    return plan->filter == RK_FILTER_NEAREST && !misses &&
+           rk_resampling_nearest(plan, axis, source - error) !=
+               rk_resampling_nearest(plan, axis, source + error);
 }
 
 static double interpolation_error(const rk_resampling *plan, const rk_array *x) {
