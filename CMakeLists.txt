@@ -4,7 +4,7 @@ project(Rankle VERSION 0.1.0 DESCRIPTION "Coverage-guided fuzzing for tensor ope
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-add_compile_definitions(_GNU_SOURCE)
+add_compile_definitions(_GNU_SOURCE "RANKLE_VERSION=\"${PROJECT_VERSION}\"")
 # libdw finds a function's lines through .debug_aranges, which clang writes only on request.
 add_compile_options(-Wall -Wextra -Wconversion -gdwarf-aranges "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
 include_directories(. kernels/include targets/include "${PROJECT_BINARY_DIR}/generated")

@@ -69,10 +69,11 @@ rk_status rk_form_write(rk_form *form, const char *path, FILE *out, rk_message *
     return status;
 }
 
-rk_status rk_form_add(rk_form *form, const char *name, rk_files *files, rk_message *message) {
+rk_status rk_form_add_from(rk_form *form, const char *folder, const char *stem, const char *name,
+                           rk_files *files, rk_message *message) {
     char path[PATH_MAX], *text = NULL;
     size_t size = 0;
-    snprintf(path, sizeof path, "%s/%s.in", files->folder, name);
+    snprintf(path, sizeof path, "%s/%s.in", folder, stem);
     FILE *out = open_memstream(&text, &size);
     if (!out)
         abort();
@@ -82,4 +83,8 @@ rk_status rk_form_add(rk_form *form, const char *name, rk_files *files, rk_messa
         files->add(files, name, text, size);
     free(text);
     return status;
+}
+
+rk_status rk_form_add(rk_form *form, const char *name, rk_files *files, rk_message *message) {
+    return rk_form_add_from(form, files->folder, name, name, files, message);
 }

@@ -131,6 +131,7 @@ typedef struct rk_files rk_files;
 struct rk_files {
     const char *folder; /* where the plug-in is, and so its templates */
     void (*add)(rk_files *files, const char *name, const void *bytes, size_t size);
+    const char *templates; /* where Rankle's own templates are */
 };
 
 enum {

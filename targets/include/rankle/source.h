@@ -46,6 +46,19 @@ FILE *rk_form_field(rk_form *form, const char *name);
 rk_status rk_form_write(rk_form *form, const char *path, FILE *out, rk_message *message);
 /* Fills the template NAME.in from the plug-in's folder, adds it as the file NAME, and frees the form. */
 rk_status rk_form_add(rk_form *form, const char *name, rk_files *files, rk_message *message);
+/* The same, from the template FOLDER/STEM.in. */
+rk_status rk_form_add_from(rk_form *form, const char *folder, const char *stem, const char *name,
+                           rk_files *files, rk_message *message);
+
+/* Writes the fields that C reproducers share: {{op}}, {{opset}}, {{outputs}}, {{input_count}} and {{inputs}}
+ * (an initialiser for each rk_tensor), {{attr_count}} and {{attrs}}, {{check}} (a statement that tests the
+ * template's `result`), and {{helpers}} (the functions that those call, and `print`). RK_UNSUPPORTED for a
+ * list of tensors. */
+rk_status rk_form_c_call(rk_form *form, const char *templates, const rk_request *request,
+                         const rk_expectation *expectation, rk_message *message);
+/* The reproducer of a plug-in that has none of its own: a repro.c that calls its `run`. */
+rk_status rk_reproduce_through_plugin(const rk_request *request, const rk_expectation *expectation,
+                                      rk_files *files, rk_message *message);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,15 @@
+/* A condition on a case, such as "rank(1) < 2 and dtype(0) == float16". docs/triage.md has the syntax. */
+#ifndef RK_HARNESSES_CONDITION_H
+#define RK_HARNESSES_CONDITION_H
+
+#include "case/case.h"
+
+typedef struct rk_condition rk_condition;
+
+/* The condition lives in `arena`, and does not point into `text`. */
+rk_status rk_condition_parse(rk_arena *arena, const char *text, const rk_condition **condition,
+                             rk_message *message);
+/* Quick: it runs before every case. */
+bool rk_condition_holds(const rk_condition *condition, const rk_case *item);
+
+#endif

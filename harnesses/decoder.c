@@ -1,0 +1,53 @@
+#include "harnesses/decoder.h"
+
+#include "harnesses/generic/generate.h"
+#include "harnesses/mutations.h"
+
+#include <string.h>
+
+static void generate(rk_draft *draft, const rk_subject *subject) {
+    const rk_operator *described = subject->described;
+    if (described && (!subject->schema_count || !rk_one_in(draft, 2))) {
+        int64_t opsets = 1;
+        while (opsets < (int64_t)RK_COUNT(described->opsets) && described->opsets[opsets])
+            opsets++;
+        draft->item->opset = described->opsets[rk_pick(draft, 0, opsets - 1)];
+        described->generate(draft);
+        return;
+    }
+    /* Half the time the newest opset, which is what new models use. */
+    int64_t newest = (int64_t)subject->schema_count - 1;
+    const rk_schema *schema =
+        &subject->schemas[newest - (rk_one_in(draft, 2) ? rk_pick(draft, 0, newest) : 0)];
+    draft->item->opset = schema->opset;
+    rk_generate_from_schema(draft, schema);
+}
+
+rk_case rk_draw_plain_case(rk_arena *arena, const rk_subject *subject, rk_choices *choices) {
+    rk_case item = {.op = subject->op};
+    generate(&(rk_draft){.choices = choices, .arena = arena, .item = &item}, subject);
+    return item;
+}
+
+rk_case rk_draw_case(rk_arena *arena, const rk_subject *subject, rk_choices *choices) {
+    /* Drawn first, so that short byte strings reach them, and so that they do not shift with the rest. */
+    bool breaks = rk_choose(choices, 8) >= 5, varies = rk_choose(choices, 4) == 3;
+    rk_choices later = rk_choices_of_seed(rk_choose(choices, 1 << 24));
+    rk_case item = rk_draw_plain_case(arena, subject, choices);
+    rk_draft draft = {
+        .choices = choices->seeded || choices->left >= 8 ? choices : &later, .arena = arena, .item = &item};
+    if (breaks)
+        rk_mutate(&draft, subject, RK_BREAKING);
+    if (varies)
+        rk_mutate(&draft, subject, RK_PRESENTING);
+    return rk_case_check(&item, NULL) == RK_OK ? item : (rk_case){.op = item.op, .opset = item.opset};
+}
+
+rk_case rk_decode(rk_arena *arena, const rk_subject *subject, rk_bytes bytes) {
+    rk_case item;
+    if (rk_looks_like_case(bytes) && rk_case_unpack(arena, bytes, &item, NULL) == RK_OK &&
+        strcmp(item.op, subject->op) == 0)
+        return item;
+    rk_choices choices = rk_choices_of_bytes(bytes.data, bytes.size);
+    return rk_draw_case(arena, subject, &choices);
+}

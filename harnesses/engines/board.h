@@ -1,0 +1,36 @@
+/* Memory that the command, a worker and the worker's children share. */
+#ifndef RK_HARNESSES_BOARD_H
+#define RK_HARNESSES_BOARD_H
+
+#include "harnesses/mutator.h"
+
+/* The descriptors that a worker inherits. */
+enum { RK_CHANNEL_FD = 100, RK_BOARD_FD, RK_AGAINST_FD };
+
+enum { RK_LONGEST_INPUT = 1 << 16 };
+#define RK_REPLAY_CAP ((size_t)1 << 30)
+
+typedef struct rk_counts {
+    uint64_t cases, accepted, compared, skipped, lenient, blocks;
+} rk_counts;
+
+typedef struct rk_board {
+    _Atomic int stop; /* ends fuzzing after the case in hand */
+    volatile rk_counts counts;
+
+    /* The case that is running, for when its process dies. `size` is 0 between cases. */
+    volatile uint64_t size;
+    volatile bool hung;
+    uint8_t current[RK_LONGEST_INPUT + 1024];
+
+    /* What the children that fuzz one operator hand on to the next. */
+    uint64_t subject;
+    rk_pool pool;
+    uint64_t reported[256]; /* hashes of the wrong results' signatures */
+    uint32_t novel_count;
+    struct {
+        uint32_t hash, slot;
+    } novel[1 << 14]; /* the inputs that were first to reach a block */
+} rk_board;
+
+#endif

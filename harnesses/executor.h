@@ -1,0 +1,36 @@
+/* Calls a plug-in on one case. */
+#ifndef RK_HARNESSES_EXECUTOR_H
+#define RK_HARNESSES_EXECUTOR_H
+
+#include "harnesses/catalog.h"
+#include "probes/checker.h"
+
+/* The probes around a call. A harness that runs under an engine's own sanitizers has none. */
+typedef struct rk_probes {
+    void (*begin)(const rk_checker_settings *settings);
+    rk_checker_usage (*end)(void);
+    void (*loading)(size_t model_bytes);
+} rk_probes;
+
+typedef struct rk_executor {
+    rk_catalog catalog;
+    const rk_probes *probes; /* or NULL */
+    rk_checker_settings settings;
+    size_t budget; /* bytes of results; more is over budget */
+} rk_executor;
+
+typedef struct rk_outcome {
+    rk_status status; /* RK_INVALID is a rejection */
+    rk_message message;
+    rk_arrays outputs;
+    rk_lowered lowered;
+} rk_outcome;
+
+/* `item` has passed the gate; its transformations are not looked at. The outputs live in `arena`. */
+void rk_execute(const rk_executor *executor, rk_arena *arena, const rk_case *item, rk_outcome *outcome);
+
+/* Asks the plug-in for the files that reproduce a lowered case. */
+rk_status rk_execute_reproduce(const rk_executor *executor, rk_arena *arena, const rk_case *native,
+                               const rk_expectation *expectation, rk_files *files, rk_message *message);
+
+#endif

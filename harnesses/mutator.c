@@ -1,0 +1,89 @@
+#include "harnesses/mutator.h"
+
+#include "harnesses/mutations.h"
+
+#include <string.h>
+
+void rk_pool_offer(rk_pool *pool, rk_bytes accepted) {
+    if (accepted.size > RK_POOL_BYTES)
+        return;
+    uint64_t turn = pool->offered++;
+    if (turn >= RK_POOL_CASES && turn % 5)
+        return;
+    memcpy(pool->cases[turn % RK_POOL_CASES].bytes, accepted.data, accepted.size);
+    pool->cases[turn % RK_POOL_CASES].size = accepted.size;
+}
+
+/* What belongs to one run of the parent is not inherited. Models of their own are slow, so few children keep
+ * one. */
+static void start_child(rk_draft *draft) {
+    rk_case *item = draft->item;
+    item->expected = (rk_arrays){0};
+    item->transformation_count = 0;
+    item->threads = 0;
+    if (rk_one_in(draft, 8))
+        return;
+    rk_array *arrays[RK_MAX_INPUTS];
+    for (size_t i = 0, count = rk_case_arrays(item, arrays); i < count; i++)
+        arrays[i]->constant = false;
+    item->static_shapes = item->unoptimized = false;
+}
+
+static rk_case checked(rk_draft *draft, const rk_subject *subject) {
+    return rk_case_check(draft->item, NULL) == RK_OK ? *draft->item
+                                                     : rk_draw_case(draft->arena, subject, draft->choices);
+}
+
+rk_case rk_mutant(rk_arena *arena, const rk_subject *subject, const rk_pool *pool, rk_bytes parent,
+                  uint64_t seed) {
+    rk_choices choices = rk_choices_of_seed(seed);
+    uint64_t source = rk_choose(&choices, 20), pooled = pool ? pool->offered : 0;
+    if (source < (subject->described ? 10 : 6) || (source < 15 && !pooled))
+        return rk_draw_case(arena, subject, &choices);
+    if (source < 15) {
+        size_t slot = rk_choose(&choices, pooled < RK_POOL_CASES ? pooled : RK_POOL_CASES);
+        parent = (rk_bytes){pool->cases[slot].bytes, pool->cases[slot].size};
+    }
+    rk_case item = rk_decode(arena, subject, parent);
+    rk_draft draft = {.choices = &choices, .arena = arena, .item = &item};
+    start_child(&draft);
+    do
+        rk_mutate(&draft, subject, rk_one_in(&draft, 2) ? RK_BREAKING : RK_VARYING);
+    while (rk_one_in(&draft, 4));
+    if (rk_one_in(&draft, 8))
+        rk_mutate(&draft, subject, RK_PRESENTING);
+    return checked(&draft, subject);
+}
+
+rk_case rk_crossover(rk_arena *arena, const rk_subject *subject, rk_bytes first, rk_bytes second,
+                     uint64_t seed) {
+    rk_choices choices = rk_choices_of_seed(seed);
+    rk_case item = rk_decode(arena, subject, first), other = rk_decode(arena, subject, second);
+    rk_draft draft = {.choices = &choices, .arena = arena, .item = &item};
+    size_t index =
+        rk_choose(&choices, item.input_count < other.input_count ? item.input_count : other.input_count);
+    rk_array *own = rk_case_input(&item, index), *given = rk_case_input(&other, index);
+    if (other.attr_count && rk_one_in(&draft, 2)) {
+        rk_case_set(arena, &item, other.attrs[rk_choose(&choices, other.attr_count)]);
+    } else if (own && given && rk_array_count(own) <= RK_DRAFT_ELEMENTS &&
+               rk_array_count(given) <= RK_DRAFT_ELEMENTS) {
+        /* The other's values, and half the time its shape too. */
+        rk_array cast = rk_array_cast(arena, given, own->dtype);
+        *own = rk_one_in(&draft, 2) ? cast : rk_array_resized(arena, &cast, own->shape);
+    }
+    start_child(&draft);
+    return checked(&draft, subject);
+}
+
+size_t rk_hand_over(rk_arena *arena, const rk_case *item, uint8_t *buffer, size_t capacity) {
+    rk_bytes packed = rk_case_pack(arena, item);
+    if (packed.size <= capacity) {
+        memcpy(buffer, packed.data, packed.size);
+        return packed.size;
+    }
+    rk_choices choices = rk_choices_of_seed(rk_hash(0, packed.data, packed.size));
+    size_t size = capacity < 128 ? capacity : 128;
+    for (size_t i = 0; i < size; i++)
+        buffer[i] = (uint8_t)rk_choose(&choices, 256);
+    return size;
+}

@@ -1,0 +1,31 @@
+/* The structure-aware mutator and crossover that both engines call. */
+#ifndef RK_HARNESSES_MUTATOR_H
+#define RK_HARNESSES_MUTATOR_H
+
+#include "harnesses/decoder.h"
+
+enum { RK_POOL_CASES = 64, RK_POOL_BYTES = 2040 };
+
+/* A sample of recently accepted cases, which the mutator prefers as parents. Starts zeroed, and may be shared
+ * between processes that take turns. */
+typedef struct rk_pool {
+    uint64_t offered;
+    struct {
+        uint64_t size;
+        uint8_t bytes[RK_POOL_BYTES];
+    } cases[RK_POOL_CASES];
+} rk_pool;
+
+void rk_pool_offer(rk_pool *pool, rk_bytes accepted);
+
+/* Each gives a case that has passed the gate. `pool` may be NULL. */
+rk_case rk_mutant(rk_arena *arena, const rk_subject *subject, const rk_pool *pool, rk_bytes parent,
+                  uint64_t seed);
+rk_case rk_crossover(rk_arena *arena, const rk_subject *subject, rk_bytes first, rk_bytes second,
+                     uint64_t seed);
+
+/* Serialises a case into an engine's buffer, and returns its size. One that does not fit is replaced by a
+ * short stream of choices. */
+size_t rk_hand_over(rk_arena *arena, const rk_case *item, uint8_t *buffer, size_t capacity);
+
+#endif
