@@ -73,7 +73,7 @@ static void set_tensor(const rk_scene *scene, const rk_attr_schema *attr) {
 
 void rk_scene_set_attr(rk_scene *scene, const rk_attr_schema *attr, const rk_meaning *meaning) {
     rk_draft *draft = scene->draft;
-    int64_t ints[RK_SCENE_LIST];
+    int64_t ints[RK_SCENE_LIST] = {0};
     double reals[RK_SCENE_LIST];
     const char *strings[RK_SCENE_LIST];
     rk_attr value = {.name = attr->name, .kind = RK_ATTR_INT, .is_list = attr->flags & RK_LIST};

@@ -221,6 +221,9 @@ static bool push_role(rk_scene *scene, const rk_meaning *meaning, rk_form_wanted
         push_pads(scene, list);
         return true;
     case RK_ROLE_BLOCK:
+        /* Blocks of quantised numbers are far longer than blocks of pixels. */
+        if (wanted == RK_WANT_ONE && rk_one_in(draft, 6))
+            push(list, (int64_t)4 << rk_pick(draft, 0, 3));
         for (int axis = 0; axis < window->rank; axis++)
             push(list, 2 - rk_one_in(draft, 4));
         return true;

@@ -13,7 +13,7 @@ static const rk_meaning meanings[] = {
     {"self input data dense_values dense_input dense_inputs sorted_inputs input_data target_type",
      ROLE(OPERAND)},
     {"image images orig_input data_format", ROLE(IMAGE)},
-    {"mat matrix matrices batch rhs lhs lu_data ld lu logits predictions log_probs", ROLE(MATRIX)},
+    {"mat matrix matrices batch rhs lhs lu_data ld lu logits predictions log_probs query", ROLE(MATRIX)},
     {"vec vector diagonal tau boundaries window", ROLE(VECTOR)},
     {"scores", ROLE(VECTOR), .ambiguous = true},
     {"filter filters", ROLE(FILTER)},

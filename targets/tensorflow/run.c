@@ -182,10 +182,10 @@ static rk_status execute(runtime *self, const rk_request *request, const rk_tf_c
     if (++self->calls % CALLS_PER_CACHE == 0)
         TFE_ContextClearCaches(self->context);
     prepare(self, request, call);
+    RK_TRY(verdict(self, &reply->message));
     TFE_TensorHandle *results[MAX_RESULTS];
     int count = MAX_RESULTS;
-    if (!failed(self))
-        TFE_Execute(self->op, results, &count, self->status);
+    TFE_Execute(self->op, results, &count, self->status);
     RK_TRY(verdict(self, &reply->message));
     for (int i = 0; i < count; i++) {
         hand_over(self, results[i], reply);

@@ -1,0 +1,112 @@
+#!/usr/bin/env bats
+# TensorFlow's released binaries. RANKLE_TF_OLD and RANKLE_TF_NEW may name installed copies of the two.
+
+bats_require_minimum_version 1.5.0
+
+setup_file() {
+    export OLD="${RANKLE_TF_OLD:-tensorflow@2.8.0}" NEW="${RANKLE_TF_NEW:-tensorflow@2.19.1}"
+    export PATH="$RANKLE_BUILD/bin:$PATH"
+    rankle install "$OLD"
+    rankle install "$NEW"
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+ROW='{"dtype": "float32", "shape": [4], "values": [1, 2, 3, 4]}'
+ZERO='{"dtype": "int32", "shape": [], "fill": 0}'
+
+# Writes case.json from an operator, its inputs, its attributes and further members.
+write_case() {
+    echo "{\"op\": \"tf::$1\", \"inputs\": [$2], \"attrs\": {${3:-}}${4:+, $4}}" >case.json
+}
+
+# Runs case.json on both releases; each result must satisfy the jq filter.
+both_give() {
+    for target in "$OLD" "$NEW"; do
+        run -0 --separate-stderr rankle run case.json --target "$target" --json
+        jq --exit-status "$1" <<<"$output"
+    done
+}
+
+@test "ops lists the compute operators" {
+    run -0 --separate-stderr rankle ops --target "$NEW" --json
+    jq --exit-status 'length >= 575 and (map(.name) | contains(["tf::Conv2D", "tf::SparseAdd"]))' <<<"$output"
+}
+
+@test "types and lengths are inferred from the inputs" {
+    write_case ConcatV2 "[$ROW, $ROW], $ZERO"
+    both_give '.outputs[0].values == [1, 2, 3, 4, 1, 2, 3, 4]'
+    write_case IdentityN "[$ZERO, $ROW]"
+    both_give '.outputs | map(.dtype) == ["int32", "float32"]'
+}
+
+@test "attributes of each type reach the kernel" {
+    write_case Cast "$ROW" '"DstT": "uint8", "Truncate": false'
+    both_give '.outputs[0].dtype == "uint8"'
+    write_case Bucketize "$ROW" '"boundaries": [2, 4]'
+    both_give '.outputs[0].values == [0, 1, 1, 2]'
+    write_case Einsum "[$ROW, $ROW]" '"equation": "i,i->"'
+    both_give '.outputs[0] | (.fill // .values[0]) == 30'
+    write_case Split "$ZERO, $ROW" '"num_split": 2'
+    both_give '.outputs | map(.values) == [[1, 2], [3, 4]]'
+    write_case Squeeze "$ROW" '"squeeze_dims": []'
+    both_give '.status == "ok"'
+    write_case EnsureShape "$ROW" '"shape": [-1]'
+    both_give '.status == "ok"'
+    write_case EnsureShape "$ROW" '"shape": [5]'
+    both_give '.status == "rejected"'
+}
+
+@test "several threads work in a forked worker" {
+    write_case Sum "{\"dtype\": \"float32\", \"shape\": [2000000], \"fill\": 1}, $ZERO" '' '"threads": 4'
+    both_give '.outputs[0] | (.fill // .values[0]) == 2000000'
+}
+
+@test "the library's own error is a rejection" {
+    write_case MatMul "$ROW, $ROW"
+    both_give '.status == "rejected"'
+    write_case AddN '[]'
+    both_give '.status == "rejected"'
+}
+
+@test "a dtype without a kernel is unsupported" {
+    write_case Lgamma '{"dtype": "bfloat16", "shape": [1], "fill": 1}'
+    run -0 --separate-stderr rankle run case.json --target "$OLD" --json
+    jq --exit-status '.status == "unsupported"' <<<"$output"
+}
+
+@test "a huge result is over budget" {
+    write_case Fill "{\"dtype\": \"int32\", \"shape\": [3], \"fill\": 4000}, $ZERO"
+    both_give '.status == "over-budget"'
+}
+
+@test "a call that Python could not make is unsupported" {
+    write_case Split "$ZERO, $ROW" '"num_split": -1'
+    both_give '.status == "unsupported"'
+    write_case Split "$ZERO, $ROW"
+    both_give '.status == "unsupported"'
+    write_case Neg "[$ROW]"
+    both_give '.status == "unsupported"'
+    write_case EnsureShape "$ROW" '"shape": [4611686018427387904, 4, 0]'
+    both_give '.status == "unsupported"'
+    write_case DynamicStitch "[$ZERO], [$ROW, $ROW]"
+    both_give '.status == "unsupported"'
+}
+
+@test "an operator that is left out is never run" {
+    write_case Abort ''
+    both_give '.status == "unsupported"'
+}
+
+@test "GRUBlockCell aborts on 2.8.0, its script does too, and 2.19.1 rejects it" {
+    matrix='{"dtype": "float32", "shape": [1, 1], "fill": 1}'
+    write_case GRUBlockCell "$ROW, $matrix, $matrix, $matrix, $ROW, $ROW"
+    run -1 rankle triage case.json --target "$OLD" --out campaign
+    jq --exit-status '.kind == "abort" and .reproduced' campaign/findings/*/finding.json
+    grep 'Check failed' campaign/findings/*/log.txt
+    grep 'tf.raw_ops.GRUBlockCell' campaign/findings/*/repro.py
+    run -0 --separate-stderr rankle run case.json --target "$NEW" --json
+    jq --exit-status '.status == "rejected"' <<<"$output"
+}
