@@ -1,0 +1,89 @@
+/* A finding, and its folder CAMPAIGN/findings/ID. docs/findings.md describes the files. Nothing here locks:
+ * one thread at a time may use a finding or a runner. */
+#ifndef RK_TRIAGE_FINDING_H
+#define RK_TRIAGE_FINDING_H
+
+#include "triage/worker.h"
+
+/* Strings are owned, and freed with g_free. Any but the first four may be NULL. Tables are GTrees with
+ * strings for keys, and own their keys and values. */
+typedef struct rk_finding {
+    char *id, *target, *kind, *signature;
+    char *op;      /* of the minimal case */
+    char *summary; /* one sentence on what happened */
+
+    char *explanation; /* what matters: "needs float16, and ...; values don't matter" */
+    char *nearest;     /* how the nearest case that passes differs */
+    char *validity;    /* whether the spec allows the input, as a sentence */
+    char *oracle, *difference;
+    double rate;     /* the share of replays that failed, where not all did; otherwise 0 */
+    int64_t replays; /* spent on minimising */
+    bool suppressed;
+    bool needs_checker, after_refusal; /* as in rk_verdict; publishing measures the first where it can */
+    GTree
+        *conditions; /* an operator, named as it is fuzzed -> the condition learned for skipping its cases */
+
+    /* rk_finding_count sets these. */
+    GTree *operators, *dtypes; /* sets: values are NULL */
+    GTree *counts;             /* a campaign's id -> int64_t * */
+
+    /* Publishing sets these. */
+    bool reproduced;
+    char *reproduced_note;
+    char *command; /* runs the reproducer so that it fails */
+    char *library_version;
+
+    GTree *releases; /* a target's label -> what `rankle verify` saw there */
+} rk_finding;
+
+/* A new string of under 80 bytes, safe as a file name. It depends on nothing else, so that one bug has one ID
+ * in every campaign, whichever kind and operator showed it first. */
+char *rk_finding_id(const char *target_label, const char *signature);
+rk_finding *rk_finding_new(const char *target_label, const char *kind, const char *signature);
+void rk_finding_free(rk_finding *finding);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(rk_finding, rk_finding_free)
+
+/* The one line of CAMPAIGN/id, which is made, with its folder, if it is missing. A new string. */
+char *rk_campaign_id(const char *campaign, GError **error);
+/* Counts, in memory, one more failing case, and notes its operator and the dtypes of its inputs. */
+void rk_finding_count(rk_finding *finding, const char *campaign_id, const rk_case *item);
+int64_t rk_finding_total(const rk_finding *finding);
+
+/* From a finding's own folder. */
+rk_finding *rk_finding_load(const char *folder, GError **error);
+/* Every finding of a campaign, for all targets, by rising ID, in an array that owns them. There are none if
+ * the folder is missing. One that cannot be read is named on standard error, and left out. */
+GPtrArray *rk_findings_load(const char *campaign);
+/* The path of one of its files, or with NULL of its folder. A new string. */
+char *rk_finding_path(const rk_finding *finding, const char *campaign, const char *file);
+/* Reads its "case.json" or "original.pb". */
+bool rk_finding_case(const rk_finding *finding, const char *campaign, const char *file, rk_arena *arena,
+                     rk_case *item, GError **error);
+/* Replaces the finding.json of a published finding, in one step. It runs nothing. */
+bool rk_finding_update(const rk_finding *finding, const char *campaign, GError **error);
+
+/* Runs reproducers in the sandbox. It starts nothing until it is used, and must then stay on that thread.
+ * `scratch` is a folder for it alone, and is made when needed. The target must outlive it. */
+typedef struct rk_runner rk_runner;
+rk_runner *rk_runner_new(const rk_target *target, const char *scratch);
+void rk_runner_free(rk_runner *runner);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(rk_runner, rk_runner_free)
+
+typedef struct rk_evidence {
+    const rk_case *minimal;
+    const rk_case *original; /* the first case that failed */
+    const rk_case *passing;  /* the nearest that passes, or NULL */
+    const char *log;         /* of the minimal case, from its verdict; NULL for a wrong result */
+    const rk_wrong *wrong;   /* of the minimal case, or NULL if the process died */
+    unsigned milliseconds;   /* the time limit and the cap that it failed under, as in rk_run_options */
+    size_t cap;
+} rk_evidence;
+
+/* Gets reproducers from `worker`, runs them, and writes the folder: whole or not at all. It sets `op`, and
+ * from `wrong` also `oracle` and `difference`. The caller has counted the case. A reproducer that cannot be
+ * made, or does not fail, is no error: `reproduced_note` says why. A folder that is there already is
+ * replaced. */
+bool rk_finding_publish(rk_finding *finding, const char *campaign, const rk_evidence *evidence,
+                        rk_worker *worker, rk_runner *runner, GError **error);
+
+#endif
