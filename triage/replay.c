@@ -1,0 +1,82 @@
+#include "triage/replay.h"
+
+#include "triage/verdict.h"
+#include "triage/workload.h"
+
+#include <string.h>
+
+enum { TRACE_SLOWDOWN = 4 };
+
+static void read_answer(rk_replayed *replayed) {
+    static const char *const statuses[] = {[RK_OK] = "ok",
+                                           [RK_INVALID] = "rejected",
+                                           [RK_UNSUPPORTED] = "unsupported",
+                                           [RK_OVER_BUDGET] = "over-budget",
+                                           [RK_NO_MEMORY] = "over-budget"};
+    const rk_run *run = &replayed->run;
+    replayed->status = statuses[run->status];
+    replayed->summary = run->message ? run->message : "";
+    if (!run->wrong.kind)
+        return;
+    replayed->status = "finding";
+    replayed->kind = run->wrong.kind;
+    replayed->signature = run->wrong.signature;
+    replayed->summary = run->wrong.summary;
+}
+
+static void read_death(rk_arena *arena, const rk_case *item, rk_replayed *replayed) {
+    const rk_run *run = &replayed->run;
+    g_autoptr(rk_verdict) verdict = rk_verdict_read(run->log, run->wait_status, item->op);
+    if (!verdict) {
+        replayed->status = "unsupported";
+        replayed->summary = "the process was stopped or chose to exit, and reported no fault";
+        replayed->log = run->log;
+        return;
+    }
+    replayed->log = rk_arena_string(arena, verdict->log);
+    if (strcmp(verdict->kind, "hang") == 0 && rk_case_is_huge_work(item)) {
+        replayed->status = "over-budget";
+        replayed->summary = "it ran out of time, and its sizes or values may well ask for that much work";
+        return;
+    }
+    replayed->status = "finding";
+    replayed->kind = verdict->kind;
+    replayed->signature = rk_arena_string(arena, verdict->signature);
+    replayed->summary = rk_arena_string(arena, verdict->summary);
+    replayed->needs_checker = verdict->needs_checker;
+    replayed->after_refusal = verdict->after_refusal;
+    replayed->needs_trace = verdict->needs_trace;
+}
+
+bool rk_replay_once(rk_worker *worker, rk_arena *arena, const rk_case *item, const rk_run_options *options,
+                    rk_replayed *replayed, GError **error) {
+    *replayed = (rk_replayed){.log = ""};
+    if (!rk_worker_run(worker, arena, item, options, &replayed->run, error))
+        return false;
+    if (replayed->run.died)
+        read_death(arena, item, replayed);
+    else
+        read_answer(replayed);
+    return true;
+}
+
+bool rk_replay_trace(rk_worker *worker, rk_arena *arena, const rk_case *item, const rk_run_options *options,
+                     rk_replayed *replayed, GError **error) {
+    if (!replayed->needs_trace || options->trace)
+        return true;
+    rk_run_options tracing = *options;
+    tracing.trace = true;
+    tracing.milliseconds *= TRACE_SLOWDOWN;
+    rk_replayed traced;
+    if (!rk_replay_once(worker, arena, item, &tracing, &traced, error))
+        return false;
+    if (traced.run.died && traced.kind && strcmp(traced.kind, "hang") != 0)
+        *replayed = traced;
+    return true;
+}
+
+bool rk_replay(rk_worker *worker, rk_arena *arena, const rk_case *item, const rk_run_options *options,
+               rk_replayed *replayed, GError **error) {
+    return rk_replay_once(worker, arena, item, options, replayed, error) &&
+           rk_replay_trace(worker, arena, item, options, replayed, error);
+}

@@ -1,0 +1,27 @@
+/* Runs a case in a worker, and says what came of it. */
+#ifndef RK_TRIAGE_REPLAY_H
+#define RK_TRIAGE_REPLAY_H
+
+#include "triage/worker.h"
+
+/* Its strings are static, or live in the arena. */
+typedef struct rk_replayed {
+    rk_run run;
+    const char *status;           /* "ok", "rejected", "unsupported", "over-budget" or "finding" */
+    const char *kind, *signature; /* NULL unless it is a finding */
+    const char *summary;          /* of a finding; otherwise why the case gave no result, or "" */
+    const char *log;              /* "" unless the process died */
+    bool needs_checker, after_refusal, needs_trace; /* as in rk_verdict */
+} rk_replayed;
+
+/* A canary hit is replayed again with `trace`, to name the instruction that wrote. */
+bool rk_replay(rk_worker *worker, rk_arena *arena, const rk_case *item, const rk_run_options *options,
+               rk_replayed *replayed, GError **error);
+
+/* The two halves of rk_replay. The second does nothing unless `needs_trace` is set. */
+bool rk_replay_once(rk_worker *worker, rk_arena *arena, const rk_case *item, const rk_run_options *options,
+                    rk_replayed *replayed, GError **error);
+bool rk_replay_trace(rk_worker *worker, rk_arena *arena, const rk_case *item, const rk_run_options *options,
+                     rk_replayed *replayed, GError **error);
+
+#endif

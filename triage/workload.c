@@ -1,0 +1,55 @@
+#include "triage/workload.h"
+
+#include "harnesses/term.h"
+
+#include <math.h>
+
+enum {
+    MOST_ELEMENTS = 1 << 14,
+    MOST_STEPS = 1 << 22,
+    NESTED_LOOPS = 3,
+    LONGEST_PARAMETER = 8 /* a longer tensor is data */
+};
+
+/* Keeps the greatest factors, in falling order. */
+static void note(double *factors, double factor) {
+    for (int i = 0; i < NESTED_LOOPS && isfinite(factor); i++) {
+        double lesser = fmin(factors[i], factor);
+        factors[i] = fmax(factors[i], factor);
+        factor = lesser;
+    }
+}
+
+static void note_values(double *factors, const rk_array *array) {
+    int64_t count = rk_array_count(array);
+    bool is_parameter = count <= LONGEST_PARAMETER, is_integer = rk_dtype_in(array->dtype, RK_INTEGERS);
+    double greatest = 0;
+    for (int64_t i = 0; i < count && (is_parameter || is_integer); i++) {
+        double size = fabs(rk_array_real(array, i));
+        greatest = fmax(greatest, size);
+        /* A lone small float may be the step of a range. */
+        if (is_parameter)
+            note(factors, count == 1 && size < 1 ? 1 / size : size);
+    }
+    if (!is_parameter)
+        note(factors, greatest);
+}
+
+bool rk_case_is_huge_work(const rk_case *item) {
+    if (rk_case_elements(item) > MOST_ELEMENTS)
+        return true;
+    double factors[NESTED_LOOPS] = {1, 1, 1};
+    rk_array *arrays[RK_MAX_INPUTS];
+    for (size_t i = 0, count = rk_case_arrays(item, arrays); i < count; i++) {
+        for (int axis = 0; axis < arrays[i]->shape.rank; axis++)
+            note(factors, (double)arrays[i]->shape.dims[axis]);
+        note_values(factors, arrays[i]);
+    }
+    for (size_t i = 0; i < item->attr_count; i++) {
+        rk_array numbers = rk_attr_numbers(&item->attrs[i]);
+        /* A small float attribute is an epsilon far more often than a step. */
+        if (numbers.dtype != RK_FLOAT64 || item->attrs[i].count != 1 || fabs(rk_array_real(&numbers, 0)) >= 1)
+            note_values(factors, &numbers);
+    }
+    return factors[0] * factors[1] * factors[2] > MOST_STEPS;
+}
