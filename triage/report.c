@@ -1,0 +1,56 @@
+#include "triage/report.h"
+
+#include "triage/home.h"
+#include "triage/report_campaign.h"
+#include "triage/report_sarif.h"
+
+#include <rankle/source.h>
+
+#include <stdlib.h>
+
+static bool save(const char *folder, const char *name, const char *text, GError **error) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_set_contents(path, text, -1, error);
+}
+
+/* Inside a script element only "<" can start markup, and in JSON it occurs only in strings. */
+static void write_data(FILE *out, json_object *campaign) {
+    const char *text = json_object_to_json_string_ext(campaign, JSON_C_TO_STRING_NOSLASHESCAPE);
+    for (const char *bracket; (bracket = strchr(text, '<')); text = bracket + 1) {
+        fwrite(text, 1, (size_t)(bracket - text), out);
+        fputs("\\u003c", out);
+    }
+    fputs(text, out);
+}
+
+static bool save_page(const char *folder, json_object *campaign, GError **error) {
+    g_autofree char *template = rk_home_path("share/rankle/templates/report.html.in");
+    g_autofree char *page = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&page, &size);
+    if (!out)
+        abort();
+    rk_form form = {0};
+    rk_message message;
+    write_data(rk_form_field(&form, "campaign"), campaign);
+    rk_status status = rk_form_write(&form, template, out, &message);
+    fclose(out);
+    if (status != RK_OK) {
+        g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, message.text);
+        return false;
+    }
+    return save(folder, "report.html", page, error);
+}
+
+bool rk_report_write(const char *campaign_folder, GError **error) {
+    json_object *campaign = rk_report_read_campaign(campaign_folder, error);
+    if (!campaign)
+        return false;
+    json_object *sarif = rk_report_sarif(campaign);
+    int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+    bool saved = save_page(campaign_folder, campaign, error) &&
+                 save(campaign_folder, "report.sarif", json_object_to_json_string_ext(sarif, style), error);
+    json_object_put(sarif);
+    json_object_put(campaign);
+    return saved;
+}
