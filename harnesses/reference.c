@@ -7,7 +7,7 @@
 rk_status rk_reference_run(rk_arena *arena, const rk_case *item, size_t budget, rk_arrays *outputs,
                            rk_message *message) {
     const rk_kernel *kernel = rk_kernel_find(item->op);
-    if (!kernel || item->opset < kernel->since)
+    if (!kernel || (item->opset && item->opset < kernel->since))
         return RK_FAIL(message, RK_UNSUPPORTED, "there is no kernel for %s at this opset", item->op);
     rk_tensor *inputs = RK_NEW(arena, rk_tensor, item->input_count);
     for (size_t i = 0; i < item->input_count; i++) {

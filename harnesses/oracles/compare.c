@@ -1,0 +1,180 @@
+#include "harnesses/oracles/compare.h"
+
+#include "harnesses/oracles/comparable.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+/* 0 is the real part, and 1 the imaginary. */
+static double part_of(const rk_array *array, int64_t position, int which) {
+    if (!rk_dtype_in(array->dtype, RK_COMPLEX))
+        return which ? 0 : rk_array_real(array, position);
+    return rk_load(rk_dtype_part(array->dtype), array->values, (array->is_fill ? 0 : 2 * position) + which)
+        .real;
+}
+
+double rk_magnitude(const rk_array *array, int64_t position) {
+    return hypot(part_of(array, position, 0), part_of(array, position, 1));
+}
+
+double rk_distance(const rk_array *left, const rk_array *right, int64_t position) {
+    if (!rk_dtype_in(left->dtype, RK_FLOATS | RK_COMPLEX)) {
+        rk_scalar one = rk_array_get(left, position), other = rk_array_get(right, position);
+        return (double)(rk_scalar_less(left->dtype, one, other) ? other.uint - one.uint
+                                                                : one.uint - other.uint);
+    }
+    double one = part_of(left, position, 0), other = part_of(right, position, 0);
+    if (rk_dtype_in(left->dtype, RK_FLOATS))
+        return one == other || (isnan(one) && isnan(other)) ? 0 : fabs(one - other);
+    /* Complex arithmetic does not agree on which parts of such a value are NaN, and which infinite. */
+    if (!isfinite(rk_magnitude(left, position)) && !isfinite(rk_magnitude(right, position)))
+        return 0;
+    return hypot(one - other, part_of(left, position, 1) - part_of(right, position, 1));
+}
+
+bool rk_same_form(const rk_array *left, const rk_array *right) {
+    return left->dtype == right->dtype && rk_shape_equal(&left->shape, &right->shape);
+}
+
+static bool both_have(const rk_arrays *left, const rk_arrays *right, size_t output) {
+    return output < left->count && output < right->count && left->items[output].dtype != RK_NO_DTYPE &&
+           right->items[output].dtype != RK_NO_DTYPE;
+}
+
+static bool same_array(const rk_array *left, const rk_array *right) {
+    if (!rk_same_form(left, right))
+        return false;
+    int64_t count = rk_array_count(left);
+    if (!left->is_fill && !right->is_fill &&
+        memcmp(left->values, right->values, (size_t)count * rk_dtype_size(left->dtype)) == 0)
+        return true;
+    for (int64_t i = 0; i < count; i++)
+        if (rk_distance(left, right, i) != 0)
+            return false;
+    return true;
+}
+
+bool rk_same_outputs(const rk_arrays *left, const rk_arrays *right) {
+    for (size_t i = 0; i < left->count; i++)
+        if (both_have(left, right, i) && !same_array(&left->items[i], &right->items[i]))
+            return false;
+    return true;
+}
+
+static bool is_within(const rk_array *expected, const rk_array *actual, int64_t position, double bound) {
+    double distance = rk_distance(expected, actual, position);
+    if (distance <= bound || !(bound < INFINITY))
+        return true;
+    /* An infinity is the neighbour of the greatest finite value, where the result is rounded at all. */
+    double one = rk_array_real(expected, position), other = rk_array_real(actual, position);
+    if (!rk_dtype_in(actual->dtype, RK_FLOATS) || isnan(distance))
+        return false;
+    double huge = rk_dtype_huge(actual->dtype);
+    return bound >= huge * rk_dtype_epsilon(actual->dtype) / 4 &&
+           fabs(fmax(-huge, fmin(one, huge)) - fmax(-huge, fmin(other, huge))) <= bound;
+}
+
+__attribute__((format(printf, 2, 3))) static const char *text(rk_arena *arena, const char *format, ...) {
+    char buffer[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(buffer, sizeof buffer, format, arguments);
+    va_end(arguments);
+    return rk_arena_string(arena, buffer);
+}
+
+static const char *real_text(rk_arena *arena, rk_dtype dtype, double value) {
+    if (!isfinite(value))
+        return isnan(value) ? "nan" : value < 0 ? "-inf" : "inf";
+    return rk_arena_string(arena, rk_real_format(dtype, value).text);
+}
+
+static const char *element_text(rk_arena *arena, const rk_array *array, int64_t position) {
+    rk_dtype part = rk_dtype_part(array->dtype);
+    rk_scalar value = rk_array_get(array, position);
+    if (part != array->dtype)
+        return text(arena, "(%s, %s)", real_text(arena, part, value.real),
+                    real_text(arena, part, part_of(array, position, 1)));
+    if (rk_dtype_in(part, RK_FLOATS))
+        return real_text(arena, part, value.real);
+    return rk_dtype_in(part, RK_SIGNED) ? text(arena, "%" PRId64, value.sint)
+                                        : text(arena, "%" PRIu64, value.uint);
+}
+
+static const char *class_of(rk_dtype dtype) {
+    if (rk_dtype_in(dtype, RK_FLOATS))
+        return rk_dtype_size(dtype) == 2 ? "half" : "float";
+    return dtype == RK_BOOL ? "bool" : rk_dtype_in(dtype, RK_COMPLEX) ? "complex" : "integer";
+}
+
+/* A difference between finite values goes before any other, so that a filter on "non-finite" hides none. */
+static void find_difference(const rk_array *expected, const rk_array *actual, const rk_array *bounds,
+                            size_t output, rk_wrong *wrong) {
+    if (!rk_same_form(expected, actual)) {
+        *wrong = (rk_wrong){.difference = expected->dtype == actual->dtype ? "shape" : "dtype",
+                            .output = output,
+                            .element = -1};
+        return;
+    }
+    rk_dtype part = rk_dtype_part(actual->dtype);
+    double least = rk_dtype_in(part, RK_FLOATS) ? rk_dtype_tiny(part) : 0;
+    for (int64_t i = 0, count = rk_array_count(actual); i < count; i++) {
+        double bound = rk_array_real(bounds, i) + least;
+        if (is_within(expected, actual, i, bound))
+            continue;
+        bool finite = isfinite(rk_magnitude(expected, i)) && isfinite(rk_magnitude(actual, i));
+        if (finite || !wrong->difference)
+            *wrong = (rk_wrong){.difference = finite ? "value" : "non-finite",
+                                .output = output,
+                                .element = i,
+                                .tolerance = bound};
+        if (finite)
+            return;
+    }
+}
+
+static const char *summary_of(const rk_trial *trial, const rk_claim *claim, const rk_wrong *wrong) {
+    rk_arena *arena = trial->arena;
+    const rk_array *expected = &claim->expected.items[wrong->output],
+                   *actual = &trial->outcome->outputs.items[wrong->output];
+    if (wrong->element >= 0)
+        return text(arena, "Element %" PRId64 " of output %zu is %s, but %s %s.", wrong->element,
+                    wrong->output, element_text(arena, actual, wrong->element), claim->source,
+                    element_text(arena, expected, wrong->element));
+    return text(arena, "Output %zu is %s %s, but %s %s %s.", wrong->output, rk_dtype_name(actual->dtype),
+                rk_shape_format(&actual->shape).text, claim->source, rk_dtype_name(expected->dtype),
+                rk_shape_format(&expected->shape).text);
+}
+
+bool rk_objects(rk_trial *trial, rk_claim *claim) {
+    static const char *const oracles[] = {"reference", "transform", "poison", "against", "expected"};
+    const rk_arrays *actual = &trial->outcome->outputs;
+    if (!rk_comparable(trial, claim->oracle))
+        return false;
+    for (size_t i = 0; i < actual->count; i++)
+        trial->judgement->compared |= both_have(&claim->expected, actual, i);
+    rk_arrays bounds;
+    if (rk_same_outputs(&claim->expected, actual) || !claim->bound(trial, claim, &bounds))
+        return false;
+    rk_wrong wrong = {0};
+    for (size_t i = 0;
+         i < actual->count && (!wrong.difference || strcmp(wrong.difference, "non-finite") == 0); i++)
+        if (both_have(&claim->expected, actual, i))
+            find_difference(&claim->expected.items[i], &actual->items[i], &bounds.items[i], i, &wrong);
+    if (!wrong.difference)
+        return false;
+    bool poisoned = claim->oracle == RK_ORACLE_POISON;
+    wrong.summary = summary_of(trial, claim, &wrong);
+    wrong.kind = poisoned ? "uninitialized" : "wrong-result";
+    wrong.oracle = oracles[__builtin_ctz(claim->oracle)];
+    /* Whether stray bytes make a finite value is chance. */
+    wrong.difference = poisoned && wrong.element >= 0 ? "value" : wrong.difference;
+    wrong.signature = text(trial->arena, "%s %s %s %s", trial->outcome->lowered.native.op, wrong.oracle,
+                           class_of(actual->items[wrong.output].dtype), wrong.difference);
+    wrong.expected = poisoned ? (rk_arrays){0} : claim->expected;
+    trial->judgement->wrong = wrong;
+    return true;
+}

@@ -1,0 +1,18 @@
+/* Questions that the gate's table asks about the call that the library gets. */
+#ifndef RK_HARNESSES_TRAITS_H
+#define RK_HARNESSES_TRAITS_H
+
+#include "harnesses/oracles/trial.h"
+
+bool rk_has_nan(const rk_trial *trial);
+/* An infinity, or a float whose square overflows or vanishes, in an input or an attribute. */
+bool rk_has_extremes(const rk_trial *trial);
+/* A NaN, or two equal values in one input. */
+bool rk_has_ties(const rk_trial *trial);
+bool rk_writes_to_overlap(const rk_trial *trial);
+
+/* Whether the operator writes to that input. `schema` may be NULL. */
+bool rk_is_written(const rk_schema *schema, size_t input);
+bool rk_has_zero_stride(const rk_array *array);
+
+#endif
