@@ -5,6 +5,11 @@
 
 #include "triage/worker.h"
 
+#include <json-c/json.h>
+
+#define RK_EACH_NODE(node, tree)                                                                             \
+    for (GTreeNode *node = g_tree_node_first(tree); node; node = g_tree_node_next(node))
+
 /* Strings are owned, and freed with g_free. Any but the first four may be NULL. Tables are GTrees with
  * strings for keys, and own their keys and values. */
 typedef struct rk_finding {
@@ -48,7 +53,12 @@ char *rk_campaign_id(const char *campaign, GError **error);
 /* Counts, in memory, one more failing case, and notes its operator and the dtypes of its inputs. */
 void rk_finding_count(rk_finding *finding, const char *campaign_id, const rk_case *item);
 int64_t rk_finding_total(const rk_finding *finding);
+/* Adds what another copy of the finding has seen. Each campaign's count is the greater of the two, so joining
+ * is safe to repeat, in any order. */
+void rk_finding_join(rk_finding *into, const rk_finding *from);
 
+/* The document of finding.json, for the caller to put. */
+json_object *rk_finding_to_json(const rk_finding *finding);
 /* From a finding's own folder. */
 rk_finding *rk_finding_load(const char *folder, GError **error);
 /* Every finding of a campaign, for all targets, by rising ID, in an array that owns them. There are none if
@@ -61,6 +71,10 @@ bool rk_finding_case(const rk_finding *finding, const char *campaign, const char
                      rk_case *item, GError **error);
 /* Replaces the finding.json of a published finding, in one step. It runs nothing. */
 bool rk_finding_update(const rk_finding *finding, const char *campaign, GError **error);
+
+/* Writes a folder of these files (names -> GBytes) and finding.json, whole or not at all, in place of any
+ * that is there. */
+bool rk_finding_write(const rk_finding *finding, const char *campaign, GHashTable *files, GError **error);
 
 /* Runs reproducers in the sandbox. It starts nothing until it is used, and must then stay on that thread.
  * `scratch` is a folder for it alone, and is made when needed. The target must outlive it. */

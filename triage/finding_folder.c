@@ -1,0 +1,98 @@
+/* The folders of findings. One that is being written has a name that starts with a dot. */
+#include "case/json.h"
+#include "triage/finding.h"
+#include "triage/tree.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+
+char *rk_campaign_id(const char *campaign, GError **error) {
+    g_autofree char *path = g_build_filename(campaign, "id", NULL);
+    g_autofree char *id = NULL;
+    if (g_file_get_contents(path, &id, NULL, NULL) && *g_strstrip(id))
+        return g_utf8_make_valid(id, (gssize)strcspn(id, "\n"));
+    /* Not GLib's shared generator, which a seed may have made the same in every shard. */
+    g_autoptr(GRand) random = g_rand_new();
+    g_autofree char *line = g_strdup_printf("%08x%08x\n", g_rand_int(random), g_rand_int(random));
+    if (!rk_tree_make(campaign, error) || !g_file_set_contents(path, line, -1, error))
+        return NULL;
+    return g_strchomp(g_steal_pointer(&line));
+}
+
+char *rk_finding_path(const rk_finding *finding, const char *campaign, const char *file) {
+    return g_build_filename(campaign, "findings", finding->id, file, NULL);
+}
+
+GPtrArray *rk_findings_load(const char *campaign) {
+    GPtrArray *findings = g_ptr_array_new_with_free_func((GDestroyNotify)rk_finding_free);
+    g_autofree char *folder = g_build_filename(campaign, "findings", NULL);
+    g_auto(GStrv) paths = rk_tree_list(folder);
+    for (char **path = paths; *path; path++) {
+        if (!g_file_test(*path, G_FILE_TEST_IS_DIR))
+            continue;
+        g_autoptr(GError) error = NULL;
+        rk_finding *finding = rk_finding_load(*path, &error);
+        if (finding)
+            g_ptr_array_add(findings, finding);
+        else
+            fprintf(stderr, "rankle: left out: %s\n", error->message);
+    }
+    return findings;
+}
+
+bool rk_finding_case(const rk_finding *finding, const char *campaign, const char *file, rk_arena *arena,
+                     rk_case *item, GError **error) {
+    g_autofree char *path = rk_finding_path(finding, campaign, file), *text = NULL;
+    size_t size;
+    if (!g_file_get_contents(path, &text, &size, error))
+        return false;
+    rk_bytes bytes = {(const uint8_t *)text, size};
+    rk_message message;
+    if ((g_str_has_suffix(file, ".json") ? rk_case_read_json : rk_case_unpack)(arena, bytes, item,
+                                                                               &message) == RK_OK)
+        return true;
+    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s: %s", path, message.text);
+    return false;
+}
+
+static bool write_json(const rk_finding *finding, const char *folder, GError **error) {
+    json_object *document = rk_finding_to_json(finding);
+    int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+    g_autofree char *text = g_strconcat(json_object_to_json_string_ext(document, style), "\n", NULL);
+    json_object_put(document);
+    g_autofree char *path = g_build_filename(folder, "finding.json", NULL);
+    return g_file_set_contents(path, text, -1, error);
+}
+
+bool rk_finding_update(const rk_finding *finding, const char *campaign, GError **error) {
+    g_autofree char *folder = rk_finding_path(finding, campaign, NULL);
+    return write_json(finding, folder, error);
+}
+
+/* Whatever was in place ends up under the draft's name. */
+static bool put_in_place(const char *draft, const char *folder, GError **error) {
+    if (rename(draft, folder) == 0 || renameat2(AT_FDCWD, draft, AT_FDCWD, folder, RENAME_EXCHANGE) == 0)
+        return true;
+    /* NFS cannot exchange two names. */
+    g_autofree char *aside = g_strconcat(draft, ".old", NULL);
+    if (errno == EINVAL && rename(folder, aside) == 0 && rename(draft, folder) == 0 &&
+        rename(aside, draft) == 0)
+        return true;
+    return rk_tree_fail(folder, error);
+}
+
+bool rk_finding_write(const rk_finding *finding, const char *campaign, GHashTable *files, GError **error) {
+    g_autofree char *folder = rk_finding_path(finding, campaign, NULL);
+    g_autofree char *parent = g_path_get_dirname(folder);
+    g_autofree char *draft = g_strdup_printf("%s/.%s.XXXXXX", parent, finding->id);
+    if (!rk_tree_make(parent, error))
+        return false;
+    if (!g_mkdtemp_full(draft, 0777))
+        return rk_tree_fail(parent, error);
+    bool written = rk_tree_write(draft, files, error) && write_json(finding, draft, error) &&
+                   put_in_place(draft, folder, error);
+    rk_tree_remove(draft);
+    return written;
+}

@@ -1,0 +1,22 @@
+/* Folders, and the files in them. */
+#ifndef RK_TRIAGE_TREE_H
+#define RK_TRIAGE_TREE_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Sets the error that errno stands for, and gives false. */
+bool rk_tree_fail(const char *path, GError **error);
+/* With its parents. It may be there already. */
+bool rk_tree_make(const char *folder, GError **error);
+/* As much as can be removed. It follows no link. */
+void rk_tree_remove(const char *folder);
+/* The sorted paths of the entries whose names start with no dot, in a new vector. It is empty if the folder
+ * cannot be read. */
+char **rk_tree_list(const char *folder);
+/* Writes a table from file names to GBytes. A name with a slash in it is an error. */
+bool rk_tree_write(const char *folder, GHashTable *files, GError **error);
+/* An empty table of that form, which owns its keys and values. */
+GHashTable *rk_tree_new_files(void);
+
+#endif
