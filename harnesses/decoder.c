@@ -15,6 +15,8 @@ static void generate(rk_draft *draft, const rk_subject *subject) {
         described->generate(draft);
         return;
     }
+    if (!subject->schema_count)
+        return;
     /* Half the time the newest opset, which is what new models use. */
     int64_t newest = (int64_t)subject->schema_count - 1;
     const rk_schema *schema =

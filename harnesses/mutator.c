@@ -75,6 +75,13 @@ rk_case rk_crossover(rk_arena *arena, const rk_subject *subject, rk_bytes first,
     return checked(&draft, subject);
 }
 
+size_t rk_random_choices(rk_choices *choices, uint8_t *buffer, size_t capacity) {
+    size_t size = capacity < 192 ? capacity : 192;
+    for (size_t i = 0; i < size; i++)
+        buffer[i] = (uint8_t)rk_choose(choices, 256);
+    return size;
+}
+
 size_t rk_hand_over(rk_arena *arena, const rk_case *item, uint8_t *buffer, size_t capacity) {
     rk_bytes packed = rk_case_pack(arena, item);
     if (packed.size <= capacity) {
@@ -82,8 +89,5 @@ size_t rk_hand_over(rk_arena *arena, const rk_case *item, uint8_t *buffer, size_
         return packed.size;
     }
     rk_choices choices = rk_choices_of_seed(rk_hash(0, packed.data, packed.size));
-    size_t size = capacity < 128 ? capacity : 128;
-    for (size_t i = 0; i < size; i++)
-        buffer[i] = (uint8_t)rk_choose(&choices, 256);
-    return size;
+    return rk_random_choices(&choices, buffer, capacity);
 }

@@ -27,5 +27,7 @@ rk_case rk_crossover(rk_arena *arena, const rk_subject *subject, rk_bytes first,
 /* Serialises a case into an engine's buffer, and returns its size. One that does not fit is replaced by a
  * short stream of choices. */
 size_t rk_hand_over(rk_arena *arena, const rk_case *item, uint8_t *buffer, size_t capacity);
+/* Writes enough random bytes to decode a case from, and returns how many. */
+size_t rk_random_choices(rk_choices *choices, uint8_t *buffer, size_t capacity);
 
 #endif

@@ -24,6 +24,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(rk_worker, rk_worker_stop)
 
 /* The library's version. */
 const char *rk_worker_version(const rk_worker *worker);
+/* Why there is no coverage, though it was asked for; or NULL. */
+const char *rk_worker_coverage_note(const rk_worker *worker);
+/* The end of what the worker and its last child printed. */
+const char *rk_worker_log(const rk_worker *worker, rk_arena *arena);
 
 typedef struct rk_run_options {
     bool fresh;       /* in a child that has run no case; otherwise the last one is used while it lives */

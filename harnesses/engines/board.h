@@ -5,32 +5,32 @@
 #include "harnesses/mutator.h"
 
 /* The descriptors that a worker inherits. */
-enum { RK_CHANNEL_FD = 100, RK_BOARD_FD, RK_AGAINST_FD };
+enum { RK_CHANNEL_FD = 100, RK_BOARD_FD, RK_LOG_FD, RK_AGAINST_FD };
 
 enum { RK_LONGEST_INPUT = 1 << 16 };
 #define RK_REPLAY_CAP ((size_t)1 << 30)
 
 typedef struct rk_counts {
-    uint64_t cases, accepted, compared, skipped, lenient, blocks;
+    uint64_t cases, accepted, compared, skipped, lenient, blocks, deaths;
 } rk_counts;
 
 typedef struct rk_board {
     _Atomic int stop; /* ends fuzzing after the case in hand */
     volatile rk_counts counts;
 
-    /* The case that is running, for when its process dies. `size` is 0 between cases. */
+    /* The case that is running, for when its process dies. `size` is one more than its size, and 0 between cases. */
     volatile uint64_t size;
-    volatile bool hung;
     uint8_t current[RK_LONGEST_INPUT + 1024];
 
     /* What the children that fuzz one operator hand on to the next. */
     uint64_t subject;
     rk_pool pool;
+    uint64_t fatal[1024];   /* hashes of the inputs that a child died in */
     uint64_t reported[256]; /* hashes of the wrong results' signatures */
     uint32_t novel_count;
     struct {
         uint32_t hash, slot;
-    } novel[1 << 14]; /* the inputs that were first to reach a block */
+    } novel[1 << 13]; /* the inputs that were first to reach a block */
 } rk_board;
 
 #endif

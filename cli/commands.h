@@ -1,0 +1,13 @@
+/* The subcommands. Each takes its own name as argv[0], and returns the exit status. */
+#ifndef RK_CLI_COMMANDS_H
+#define RK_CLI_COMMANDS_H
+
+enum { RK_EXIT_CLEAN, RK_EXIT_FINDINGS, RK_EXIT_FAULT };
+
+int rk_command_fuzz(int argc, char **argv);
+int rk_command_install(int argc, char **argv);
+int rk_command_ops(int argc, char **argv);
+int rk_command_report(int argc, char **argv);
+int rk_command_run(int argc, char **argv);
+
+#endif

@@ -1,0 +1,25 @@
+/* Reading the files that users name. Every error starts with the path. */
+#ifndef RK_CLI_FILES_H
+#define RK_CLI_FILES_H
+
+#include "case/wire.h"
+
+#include <glib.h>
+
+/* The domain of errors in a file's content. Their codes are rk_status values. */
+#define RK_CASE_ERROR g_quark_from_static_string("rankle-case")
+
+/* All of a file or a pipe, up to RK_MAX_BYTES, in the arena. */
+bool rk_read_bytes(rk_arena *arena, const char *path, rk_bytes *bytes, GError **error);
+bool rk_is_model_path(const char *path);
+/* A Case as JSON or protobuf, or an ONNX model of one node. */
+bool rk_read_case(rk_arena *arena, const char *path, rk_case *item, GError **error);
+
+/* The names in a folder, sorted, without those that start with a dot; none if it is missing. A new vector. */
+char **rk_list_folder(const char *folder);
+/* Makes a folder and its parents. */
+bool rk_make_folder(const char *folder, GError **error);
+/* Removes a folder of Rankle's own, and all in it. It follows no link. */
+void rk_remove_tree(const char *folder);
+
+#endif

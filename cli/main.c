@@ -1,0 +1,52 @@
+#include "cli/commands.h"
+#include "cli/nearest.h"
+#include "cli/options.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    {"run", rk_command_run, "replay a Case or a one-node ONNX model"},
+    {"ops", rk_command_ops, "list a target's operators"},
+    {"install", rk_command_install, "install a library and build its adapter"},
+    {"report", rk_command_report, "write a campaign's report.html and report.sarif"},
+};
+
+static void print_usage(FILE *out) {
+    fputs("Rankle fuzzes tensor operators, and turns each failure into a checked report.\n\n"
+          "Usage: rankle COMMAND [OPTION...]\n\n", out);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
+    fputs("\n`rankle COMMAND --help` lists a command's options.\n"
+          "Exit status: 0 nothing found, 1 findings, 2 the tool or its input is at fault.\n", out);
+}
+
+int main(int argc, char **argv) {
+    /* Numbers are read and written the same way everywhere, so only the character set follows the user. */
+    setlocale(LC_CTYPE, "");
+    /* A file that grows past its limit is an error to report, as a full disk is. */
+    signal(SIGXFSZ, SIG_IGN);
+    if (argc < 2 || g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1])) {
+        print_usage(argc < 2 ? stderr : stdout);
+        return argc < 2 ? RK_EXIT_FAULT : RK_EXIT_CLEAN;
+    }
+    if (g_str_equal(argv[1], "--version")) {
+        puts("rankle " RANKLE_VERSION);
+        return RK_EXIT_CLEAN;
+    }
+    const char *names[G_N_ELEMENTS(commands) + 1] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        names[i] = commands[i].name;
+        if (g_str_equal(argv[1], names[i]))
+            return commands[i].run(argc - 1, argv + 1);
+    }
+    const char *nearest = rk_nearest(argv[1], names);
+    if (nearest)
+        return rk_complain("there is no command \"%s\"; did you mean %s?", argv[1], nearest);
+    return rk_complain("there is no command \"%s\"; `rankle --help` lists them", argv[1]);
+}

@@ -1,0 +1,57 @@
+/* rankle ops */
+#include "cli/commands.h"
+#include "cli/install.h"
+#include "cli/operators.h"
+#include "cli/options.h"
+
+#include <stdio.h>
+
+static const char *harness_of(const Rk__Pb__Operator *entry) {
+    return entry->described ? "described" : *entry->left_out ? "left-out" : "schema-driven";
+}
+
+static void print_as_json(const rk_operators *operators) {
+    json_object *list = json_object_new_array();
+    for (size_t i = 0; i < operators->count; i++) {
+        const Rk__Pb__Operator *entry = operators->items[i];
+        json_object *object = json_object_new_object();
+        json_object_object_add(object, "name", rk_json_text(entry->name));
+        json_object_object_add(object, "op", rk_json_text(entry->op));
+        json_object_object_add(object, "harness", rk_json_text(harness_of(entry)));
+        json_object_object_add(object, "private", json_object_new_boolean(entry->is_private));
+        json_object_object_add(object, "random", json_object_new_boolean(entry->random));
+        if (*entry->left_out)
+            json_object_object_add(object, "reason", rk_json_text(entry->left_out));
+        json_object_array_add(list, object);
+    }
+    rk_print_json(list);
+}
+
+static void print_as_table(const rk_operators *operators) {
+    for (size_t i = 0; i < operators->count; i++) {
+        const Rk__Pb__Operator *entry = operators->items[i];
+        const char *note = entry->described ? entry->op : *entry->left_out ? entry->left_out : entry->is_private ? "private" : "";
+        g_autofree char *row = g_strdup_printf("%-44s %-14s %s", entry->name, harness_of(entry), note);
+        g_autofree char *line = rk_printable(row);
+        puts(line);
+    }
+}
+
+int rk_command_ops(int argc, char **argv) {
+    g_autofree char *spec = NULL;
+    gboolean json = FALSE;
+    const GOptionEntry entries[] = {RK_OPTION_TARGET(&spec), RK_OPTION_JSON(&json), {0}};
+    if (!rk_parse_options(&argc, &argv, "", "Lists operators: described, schema-driven, or left out and why.", entries))
+        return RK_EXIT_FAULT;
+    if (argc > 1)
+        return rk_complain("ops takes no operand; name a target with --target %s", argv[1]);
+    RK_SCOPED_ARENA(arena);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(rk_target) target = rk_target_resolve(spec ? spec : "kernels", &error);
+    g_autoptr(rk_worker) worker = target ? rk_worker_start(target, &(rk_worker_options){0}, &error) : NULL;
+    rk_operators operators;
+    if (!worker || !rk_operators_list(worker, target, &arena, &operators, &error))
+        return rk_complain_of(error);
+    (json ? print_as_json : print_as_table)(&operators);
+    return RK_EXIT_CLEAN;
+}

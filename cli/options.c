@@ -1,0 +1,92 @@
+#include "cli/options.h"
+
+#include "cli/commands.h"
+#include "harnesses/oracles/judge.h"
+
+#include <stdio.h>
+
+bool rk_parse_options(int *argc, char ***argv, const char *operands, const char *summary, const GOptionEntry *entries) {
+    g_autofree char *name = g_strconcat("rankle ", (*argv)[0], NULL);
+    g_set_prgname(name);
+    g_autoptr(GOptionContext) context = g_option_context_new(operands);
+    g_autoptr(GError) error = NULL;
+    g_option_context_set_summary(context, summary);
+    g_option_context_add_main_entries(context, entries, NULL);
+    if (!g_option_context_parse(context, argc, argv, &error)) {
+        rk_complain("%s; see `%s --help`", error->message, name);
+        return false;
+    }
+    if (*argc > 1 && g_str_equal((*argv)[1], "--"))
+        --*argc, ++*argv;
+    return true;
+}
+
+bool rk_parse_oracles(const char *list, unsigned *oracles, GError **error) {
+    static const GDebugKey names[] = {
+        {"reference", RK_ORACLE_REFERENCE}, {"transform", RK_ORACLE_TRANSFORM}, {"poison", RK_ORACLE_POISON},
+        {"against", RK_ORACLE_AGAINST},     {"expected", RK_ORACLE_EXPECTED},   {"all", RK_ALL_ORACLES}, {"none", 0},
+    };
+    g_auto(GStrv) words = g_strsplit(list ? list : "all", ",", -1);
+    *oracles = 0;
+    for (char **word = words; *word; word++) {
+        size_t i = 0;
+        while (i < G_N_ELEMENTS(names) && g_ascii_strcasecmp(g_strstrip(*word), names[i].key) != 0)
+            i++;
+        if (i == G_N_ELEMENTS(names))
+            return rk_refuse(error, "there is no oracle \"%s\"; choose from reference, transform, poison, against, expected, all and none", *word);
+        *oracles |= names[i].value;
+    }
+    return true;
+}
+
+bool rk_parse_limits(double seconds, int mebibytes, unsigned *milliseconds, size_t *cap, GError **error) {
+    if (!(seconds >= 0.1 && seconds <= 86400))
+        return rk_refuse(error, "--timeout is %g; it must be from 0.1 to 86400 seconds", seconds);
+    if (mebibytes < 32)
+        return rk_refuse(error, "--memory-cap is %d; it must be at least 32 MiB", mebibytes);
+    *milliseconds = (unsigned)(seconds * 1000);
+    *cap = (size_t)mebibytes << 20;
+    return true;
+}
+
+bool rk_refuse(GError **error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error, g_error_new_valist(G_OPTION_ERROR, G_OPTION_ERROR_FAILED, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+char *rk_printable(const char *text) {
+    char *line = g_utf8_make_valid(text, -1);
+    for (char *at = line, *next; *at; at = next) {
+        next = g_utf8_next_char(at);
+        if (g_unichar_iscntrl(g_utf8_get_char(at)))
+            memset(at, ' ', (size_t)(next - at));
+    }
+    return g_strchomp(line);
+}
+
+int rk_complain(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *line = rk_printable(text);
+    fprintf(stderr, "rankle: %s\n", line);
+    return RK_EXIT_FAULT;
+}
+
+int rk_complain_of(const GError *error) {
+    return rk_complain("%s", error->message);
+}
+
+json_object *rk_json_text(const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_object_new_string(valid);
+}
+
+void rk_print_json(json_object *document) {
+    puts(json_object_to_json_string_ext(document, JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE));
+    json_object_put(document);
+}

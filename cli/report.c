@@ -1,0 +1,18 @@
+/* rankle report */
+#include "triage/report.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+
+#include <stdio.h>
+
+int rk_command_report(int argc, char **argv) {
+    if (!rk_parse_options(&argc, &argv, "DIR", "Writes report.html and report.sarif into a campaign's folder.", (GOptionEntry[]){{0}}))
+        return RK_EXIT_FAULT;
+    if (argc != 2)
+        return rk_complain("report takes one campaign folder");
+    g_autoptr(GError) error = NULL;
+    if (!rk_report_write(argv[1], &error))
+        return rk_complain_of(error);
+    printf("Wrote %s/report.html and report.sarif.\n", argv[1]);
+    return RK_EXIT_CLEAN;
+}

@@ -1,0 +1,109 @@
+/* rankle run */
+#include "case/json.h"
+#include "cli/commands.h"
+#include "cli/files.h"
+#include "cli/install.h"
+#include "cli/operators.h"
+#include "cli/options.h"
+#include "triage/replay.h"
+
+#include <stdio.h>
+
+enum { SHOWN_CHARACTERS = 600 };
+
+static void print_as_json(const rk_replayed *replayed) {
+    json_object *object = json_object_new_object();
+    const struct {
+        const char *key, *text;
+    } members[] = {
+        {"status", replayed->status},
+        {"kind", replayed->kind},
+        {"signature", replayed->signature},
+        {replayed->kind ? "summary" : "message", replayed->summary},
+        {"oracle", replayed->run.wrong.oracle},
+        {"difference", replayed->run.wrong.difference},
+        {"log", replayed->log},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
+        if (members[i].text && *members[i].text)
+            json_object_object_add(object, members[i].key, rk_json_text(members[i].text));
+    json_object_object_add(object, "outputs", rk_results_to_json(&replayed->run.outputs));
+    json_object_object_add(object, "compared", json_object_new_boolean(replayed->run.compared));
+    if (replayed->run.wrong.expected.count)
+        json_object_object_add(object, "expected", rk_results_to_json(&replayed->run.wrong.expected));
+    rk_print_json(object);
+}
+
+static void print_tensors(const char *title, const rk_arrays *arrays) {
+    json_object *list = rk_results_to_json(arrays);
+    for (size_t i = 0; i < arrays->count; i++) {
+        const char *text = json_object_to_json_string_ext(json_object_array_get_idx(list, i), JSON_C_TO_STRING_SPACED);
+        printf("%s %zu: %.*s%s\n", title, i, SHOWN_CHARACTERS, text, strlen(text) > SHOWN_CHARACTERS ? " ... (--json has it all)" : "");
+    }
+    json_object_put(list);
+}
+
+static void print_as_text(const rk_replayed *replayed) {
+    g_autofree char *summary = rk_printable(replayed->summary);
+    printf("%s%s%s\n", replayed->kind ? replayed->kind : replayed->status, *summary ? ": " : "", summary);
+    if (replayed->kind) {
+        g_autofree char *signature = rk_printable(replayed->signature);
+        printf("signature: %s\n", signature);
+    }
+    print_tensors("output", &replayed->run.outputs);
+    print_tensors("expected", &replayed->run.wrong.expected);
+    g_auto(GStrv) lines = g_strsplit(replayed->log, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_autofree char *shown = rk_printable(*line);
+        puts(shown);
+    }
+}
+
+static bool replay(const char *path, const rk_target *target, const rk_target *against, const rk_run_options *options,
+                   rk_arena *arena, rk_case *item, rk_replayed *replayed, GError **error) {
+    g_autoptr(rk_worker) worker = rk_worker_start(target, &(rk_worker_options){.against = against}, error);
+    rk_operators operators;
+    if (!worker || !rk_operators_list(worker, target, arena, &operators, error))
+        return false;
+    g_autoptr(GError) unknown = NULL;
+    if (rk_operators_spell(&operators, item, &unknown))
+        return rk_replay(worker, arena, item, options, replayed, error);
+    /* A model's operators were not typed by hand. */
+    if (!rk_is_model_path(path))
+        return rk_refuse(error, "%s: %s", path, unknown->message);
+    *replayed = (rk_replayed){.status = "unsupported", .summary = rk_arena_string(arena, unknown->message), .log = ""};
+    return true;
+}
+
+int rk_command_run(int argc, char **argv) {
+    g_autofree char *spec = NULL, *second_spec = NULL, *oracles = NULL;
+    gboolean json = FALSE;
+    double timeout = RK_DEFAULT_TIMEOUT;
+    int cap = RK_DEFAULT_CAP;
+    const GOptionEntry entries[] = {RK_OPTION_TARGET(&spec), RK_OPTION_AGAINST(&second_spec), RK_OPTION_ORACLES(&oracles),
+                                    RK_OPTION_TIMEOUT(&timeout), RK_OPTION_CAP(&cap), RK_OPTION_JSON(&json), {0}};
+    if (!rk_parse_options(&argc, &argv, "FILE", "Replays a Case (JSON or protobuf), or an ONNX model of one node.", entries))
+        return RK_EXIT_FAULT;
+    if (argc != 2)
+        return rk_complain("run takes one file");
+    RK_SCOPED_ARENA(arena);
+    g_autoptr(GError) error = NULL;
+    rk_run_options options = {0};
+    if (!rk_parse_oracles(oracles, &options.oracles, &error) || !rk_parse_limits(timeout, cap, &options.milliseconds, &options.cap, &error))
+        return rk_complain_of(error);
+
+    rk_case item;
+    rk_replayed replayed = {.status = "unsupported", .log = ""};
+    if (rk_read_case(&arena, argv[1], &item, &error)) {
+        g_autoptr(rk_target) target = rk_target_resolve(spec ? spec : "kernels", &error);
+        g_autoptr(rk_target) against = target && second_spec ? rk_target_resolve(second_spec, &error) : NULL;
+        if (error || !replay(argv[1], target, against, &options, &arena, &item, &replayed, &error))
+            return rk_complain_of(error);
+    } else if (rk_is_model_path(argv[1]) && g_error_matches(error, RK_CASE_ERROR, RK_UNSUPPORTED)) {
+        replayed.summary = error->message;
+    } else {
+        return rk_complain_of(error);
+    }
+    (json ? print_as_json : print_as_text)(&replayed);
+    return replayed.kind ? RK_EXIT_FINDINGS : RK_EXIT_CLEAN;
+}

@@ -1,0 +1,28 @@
+rankle_proto_library(rankle-worker-proto worker.proto)
+add_library(rankle-channel STATIC channel.c)
+target_link_libraries(rankle-channel PUBLIC rankle-harness rankle-worker-proto)
+
+execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-runtime-dir OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_library(LIBFUZZER NAMES "clang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}" clang_rt.fuzzer_no_main HINTS "${runtime}" REQUIRED)
+
+add_library(rankle-worker-objects OBJECT afl.c features.c host.c libfuzzer.c loop.c service.c worker.c)
+target_link_libraries(rankle-worker-objects PUBLIC rankle-channel rankle-probes rankle-coverage "${LIBFUZZER}" pthread ${CMAKE_DL_LIBS})
+
+add_executable(rankle-worker)
+target_link_libraries(rankle-worker PRIVATE rankle-worker-objects rankle-guard)
+# With a C++ runtime of its own, it leaves the library under test free to load a newer one.
+target_link_options(rankle-worker PRIVATE -static-libstdc++ -static-libgcc
+  "LINKER:--export-dynamic-symbol=__sanitizer_cov_*" LINKER:--export-dynamic-symbol=__sancov_lowest_stack)
+
+add_executable(rankle-worker-sanitized)
+target_link_libraries(rankle-worker-sanitized PRIVATE rankle-worker-objects rankle-sanitizer-checker)
+target_link_options(rankle-worker-sanitized PRIVATE ${RANKLE_SANITIZE}
+  "LINKER:--export-dynamic-symbol=__sanitizer_cov_*" LINKER:--export-dynamic-symbol=__sancov_lowest_stack)
+
+add_library(rankle-mutator MODULE afl_mutator.c)
+target_link_libraries(rankle-mutator PRIVATE rankle-harness)
+
+set_target_properties(rankle-worker rankle-worker-sanitized PROPERTIES LINKER_LANGUAGE CXX INSTALL_RPATH "$ORIGIN")
+set_target_properties(rankle-worker rankle-worker-sanitized rankle-mutator PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/rankle" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/rankle")
+install(TARGETS rankle-worker rankle-worker-sanitized rankle-mutator DESTINATION lib/rankle)

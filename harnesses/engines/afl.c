@@ -1,0 +1,94 @@
+/* AFL++'s fork server protocol, in persistent mode. We speak it ourselves because the server must outlive
+ * crashes with the library loaded and its coverage kept, and because the map is ours to fill. */
+#include "harnesses/engines/engines.h"
+#include "harnesses/engines/features.h"
+#include "probes/coverage.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/shm.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { FROM_AFL = 198, TO_AFL = 199, COUNTER_BYTES = 1 << 14, MAP_BYTES = COUNTER_BYTES + RK_FEATURE_BYTES };
+/* The greeting's bits: there are options, and one of them is the map's size. */
+static const uint32_t GREETING = 0x80000001 | 0x40000000 | (MAP_BYTES - 1) << 1;
+
+static _Noreturn void run_cases(rk_loop *loop, uint8_t *map) {
+    static uint8_t input[RK_LONGEST_INPUT];
+    close(FROM_AFL);
+    close(TO_AFL);
+    rk_loop_enter(loop);
+    rk_coverage_collect(map, COUNTER_BYTES);
+    for (;; raise(SIGSTOP)) {
+        ssize_t size = pread(STDIN_FILENO, input, sizeof input, 0);
+        rk_bytes bytes = {input, size > 0 ? (size_t)size : 0};
+        rk_arena_reset(&loop->arena);
+        rk_case item = rk_decode(&loop->arena, &loop->subject, bytes);
+        memset(rk_features, 0, sizeof rk_features);
+        memset(map, 0, COUNTER_BYTES);
+        rk_loop_step(loop, bytes, &item, false);
+        rk_coverage_collect(map, COUNTER_BYTES);
+        memcpy(map + COUNTER_BYTES, rk_features, sizeof rk_features);
+        /* AFL++ refuses an empty map, which a skipped case would leave. */
+        map[0] = 1;
+    }
+}
+
+static rk_status open_loop(rk_loop *loop, rk_host *host, rk_arena *arena, const char *command_file, rk_message *message) {
+    enum { LONGEST_COMMAND = 1 << 20 };
+    rk_arena_reset(arena);
+    uint8_t *bytes = rk_arena_take(arena, LONGEST_COMMAND);
+    int file = open(command_file, O_RDONLY | O_CLOEXEC);
+    ssize_t size = file < 0 ? -1 : read(file, bytes, LONGEST_COMMAND);
+    if (file >= 0)
+        close(file);
+    const Rk__Pb__Command *command = size < 0 ? NULL : rk_wire_unpack(arena, &rk__pb__command__descriptor, (rk_bytes){bytes, (size_t)size});
+    if (!command || !command->burst)
+        return RK_FAIL(message, RK_INVALID, "%s holds no command", command_file);
+    return rk_loop_open(loop, host, arena, command, message);
+}
+
+static bool tell(uint32_t word) {
+    return write(TO_AFL, &word, sizeof word) == sizeof word;
+}
+
+rk_status rk_serve_afl(rk_host *host, const char *command_file, rk_message *message) {
+    const char *id = getenv("__AFL_SHM_ID");
+    uint8_t *map = id ? shmat((int)strtol(id, NULL, 10), NULL, 0) : NULL;
+    if (!map || (intptr_t)map == -1 || !tell(GREETING))
+        return RK_FAIL(message, RK_INVALID, "afl-fuzz is not there");
+    RK_SCOPED_ARENA(arena);
+    rk_loop loop;
+    pid_t child = 0;
+    for (uint32_t killed; read(FROM_AFL, &killed, sizeof killed) == sizeof killed;) {
+        if (child && killed) {
+            rk_host_wait(child, false);
+            child = 0;
+        }
+        if (child) {
+            kill(child, SIGCONT);
+        } else {
+            RK_TRY(open_loop(&loop, host, &arena, command_file, message));
+            child = rk_host_fork(host);
+            if (child == 0)
+                run_cases(&loop, map);
+        }
+        if (!tell((uint32_t)child))
+            break;
+        int status = rk_host_wait(child, true);
+        if (!WIFSTOPPED(status)) {
+            /* afl-fuzz kills the child when it ends; the case in hand is not to blame. */
+            if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
+                host->board->size = 0;
+            rk_loop_note_end(&loop);
+            child = 0;
+        }
+        /* A sanitizer exits, but to AFL++ only a signal is a crash. */
+        if (!tell(WIFEXITED(status) ? SIGABRT : (uint32_t)status))
+            break;
+    }
+    return RK_OK;
+}

@@ -1,0 +1,55 @@
+#include "harnesses/engines/features.h"
+
+enum { HALF = RK_FEATURE_BYTES / 2, BUCKETS = 8, TELLING_LETTERS = 160 };
+
+__attribute__((section("__libfuzzer_extra_counters"), aligned(64))) uint8_t rk_features[RK_FEATURE_BYTES];
+
+/* Both engines tell these eight counts apart, so one counter holds eight features. */
+static void show(size_t first, uint64_t feature) {
+    static const uint8_t counts[BUCKETS] = {1, 2, 3, 4, 8, 16, 32, 128};
+    rk_features[first + feature % HALF] = counts[feature / HALF % BUCKETS];
+}
+
+static void show_fact(uint64_t kind, uint64_t first, uint64_t second) {
+    show(0, ((kind << 48 ^ first << 24 ^ second) + 1) * 0x9E3779B97F4A7C15 >> 40);
+}
+
+/* Numbers, and whatever is in brackets or quotes, tell cases apart but not checks. */
+static uint64_t hash_of_words(const char *text) {
+    uint64_t hash = 0;
+    int depth = 0;
+    for (int letters = 0; *text && letters < TELLING_LETTERS; text++) {
+        char letter = *text;
+        depth += (letter == '[' || letter == '{') - (depth > 0 && (letter == ']' || letter == '}'));
+        if (depth == 0 && letter >= 'a' && letter <= 'z') {
+            hash = hash * 31 + (uint64_t)letter;
+            letters++;
+        }
+    }
+    return hash ^ hash >> 29;
+}
+
+void rk_show_outcome(const rk_case *item, const rk_outcome *outcome) {
+    enum { STATUS, DTYPE, RANK, SIZE };
+    show_fact(STATUS, outcome->status, outcome->status == RK_INVALID ? hash_of_words(outcome->message.text) % 61 : 0);
+    for (size_t i = 0; outcome->status == RK_OK && i < item->input_count && i < 4; i++) {
+        const rk_array *array = item->inputs[i].count ? item->inputs[i].items : NULL;
+        int64_t count = array ? rk_array_count(array) : -1;
+        show_fact(DTYPE, i, array ? array->dtype : RK_NO_DTYPE);
+        show_fact(RANK, i, array && array->shape.rank < 6 ? (uint64_t)array->shape.rank : 6);
+        show_fact(SIZE, i, (uint64_t)(count > 0) + (count > 1) + (count >= 16));
+    }
+}
+
+void rk_show_novelty(rk_board *board, uint64_t input_hash, bool novel) {
+    uint32_t hash = (uint32_t)(input_hash >> 32) | 1;
+    size_t at = input_hash % RK_COUNT(board->novel);
+    while (board->novel[at].hash && board->novel[at].hash != hash)
+        at = (at + 1) % RK_COUNT(board->novel);
+    if (!board->novel[at].hash && novel && board->novel_count < HALF * BUCKETS) {
+        board->novel[at].hash = hash;
+        board->novel[at].slot = board->novel_count++;
+    }
+    if (board->novel[at].hash)
+        show(HALF, board->novel[at].slot);
+}

@@ -1,0 +1,132 @@
+#include "harnesses/engines/host.h"
+
+#include "probes/coverage.h"
+#include "probes/sandbox.h"
+#include "probes/watchdog.h"
+
+#include <dlfcn.h>
+#include <err.h>
+#include <errno.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { WARM_UP_MILLISECONDS = 30000, AGAINST_MILLISECONDS = 1000 };
+
+static void begin_case(const rk_checker_settings *settings) {
+    rk_checker_begin(settings);
+    rk_watchdog_enter();
+}
+
+static rk_checker_usage end_case(void) {
+    rk_watchdog_leave();
+    return rk_checker_end();
+}
+
+static bool run_against(void *context, rk_arena *arena, const rk_case *item, rk_arrays *outputs) {
+    const rk_host *host = context;
+    Rk__Pb__Command command = RK__PB__COMMAND__INIT;
+    command.item = rk_binary_of(rk_case_pack(arena, item));
+    command.cap = host->executor.settings.cap;
+    command.milliseconds = AGAINST_MILLISECONDS;
+    const Rk__Pb__Reply *reply = rk_channel_ask(RK_AGAINST_FD, arena, &command);
+    if (!reply || reply->ended || reply->status != RK_OK)
+        return false;
+    *outputs = rk_unpack_arrays(arena, reply->item);
+    return true;
+}
+
+/* Most libraries finish starting up in their first call. `min` is an operator that they all have; operands of
+ * unequal `extent` take the path of a rejection. */
+static void warm_up(const rk_host *host, int64_t extent) {
+    RK_SCOPED_ARENA(arena);
+    rk_case item = {.op = "onnx::Min", .opset = 13};
+    rk_array left = rk_array_new(&arena, RK_FLOAT32, RK_SHAPE(2)), right = rk_array_new(&arena, RK_FLOAT32, RK_SHAPE(extent));
+    rk_case_add_input(&arena, &item, &left);
+    rk_case_add_input(&arena, &item, &right);
+    rk_outcome outcome;
+    rk_watchdog_start(WARM_UP_MILLISECONDS);
+    rk_execute(&host->executor, &arena, &item, &outcome);
+}
+
+pid_t rk_host_fork(rk_host *host) {
+    pid_t parent = getpid();
+    rk_coverage_catch_up();
+    rk_host_clear_log();
+    pid_t child = fork();
+    if (child < 0)
+        err(2, "fork");
+    if (child > 0)
+        return child;
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
+        _exit(2);
+    if (host->warms)
+        warm_up(host, 2);
+    return 0;
+}
+
+int rk_host_wait(pid_t child, bool stops) {
+    int status = 0;
+    while (waitpid(child, &status, stops ? WUNTRACED : 0) < 0 && errno == EINTR)
+        continue;
+    return status;
+}
+
+void rk_host_clear_log(void) {
+    if (ftruncate(RK_LOG_FD, 0) != 0)
+        err(2, "cannot empty the log");
+}
+
+/* It also takes the start-up code's blocks out of every input's merit. */
+static bool survives_warm_up(rk_host *host) {
+    pid_t child = rk_host_fork(host);
+    if (child == 0) {
+        warm_up(host, 2);
+        warm_up(host, 3);
+        _exit(0);
+    }
+    return rk_host_wait(child, false) == 0;
+}
+
+static rk_status load(const char *path, const char *folder, const rk_plugin **plugin, rk_message *message) {
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return RK_FAIL(message, RK_INVALID, "%s", dlerror());
+    const rk_plugin *(*entry)(void) = (const rk_plugin *(*)(void))dlsym(library, "rk_plugin_entry");
+    *plugin = entry ? entry() : NULL;
+    if (!*plugin || !(*plugin)->run || !(*plugin)->schemas || !(*plugin)->name)
+        return RK_FAIL(message, RK_INVALID, "%s is no plug-in: it needs rk_plugin_entry, with name, schemas and run", path);
+    if ((*plugin)->abi < 1 || (*plugin)->abi > RK_PLUGIN_ABI)
+        return RK_FAIL(message, RK_UNSUPPORTED, "%s has plug-in ABI %d; this Rankle takes 1 to %d", path, (*plugin)->abi, RK_PLUGIN_ABI);
+    return (*plugin)->load ? (*plugin)->load(folder, message) : RK_OK;
+}
+
+rk_status rk_host_open(rk_host *host, const rk_host_options *options, rk_message *message) {
+    static const rk_probes probes = {begin_case, end_case, rk_checker_loading};
+    static rk_arena lasting;
+    *host = (rk_host){.plugin_folder = dirname(rk_arena_string(&lasting, options->plugin)), .templates = options->templates};
+    host->board = mmap(NULL, sizeof *host->board, PROT_READ | PROT_WRITE, MAP_SHARED, RK_BOARD_FD, 0);
+    if (host->board == MAP_FAILED || dup2(RK_LOG_FD, STDOUT_FILENO) < 0 || dup2(RK_LOG_FD, STDERR_FILENO) < 0)
+        return RK_FAIL(message, RK_INVALID, "a worker is started by the rankle command, not by hand");
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    RK_TRY(rk_sandbox_enter((const char *[]){options->folder, NULL}, message));
+    rk_checker_install();
+
+    const rk_plugin *plugin;
+    RK_TRY(load(options->plugin, host->plugin_folder, &plugin, message));
+    host->executor = (rk_executor){.catalog = rk_catalog_open(&lasting, plugin), .probes = &probes, .budget = RK_MAX_BYTES};
+    host->judge = (rk_judge){.executor = &host->executor, .against = options->against ? run_against : NULL, .context = host};
+    const char *itself[] = {basename(rk_arena_string(&lasting, options->plugin)), NULL};
+    if (!options->coverage || rk_coverage_start(plugin->libraries ? plugin->libraries : itself, message) == RK_OK)
+        message->text[0] = '\0';
+    fflush(NULL);
+    host->warms = survives_warm_up(host);
+    return RK_OK;
+}

@@ -1,0 +1,78 @@
+/* libFuzzer as a library. Signals, time limits and memory stay with our probes. */
+#include "harnesses/engines/engines.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+int LLVMFuzzerRunDriver(int *argc, char ***argv, int (*callback)(const uint8_t *data, size_t size));
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
+
+static rk_loop *running;
+static bool mutating; /* false while libFuzzer is still loading the corpus */
+
+/* The mutant that libFuzzer is about to hand back, which spares decoding it. */
+static struct {
+    rk_case item;
+    size_t size;
+    bool valid;
+} made;
+
+static int test_one_input(const uint8_t *data, size_t size) {
+    if (rk_loop_is_over(running))
+        _exit(0);
+    rk_bytes input = {data, size};
+    if (!made.valid || made.size != size) {
+        rk_arena_reset(&running->arena);
+        made.item = rk_decode(&running->arena, &running->subject, input);
+    }
+    made.valid = false;
+    rk_loop_step(running, input, &made.item, !mutating);
+    return 0;
+}
+
+static size_t hand_over(uint8_t *buffer, size_t capacity) {
+    made.size = rk_hand_over(&running->arena, &made.item, buffer, capacity);
+    made.valid = rk_looks_like_case((rk_bytes){buffer, made.size});
+    return made.size;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed) {
+    mutating = true;
+    made.valid = false;
+    if (running->burst->byte_level)
+        return LLVMFuzzerMutate(data, size, capacity < 256 ? capacity : size > 256 ? size : 256);
+    rk_arena_reset(&running->arena);
+    made.item = rk_mutant(&running->arena, &running->subject, &running->host->board->pool, (rk_bytes){data, size},
+                          running->steps << 32 | seed);
+    return hand_over(data, capacity);
+}
+
+/* With a crossover of its own libFuzzer would use it for every second input, so it mostly declines, which
+ * makes libFuzzer choose again. */
+size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second, size_t second_size,
+                                 uint8_t *out, size_t capacity, unsigned seed) {
+    if (seed % 16 || running->burst->byte_level)
+        return 0;
+    mutating = true;
+    rk_arena_reset(&running->arena);
+    made.item = rk_crossover(&running->arena, &running->subject, (rk_bytes){first, first_size}, (rk_bytes){second, second_size}, seed);
+    return hand_over(out, capacity);
+}
+
+void rk_fuzz_with_libfuzzer(rk_loop *loop) {
+    char seed[32], longest[32];
+    snprintf(seed, sizeof seed, "-seed=%" PRIu64, loop->burst->seed % INT32_MAX + 1);
+    snprintf(longest, sizeof longest, "-max_len=%d", RK_LONGEST_INPUT);
+    char *arguments[] = {"rankle", seed, longest, "-verbosity=0", "-print_funcs=0", "-timeout=0", "-rss_limit_mb=0",
+                         "-malloc_limit_mb=0", "-detect_leaks=0", "-purge_allocator_interval=-1", "-reload=0", "-len_control=0",
+                         "-mutate_depth=2", "-handle_segv=0", "-handle_bus=0", "-handle_abrt=0", "-handle_ill=0",
+                         "-handle_fpe=0", "-handle_int=0", "-handle_term=0", "-handle_xfsz=0", "-handle_usr1=0",
+                         "-handle_usr2=0", "-report_slow_units=1000000", loop->burst->queue, loop->burst->corpus, NULL};
+    char **argv = arguments;
+    int argc = (int)RK_COUNT(arguments) - 1;
+    running = loop;
+    rk_loop_enter(loop);
+    _exit(LLVMFuzzerRunDriver(&argc, &argv, test_one_input));
+}

@@ -1,0 +1,210 @@
+#include "harnesses/engines/loop.h"
+
+#include "harnesses/engines/features.h"
+#include "probes/coverage.h"
+#include "probes/report.h"
+#include "probes/watchdog.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Fuzzing keeps to small cases, for speed. Triage replays what fails here under the full limits. */
+enum { CAP = 32 << 20, BUDGET = 1 << 20, MILLISECONDS = 100 };
+/* One case in so many is checked thoroughly, and one skipped case in so many is let through. */
+enum { THOROUGH_EVERY = 16, TRIAL_EVERY = 8192, PASSES_TO_REPORT = 4, LOG_EVERY = 1024 };
+
+static uint64_t nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__Pb__Command *command, rk_message *message) {
+    const Rk__Pb__Burst *burst = command->burst;
+    *loop = (rk_loop){.host = host, .burst = burst, .oracles = command->oracles & ~(unsigned)RK_ORACLE_EXPECTED,
+                      .choices = rk_choices_of_seed(burst->seed), .started = nanoseconds()};
+    if (!rk_catalog_subject(&host->executor.catalog, command->name, &loop->subject))
+        return RK_FAIL(message, RK_UNSUPPORTED, "the target has no operator %s", command->name);
+    loop->skips = RK_NEW(arena, rk_skip, burst->n_skips);
+    for (size_t i = 0; i < burst->n_skips; i++) {
+        RK_TRY(rk_condition_parse(arena, burst->skips[i], &loop->skips[i].condition, message));
+        loop->skips[i].until_trial = TRIAL_EVERY / 2 + rk_choose(&loop->choices, TRIAL_EVERY);
+    }
+    rk_board *board = host->board;
+    uint64_t subject = rk_hash(0, command->name, strlen(command->name));
+    if (board->subject != subject)
+        memset(&board->subject, 0, sizeof *board - offsetof(rk_board, subject));
+    board->subject = subject;
+    board->size = 0;
+    return RK_OK;
+}
+
+void rk_loop_enter(rk_loop *loop) {
+    loop->host->executor.settings = (rk_checker_settings){.cap = CAP};
+    loop->host->executor.budget = BUDGET;
+    rk_watchdog_start(MILLISECONDS);
+}
+
+bool rk_loop_is_over(const rk_loop *loop) {
+    if (loop->host->board->stop || (loop->burst->runs && loop->steps >= loop->burst->runs))
+        return true;
+    return loop->steps % 4 == 3 && nanoseconds() - loop->started >= loop->burst->milliseconds * 1000000;
+}
+
+/* Written under another name first, so that triage never reads half a file. */
+static void report(rk_loop *loop, const char *event, const rk_case *item) {
+    rk_bytes packed = rk_case_pack(&loop->arena, item);
+    char partial[PATH_MAX], path[PATH_MAX];
+    snprintf(partial, sizeof partial, "%s/.partial", loop->burst->inbox);
+    snprintf(path, sizeof path, "%s/%s-%016" PRIx64 ".pb", loop->burst->inbox, event, rk_hash(0, packed.data, packed.size));
+    int file = open(partial, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
+    if (file < 0)
+        return;
+    if (write(file, packed.data, packed.size) == (ssize_t)packed.size)
+        rename(partial, path);
+    close(file);
+}
+
+static void publish(rk_board *board, rk_bytes input) {
+    size_t size = input.size < sizeof board->current ? input.size : sizeof board->current;
+    memcpy(board->current, input.data, size);
+    board->size = size + 1;
+}
+
+/* True the first time that it sees a hash. A full table forgets. */
+static bool remember(uint64_t *table, size_t size, uint64_t hash) {
+    bool known = table[hash % size] == hash;
+    table[hash % size] = hash;
+    return !known;
+}
+
+static void judge(rk_loop *loop, const rk_case *item, const rk_outcome *outcome, unsigned oracles) {
+    rk_board *board = loop->host->board;
+    rk_judgement judgement = {0};
+    loop->host->judge.oracles = oracles;
+    rk_judge_case(&loop->host->judge, &loop->arena, item, outcome, &judgement);
+    board->counts.compared += judgement.compared;
+    board->counts.lenient += judgement.lenient;
+    const char *signature = judgement.wrong.kind ? judgement.wrong.signature : NULL;
+    if (signature && remember(board->reported, RK_COUNT(board->reported), rk_hash(0, signature, strlen(signature))))
+        report(loop, "wrong", item);
+}
+
+static void judge_transformed(rk_loop *loop, const rk_case *item) {
+    const rk_executor *executor = &loop->host->executor;
+    rk_case recorded = rk_case_copy(&loop->arena, item);
+    if (!rk_add_transformation(executor, &loop->arena, &recorded, &loop->choices))
+        return;
+    publish(loop->host->board, rk_case_pack(&loop->arena, &recorded));
+    rk_case varied = rk_transformed(executor, &loop->arena, &recorded);
+    for (size_t i = 0; i < loop->burst->n_skips; i++)
+        if (rk_condition_holds(loop->skips[i].condition, &varied))
+            return;
+    rk_outcome outcome;
+    rk_execute(executor, &loop->arena, &varied, &outcome);
+    if (outcome.status == RK_OK)
+        judge(loop, &recorded, &outcome, RK_ORACLE_TRANSFORM);
+}
+
+/* The oracles get up to half of the time; with a fixed number of runs, every second case. Those that call the
+ * library again take turns. */
+static void consult_oracles(rk_loop *loop, const rk_case *item, const rk_outcome *outcome, bool novel) {
+    uint64_t start = nanoseconds();
+    bool due = loop->burst->runs ? loop->steps % 2 == 0 : 2 * loop->judging < start - loop->started;
+    if (!due && !novel)
+        return;
+    unsigned chosen = loop->oracles & (RK_ORACLE_AGAINST | (loop->subject.described ? RK_ORACLE_REFERENCE : 0));
+    chosen &= loop->host->judge.against ? RK_ALL_ORACLES : RK_ORACLE_REFERENCE;
+    uint64_t turn = rk_choose(&loop->choices, chosen ? 12 : 3);
+    if (novel || turn == 0)
+        chosen |= loop->oracles & RK_ORACLE_POISON;
+    if (chosen)
+        judge(loop, item, outcome, chosen);
+    if ((novel || turn == 1 || turn == 2) && loop->oracles & RK_ORACLE_TRANSFORM)
+        judge_transformed(loop, item);
+    loop->judging += nanoseconds() - start;
+}
+
+/* The first condition that holds, with its count of skips advanced. */
+static rk_skip *matching_skip(rk_loop *loop, const rk_case *item) {
+    for (size_t i = 0; i < loop->burst->n_skips; i++)
+        if (rk_condition_holds(loop->skips[i].condition, item))
+            return &loop->skips[i];
+    return NULL;
+}
+
+/* A condition that was wrong once is tried again sooner, and sooner still each time. */
+static void note_trial_passed(rk_loop *loop, rk_skip *skip, const rk_case *item) {
+    if (skip->passes++ < PASSES_TO_REPORT)
+        report(loop, "passed", item);
+    skip->until_trial = skip->passes < 7 ? TRIAL_EVERY >> (2 * skip->passes) : 0;
+}
+
+void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool stored) {
+    rk_board *board = loop->host->board;
+    rk_executor *executor = &loop->host->executor;
+    uint64_t hash = rk_hash(0, input.data, input.size);
+    if (++loop->steps % LOG_EVERY == 0)
+        rk_host_clear_log();
+    rk_skip *skip = matching_skip(loop, item);
+    if (board->fatal[hash % RK_COUNT(board->fatal)] == hash || (skip && skip->until_trial)) {
+        if (skip && skip->until_trial)
+            skip->until_trial--;
+        board->counts.skipped++;
+        return;
+    }
+
+    publish(board, input);
+    board->counts.cases++;
+    size_t blocks = rk_coverage_count();
+    rk_outcome outcome;
+    executor->settings.thorough = skip || (!stored && hash / 7 % THOROUGH_EVERY == 0);
+    rk_execute(executor, &loop->arena, item, &outcome);
+    rk_coverage_collect(NULL, 0);
+    bool novel = rk_coverage_count() != blocks;
+    if (novel && !executor->settings.thorough) {
+        executor->settings.thorough = true;
+        rk_execute(executor, &loop->arena, item, &outcome);
+    }
+    executor->settings.thorough = false;
+    if (skip)
+        note_trial_passed(loop, skip, item);
+
+    rk_show_outcome(item, &outcome);
+    if (!loop->burst->unguided)
+        rk_show_novelty(board, hash, novel || stored);
+    if (outcome.status == RK_OK) {
+        board->counts.accepted++;
+        rk_pool_offer(&board->pool, rk_looks_like_case(input) ? input : rk_case_pack(&loop->arena, item));
+        if (loop->oracles)
+            consult_oracles(loop, item, &outcome, novel);
+    }
+    board->counts.blocks += rk_coverage_count() - blocks;
+    board->size = 0;
+}
+
+static bool log_tells_of_hang(void) {
+    static const char mark[] = RK_REPORT_FAULT "hang";
+    char tail[16384];
+    off_t end = lseek(RK_LOG_FD, 0, SEEK_END), length = end < (off_t)sizeof tail ? end : (off_t)sizeof tail;
+    ssize_t got = pread(RK_LOG_FD, tail, (size_t)length, end - length);
+    return got > 0 && memmem(tail, (size_t)got, mark, strlen(mark));
+}
+
+void rk_loop_note_end(rk_loop *loop) {
+    rk_board *board = loop->host->board;
+    if (board->size) {
+        rk_bytes input = {board->current, board->size - 1};
+        remember(board->fatal, RK_COUNT(board->fatal), rk_hash(0, input.data, input.size));
+        rk_case item = rk_decode(&loop->arena, &loop->subject, input);
+        report(loop, log_tells_of_hang() ? "slow" : "died", &item);
+        board->counts.deaths++;
+    }
+    board->size = 0;
+    rk_arena_free(&loop->arena);
+}

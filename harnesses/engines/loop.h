@@ -1,0 +1,37 @@
+/* One step of fuzzing, whatever the engine: skip, run, show features, judge, report. */
+#ifndef RK_HARNESSES_LOOP_H
+#define RK_HARNESSES_LOOP_H
+
+#include "harnesses/condition.h"
+#include "harnesses/engines/host.h"
+
+typedef struct rk_skip {
+    const rk_condition *condition;
+    uint64_t until_trial; /* skips left before a case is let through */
+    unsigned passes;
+} rk_skip;
+
+typedef struct rk_loop {
+    rk_host *host;
+    const Rk__Pb__Burst *burst;
+    rk_subject subject;
+    unsigned oracles;
+    rk_skip *skips;
+    rk_arena arena; /* the case in hand; the engine's mutator may use it between steps */
+    rk_choices choices;
+    uint64_t steps;
+    uint64_t started, judging; /* nanoseconds */
+} rk_loop;
+
+/* Before the fork. The loop points into `command`, and what it needs lives in `arena`. */
+rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__Pb__Command *command, rk_message *message);
+/* In the child, before its first step. */
+void rk_loop_enter(rk_loop *loop);
+/* Whether the burst's time or runs are used up, or the command has said to stop. */
+bool rk_loop_is_over(const rk_loop *loop);
+/* `item` is what `input` decodes to. One that is `stored` in the corpus keeps its place in the engine's. */
+void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool stored);
+/* In the parent, after a child has ended: hands the case that it died in, if any, to triage. */
+void rk_loop_note_end(rk_loop *loop);
+
+#endif

@@ -1,0 +1,174 @@
+#include "harnesses/engines/service.h"
+
+#include "harnesses/decoder.h"
+#include "probes/coverage.h"
+#include "probes/watchdog.h"
+
+#include <string.h>
+
+enum { MOST_FILES = 16, MOST_MODULES = 256 };
+
+typedef struct errand {
+    rk_files files; /* first, so that its callback finds the rest */
+    rk_host *host;
+    rk_arena *arena;
+    const Rk__Pb__Command *command;
+    Rk__Pb__Reply *reply;
+    rk_message message;
+} errand;
+
+static void *new_message(rk_arena *arena, const ProtobufCMessageDescriptor *type) {
+    void *message = rk_arena_take(arena, type->sizeof_message);
+    protobuf_c_message_init(type, message);
+    return message;
+}
+
+static rk_status run(errand *job) {
+    const Rk__Pb__Command *command = job->command;
+    rk_executor *executor = &job->host->executor;
+    rk_case item;
+    RK_TRY(rk_case_unpack(job->arena, rk_bytes_of(command->item), &item, &job->message));
+    size_t cap = command->cap ? command->cap : RK_REPLAY_CAP;
+    executor->settings = (rk_checker_settings){.cap = cap, .thorough = true, .trace = command->trace};
+    executor->budget = cap / 4 < RK_MAX_BYTES ? cap / 4 : RK_MAX_BYTES;
+    rk_host_clear_log();
+    rk_watchdog_start(command->milliseconds);
+
+    rk_case varied = rk_transformed(executor, job->arena, &item);
+    rk_outcome outcome;
+    rk_execute(executor, job->arena, &varied, &outcome);
+    rk_coverage_collect(NULL, 0);
+    job->message = outcome.message;
+    if (outcome.status != RK_OK)
+        return outcome.status;
+    rk_judgement judgement = {0};
+    job->host->judge.oracles = command->oracles;
+    if (command->oracles)
+        rk_judge_case(&job->host->judge, job->arena, &item, &outcome, &judgement);
+    job->reply->item = rk_pack_arrays(job->arena, &outcome.outputs);
+    job->reply->compared = judgement.compared;
+    job->reply->lenient = judgement.lenient;
+    job->reply->wrong = rk_pack_wrong(job->arena, &judgement.wrong);
+    return RK_OK;
+}
+
+static Rk__Pb__Operator *add_operator(errand *job, const char *name, const char *op) {
+    Rk__Pb__Operator *entry = new_message(job->arena, &rk__pb__operator__descriptor);
+    entry->name = (char *)name;
+    entry->op = (char *)op;
+    return job->reply->operators[job->reply->n_operators++] = entry;
+}
+
+static rk_status list(errand *job) {
+    const rk_catalog *catalog = &job->host->executor.catalog;
+    size_t count;
+    const rk_operator *const *described = rk_operator_list(&count);
+    job->reply->operators = RK_NEW(job->arena, Rk__Pb__Operator *, count + catalog->count);
+    for (size_t i = 0; i < count; i++)
+        if (rk_catalog_reaches(catalog, described[i]))
+            add_operator(job, described[i]->name, described[i]->op)->described = true;
+    for (size_t i = 0, versions; i < catalog->count; i += versions ? versions : 1) {
+        const char *op = catalog->schemas[i].op;
+        const rk_schema *newest = rk_catalog_find(catalog, op, &versions) + versions - 1;
+        rk_subject subject;
+        bool runs = rk_catalog_subject(catalog, op, &subject);
+        /* A bare name is just how a plug-in says that it has a described operator. */
+        if (runs && !subject.schema_count)
+            continue;
+        Rk__Pb__Operator *entry = add_operator(job, op, op);
+        entry->is_private = (newest->flags & RK_PRIVATE) != 0;
+        entry->random = (newest->flags & RK_RANDOM) != 0;
+        entry->left_out = runs ? entry->left_out : (char *)newest->left_out;
+    }
+    return RK_OK;
+}
+
+static rk_status decode(errand *job) {
+    rk_subject subject;
+    if (!rk_catalog_subject(&job->host->executor.catalog, job->command->name, &subject))
+        return RK_FAIL(&job->message, RK_UNSUPPORTED, "the target has no operator %s", job->command->name);
+    rk_case item = rk_decode(job->arena, &subject, rk_bytes_of(job->command->item));
+    job->reply->item = rk_binary_of(rk_case_pack(job->arena, &item));
+    return RK_OK;
+}
+
+static rk_status lower(errand *job, rk_lowered *lowered) {
+    rk_case item;
+    RK_TRY(rk_case_unpack(job->arena, rk_bytes_of(job->command->item), &item, &job->message));
+    rk_case varied = rk_transformed(&job->host->executor, job->arena, &item);
+    RK_TRY(rk_catalog_lower(&job->host->executor.catalog, job->arena, &varied, lowered, &job->message));
+    job->reply->item = rk_binary_of(rk_case_pack(job->arena, &lowered->native));
+    return RK_OK;
+}
+
+static void add_file(rk_files *files, const char *name, const void *bytes, size_t size) {
+    errand *job = (errand *)files;
+    if (job->reply->n_files == MOST_FILES)
+        return;
+    Rk__Pb__File *file = new_message(job->arena, &rk__pb__file__descriptor);
+    file->name = rk_arena_string(job->arena, name);
+    file->content = (ProtobufCBinaryData){size, rk_arena_copy(job->arena, bytes, size)};
+    job->reply->files[job->reply->n_files++] = file;
+}
+
+static rk_status reproduce(errand *job) {
+    rk_lowered lowered;
+    RK_TRY(lower(job, &lowered));
+    rk_wrong wrong = rk_unpack_wrong(job->arena, job->command->wrong);
+    bool expects = wrong.output < wrong.expected.count;
+    rk_array expected = expects ? rk_array_unshared(job->arena, &wrong.expected.items[wrong.output]) : (rk_array){0};
+    rk_tensor view = rk_array_view(&expected);
+    rk_expectation expectation = {wrong.output, rk_dlpack_from(&view), wrong.element, wrong.tolerance};
+    job->files = (rk_files){.folder = job->host->plugin_folder, .add = add_file, .templates = job->host->templates};
+    job->reply->files = RK_NEW(job->arena, Rk__Pb__File *, MOST_FILES);
+    return rk_execute_reproduce(&job->host->executor, job->arena, &lowered.native, expects ? &expectation : NULL, &job->files, &job->message);
+}
+
+static rk_status list_blocks(errand *job) {
+    Rk__Pb__Reply *reply = job->reply;
+    size_t end = rk_coverage_count();
+    reply->modules = RK_NEW(job->arena, Rk__Pb__Module *, MOST_MODULES);
+    for (size_t index = job->command->first; index < end; index++) {
+        rk_block block = rk_coverage_block(index);
+        size_t i = 0;
+        while (i < reply->n_modules && strcmp(reply->modules[i]->path, block.module) != 0)
+            i++;
+        if (i == MOST_MODULES)
+            continue;
+        if (i == reply->n_modules) {
+            reply->modules[reply->n_modules++] = new_message(job->arena, &rk__pb__module__descriptor);
+            reply->modules[i]->path = (char *)block.module;
+            reply->modules[i]->blocks = RK_NEW(job->arena, uint64_t, end - index);
+            reply->modules[i]->functions = RK_NEW(job->arena, uint64_t, end - index);
+        }
+        Rk__Pb__Module *module = reply->modules[i];
+        module->blocks[module->n_blocks++] = block.address;
+        module->functions[module->n_functions++] = block.function;
+    }
+    return RK_OK;
+}
+
+static rk_status dispatch(errand *job) {
+    switch (job->command->kind) {
+    case RK__PB__COMMAND__KIND__RUN:
+        return run(job);
+    case RK__PB__COMMAND__KIND__LIST:
+        return list(job);
+    case RK__PB__COMMAND__KIND__DECODE:
+        return decode(job);
+    case RK__PB__COMMAND__KIND__LOWER:
+        return lower(job, &(rk_lowered){0});
+    case RK__PB__COMMAND__KIND__REPRODUCE:
+        return reproduce(job);
+    case RK__PB__COMMAND__KIND__BLOCKS:
+        return list_blocks(job);
+    default:
+        return RK_FAIL(&job->message, RK_INVALID, "command %d is out of turn", (int)job->command->kind);
+    }
+}
+
+void rk_serve(rk_host *host, rk_arena *arena, const Rk__Pb__Command *command, Rk__Pb__Reply *reply) {
+    errand job = {.host = host, .arena = arena, .command = command, .reply = reply};
+    reply->status = dispatch(&job);
+    reply->message = rk_arena_string(arena, job.message.text);
+}
