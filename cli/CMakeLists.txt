@@ -6,5 +6,5 @@ target_link_libraries(rankle-cli PUBLIC rankle-triage rankle-onnx rankle-probes)
 add_executable(rankle main.c)
 target_link_libraries(rankle PRIVATE rankle-cli)
 # What the command starts, loads, and builds adapters from.
-add_dependencies(rankle rankle-worker rankle-worker-sanitized rankle-mutator rankle-kernels-plugin)
+add_dependencies(rankle rankle-worker rankle-worker-sanitized rankle-mutator rankle-kernels-plugin rankle-tensorflow-proto)
 install(TARGETS rankle DESTINATION bin)

@@ -10,6 +10,4 @@ rankle_glob(sources *.c families/*.c generic/*.c oracles/*.c)
 add_library(rankle-harness STATIC ${sources} ${operators})
 target_link_libraries(rankle-harness PUBLIC rankle-case rankle-plugin)
 
-rankle_proto_library(rankle-worker-proto engines/worker.proto)
-
 add_subdirectory(engines)

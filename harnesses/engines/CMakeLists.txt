@@ -21,6 +21,8 @@ target_link_options(rankle-worker-sanitized PRIVATE ${RANKLE_SANITIZE}
 
 add_library(rankle-mutator MODULE afl_mutator.c)
 target_link_libraries(rankle-mutator PRIVATE rankle-harness)
+# protobuf-c's archive can go into a shared object only if its symbols stay inside.
+target_link_options(rankle-mutator PRIVATE LINKER:--exclude-libs,ALL)
 
 set_target_properties(rankle-worker rankle-worker-sanitized PROPERTIES LINKER_LANGUAGE CXX INSTALL_RPATH "$ORIGIN")
 set_target_properties(rankle-worker rankle-worker-sanitized rankle-mutator PROPERTIES
