@@ -7,12 +7,19 @@
 void rk_markdown_text(FILE *out, const char *text) {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     g_autofree char *flat = g_strstrip(rk_pattern_replace("[[:cntrl:]\\s]+", valid, " "));
-    /* An underscore inside a word is no markup, and names are full of them. */
-    g_autofree char *escaped = rk_pattern_replace(
-        "[\\\\`*\\[\\]<>&#|~$]|(?<![[:alnum:]])_|_(?![[:alnum:]])|^[-+=]|^\\d+\\K[.)](?= )", flat, "\\\\\\0");
-    /* No escape keeps a forge from notifying whoever is named after an at sign; a word joiner does. */
-    g_autofree char *quiet = rk_pattern_replace("(?<![[:alnum:]])@", escaped, "@&#8288;");
-    fputs(quiet, out);
+    for (const char *at = flat; *at; at++) {
+        bool after_word = at > flat && g_ascii_isalnum(at[-1]);
+        bool starts_list = at == flat + strspn(flat, "0123456789") &&
+                           strchr(at == flat ? "-+=" : ".)", *at) && !g_ascii_isdigit(at[1]);
+        /* An underscore inside a word is no markup, and names are full of them. */
+        bool emphasis = *at == '_' && !(after_word && g_ascii_isalnum(at[1]));
+        if (starts_list || emphasis || strchr("\\`*[]<>&#|~$", *at))
+            fputc('\\', out);
+        fputc(*at, out);
+        /* No escape keeps a forge from notifying whoever is named after an at sign; a word joiner does. */
+        if (*at == '@' && !after_word)
+            fputs("&#8288;", out);
+    }
 }
 
 void rk_markdown_block(FILE *out, const char *language, const char *text) {
