@@ -149,6 +149,15 @@ static const char *summary_of(const rk_trial *trial, const rk_claim *claim, cons
                 rk_shape_format(&expected->shape).text);
 }
 
+/* A lost NaN and a clamped infinity have different causes, so one must not hide the other. */
+static const char *variety_of(const rk_wrong *wrong, const rk_array *expected, const rk_array *actual) {
+    if (strcmp(wrong->difference, "non-finite") != 0)
+        return "";
+    return isnan(rk_magnitude(expected, wrong->element)) ? " (lost NaN)"
+           : isnan(rk_magnitude(actual, wrong->element)) ? " (stray NaN)"
+                                                         : " (infinity)";
+}
+
 bool rk_objects(rk_trial *trial, rk_claim *claim) {
     static const char *const oracles[] = {"reference", "transform", "poison", "against", "expected"};
     const rk_arrays *actual = &trial->outcome->outputs;
@@ -172,8 +181,10 @@ bool rk_objects(rk_trial *trial, rk_claim *claim) {
     wrong.oracle = oracles[__builtin_ctz(claim->oracle)];
     /* Whether stray bytes make a finite value is chance. */
     wrong.difference = poisoned && wrong.element >= 0 ? "value" : wrong.difference;
-    wrong.signature = text(trial->arena, "%s %s %s %s", trial->outcome->lowered.native.op, wrong.oracle,
-                           class_of(actual->items[wrong.output].dtype), wrong.difference);
+    const rk_array *result = &actual->items[wrong.output];
+    wrong.signature = text(trial->arena, "%s %s %s %s%s", trial->outcome->lowered.native.op, wrong.oracle,
+                           class_of(result->dtype), wrong.difference,
+                           variety_of(&wrong, &claim->expected.items[wrong.output], result));
     wrong.expected = poisoned ? (rk_arrays){0} : claim->expected;
     trial->judgement->wrong = wrong;
     return true;

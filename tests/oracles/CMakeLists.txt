@@ -1,0 +1,5 @@
+add_library(rankle-oracles-rig STATIC rig.c $<TARGET_OBJECTS:rankle-kernels-entry>)
+target_link_libraries(rankle-oracles-rig PUBLIC rankle-triage PkgConfig::CMOCKA)
+foreach(file test_judge.c test_transformations.c)
+  rankle_test(${file} rankle-oracles-rig)
+endforeach()
