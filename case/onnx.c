@@ -123,6 +123,17 @@ rk_status rk_onnx_node_case(rk_onnx_model *model, size_t index, rk_case *item, r
     return rk_case_check(item, why) == RK_OK ? RK_OK : RK_UNSUPPORTED;
 }
 
+rk_status rk_onnx_input(rk_onnx_model *model, size_t index, const char **name, rk_array *array,
+                        rk_message *why) {
+    rk_message cause;
+    *name = model->graph->proto->graph->input[index]->name;
+    rk_onnx_symbol *value = *name ? rk_onnx_find(model->graph, NULL, *name) : NULL;
+    if (resolve(model->graph, value, &cause) != RK_OK)
+        return skip(why, "input", *name, &cause);
+    *array = *value->array;
+    return RK_OK;
+}
+
 void rk_onnx_set_results(rk_onnx_model *model, size_t index, const rk_arrays *results) {
     rk_onnx_graph *graph = model->graph;
     const Onnx__NodeProto *node = graph->proto->graph->node[index];

@@ -12,6 +12,7 @@ typedef struct rk_onnx_node {
 typedef struct rk_onnx_model {
     rk_onnx_node *nodes; /* in the graph's order, which is one that they can run in */
     size_t node_count;
+    size_t input_count;
     struct rk_onnx_graph *graph;
 } rk_onnx_model;
 
@@ -27,6 +28,10 @@ rk_status rk_onnx_read(rk_arena *arena, const char *model_path, rk_onnx_model *m
  * - `static_shapes` is set where the model declares every such input's shape in full.
  * - The only node of a model with test data has `expected`, with RK_NO_DTYPE for an output that it omits. */
 rk_status rk_onnx_node_case(rk_onnx_model *model, size_t index, rk_case *item, rk_message *why);
+
+/* The name of an input of the graph, and the value that nodes get for it; or RK_UNSUPPORTED. */
+rk_status rk_onnx_input(rk_onnx_model *model, size_t index, const char **name, rk_array *array,
+                        rk_message *why);
 
 /* Copies a node's real results, for the Cases of later nodes. Past 1 GiB in all, no more are kept. */
 void rk_onnx_set_results(rk_onnx_model *model, size_t index, const rk_arrays *results);

@@ -187,8 +187,10 @@ rk_status rk_onnx_read(rk_arena *arena, const char *model_path, rk_onnx_model *m
     RK_TRY(read_test_data(graph, model_path, message));
 
     size_t count = proto->graph->n_node;
-    *model =
-        (rk_onnx_model){.nodes = RK_NEW(arena, rk_onnx_node, count), .node_count = count, .graph = graph};
+    *model = (rk_onnx_model){.nodes = RK_NEW(arena, rk_onnx_node, count),
+                             .node_count = count,
+                             .input_count = proto->graph->n_input,
+                             .graph = graph};
     for (size_t i = 0; i < count; i++) {
         const Onnx__NodeProto *node = proto->graph->node[i];
         const char *name = node->name && *node->name ? node->name : node->n_output ? node->output[0] : NULL;

@@ -5,7 +5,6 @@
 #include "cli/options.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -22,7 +21,8 @@ bool rk_read_bytes(rk_arena *arena, const char *path, rk_bytes *bytes, GError **
     int cause = ferror(file) ? errno : 0;
     fclose(file);
     if (too_large || cause)
-        return rk_refuse(error, "%s: %s", path, too_large ? "the file is above the limit of 256 MiB" : g_strerror(cause));
+        return rk_refuse(error, "%s: %s", path,
+                         too_large ? "the file is above the limit of 256 MiB" : g_strerror(cause));
     *bytes = (rk_bytes){rk_arena_copy(arena, all->data, all->len), all->len};
     return true;
 }
@@ -36,7 +36,10 @@ static rk_status read_model(rk_arena *arena, const char *path, rk_case *item, rk
     rk_onnx_model model;
     RK_TRY(rk_onnx_read(arena, path, &model, message));
     if (model.node_count != 1)
-        return RK_FAIL(message, RK_INVALID, "the model has %zu nodes, not one; `rankle triage` and `rankle import` take any number", model.node_count);
+        return RK_FAIL(
+            message, RK_INVALID,
+            "the model has %zu nodes, not one; `rankle triage` and `rankle import` take any number",
+            model.node_count);
     return rk_onnx_node_case(&model, 0, item, message);
 }
 
@@ -57,33 +60,4 @@ bool rk_read_case(rk_arena *arena, const char *path, rk_case *item, GError **err
     if (status != RK_OK)
         g_set_error(error, RK_CASE_ERROR, (int)status, "%s: %s", path, message.text);
     return status == RK_OK;
-}
-
-static int compare_names(const void *left, const void *right) {
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
-char **rk_list_folder(const char *folder) {
-    GPtrArray *names = g_ptr_array_new();
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));)
-        if (name[0] != '.')
-            g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, compare_names);
-    g_ptr_array_add(names, NULL);
-    return (char **)g_ptr_array_free(names, FALSE);
-}
-
-bool rk_make_folder(const char *folder, GError **error) {
-    return g_mkdir_with_parents(folder, 0777) == 0 || rk_refuse(error, "%s: %s", folder, g_strerror(errno));
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status, (void)type, (void)place;
-    remove(path);
-    return 0;
-}
-
-void rk_remove_tree(const char *folder) {
-    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }

@@ -3,6 +3,7 @@
 #define RK_CLI_FILES_H
 
 #include "case/wire.h"
+#include "triage/tree.h"
 
 #include <glib.h>
 
@@ -14,12 +15,5 @@ bool rk_read_bytes(rk_arena *arena, const char *path, rk_bytes *bytes, GError **
 bool rk_is_model_path(const char *path);
 /* A Case as JSON or protobuf, or an ONNX model of one node. */
 bool rk_read_case(rk_arena *arena, const char *path, rk_case *item, GError **error);
-
-/* The names in a folder, sorted, without those that start with a dot; none if it is missing. A new vector. */
-char **rk_list_folder(const char *folder);
-/* Makes a folder and its parents. */
-bool rk_make_folder(const char *folder, GError **error);
-/* Removes a folder of Rankle's own, and all in it. It follows no link. */
-void rk_remove_tree(const char *folder);
 
 #endif

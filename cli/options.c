@@ -5,7 +5,8 @@
 
 #include <stdio.h>
 
-bool rk_parse_options(int *argc, char ***argv, const char *operands, const char *summary, const GOptionEntry *entries) {
+bool rk_parse_options(int *argc, char ***argv, const char *operands, const char *summary,
+                      const GOptionEntry *entries) {
     g_autofree char *name = g_strconcat("rankle ", (*argv)[0], NULL);
     g_set_prgname(name);
     g_autoptr(GOptionContext) context = g_option_context_new(operands);
@@ -23,8 +24,13 @@ bool rk_parse_options(int *argc, char ***argv, const char *operands, const char 
 
 bool rk_parse_oracles(const char *list, unsigned *oracles, GError **error) {
     static const GDebugKey names[] = {
-        {"reference", RK_ORACLE_REFERENCE}, {"transform", RK_ORACLE_TRANSFORM}, {"poison", RK_ORACLE_POISON},
-        {"against", RK_ORACLE_AGAINST},     {"expected", RK_ORACLE_EXPECTED},   {"all", RK_ALL_ORACLES}, {"none", 0},
+        {"reference", RK_ORACLE_REFERENCE},
+        {"transform", RK_ORACLE_TRANSFORM},
+        {"poison", RK_ORACLE_POISON},
+        {"against", RK_ORACLE_AGAINST},
+        {"expected", RK_ORACLE_EXPECTED},
+        {"all", RK_ALL_ORACLES},
+        {"none", 0},
     };
     g_auto(GStrv) words = g_strsplit(list ? list : "all", ",", -1);
     *oracles = 0;
@@ -33,7 +39,10 @@ bool rk_parse_oracles(const char *list, unsigned *oracles, GError **error) {
         while (i < G_N_ELEMENTS(names) && g_ascii_strcasecmp(g_strstrip(*word), names[i].key) != 0)
             i++;
         if (i == G_N_ELEMENTS(names))
-            return rk_refuse(error, "there is no oracle \"%s\"; choose from reference, transform, poison, against, expected, all and none", *word);
+            return rk_refuse(error,
+                             "there is no oracle \"%s\"; choose from reference, transform, poison, against, "
+                             "expected, all and none",
+                             *word);
         *oracles |= names[i].value;
     }
     return true;
@@ -55,16 +64,6 @@ bool rk_refuse(GError **error, const char *format, ...) {
     g_propagate_error(error, g_error_new_valist(G_OPTION_ERROR, G_OPTION_ERROR_FAILED, format, arguments));
     va_end(arguments);
     return false;
-}
-
-char *rk_printable(const char *text) {
-    char *line = g_utf8_make_valid(text, -1);
-    for (char *at = line, *next; *at; at = next) {
-        next = g_utf8_next_char(at);
-        if (g_unichar_iscntrl(g_utf8_get_char(at)))
-            memset(at, ' ', (size_t)(next - at));
-    }
-    return g_strchomp(line);
 }
 
 int rk_complain(const char *format, ...) {

@@ -2,27 +2,43 @@
 #ifndef RK_CLI_OPTIONS_H
 #define RK_CLI_OPTIONS_H
 
+#include "triage/printable.h"
+
 #include <glib.h>
 #include <json-c/json.h>
 #include <stdbool.h>
 
-/* Leaves the operands in argv[1] to argv[*argc - 1]. `--help` prints `operands`, `summary` and the entries, and
- * exits. False after complaining. */
-bool rk_parse_options(int *argc, char ***argv, const char *operands, const char *summary, const GOptionEntry *entries);
+/* Leaves the operands in argv[1] to argv[*argc - 1]. `--help` prints `operands`, `summary` and the entries,
+ * and exits. False after complaining. */
+bool rk_parse_options(int *argc, char ***argv, const char *operands, const char *summary,
+                      const GOptionEntry *entries);
 
-/* The entries that several commands have. Each string is NULL until its option is given, and is the caller's. */
-#define RK_OPTION_TARGET(spec) \
-    { "target", 't', 0, G_OPTION_ARG_FILENAME, spec, "kernels (the default), NAME@VERSION, NAME@system, NAME@PATH or a plug-in", "T" }
-#define RK_OPTION_AGAINST(spec) \
+/* The entries that several commands have. Each string is NULL until its option is given, and is the caller's.
+ */
+#define RK_OPTION_TARGET(spec)                                                                               \
+    {                                                                                                        \
+        "target", 't', 0, G_OPTION_ARG_FILENAME, spec,                                                       \
+            "kernels (the default), NAME@VERSION, NAME@system, NAME@PATH or a plug-in", "T"                  \
+    }
+#define RK_OPTION_AGAINST(spec)                                                                              \
     { "against", 0, 0, G_OPTION_ARG_FILENAME, spec, "Compare results with those of a second target", "T2" }
-#define RK_OPTION_JSON(flag) \
+#define RK_OPTION_JSON(flag)                                                                                 \
     { "json", 0, 0, G_OPTION_ARG_NONE, flag, "Print one JSON document and nothing else", NULL }
-#define RK_OPTION_ORACLES(list) \
-    { "oracles", 0, 0, G_OPTION_ARG_STRING, list, "all (the default), none, or some of reference,transform,poison,against,expected", "LIST" }
-#define RK_OPTION_TIMEOUT(seconds) \
-    { "timeout", 0, 0, G_OPTION_ARG_DOUBLE, seconds, "A replay that computes for longer hangs (default 5)", "SECONDS" }
-#define RK_OPTION_CAP(mebibytes) \
-    { "memory-cap", 0, 0, G_OPTION_ARG_INT, mebibytes, "The most that a replay may allocate (default 1024)", "MIB" }
+#define RK_OPTION_ORACLES(list)                                                                              \
+    {                                                                                                        \
+        "oracles", 0, 0, G_OPTION_ARG_STRING, list,                                                          \
+            "all (the default), none, or some of reference,transform,poison,against,expected", "LIST"        \
+    }
+#define RK_OPTION_TIMEOUT(seconds)                                                                           \
+    {                                                                                                        \
+        "timeout", 0, 0, G_OPTION_ARG_DOUBLE, seconds,                                                       \
+            "A replay that computes for longer hangs (default 5)", "SECONDS"                                 \
+    }
+#define RK_OPTION_CAP(mebibytes)                                                                             \
+    {                                                                                                        \
+        "memory-cap", 0, 0, G_OPTION_ARG_INT, mebibytes,                                                     \
+            "The most that a replay may allocate (default 1024)", "MIB"                                      \
+    }
 
 enum { RK_DEFAULT_TIMEOUT = 5, RK_DEFAULT_CAP = 1024 };
 
@@ -38,8 +54,6 @@ G_GNUC_PRINTF(2, 3) bool rk_refuse(GError **error, const char *format, ...);
 G_GNUC_PRINTF(1, 2) int rk_complain(const char *format, ...);
 int rk_complain_of(const GError *error);
 
-/* A new string that is safe to show on one line of a terminal. */
-char *rk_printable(const char *text);
 /* A JSON string from any bytes. */
 json_object *rk_json_text(const char *text);
 /* Prints the document on standard output, and puts it. */

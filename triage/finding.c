@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LONGEST_SLUG = 56, HASH_DIGITS = 12 };
+enum { LONGEST_SLUG = 56, HASH_DIGITS = 12, MOST_ATTEMPTS = 12 };
 
 #define TEXT(name)                                                                                           \
     { #name, offsetof(rk_finding, name), RK_FIELD_TEXT }
@@ -87,6 +87,7 @@ void rk_finding_free(rk_finding *finding) {
         else if (field->type >= RK_FIELD_SET)
             g_tree_unref(RK_FIELD(GTree *, finding, field));
     }
+    g_free(finding->folder);
     g_free(finding);
 }
 
@@ -115,6 +116,21 @@ int64_t rk_finding_total(const rk_finding *finding) {
         if (__builtin_add_overflow(total, *(int64_t *)g_tree_node_value(node), &total))
             return INT64_MAX;
     return total;
+}
+
+unsigned rk_finding_attempts(const rk_finding *finding) {
+    return finding->rate > 0 && finding->rate < 1 ? (unsigned)MIN(3 / finding->rate, MOST_ATTEMPTS) : 1;
+}
+
+/* The place is left out: with no checker there is no stack, and a canary is noticed far from the write. */
+bool rk_is_same_fault(const char *signature, const char *other) {
+    static const char parts[] = "^(.*?) in (?:(?!: ).)*(: .*)?";
+    static const char heap[] = "^(invalid access|corrupt heap|double free|invalid free)$";
+    g_auto(GStrv) left = rk_pattern_groups(parts, signature), right = rk_pattern_groups(parts, other);
+    if (!left || !right)
+        return false;
+    return (strcmp(left[1], right[1]) == 0 && strcmp(left[2], right[2]) == 0) ||
+           (rk_pattern_matches(heap, left[1]) && rk_pattern_matches(heap, right[1]));
 }
 
 /* Of two texts for one key the greater stays, so that the order of joining does not matter. */

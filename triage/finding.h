@@ -39,6 +39,7 @@ typedef struct rk_finding {
     char *library_version;
 
     GTree *releases; /* a target's label -> what `rankle verify` saw there */
+    char *folder;    /* where it was loaded from, or NULL */
 } rk_finding;
 
 /* A new string of under 80 bytes, safe as a file name. It depends on nothing else, so that one bug has one ID
@@ -53,6 +54,11 @@ char *rk_campaign_id(const char *campaign, GError **error);
 /* Counts, in memory, one more failing case, and notes its operator and the dtypes of its inputs. */
 void rk_finding_count(rk_finding *finding, const char *campaign_id, const rk_case *item);
 int64_t rk_finding_total(const rk_finding *finding);
+/* How many runs it takes to see it fail, most likely: 1 unless it has a `rate`. */
+unsigned rk_finding_attempts(const rk_finding *finding);
+/* Whether two signatures from rk_verdict tell of one fault, as far as runs in different builds, or with and
+ * without a checker, can agree. */
+bool rk_is_same_fault(const char *signature, const char *other);
 /* Adds what another copy of the finding has seen. Each campaign's count is the greater of the two, so joining
  * is safe to repeat, in any order. */
 void rk_finding_join(rk_finding *into, const rk_finding *from);
@@ -64,7 +70,10 @@ rk_finding *rk_finding_load(const char *folder, GError **error);
 /* Every finding of a campaign, for all targets, by rising ID, in an array that owns them. There are none if
  * the folder is missing. One that cannot be read is named on standard error, and left out. */
 GPtrArray *rk_findings_load(const char *campaign);
-/* The path of one of its files, or with NULL of its folder. A new string. */
+/* The same, adding the number of those to `unreadable`. */
+GPtrArray *rk_findings_load_counting(const char *campaign, size_t *unreadable);
+/* The path of one of its files, or with NULL of its folder. A new string. Here and below, a NULL `campaign`
+ * means the folder that the finding was loaded from. */
 char *rk_finding_path(const rk_finding *finding, const char *campaign, const char *file);
 /* Reads its "case.json" or "original.pb". */
 bool rk_finding_case(const rk_finding *finding, const char *campaign, const char *file, rk_arena *arena,

@@ -1,6 +1,7 @@
 /* The folders of findings. One that is being written has a name that starts with a dot. */
 #include "case/json.h"
 #include "triage/finding.h"
+#include "triage/printable.h"
 #include "triage/tree.h"
 
 #include <errno.h>
@@ -16,28 +17,38 @@ char *rk_campaign_id(const char *campaign, GError **error) {
     /* Not GLib's shared generator, which a seed may have made the same in every shard. */
     g_autoptr(GRand) random = g_rand_new();
     g_autofree char *line = g_strdup_printf("%08x%08x\n", g_rand_int(random), g_rand_int(random));
-    if (!rk_tree_make(campaign, error) || !g_file_set_contents(path, line, -1, error))
+    if (!rk_make_folder(campaign, error) || !g_file_set_contents(path, line, -1, error))
         return NULL;
     return g_strchomp(g_steal_pointer(&line));
 }
 
 char *rk_finding_path(const rk_finding *finding, const char *campaign, const char *file) {
-    return g_build_filename(campaign, "findings", finding->id, file, NULL);
+    return campaign ? g_build_filename(campaign, "findings", finding->id, file, NULL)
+                    : g_build_filename(finding->folder, file, NULL);
 }
 
 GPtrArray *rk_findings_load(const char *campaign) {
+    size_t unreadable = 0;
+    return rk_findings_load_counting(campaign, &unreadable);
+}
+
+GPtrArray *rk_findings_load_counting(const char *campaign, size_t *unreadable) {
     GPtrArray *findings = g_ptr_array_new_with_free_func((GDestroyNotify)rk_finding_free);
     g_autofree char *folder = g_build_filename(campaign, "findings", NULL);
-    g_auto(GStrv) paths = rk_tree_list(folder);
-    for (char **path = paths; *path; path++) {
-        if (!g_file_test(*path, G_FILE_TEST_IS_DIR))
+    g_auto(GStrv) names = rk_list_folder(folder);
+    for (char **name = names; *name; name++) {
+        g_autofree char *path = g_build_filename(folder, *name, NULL);
+        if (!g_file_test(path, G_FILE_TEST_IS_DIR))
             continue;
         g_autoptr(GError) error = NULL;
-        rk_finding *finding = rk_finding_load(*path, &error);
-        if (finding)
+        rk_finding *finding = rk_finding_load(path, &error);
+        if (finding) {
             g_ptr_array_add(findings, finding);
-        else
-            fprintf(stderr, "rankle: left out: %s\n", error->message);
+            continue;
+        }
+        g_autofree char *line = rk_printable(error->message);
+        fprintf(stderr, "rankle: left out: %s\n", line);
+        ++*unreadable;
     }
     return findings;
 }
@@ -87,12 +98,12 @@ bool rk_finding_write(const rk_finding *finding, const char *campaign, GHashTabl
     g_autofree char *folder = rk_finding_path(finding, campaign, NULL);
     g_autofree char *parent = g_path_get_dirname(folder);
     g_autofree char *draft = g_strdup_printf("%s/.%s.XXXXXX", parent, finding->id);
-    if (!rk_tree_make(parent, error))
+    if (!rk_make_folder(parent, error))
         return false;
     if (!g_mkdtemp_full(draft, 0777))
         return rk_tree_fail(parent, error);
     bool written = rk_tree_write(draft, files, error) && write_json(finding, draft, error) &&
                    put_in_place(draft, folder, error);
-    rk_tree_remove(draft);
+    rk_remove_tree(draft);
     return written;
 }

@@ -147,5 +147,6 @@ rk_finding *rk_finding_load(const char *folder, GError **error) {
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
     g_free(finding->id);
     finding->id = g_path_get_basename(absolute);
+    finding->folder = g_strdup(folder);
     return g_steal_pointer(&finding);
 }

@@ -11,7 +11,6 @@
 enum {
     USUAL_MILLISECONDS = 10000,
     START_MILLISECONDS = 1000, /* a script's own work, on top of the operator's */
-    MOST_ATTEMPTS = 12,
 };
 /* Just under the least that loading must ask for to be a fault. */
 #define LOADING_CAP ((size_t)127 << 20)
@@ -37,17 +36,6 @@ static rk_verdict *verdict_of(const check *self) {
     return rk_verdict_read(self->ending.output, self->ending.wait_status, self->finding->op);
 }
 
-/* The place is left out: with no checker there is no stack, and a canary is noticed far from the write. */
-static bool is_same_fault(const char *found, const char *seen) {
-    static const char parts[] = "^(.*?) in (?:(?!: ).)*(: .*)?";
-    static const char heap[] = "^(invalid access|corrupt heap|double free|invalid free)$";
-    g_auto(GStrv) left = rk_pattern_groups(parts, found), right = rk_pattern_groups(parts, seen);
-    if (!left || !right)
-        return false;
-    return (strcmp(left[1], right[1]) == 0 && strcmp(left[2], right[2]) == 0) ||
-           (rk_pattern_matches(heap, left[1]) && rk_pattern_matches(heap, right[1]));
-}
-
 /* A script that loads a model says when it has done so. */
 static bool was_refused_while_loading(const char *output) {
     const char *refusal = strstr(output, RK_REPORT_REFUSAL), *loaded = strstr(output, "after loading");
@@ -64,7 +52,7 @@ static bool failed_alike(const check *self) {
     if (is_kind(self, "memory") && was_refused_while_loading(ending->output))
         return true;
     g_autoptr(rk_verdict) verdict = verdict_of(self);
-    return verdict && is_same_fault(self->finding->signature, verdict->signature);
+    return verdict && rk_is_same_fault(self->finding->signature, verdict->signature);
 }
 
 /* A third run tells results that follow the poison from those that never repeat. */
@@ -94,8 +82,7 @@ static bool fails_within(check *self, bool checker, unsigned attempts) {
 
 /* Leaves `trial` and `ending` as those of the plainest run that failed. */
 static bool fails(check *self) {
-    double rate = self->finding->rate;
-    unsigned attempts = rate > 0 && rate < 1 ? (unsigned)MIN(3 / rate, MOST_ATTEMPTS) : 1;
+    unsigned attempts = rk_finding_attempts(self->finding);
     if (self->finding->oracle && is_kind(self, "uninitialized"))
         return follows_poison(self);
     if (rk_runner_target(self->runner)->sanitized)

@@ -33,7 +33,7 @@ void rk_runner_free(rk_runner *runner) {
     if (!runner)
         return;
     rk_python_stop(runner->python);
-    rk_tree_remove(runner->folder);
+    rk_remove_tree(runner->folder);
     g_clear_error(&runner->no_python);
     g_free(runner->scratch);
     g_free(runner->folder);
@@ -92,8 +92,8 @@ bool rk_runner_prepare(rk_runner *runner, GHashTable *files, GError **error) {
         return false;
     }
     runner->is_c = g_str_has_suffix(name, ".c");
-    rk_tree_remove(runner->folder);
-    return rk_tree_make(runner->folder, error) && rk_tree_write(runner->folder, files, error) &&
+    rk_remove_tree(runner->folder);
+    return rk_make_folder(runner->folder, error) && rk_tree_write(runner->folder, files, error) &&
            (!runner->is_c || compile(runner, error));
 }
 

@@ -13,7 +13,7 @@ bool rk_tree_fail(const char *path, GError **error) {
     return false;
 }
 
-bool rk_tree_make(const char *folder, GError **error) {
+bool rk_make_folder(const char *folder, GError **error) {
     return g_mkdir_with_parents(folder, 0777) == 0 || rk_tree_fail(folder, error);
 }
 
@@ -23,7 +23,7 @@ static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *statu
     return 0;
 }
 
-void rk_tree_remove(const char *folder) {
+void rk_remove_tree(const char *folder) {
     nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
@@ -35,16 +35,16 @@ static int by_name(const struct dirent **left, const struct dirent **right) {
     return strcmp((*left)->d_name, (*right)->d_name);
 }
 
-char **rk_tree_list(const char *folder) {
+char **rk_list_folder(const char *folder) {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, is_visible, by_name);
-    char **paths = g_new0(char *, (size_t)MAX(count, 0) + 1);
+    char **names = g_new0(char *, (size_t)MAX(count, 0) + 1);
     for (int i = 0; i < count; i++) {
-        paths[i] = g_build_filename(folder, entries[i]->d_name, NULL);
+        names[i] = g_strdup(entries[i]->d_name);
         free(entries[i]);
     }
     free(entries);
-    return paths;
+    return names;
 }
 
 bool rk_tree_write(const char *folder, GHashTable *files, GError **error) {

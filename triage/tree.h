@@ -8,12 +8,12 @@
 /* Sets the error that errno stands for, and gives false. */
 bool rk_tree_fail(const char *path, GError **error);
 /* With its parents. It may be there already. */
-bool rk_tree_make(const char *folder, GError **error);
+bool rk_make_folder(const char *folder, GError **error);
 /* As much as can be removed. It follows no link. */
-void rk_tree_remove(const char *folder);
-/* The sorted paths of the entries whose names start with no dot, in a new vector. It is empty if the folder
- * cannot be read. */
-char **rk_tree_list(const char *folder);
+void rk_remove_tree(const char *folder);
+/* The names in a folder, sorted, without those that start with a dot; none if it cannot be read. A new
+ * vector. */
+char **rk_list_folder(const char *folder);
 /* Writes a table from file names to GBytes. A name with a slash in it is an error. */
 bool rk_tree_write(const char *folder, GHashTable *files, GError **error);
 /* An empty table of that form, which owns its keys and values. */

@@ -18,7 +18,7 @@ static int make_campaign(void **state) {
 }
 
 static int remove_campaign(void **state) {
-    rk_tree_remove(*state);
+    rk_remove_tree(*state);
     g_free(*state);
     return 0;
 }

@@ -62,7 +62,7 @@ static void judge_all(rk_target target, const char *name, const example *all, si
         if (rk_sandbox_confines_writes() || !strstr(all[i].script, "outside"))
             judge(runner, name, &all[i]);
     rk_runner_free(runner);
-    rk_tree_remove(folder);
+    rk_remove_tree(folder);
 }
 
 static void only_the_same_failure_counts(void **state) {
