@@ -47,7 +47,7 @@ static rk_target *from_library(const rk_recipe *recipe, const rk_library *librar
     target->label = g_strconcat(recipe->name, "@", release, NULL);
     target->name = g_strdup(recipe->name);
     target->python = g_strdup(library->python);
-    target->environment = g_strdupv(recipe->environment);
+    target->environment = rk_recipe_environment(recipe, library->version);
     target->module = g_strdup(recipe->module);
     target->security_policy = g_strdup(recipe->security_policy);
     target->sanitized = library->facts.sanitized;

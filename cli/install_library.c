@@ -10,6 +10,7 @@ void rk_library_free(rk_library *library) {
     g_free(library->folder);
     g_strfreev(library->files);
     g_free(library->include);
+    g_free(library->version);
     g_free(library->python);
     g_free(library->python_path);
     g_free(library);
@@ -158,8 +159,8 @@ rk_library *rk_library_find(const rk_recipe *recipe, const char *place, GError *
     g_auto(GStrv) folders = enclosing_folders(library->folder);
     if (!find_include(recipe, folders, library, error))
         return NULL;
-    g_autofree char *version = find_version(recipe, library);
-    if (version && !rk_recipe_supports(recipe, version, error))
+    library->version = find_version(recipe, library);
+    if (library->version && !rk_recipe_supports(recipe, library->version, error))
         return NULL;
     if (recipe->module)
         find_python(recipe, folders, library);

@@ -65,6 +65,17 @@ static char **read_environment(GKeyFile *file) {
     return environment;
 }
 
+char **rk_recipe_environment(const rk_recipe *recipe, const char *version) {
+    char **environment = g_new0(char *, 1);
+    for (char **setting = recipe->environment; *setting; setting++) {
+        g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
+        g_auto(GStrv) name = g_strsplit(parts[0], " since ", 2);
+        if (!name[1] || !version || strverscmp(version, name[1]) >= 0)
+            environment = g_environ_setenv(environment, name[0], parts[1], TRUE);
+    }
+    return environment;
+}
+
 static rk_recipe *read_recipe(const char *path, GError **error) {
     g_autoptr(GKeyFile) file = g_key_file_new();
     if (!g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, error)) {

@@ -19,6 +19,8 @@ typedef struct rk_recipe {
 rk_recipe *rk_recipe_find(const char *name, GError **error);
 /* Fails for a version that is older than the recipe's oldest. */
 bool rk_recipe_supports(const rk_recipe *recipe, const char *version, GError **error);
+/* The variables that apply to `version`; NULL stands for the newest. */
+char **rk_recipe_environment(const rk_recipe *recipe, const char *version);
 void rk_recipe_free(rk_recipe *recipe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rk_recipe, rk_recipe_free)
 
