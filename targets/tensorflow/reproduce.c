@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Python renames these arguments, and the registry does not say so. NULL stands for every operator. */
@@ -143,6 +144,8 @@ rk_status rk_tf_reproduce(const rk_request *request, const rk_expectation *expec
     RK_TRY(rk_tf_match(request, &call, message));
     rk_form form = {0};
     fprintf(rk_form_field(&form, "threads"), "%d", request->threads);
+    const char *onednn = getenv("TF_ENABLE_ONEDNN_OPTS");
+    fputs(onednn && strcmp(onednn, "1") == 0 ? "1" : "0", rk_form_field(&form, "onednn"));
     rk_status checked = expectation ? write_check(&form, expectation, files->folder, message) : RK_OK;
     write_call(&form, request, &call);
     RK_TRY(rk_form_add(&form, "repro.py", files, message));

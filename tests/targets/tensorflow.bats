@@ -100,6 +100,14 @@ both_give() {
     both_give '.status == "unsupported"'
 }
 
+@test "oneDNN is on since 2.9, whatever the processor and the user's setting" {
+    write_case Conv2D "$ROW, $ROW" '"strides": [1, 1, 1, 1], "padding": "VALID"'
+    TF_ENABLE_ONEDNN_OPTS=0 run -1 --separate-stderr rankle run case.json --target "$NEW" --json
+    jq --exit-status '.signature | contains("Mkl")' <<<"$output"
+    TF_ENABLE_ONEDNN_OPTS=1 run -0 --separate-stderr rankle run case.json --target "$OLD" --json
+    jq --exit-status '.status == "rejected"' <<<"$output"
+}
+
 @test "GRUBlockCell aborts on 2.8.0, its script does too, and 2.19.1 rejects it" {
     matrix='{"dtype": "float32", "shape": [1, 1], "fill": 1}'
     write_case GRUBlockCell "$ROW, $matrix, $matrix, $matrix, $ROW, $ROW"
