@@ -109,8 +109,8 @@ both_give() {
 }
 
 @test "GRUBlockCell aborts on 2.8.0, its script does too, and 2.19.1 rejects it" {
-    matrix='{"dtype": "float32", "shape": [1, 1], "fill": 1}'
-    write_case GRUBlockCell "$ROW, $matrix, $matrix, $matrix, $ROW, $ROW"
+    inputs=$(printf '{"dtype": "float32", "shape": [%s], "fill": 1},' 1,1,1 1,1 2,2 2,1 2 1)
+    write_case GRUBlockCell "${inputs%,}"
     run -1 rankle triage case.json --target "$OLD" --out campaign
     jq --exit-status '.kind == "abort" and .reproduced' campaign/findings/*/finding.json
     grep 'Check failed' campaign/findings/*/log.txt
