@@ -60,7 +60,7 @@ static void ids_are_stable_and_safe(void **state) {
     (void)state;
     g_autofree char *id = rk_finding_id("pytorch@1", SIGNATURE),
                     *other = rk_finding_id("pytorch@2", SIGNATURE);
-    assert_string_equal(id, "invalid-access-in-gather-575cd38bd58a");
+    assert_string_equal(id, "invalid-access-in-native-gather-575cd38bd58a");
     assert_string_not_equal(id, other);
     g_autofree char *long_name = g_strnfill(5000, 'a');
     const char *const signatures[] = {"", "../../x", "-rf /", ".", "a\nb\xff", "日本語", long_name};
