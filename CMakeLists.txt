@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.22)
 project(Rankle VERSION 0.1.0 DESCRIPTION "Coverage-guided fuzzing for tensor operators" LANGUAGES C CXX)
 
 set(CMAKE_C_STANDARD 11)
@@ -31,5 +31,5 @@ add_subdirectory(cli)
 
 include(CTest)
 if(BUILD_TESTING)
-  add_subdirectory(tests)
+  add_subdirectory(tests EXCLUDE_FROM_ALL)
 endif()

@@ -10,6 +10,20 @@ function(rankle_test file)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 endfunction()
 
+# A test for each .bats file of the current folder, labelled with the folder's name.
+function(rankle_bats_tests)
+  get_filename_component(label "${CMAKE_CURRENT_SOURCE_DIR}" NAME)
+  rankle_glob(files *.bats)
+  foreach(file ${files})
+    get_filename_component(name "${file}" NAME)
+    add_test(NAME ${label}/${name} COMMAND bats --tap --timing --print-output-on-failure "${file}"
+      WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    # The cost starts these before the short programs, so that the cores finish together.
+    set_tests_properties(${label}/${name} PROPERTIES LABELS ${label} COST 10
+      ENVIRONMENT "RANKLE_BUILD=${PROJECT_BINARY_DIR}" ENVIRONMENT_MODIFICATION CMOCKA_MESSAGE_OUTPUT=unset:)
+  endforeach()
+endfunction()
+
 rankle_glob(units unit/test_*.c)
 foreach(file ${units})
   rankle_test("${file}" rankle-triage)

@@ -7,7 +7,5 @@ target_compile_options(test_onnx_reader PRIVATE ${RANKLE_SANITIZE})
 target_link_options(test_onnx_reader PRIVATE ${RANKLE_SANITIZE})
 
 # It installs a real library, so tests/targets/onnxruntime.bats runs it, and CTest does not.
-rankle_glob(installer "${PROJECT_SOURCE_DIR}/cli/install*.c")
-add_executable(test_onnxruntime_plugin test_onnxruntime_plugin.c ${installer} "${PROJECT_SOURCE_DIR}/cli/nearest.c"
-  "${PROJECT_SOURCE_DIR}/triage/home.c" "${PROJECT_SOURCE_DIR}/triage/target.c")
-target_link_libraries(test_onnxruntime_plugin PRIVATE rankle-json rankle-plugin PkgConfig::CMOCKA PkgConfig::GLIB elf)
+add_executable(test_onnxruntime_plugin test_onnxruntime_plugin.c)
+target_link_libraries(test_onnxruntime_plugin PRIVATE rankle-cli PkgConfig::CMOCKA)

@@ -203,7 +203,8 @@ static void assert_script(const char *text, const rk_expectation *expectation, i
                           const char *words) {
     rk_request request = request_of(text);
     rk_message message;
-    assert_int_equal(plugin->reproduce(&request, expectation, &(rk_files){plugin_folder, add_file}, &message),
+    assert_int_equal(plugin->reproduce(&request, expectation,
+                                       &(rk_files){.folder = plugin_folder, .add = add_file}, &message),
                      RK_OK);
     g_autofree char *output = NULL;
     int status;
