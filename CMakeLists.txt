@@ -28,6 +28,7 @@ add_subdirectory(probes)
 add_subdirectory(harnesses)
 add_subdirectory(triage)
 add_subdirectory(cli)
+include(cmake/package.cmake)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -26,7 +26,7 @@ shared_object() {
 @test "an unknown name suggests the nearest, or lists them all" {
     refused pytoch@2.14.1 "did you mean 'pytorch'?"
     refused Kernal "did you mean 'kernels'?"
-    refused qqqqqqqq@1 "kernels, onnxruntime, pytorch, tensorflow"
+    refused qqqqqqqq@1 "kernels, onednn, onnxruntime, pytorch, tensorflow"
 }
 
 @test "aliases work in any letter case, and a library needs a release" {
