@@ -6,10 +6,11 @@
 #include <string.h>
 #include <strings.h>
 
-/* One comparison, and the rest of the conjunction. */
+/* One comparison, and the rest. */
 struct rk_condition {
     rk_term left, right;
     rk_relation relation;
+    bool after_or;
     const rk_condition *next;
 };
 
@@ -35,10 +36,12 @@ bool rk_relation_holds(rk_relation relation, double left, double right) {
 }
 
 bool rk_condition_holds(const rk_condition *condition, const rk_case *item) {
-    for (const rk_condition *at = condition; at; at = at->next)
-        if (!rk_relation_holds(at->relation, rk_term_value(&at->left, item), rk_term_value(&at->right, item)))
-            return false;
-    return true;
+    bool holds = true;
+    for (const rk_condition *at = condition; at && !(holds && at->after_or); at = at->next)
+        if (holds || at->after_or)
+            holds = rk_relation_holds(at->relation, rk_term_value(&at->left, item),
+                                      rk_term_value(&at->right, item));
+    return holds;
 }
 
 typedef struct parser {
@@ -170,11 +173,14 @@ rk_status rk_condition_parse(rk_arena *arena, const char *text, const rk_conditi
                              rk_message *message) {
     parser from = {arena, text, text, message};
     const rk_condition **link = condition;
+    bool after_or = false;
     do {
         rk_condition *comparison = RK_NEW(arena, rk_condition, 1);
+        comparison->after_or = after_or;
         RK_TRY(parse_comparison(&from, comparison));
         *link = comparison;
         link = &comparison->next;
-    } while (take_keyword(&from, "and"));
-    return peek(&from) ? expected(&from, "\"and\" or the end") : RK_OK;
+        after_or = take_keyword(&from, "or");
+    } while (after_or || take_keyword(&from, "and"));
+    return peek(&from) ? expected(&from, "\"and\", \"or\" or the end") : RK_OK;
 }

@@ -1,0 +1,135 @@
+/* What a failure needs of its tensors' shapes. */
+#include "harnesses/operator.h"
+#include "triage/variants.h"
+
+#include <inttypes.h>
+
+static const char *name_of(rk_variants *variants, size_t field) {
+    return rk_field_name(variants->arena, variants->minimal, field);
+}
+
+static const char *axis_text(rk_variants *variants, const rk_shape *shape, int axis) {
+    return axis == shape->rank - 1 ? "its last axis" : rk_variants_text(variants, "axis %d", axis);
+}
+
+static rk_trial test_dim(rk_variants *variants, size_t field, int axis, int64_t size, const char *need) {
+    rk_edit_dim(variants->arena, rk_variants_draft(variants), field, axis, size, false);
+    return rk_variants_test_shape(variants, field, need);
+}
+
+static void explain_emptiness(rk_variants *variants, size_t field) {
+    rk_shape shape = rk_field_get(variants->minimal, field).shape;
+    if (rk_shape_count(&shape) != 0)
+        return;
+    const char *need = rk_variants_text(variants, "%s empty", name_of(variants, field));
+    rk_case *draft = rk_variants_draft(variants);
+    for (int axis = 0; axis < shape.rank; axis++)
+        if (shape.dims[axis] == 0)
+            rk_edit_dim(variants->arena, draft, field, axis, 1, false);
+    rk_variants_test_shape(variants, field, need);
+}
+
+/* Lines the tensor's axes up with another's from the end, and makes one pair of them equal. */
+static bool explain_difference(rk_variants *variants, size_t field, size_t other, bool broadcasts) {
+    rk_shape own = rk_field_get(variants->minimal, field).shape,
+             theirs = rk_field_get(variants->minimal, other).shape;
+    for (int axis = MAX(own.rank - theirs.rank, 0); axis < own.rank; axis++) {
+        int64_t size = own.dims[axis], wanted = theirs.dims[axis + theirs.rank - own.rank];
+        if (size == 0 || size >= wanted)
+            continue;
+        rk_edit_dim(variants->arena, rk_variants_draft(variants), field, axis, wanted, false);
+        if (rk_variants_try(variants) != RK_ACCEPTED)
+            continue;
+        const char *name = name_of(variants, field), *where = axis_text(variants, &own, axis);
+        rk_variants_test_shape(variants, field,
+                               broadcasts && size == 1
+                                   ? rk_variants_text(variants, "%s broadcast on %s", name, where)
+                                   : rk_variants_text(variants, "%s shorter than %s on %s", name,
+                                                      name_of(variants, other), where));
+        return true;
+    }
+    return false;
+}
+
+/* All ranks rise together for as long as it fails, which spares a dying process for each tensor. */
+static void explain_low_ranks(rk_variants *variants) {
+    enum { GREATEST_RANK = 5 };
+    size_t tensors = rk_case_tensor_count(variants->minimal);
+    int rank = 1;
+    for (; rank <= GREATEST_RANK; rank++) {
+        rk_case *draft = rk_variants_draft(variants);
+        for (size_t field = 0; field < tensors; field++)
+            rk_edit_raise_rank(variants->arena, draft, field, rank);
+        if (rk_variants_try(variants) != RK_FAILS_ALIKE)
+            break;
+    }
+    for (size_t field = 0; field < tensors && rank <= GREATEST_RANK; field++) {
+        const char *name = name_of(variants, field);
+        int own = rk_field_get(variants->minimal, field).shape.rank, raised = MAX(rank, own + 1);
+        rk_edit_raise_rank(variants->arena, rk_variants_draft(variants), field, MIN(raised, RK_MAX_RANK));
+        /* That a tensor of the usual rank must keep it is no news. */
+        if (own >= rank && rk_variants_try(variants) != RK_ACCEPTED)
+            continue;
+        rk_variants_test_shape(variants, field,
+                               raised == 1
+                                   ? rk_variants_text(variants, "%s of rank 0", name)
+                                   : rk_variants_text(variants, "%s of a rank below %d", name, raised));
+    }
+}
+
+static void explain_high_rank(rk_variants *variants, size_t field) {
+    rk_shape shape = rk_field_get(variants->minimal, field).shape;
+    for (int axis = 0; axis < shape.rank && shape.rank > 1; axis++) {
+        rk_edit_drop_axis(variants->arena, rk_variants_draft(variants), field, axis);
+        if (shape.dims[axis] != 1 || rk_variants_try(variants) != RK_ACCEPTED)
+            continue;
+        rk_variants_test_shape(
+            variants, field,
+            rk_variants_text(variants, "%s of a rank above %d", name_of(variants, field), shape.rank - 1));
+        return;
+    }
+}
+
+static void explain_size(rk_variants *variants, int64_t size) {
+    size_t places = 0, field = 0;
+    int axis = 0;
+    for (size_t i = 0; i < rk_case_tensor_count(variants->minimal); i++) {
+        rk_shape shape = rk_field_get(variants->minimal, i).shape;
+        for (int at = 0; at < shape.rank; at++)
+            if (shape.dims[at] == size && places++ == 0) {
+                field = i;
+                axis = at;
+            }
+    }
+    rk_shape shape = rk_field_get(variants->minimal, field).shape;
+    const char *name = name_of(variants, field);
+    if (places == 1) {
+        test_dim(variants, field, axis, size - 1,
+                 shape.rank == 1 ? rk_variants_text(variants, "%s longer than %" PRId64, name, size - 1)
+                                 : rk_variants_text(variants, "%s longer than %" PRId64 " on %s", name,
+                                                    size - 1, axis_text(variants, &shape, axis)));
+        return;
+    }
+    rk_edit_sizes(variants->arena, rk_variants_draft(variants),
+                  &(rk_resizing){.size_for = rk_size_swapped, .from = size, .to = size - 1});
+    rk_variants_test(variants, rk_variants_text(variants, "sizes above %" PRId64, size - 1),
+                     rk_variants_text(variants, "every size of %" PRId64 " is %" PRId64, size, size - 1));
+}
+
+void rk_explain_shapes(rk_variants *variants) {
+    enum { MOST_COMPARED = 6 };
+    size_t tensors = rk_case_tensor_count(variants->minimal);
+    const rk_operator *described = rk_operator_find(variants->minimal->op);
+    bool differs = false, broadcasts = described && (described->traits & RK_ELEMENTWISE);
+    for (size_t field = 0; field < tensors; field++) {
+        explain_emptiness(variants, field);
+        for (size_t other = 0; other < MIN(tensors, MOST_COMPARED) && !differs; other++)
+            differs = explain_difference(variants, field, other, broadcasts);
+    }
+    explain_low_ranks(variants);
+    for (size_t field = 0; field < tensors; field++)
+        explain_high_rank(variants, field);
+    /* A difference takes a size of 2 to show. */
+    for (int64_t size = differs ? 2 : 1; (size = rk_case_next_size(variants->minimal, size));)
+        explain_size(variants, size);
+}

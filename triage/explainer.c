@@ -1,0 +1,285 @@
+#include "triage/variants.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+rk_case *rk_variants_draft(rk_variants *variants) {
+    variants->draft = rk_case_copy(variants->arena, variants->minimal);
+    return &variants->draft;
+}
+
+const char *rk_variants_text(rk_variants *variants, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return rk_arena_string(variants->arena, text);
+}
+
+rk_trial rk_variants_try(rk_variants *variants) {
+    rk_trial trial = rk_try(variants->trials, &variants->draft);
+    return trial == RK_FAILS_WEAKLY ? RK_FAILS_ALIKE : trial;
+}
+
+static void add_once(GPtrArray *phrases, const char *phrase) {
+    if (!g_ptr_array_find_with_equal_func(phrases, phrase, g_str_equal, NULL))
+        g_ptr_array_add(phrases, (char *)phrase);
+}
+
+rk_trial rk_variants_test(rk_variants *variants, const char *need, const char *change) {
+    rk_trial trial = rk_variants_try(variants);
+    if (need && trial != RK_UNTRIED && trial != RK_FAILS_ALIKE)
+        add_once(trial == RK_ACCEPTED ? variants->needs : variants->hints, need);
+    if (trial == RK_ACCEPTED && !variants->explanation.passing) {
+        variants->explanation.passing = rk_arena_copy(variants->arena, &variants->draft, sizeof(rk_case));
+        variants->explanation.nearest = change;
+    }
+    return trial;
+}
+
+rk_trial rk_variants_test_shape(rk_variants *variants, size_t field, const char *need) {
+    rk_shape old = rk_field_get(variants->minimal, field).shape,
+             new = rk_field_get(&variants->draft, field).shape;
+    if (rk_shape_equal(&old, &new))
+        return RK_UNTRIED;
+    return rk_variants_test(variants, need,
+                            rk_variants_text(variants, "%s has shape %s in place of %s",
+                                             rk_field_name(variants->arena, variants->minimal, field),
+                                             rk_shape_format(&new).text, rk_shape_format(&old).text));
+}
+
+/* "a, b" `last` "c" */
+static const char *listed(rk_variants *variants, const GPtrArray *phrases, const char *last) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned i = 0; i < phrases->len; i++)
+        g_string_append_printf(text, "%s%s",
+                               i == 0                  ? ""
+                               : i + 1 == phrases->len ? last
+                                                       : ", ",
+                               (char *)phrases->pdata[i]);
+    return rk_arena_string(variants->arena, text->str);
+}
+
+static void explain_dtype(rk_variants *variants, rk_dtype dtype, unsigned *needs) {
+    enum { MOST_ALIKE = 2 };
+    static const rk_dtype others[] = {RK_FLOAT32,  RK_FLOAT64, RK_INT32, RK_FLOAT16,   RK_INT64,
+                                      RK_BFLOAT16, RK_UINT8,   RK_INT8,  RK_INT16,     RK_UINT16,
+                                      RK_UINT32,   RK_UINT64,  RK_BOOL,  RK_COMPLEX64, RK_COMPLEX128};
+    g_autoptr(GPtrArray) alike = g_ptr_array_new();
+    const char *name = rk_dtype_name(dtype), *passing = NULL;
+    size_t next = 0;
+    for (; next < G_N_ELEMENTS(others) && alike->len < MOST_ALIKE && !rk_trials_spent(variants->trials);
+         next++) {
+        const char *other = rk_dtype_name(others[next]);
+        if (others[next] == dtype)
+            continue;
+        rk_edit_dtype(variants->arena, rk_variants_draft(variants), dtype, others[next]);
+        rk_trial trial =
+            rk_variants_test(variants, NULL, rk_variants_text(variants, "%s in place of %s", other, name));
+        if (trial == RK_FAILS_ALIKE)
+            g_ptr_array_add(alike, (char *)other);
+        passing = !passing && trial == RK_ACCEPTED ? other : passing;
+    }
+    if (passing && next == G_N_ELEMENTS(others)) {
+        g_ptr_array_insert(alike, 0, (char *)name);
+        g_ptr_array_insert(variants->needs, (int)(*needs)++, (char *)listed(variants, alike, " or "));
+    } else if (alike->len) {
+        add_once(variants->remarks,
+                 rk_variants_text(variants, "also fails with %s for %s%s%s", listed(variants, alike, " or "),
+                                  name, passing ? ", but not with " : "", passing ? passing : ""));
+    }
+}
+
+static void explain_dtypes(rk_variants *variants) {
+    rk_dtypes seen = 0;
+    unsigned needs = 0;
+    for (size_t field = 0; field < rk_case_tensor_count(variants->minimal); field++) {
+        rk_dtype dtype = rk_field_get(variants->minimal, field).dtype;
+        if (!rk_dtype_in(dtype, seen | (field ? RK_INDICES : 0)))
+            explain_dtype(variants, dtype, &needs);
+        seen |= RK_ONLY(dtype);
+    }
+}
+
+static const char *value_text(rk_variants *variants, const rk_array *array, int64_t position) {
+    double real = rk_array_real(array, position);
+    if (rk_dtype_in(array->dtype, RK_SIGNED))
+        return rk_variants_text(variants, "%" PRId64, rk_array_get(array, position).sint);
+    if (rk_dtype_in(array->dtype, RK_UNSIGNED | RK_ONLY(RK_BOOL)))
+        return rk_variants_text(variants, "%" PRIu64, rk_array_get(array, position).uint);
+    if (!isfinite(real))
+        return isnan(real) ? "NaN" : real < 0 ? "-inf" : "inf";
+    return rk_arena_string(variants->arena, rk_real_format(rk_dtype_part(array->dtype), real).text);
+}
+
+/* NULL if they are too many to show. */
+static const char *values_text(rk_variants *variants, const rk_array *array) {
+    enum { MOST_SHOWN = 8 };
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    if (rk_array_stored(array) > MOST_SHOWN)
+        return NULL;
+    for (int64_t i = 0; i < rk_array_stored(array); i++)
+        g_ptr_array_add(values, (char *)value_text(variants, array, i));
+    return rk_variants_text(variants, values->len == 1 ? "%s" : "[%s]", listed(variants, values, ", "));
+}
+
+static const struct {
+    double first, step;
+    const char *words;
+} value_changes[] = {{0, 0, "0"}, {-2.5, 1.75, "mixed values"}, {1, 0, "1"}, {2, 0, "2"}};
+
+static void change_values(rk_variants *variants, size_t field, size_t change) {
+    rk_dtype dtype = rk_field_get(variants->minimal, field).dtype;
+    if (value_changes[change].step == 0)
+        rk_edit_fill(variants->arena, &variants->draft, field,
+                     rk_scalar_from_real(dtype, value_changes[change].first));
+    else
+        rk_edit_count_up(variants->arena, &variants->draft, field, value_changes[change].first,
+                         value_changes[change].step);
+}
+
+static bool values_are_free(rk_variants *variants, rk_dtypes dtypes) {
+    for (size_t change = 0; change < 2; change++) {
+        bool any = false;
+        rk_variants_draft(variants);
+        for (size_t field = 0; field < rk_case_tensor_count(variants->minimal); field++) {
+            rk_array array = rk_field_get(variants->minimal, field);
+            if (rk_dtype_in(array.dtype, dtypes) && rk_array_count(&array)) {
+                change_values(variants, field, change);
+                any = true;
+            }
+        }
+        if (!any || rk_variants_try(variants) != RK_FAILS_ALIKE)
+            return false;
+    }
+    return true;
+}
+
+/* Only as an example: other values than these may fail too. */
+static void explain_field(rk_variants *variants, size_t field) {
+    rk_array array = rk_field_get(variants->minimal, field);
+    if (!rk_array_count(&array))
+        return;
+    const char *name = rk_field_name(variants->arena, variants->minimal, field),
+               *shown = values_text(variants, &array);
+    const char *need =
+        shown ? rk_variants_text(variants, "%s like %s in %s",
+                                 rk_array_stored(&array) == 1 ? "a value" : "values", shown, name)
+              : rk_variants_text(variants, "certain values in %s", name);
+    unsigned alike = 0;
+    for (size_t change = 0; change < G_N_ELEMENTS(value_changes) && alike < 2; change++) {
+        if (rk_array_stored(&array) == 1 && rk_array_real(&array, 0) == value_changes[change].first)
+            continue;
+        rk_variants_draft(variants);
+        change_values(variants, field, change);
+        rk_trial trial = rk_variants_test(
+            variants, need, rk_variants_text(variants, "%s holds %s", name, value_changes[change].words));
+        if (trial == RK_ACCEPTED)
+            return;
+        alike += trial == RK_FAILS_ALIKE;
+    }
+    /* A value that other values can stand in for, and that none makes pass, is no hint. */
+    unsigned index;
+    if (alike && g_ptr_array_find_with_equal_func(variants->hints, need, g_str_equal, &index))
+        g_ptr_array_remove_index(variants->hints, index);
+}
+
+static void explain_values(rk_variants *variants) {
+    if (values_are_free(variants, RK_ALL_DTYPES)) {
+        g_ptr_array_insert(variants->remarks, 0, "values don't matter");
+        return;
+    }
+    bool floats_are_free = values_are_free(variants, RK_FLOATS);
+    if (floats_are_free)
+        g_ptr_array_insert(variants->remarks, 0, "float values don't matter");
+    for (size_t field = 0; field < rk_case_tensor_count(variants->minimal); field++)
+        if (!floats_are_free || !rk_dtype_in(rk_field_get(variants->minimal, field).dtype, RK_FLOATS))
+            explain_field(variants, field);
+}
+
+static void explain_attrs(rk_variants *variants) {
+    const rk_case *minimal = variants->minimal;
+    for (size_t i = 0; i < minimal->attr_count; i++) {
+        const char *name = minimal->attrs[i].name, *word = rk_case_string(minimal, name, NULL);
+        unsigned before = variants->needs->len;
+        explain_field(variants, rk_case_tensor_count(minimal) + i);
+        if (variants->needs->len > before)
+            continue;
+        rk_case_remove_attr(rk_variants_draft(variants), name);
+        if (rk_variants_try(variants) == RK_ACCEPTED)
+            rk_variants_test(variants,
+                             word ? rk_variants_text(variants, "%s set, as to \"%.60s\"", name, word)
+                                  : rk_variants_text(variants, "%s set", name),
+                             rk_variants_text(variants, "%s is left at its default", name));
+    }
+}
+
+static void explain_layouts(rk_variants *variants) {
+    for (size_t field = 0; field < rk_case_tensor_count(variants->minimal); field++) {
+        const char *name = rk_field_name(variants->arena, variants->minimal, field);
+        rk_array array = rk_field_get(variants->minimal, field), dense = array;
+        rk_edit_dense(&dense);
+        if (array.has_strides || array.offset) {
+            rk_field_set(variants->arena, rk_variants_draft(variants), field, dense);
+            rk_variants_test(
+                variants,
+                rk_variants_text(variants, "%s %s", name, array.has_strides ? "strided" : "at an offset"),
+                rk_variants_text(variants, "%s is contiguous", name));
+        }
+        if (array.constant) {
+            array.constant = false;
+            rk_field_set(variants->arena, rk_variants_draft(variants), field, array);
+            rk_variants_test(variants, rk_variants_text(variants, "%s as an initializer", name),
+                             rk_variants_text(variants, "%s is fed at run time", name));
+        }
+    }
+}
+
+static void explain_settings(rk_variants *variants) {
+    const rk_case *minimal = variants->minimal;
+    if (minimal->static_shapes) {
+        rk_variants_draft(variants)->static_shapes = false;
+        rk_variants_test(variants, "static shapes", "the model declares no shapes");
+    }
+    if (minimal->unoptimized) {
+        rk_variants_draft(variants)->unoptimized = false;
+        rk_variants_test(variants, "graph optimisation off", "graph optimisation is on");
+    }
+    if (minimal->threads > 1) {
+        rk_variants_draft(variants)->threads = 0;
+        rk_variants_test(variants, "more than one thread", "it runs on one thread");
+    }
+    if (minimal->transformation_count) {
+        const char *name = minimal->transformations[minimal->transformation_count - 1].name;
+        rk_variants_draft(variants)->transformation_count--;
+        rk_variants_test(variants, rk_variants_text(variants, "the transformation %s", name),
+                         rk_variants_text(variants, "the transformation %s is left out", name));
+    }
+}
+
+rk_explanation rk_explain(rk_arena *arena, const rk_case *minimal, rk_trials *trials) {
+    enum { MOST_HINTS = 3 };
+    g_autoptr(GPtrArray) needs = g_ptr_array_new(), hints = g_ptr_array_new(), remarks = g_ptr_array_new();
+    rk_variants variants = {.arena = arena,
+                            .minimal = minimal,
+                            .trials = trials,
+                            .needs = needs,
+                            .hints = hints,
+                            .remarks = remarks};
+    explain_layouts(&variants);
+    explain_settings(&variants);
+    rk_explain_shapes(&variants);
+    explain_values(&variants);
+    explain_attrs(&variants);
+    explain_dtypes(&variants);
+    g_ptr_array_set_size(hints, (int)MIN(hints->len, MOST_HINTS));
+    const GPtrArray *chosen = needs->len ? needs : hints;
+    if (chosen->len)
+        g_ptr_array_insert(
+            remarks, 0, (char *)rk_variants_text(&variants, "needs %s", listed(&variants, chosen, ", and ")));
+    for (unsigned i = 0; i < remarks->len; i++)
+        variants.explanation.text =
+            i ? rk_variants_text(&variants, "%s; %s", variants.explanation.text, (char *)remarks->pdata[i])
+              : remarks->pdata[0];
+    return variants.explanation;
+}

@@ -1,0 +1,222 @@
+#include "triage/inquiry.h"
+
+#include "harnesses/reference.h"
+#include "triage/edits.h"
+#include "triage/minimiser.h"
+
+#include <string.h>
+
+enum {
+    MINIMISING_REPLAYS = 500,
+    EXPLAINING_REPLAYS = 200,
+    EXPLAINING_DEATHS = 32,
+    HANGING_ATTEMPTS = 6,
+    CONFIRMATIONS = 2,
+    RATE_REPLAYS = 20,
+    MOST_OTHERS = 8,
+    REFERENCE_BUDGET = 1 << 22,
+};
+
+typedef struct attempts {
+    const rk_inquiry *inquiry;
+    rk_trials trials;
+    bool strict; /* each in a fresh child, and traced */
+    GError *error;
+} attempts;
+
+unsigned rk_short_limit(const rk_triage_options *options) {
+    enum { LEAST_MILLISECONDS = 300 };
+    return MIN(options->milliseconds, MAX(options->milliseconds / 20, LEAST_MILLISECONDS));
+}
+
+void rk_note_replay(rk_notebook *notebook, const rk_case *item, const rk_replayed *replayed,
+                    bool in_fuzzing) {
+    if (!replayed->run.died)
+        rk_notebook_pass(notebook, item, replayed->run.status == RK_OK ? RK_ACCEPTED : RK_REFUSED);
+    else
+        rk_notebook_failure(notebook, item, replayed->signature ? replayed->signature : RK_NUISANCE,
+                            in_fuzzing);
+}
+
+static bool is_kind(const rk_replayed *replayed, const char *kind) {
+    return g_strcmp0(replayed->kind, kind) == 0;
+}
+
+static bool is_hurried(const rk_inquiry *inquiry) {
+    return inquiry->options->hurry && inquiry->options->hurry(inquiry->options->context);
+}
+
+static rk_run_options run_options(const rk_inquiry *inquiry, bool fresh, unsigned milliseconds) {
+    return (rk_run_options){.fresh = fresh,
+                            .oracles = inquiry->options->oracles,
+                            .milliseconds = milliseconds,
+                            .cap = inquiry->options->cap};
+}
+
+/* An untraced canary hit names no function. While the fault in hand is a bad access, it is taken to be that.
+ */
+static bool is_likely_alike(const rk_replayed *first, const rk_replayed *replayed) {
+    const char *place = replayed->needs_trace ? strstr(replayed->signature, " in ") : NULL;
+    return place &&
+           strncmp(first->signature, replayed->signature, (size_t)(place - replayed->signature)) == 0;
+}
+
+static rk_trial classify(const rk_inquiry *inquiry, const rk_case *item, const rk_replayed *replayed) {
+    const rk_replayed *first = inquiry->first;
+    if (!replayed->signature)
+        return replayed->run.died || replayed->run.status > RK_UNSUPPORTED ? RK_UNTRIED
+               : replayed->run.status == RK_OK                             ? RK_ACCEPTED
+                                                                           : RK_REFUSED;
+    if (strcmp(replayed->signature, first->signature) == 0)
+        return replayed->needs_checker > first->needs_checker ||
+                       replayed->after_refusal > first->after_refusal
+                   ? RK_FAILS_WEAKLY
+                   : RK_FAILS_ALIKE;
+    if (g_hash_table_size(inquiry->others) < MOST_OTHERS &&
+        !g_hash_table_contains(inquiry->others, replayed->signature)) {
+        rk_case other = rk_case_clone(inquiry->arena, item);
+        g_hash_table_insert(inquiry->others, rk_arena_string(inquiry->arena, replayed->signature),
+                            rk_arena_copy(inquiry->arena, &other, sizeof other));
+    }
+    return RK_FAILS_OTHERWISE;
+}
+
+static rk_trial attempt(void *context, const rk_case *item) {
+    attempts *state = context;
+    const rk_inquiry *inquiry = state->inquiry;
+    RK_SCOPED_ARENA(arena);
+    rk_run_options options = run_options(inquiry, state->strict, rk_short_limit(inquiry->options));
+    rk_replayed replayed;
+    bool ran = !is_hurried(inquiry) &&
+               rk_replay_once(inquiry->worker, &arena, item, &options, &replayed, &state->error);
+    if (ran && !state->strict && is_likely_alike(inquiry->first, &replayed))
+        replayed.signature = inquiry->first->signature;
+    else if (ran)
+        ran = rk_replay_trace(inquiry->worker, &arena, item, &options, &replayed, &state->error);
+    if (!ran) {
+        state->trials.left = 0;
+        return RK_UNTRIED;
+    }
+    /* A time-out costs as much as a great many other attempts. */
+    if (replayed.run.died && (!replayed.kind || is_kind(&replayed, "hang")) &&
+        !is_kind(inquiry->first, "hang"))
+        state->trials.left /= 2;
+    rk_note_replay(inquiry->notebook, item, &replayed, false);
+    return classify(inquiry, item, &replayed);
+}
+
+static rk_status reference_status(const rk_case *item, rk_message *message) {
+    RK_SCOPED_ARENA(arena);
+    rk_arrays outputs;
+    return rk_reference_run(&arena, item, REFERENCE_BUDGET, &outputs, message);
+}
+
+static bool is_not_forbidden(const rk_case *item) {
+    return reference_status(item, NULL) != RK_INVALID;
+}
+
+/* The kernels run in this process, so they are not asked about a case that has made them fail. */
+static rk_status validity_of(const rk_inquiry *inquiry, const rk_case *item, rk_message *message) {
+    return strcmp(inquiry->options->target->label, "kernels") == 0 ? RK_UNSUPPORTED
+                                                                   : reference_status(item, message);
+}
+
+static const char *validity_text(const rk_inquiry *inquiry, const rk_case *item) {
+    rk_message why;
+    rk_status status = validity_of(inquiry, item, &why);
+    if (status == RK_OK)
+        return "The spec allows this input: a valid input fails.";
+    if (status != RK_INVALID)
+        return "It is not known whether the spec allows this input.";
+    g_autofree char *text = g_strdup_printf(
+        "The spec does not allow this input (%s): an invalid input is not rejected.", why.text);
+    return rk_arena_string(inquiry->arena, text);
+}
+
+/* Replays the minimal case in fresh children, and measures a rate if they disagree. */
+static bool confirm(const rk_inquiry *inquiry, rk_conclusion *conclusion, GError **error) {
+    bool hangs = is_kind(inquiry->first, "hang");
+    rk_run_options options = run_options(inquiry, true, inquiry->options->milliseconds);
+    unsigned wanted = hangs ? 1 : inquiry->flaky ? RATE_REPLAYS : CONFIRMATIONS, runs = 0, failures = 0;
+    for (; runs < wanted && !(runs && is_hurried(inquiry)); runs++) {
+        rk_replayed replayed;
+        if (!rk_replay_once(inquiry->worker, inquiry->arena, &conclusion->minimal, &options, &replayed,
+                            error))
+            return false;
+        if (failures && is_likely_alike(inquiry->first, &replayed)) {
+            failures++;
+            continue;
+        }
+        if (!rk_replay_trace(inquiry->worker, inquiry->arena, &conclusion->minimal, &options, &replayed,
+                             error))
+            return false;
+        rk_trial trial = classify(inquiry, &conclusion->minimal, &replayed);
+        if (trial == RK_FAILS_ALIKE || trial == RK_FAILS_WEAKLY)
+            conclusion->replayed = failures++ ? conclusion->replayed : replayed;
+        if (failures && failures <= runs)
+            wanted = RATE_REPLAYS;
+    }
+    conclusion->holds = failures > 0;
+    conclusion->rate = failures < runs ? (double)failures / runs : 0;
+    return true;
+}
+
+static bool minimise(attempts *state, rk_conclusion *conclusion, GError **error) {
+    const rk_inquiry *inquiry = state->inquiry;
+    bool hangs = is_kind(inquiry->first, "hang");
+    rk_minimiser_options options = {
+        .keeps_sizes = hangs || is_kind(inquiry->first, "memory") || inquiry->first->after_refusal,
+        .admits = validity_of(inquiry, inquiry->original, NULL) == RK_OK ? is_not_forbidden : NULL};
+    rk_trials_clear(&state->trials);
+    state->trials.left = MINIMISING_REPLAYS - state->trials.used;
+    state->trials.failures_left = hangs ? HANGING_ATTEMPTS : MINIMISING_REPLAYS;
+    conclusion->minimal = rk_minimise(inquiry->arena, inquiry->original, &state->trials, &options);
+    conclusion->replays = state->trials.used;
+    if (!state->error)
+        return confirm(inquiry, conclusion, error);
+    g_propagate_error(error, state->error);
+    return false;
+}
+
+static bool conclude(attempts *state, rk_conclusion *conclusion, GError **error) {
+    const rk_inquiry *inquiry = state->inquiry;
+    bool hangs = is_kind(inquiry->first, "hang");
+    bool is_whole = !inquiry->first->run.died && strcmp(inquiry->first->run.wrong.oracle, "expected") == 0;
+    /* Quick attempts share a child and go untraced. Where that misled them, strict ones start again. */
+    for (int round = 0; !is_whole && !conclusion->holds && round < (hangs ? 1 : 2); round++) {
+        state->strict = round > 0;
+        if (!minimise(state, conclusion, error))
+            return false;
+    }
+    if (!conclusion->holds && !inquiry->unconfirmed) {
+        conclusion->minimal = *inquiry->original;
+        rk_inquiry doubtful = *inquiry;
+        doubtful.flaky |= !is_whole;
+        if (!confirm(&doubtful, conclusion, error))
+            return false;
+    }
+    if (!conclusion->holds)
+        return true;
+    conclusion->validity = validity_text(inquiry, &conclusion->minimal);
+    /* A variant of a flaky case may pass by chance, which would make the explanation untrue. */
+    if (is_whole || conclusion->rate > 0)
+        return true;
+    rk_case bare = conclusion->minimal;
+    bare.expected = (rk_arrays){0};
+    state->trials.left = EXPLAINING_REPLAYS;
+    state->trials.failures_left = hangs                           ? HANGING_ATTEMPTS / 2
+                                  : conclusion->replayed.run.died ? EXPLAINING_DEATHS
+                                                                  : EXPLAINING_REPLAYS;
+    conclusion->explanation = rk_explain(inquiry->arena, &bare, &state->trials);
+    if (state->error)
+        g_propagate_error(error, state->error);
+    return !state->error;
+}
+
+bool rk_inquire(const rk_inquiry *inquiry, rk_conclusion *conclusion, GError **error) {
+    attempts state = {.inquiry = inquiry, .trials = {.run = attempt, .context = &state}};
+    *conclusion = (rk_conclusion){0};
+    bool done = conclude(&state, conclusion, error);
+    rk_trials_clear(&state.trials);
+    return done;
+}

@@ -1,0 +1,39 @@
+/* The work on a failure that is new: minimising, confirming and explaining it. */
+#ifndef RK_TRIAGE_INQUIRY_H
+#define RK_TRIAGE_INQUIRY_H
+
+#include "triage/explainer.h"
+#include "triage/notebook.h"
+#include "triage/replay.h"
+#include "triage/triage.h"
+
+typedef struct rk_inquiry {
+    const rk_triage_options *options;
+    rk_worker *worker;
+    rk_notebook *notebook; /* gets every attempt as a sample */
+    rk_arena *arena;       /* for all that is found */
+    const rk_case *original;
+    const rk_replayed *first; /* how it failed */
+    bool flaky;               /* it has also been seen not to fail */
+    bool unconfirmed;         /* it is a hang, but so far only under the short limit */
+    GHashTable *others;       /* gets a case, in the arena, for each other signature that an attempt meets */
+} rk_inquiry;
+
+typedef struct rk_conclusion {
+    bool holds; /* false if it did not fail again; then nothing else is set */
+    rk_case minimal;
+    rk_replayed replayed; /* of the minimal case, in a fresh child */
+    unsigned replays;     /* spent on minimising */
+    double rate;          /* as in rk_finding */
+    rk_explanation explanation;
+    const char *validity;
+} rk_conclusion;
+
+bool rk_inquire(const rk_inquiry *inquiry, rk_conclusion *conclusion, GError **error);
+
+/* The time limit for a replay whose time-out would settle nothing. */
+unsigned rk_short_limit(const rk_triage_options *options);
+/* Notes a replay as a sample. A wrong result counts as a pass, since it does not stop fuzzing. */
+void rk_note_replay(rk_notebook *notebook, const rk_case *item, const rk_replayed *replayed, bool in_fuzzing);
+
+#endif

@@ -1,0 +1,220 @@
+/* What becomes of one case that is handed in. */
+#include "triage/triage.h"
+
+#include "triage/inquiry.h"
+#include "triage/ledger.h"
+#include "triage/workload.h"
+
+#include <string.h>
+
+enum { FIRST_REPLAYS = 3, MOST_FOLLOWED = 8 };
+
+struct rk_bench {
+    rk_triage *triage;
+    rk_worker *worker;
+    rk_runner *runner;
+};
+
+/* A case that was handed in, and those with other faults that the work on it meets. */
+typedef struct job {
+    rk_bench *bench;
+    const rk_triage_options *options;
+    const char *name;
+    rk_operator_notes *notes;
+    rk_arena *arena;
+    GHashTable *others;
+} job;
+
+rk_bench *rk_bench_new(rk_triage *triage, const char *scratch) {
+    return g_memdup2(&(rk_bench){.triage = triage, .runner = rk_runner_new(triage->options.target, scratch)},
+                     sizeof(rk_bench));
+}
+
+void rk_bench_free(rk_bench *bench) {
+    if (!bench)
+        return;
+    g_clear_pointer(&bench->worker, rk_worker_stop);
+    rk_runner_free(bench->runner);
+    g_free(bench);
+}
+
+static bool is_hurried(const job *job) {
+    return job->options->hurry && job->options->hurry(job->options->context);
+}
+
+static bool is_hang(const rk_replayed *replayed) {
+    return g_strcmp0(replayed->kind, "hang") == 0;
+}
+
+/* Runs a case that has passed before, to see whether it is accepted or refused. */
+static bool sort_pass(job *job, const rk_case *item, GError **error) {
+    RK_SCOPED_ARENA(arena);
+    rk_run_options options = {.milliseconds = rk_short_limit(job->options), .cap = job->options->cap};
+    rk_replayed replayed;
+    if (!rk_replay_once(job->bench->worker, &arena, item, &options, &replayed, error))
+        return false;
+    if (!replayed.run.died)
+        rk_note_replay(job->notes->notebook, item, &replayed, false);
+    return true;
+}
+
+static bool learn(job *job, GError **error) {
+    RK_SCOPED_ARENA(arena);
+    for (rk_case item; !is_hurried(job) && rk_notebook_take_untried(job->notes->notebook, &arena, &item);
+         rk_arena_reset(&arena))
+        if (!sort_pass(job, &item, error))
+            return false;
+    return rk_notebook_learn(job->notes->notebook, error);
+}
+
+static bool dismiss(job *job, const rk_case *item, bool is_nuisance, const char *why, rk_triaged *triaged,
+                    GError **error) {
+    triaged->result = RK_DOES_NOT_FAIL;
+    rk_message_set(&triaged->line, "%s", why);
+    if (!is_nuisance)
+        return true;
+    rk_notebook_failure(job->notes->notebook, item, RK_NUISANCE, true);
+    return learn(job, error);
+}
+
+static rk_finding *publish(job *job, const rk_case *original, const rk_conclusion *conclusion,
+                           GError **error) {
+    rk_triage *triage = job->bench->triage;
+    const rk_replayed *last = &conclusion->replayed;
+    g_autoptr(rk_finding) finding = rk_finding_new(job->options->target->label, last->kind, last->signature);
+    finding->summary = g_strdup(last->summary);
+    finding->explanation = g_strdup(conclusion->explanation.text);
+    finding->nearest = g_strdup(conclusion->explanation.nearest);
+    finding->validity = g_strdup(conclusion->validity);
+    finding->rate = conclusion->rate;
+    finding->replays = conclusion->replays;
+    finding->needs_checker = last->needs_checker;
+    finding->after_refusal = last->after_refusal;
+    finding->suppressed = rk_suppressions_match(triage->suppressions, last->signature, original) ||
+                          rk_suppressions_match(triage->suppressions, last->signature, &conclusion->minimal);
+    rk_finding_count(finding, triage->campaign_id, original);
+    rk_evidence evidence = {.minimal = &conclusion->minimal,
+                            .original = original,
+                            .passing = conclusion->explanation.passing,
+                            .log = last->run.died ? last->log : NULL,
+                            .wrong = last->run.died ? NULL : &last->run.wrong,
+                            .milliseconds = job->options->milliseconds,
+                            .cap = job->options->cap};
+    bool published =
+        rk_finding_publish(finding, triage->folder, &evidence, job->bench->worker, job->bench->runner, error);
+    return published ? g_steal_pointer(&finding) : NULL;
+}
+
+/* The caller has claimed the signature. */
+static bool investigate(job *job, const rk_inquiry *inquiry, bool *holds, GError **error) {
+    rk_conclusion conclusion;
+    bool done = rk_inquire(inquiry, &conclusion, error);
+    *holds = conclusion.holds;
+    rk_finding *finding = done && *holds ? publish(job, inquiry->original, &conclusion, error) : NULL;
+    rk_ledger_release(job->bench->triage, inquiry->first->signature, finding);
+    return done && (finding || !*holds);
+}
+
+/* In fresh children, until it fails or has had its chances. */
+static bool replay_first(job *job, const rk_case *item, rk_event event, rk_replayed *replayed,
+                         rk_inquiry *inquiry, GError **error) {
+    bool is_huge = rk_case_is_huge_work(item),
+         is_brief = event == RK_EVENT_SLOW || (event != RK_EVENT_GIVEN && is_huge);
+    rk_run_options options = {
+        .fresh = true,
+        .trace = job->notes->traces && event != RK_EVENT_SLOW && event != RK_EVENT_WRONG && !is_huge,
+        .oracles = job->options->oracles,
+        .milliseconds = is_brief ? rk_short_limit(job->options) : job->options->milliseconds,
+        .cap = job->options->cap};
+    for (int chances = is_huge || event == RK_EVENT_SLOW ? 1 : FIRST_REPLAYS; chances-- > 0;
+         options.trace = false) {
+        if (!rk_replay_once(job->bench->worker, job->arena, item, &options, replayed, error))
+            return false;
+        if (!options.trace)
+            job->notes->traces = replayed->needs_trace;
+        if (!rk_replay_trace(job->bench->worker, job->arena, item, &options, replayed, error))
+            return false;
+        if (replayed->kind && !(options.trace && is_hang(replayed)))
+            break;
+        inquiry->flaky |= !options.trace;
+    }
+    inquiry->unconfirmed = is_brief && is_hang(replayed);
+    return true;
+}
+
+static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *triaged, GError **error) {
+    rk_triage *triage = job->bench->triage;
+    bool stops_fuzzing = event == RK_EVENT_DIED || event == RK_EVENT_SLOW;
+    if (event == RK_EVENT_SLOW && rk_case_is_huge_work(item))
+        return dismiss(job, item, true, "over-budget: it asks for a great deal of work", triaged, error);
+    if (event == RK_EVENT_SLOW && job->notes->hang_tried)
+        return dismiss(job, item, true, "slow, like another case of this operator that was examined", triaged,
+                       error);
+    rk_replayed first;
+    rk_inquiry inquiry = {.options = job->options,
+                          .worker = job->bench->worker,
+                          .notebook = job->notes->notebook,
+                          .arena = job->arena,
+                          .original = item,
+                          .first = &first,
+                          .others = job->others};
+    if (!replay_first(job, item, event, &first, &inquiry, error))
+        return false;
+    if (!first.kind) {
+        g_autofree char *why =
+            g_strdup_printf("%s%s%s", first.status, *first.summary ? ": " : "", first.summary);
+        return dismiss(job, item, stops_fuzzing, why, triaged, error);
+    }
+    bool is_new = rk_ledger_claim(triage, first.signature), holds = true;
+    job->notes->hang_tried |= is_new && is_hang(&first);
+    if (is_new && !investigate(job, &inquiry, &holds, error))
+        return false;
+    if (!holds)
+        return dismiss(job, item, stops_fuzzing,
+                       is_hang(&first) ? "slow, but it ends within the time limit"
+                                       : "it failed once, and never again",
+                       triaged, error);
+    if (first.run.died)
+        rk_note_replay(job->notes->notebook, item, &first, true);
+    if (first.run.died && !learn(job, error))
+        return false;
+    triaged->result = is_new ? RK_NEW_FINDING : RK_KNOWN_FINDING;
+    rk_ledger_visit(triage, first.signature, job->name, is_new ? NULL : item, triaged);
+    return true;
+}
+
+static bool follow_others(job *job, GError **error) {
+    for (int followed = 0; followed < MOST_FOLLOWED && !is_hurried(job);) {
+        GHashTableIter each;
+        void *signature, *item;
+        g_hash_table_iter_init(&each, job->others);
+        if (!g_hash_table_iter_next(&each, &signature, &item))
+            break;
+        g_hash_table_iter_remove(&each);
+        if (rk_ledger_has(job->bench->triage, signature))
+            continue;
+        followed++;
+        if (!examine(job, item, g_str_has_prefix(signature, "hang ") ? RK_EVENT_SLOW : RK_EVENT_GIVEN,
+                     &(rk_triaged){0}, error))
+            return false;
+    }
+    return true;
+}
+
+bool rk_triage_case(rk_bench *bench, const char *name, const rk_case *item, rk_event event,
+                    rk_triaged *triaged, GError **error) {
+    const rk_triage_options *options = &bench->triage->options;
+    *triaged = (rk_triaged){.result = RK_DOES_NOT_FAIL};
+    if (!bench->worker)
+        bench->worker =
+            rk_worker_start(options->target, &(rk_worker_options){.against = options->against}, error);
+    if (!bench->worker)
+        return false;
+    RK_SCOPED_ARENA(arena);
+    g_autoptr(GHashTable) others = g_hash_table_new(g_str_hash, g_str_equal);
+    job job = {bench, options, name, rk_ledger_notes(bench->triage, name), &arena, others};
+    if (event != RK_EVENT_PASSED)
+        return examine(&job, item, event, triaged, error) && follow_others(&job, error);
+    rk_message_set(&triaged->line, "it passes, though a condition said to skip it");
+    return sort_pass(&job, item, error) && learn(&job, error);
+}
