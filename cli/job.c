@@ -1,0 +1,143 @@
+/* A job takes operators from the schedule, one turn at a time. */
+#include "cli/corpus.h"
+#include "cli/files.h"
+#include "cli/turn.h"
+#include "triage/home.h"
+
+typedef struct seeding {
+    rk_turn *turn;
+    const char *op;
+    GError **error;
+} seeding;
+
+static bool copy_seed(void *context, const char *path, const rk_case *item) {
+    (void)path;
+    const seeding *into = context;
+    return !g_str_equal(item->op, into->op) || rk_corpus_add(into->turn->corpus, item, into->error);
+}
+
+/* Engines read only protobuf, so a Case that the user put there as JSON gets a twin. */
+static bool note_stored(void *context, const char *path, const rk_case *item) {
+    const seeding *into = context;
+    rk_triage_note_pass(into->turn->job->campaign->triage, into->turn->name, item);
+    return g_str_has_suffix(path, ".pb") || copy_seed(context, path, item);
+}
+
+static bool prepare_corpus(rk_turn *turn, const char *op, GError **error) {
+    const rk_campaign *campaign = turn->job->campaign;
+    const rk_operator *described = rk_operator_find(op);
+    seeding into = {turn, op, error};
+    g_autofree char *imported = rk_corpus_folder(campaign->folder->path, RK_IMPORTED, op);
+    g_autofree char *shipped = rk_home_path("share/rankle/corpus");
+    g_autofree char *seeds = described ? g_build_filename(shipped, described->name, NULL) : NULL;
+    if (!campaign->plan.no_seeds && seeds)
+        rk_corpus_each(seeds, NULL, copy_seed, &into);
+    if (!campaign->plan.no_seeds && !*error)
+        rk_corpus_each(imported, campaign->folder->path, copy_seed, &into);
+    if (!*error)
+        rk_corpus_each(turn->corpus, campaign->folder->path, note_stored, &into);
+    return !*error;
+}
+
+static bool take_turn(rk_job *job, rk_slot *slot, double seconds, bool first, GError **error) {
+    rk_campaign *campaign = job->campaign;
+    g_autofree char *escaped = rk_folder_escape(slot->name), *folder = g_build_filename(job->folder, "turns", escaped, NULL);
+    g_auto(rk_turn) turn = {0};
+    if (!rk_turn_open(&turn, job, slot->name, folder, error) || (first && !prepare_corpus(&turn, slot->op, error)))
+        return false;
+    turn.seconds = seconds;
+    if (!(campaign->plan.afl ? rk_turn_with_afl : rk_turn_with_libfuzzer)(&turn, error))
+        return false;
+    rk_remove_tree(folder);
+    g_mutex_lock(&campaign->lock);
+    rk_schedule_return(slot, turn.spent, turn.counts.blocks, turn.findings);
+    bool alone = slot->busy == 0;
+    job->slot = NULL;
+    g_mutex_unlock(&campaign->lock);
+    return !alone || campaign->stopping || rk_corpus_prune(turn.corpus, campaign->plan.triage.target, error);
+}
+
+/* What a killed run had found, but not yet filed. */
+static bool recover_turns(rk_job *job, const char *turns, GError **error) {
+    g_auto(GStrv) names = rk_list_folder(turns);
+    for (char **escaped = names; *escaped; escaped++) {
+        g_autofree char *name = rk_folder_unescape(*escaped), *folder = g_build_filename(turns, *escaped, NULL);
+        g_autofree char *afl_queue = g_build_filename(folder, "afl", "default", "queue", NULL);
+        g_auto(rk_turn) turn = {0};
+        if (!rk_turn_open(&turn, job, name, folder, error) || !rk_turn_harvest(&turn, turn.queue, error) ||
+            !rk_turn_harvest(&turn, afl_queue, error) || !rk_turn_triage(&turn, NULL, error))
+            return false;
+        rk_remove_tree(folder);
+    }
+    return true;
+}
+
+/* The last run may have had more jobs, so each job takes a share of the folders, its own among them. */
+static bool recover(rk_job *job, GError **error) {
+    g_autofree char *parent = g_path_get_dirname(job->folder);
+    g_auto(GStrv) names = rk_list_folder(parent);
+    for (char **name = names; *name; name++) {
+        g_autofree char *turns = g_build_filename(parent, *name, "turns", NULL);
+        if (g_ascii_strtoull(*name, NULL, 10) % job->campaign->schedule.jobs == job->index && !recover_turns(job, turns, error))
+            return false;
+    }
+    return true;
+}
+
+static bool start_workers(rk_job *job, GError **error) {
+    rk_campaign *campaign = job->campaign;
+    g_autofree char *turns = g_build_filename(job->folder, "turns", NULL), *scratch = g_build_filename(job->folder, "triage", NULL);
+    if (!rk_make_folder(turns, error) || !rk_make_folder(scratch, error))
+        return false;
+    rk_worker_options options = {.folder = turns, .coverage = !campaign->plan.no_coverage, .against = campaign->plan.triage.against};
+    job->worker = rk_worker_start(campaign->plan.triage.target, &options, error);
+    if (!job->worker)
+        return false;
+    job->bench = rk_bench_new(campaign->triage, scratch);
+    if (job->index == 0 && (campaign->plan.no_coverage || rk_worker_coverage_note(job->worker)))
+        rk_campaign_tell(campaign, "fuzzing without coverage: %s", campaign->plan.no_coverage ? "--no-coverage was given" : rk_worker_coverage_note(job->worker));
+    g_mutex_lock(&campaign->lock);
+    job->board = rk_worker_board(job->worker);
+    g_mutex_unlock(&campaign->lock);
+    return true;
+}
+
+static bool work(rk_job *job, GError **error) {
+    rk_campaign *campaign = job->campaign;
+    if (!start_workers(job, error) || !recover(job, error))
+        return false;
+    while (!campaign->stopping) {
+        double left = campaign->plan.seconds - rk_campaign_elapsed(campaign), seconds = 0;
+        g_mutex_lock(&campaign->lock);
+        rk_slot *slot = job->slot = left > 0 ? rk_schedule_take(&campaign->schedule, left, &seconds) : NULL;
+        bool first = slot && slot->turns == 0 && slot->busy == 1;
+        /* With a number of runs, an operator has one turn, however long it takes. */
+        if (slot && campaign->plan.runs)
+            slot->retired = true;
+        g_mutex_unlock(&campaign->lock);
+        if (!slot)
+            break;
+        if (!take_turn(job, slot, campaign->plan.runs ? left : seconds, first, error))
+            return false;
+    }
+    return true;
+}
+
+void *rk_job_main(void *data) {
+    rk_job *job = data;
+    g_autoptr(GError) error = NULL;
+    work(job, &error);
+    g_mutex_lock(&job->campaign->lock);
+    if (!job->campaign->error)
+        job->campaign->error = g_steal_pointer(&error);
+    job->board = NULL;
+    job->slot = NULL;
+    g_mutex_unlock(&job->campaign->lock);
+    if (job->bench)
+        rk_bench_free(job->bench);
+    rk_worker_stop(job->worker);
+    g_mutex_lock(&job->campaign->lock);
+    job->done = true;
+    g_mutex_unlock(&job->campaign->lock);
+    return NULL;
+}

@@ -1,0 +1,30 @@
+/* Shares a campaign's time among its operators: a short first pass for each, then more for those that still
+ * gain. Nothing here locks. */
+#ifndef RK_CLI_SCHEDULE_H
+#define RK_CLI_SCHEDULE_H
+
+#include "cli/stats.h"
+
+typedef struct rk_slot {
+    const char *name, *op;
+    rk_figures figures; /* of this run */
+    double earlier_seconds;
+    double promise; /* blocks and findings a second, lately */
+    size_t findings;
+    unsigned turns, busy;
+    bool retired;
+} rk_slot;
+
+typedef struct rk_schedule {
+    rk_slot *slots;
+    size_t count;
+    unsigned jobs;
+    double shortest_turn;
+} rk_schedule;
+
+/* The operator to fuzz next, and for how long, out of the `left` seconds of the campaign. NULL if none is left. */
+rk_slot *rk_schedule_take(rk_schedule *schedule, double left, double *seconds);
+/* Ends a turn, which ran for `seconds`. */
+void rk_schedule_return(rk_slot *slot, double seconds, uint64_t blocks, size_t findings);
+
+#endif

@@ -1,0 +1,151 @@
+#include "cli/turn.h"
+
+#include "cli/corpus.h"
+#include "cli/files.h"
+
+#include <glib/gstdio.h>
+
+bool rk_turn_open(rk_turn *turn, rk_job *job, const char *name, const char *folder, GError **error) {
+    const rk_campaign *campaign = job->campaign;
+    *turn = (rk_turn){.job = job, .name = name, .folder = g_strdup(folder), .queue = g_build_filename(folder, "queue", NULL),
+                      .inbox = g_build_filename(folder, "inbox", NULL),
+                      .corpus = rk_corpus_folder(campaign->folder->path, campaign->plan.triage.target->label, name)};
+    return rk_make_folder(turn->queue, error) && rk_make_folder(turn->inbox, error) && rk_make_folder(turn->corpus, error);
+}
+
+void rk_turn_close(rk_turn *turn) {
+    g_free(turn->corpus);
+    g_free(turn->folder);
+    g_free(turn->queue);
+    g_free(turn->inbox);
+}
+
+static uint64_t runs_done(const rk_turn *turn) {
+    return turn->counts.cases + turn->counts.skipped;
+}
+
+bool rk_turn_is_over(const rk_turn *turn) {
+    const rk_campaign *campaign = turn->job->campaign;
+    return campaign->stopping || turn->spent >= turn->seconds || (campaign->plan.runs && runs_done(turn) >= campaign->plan.runs);
+}
+
+const Rk__Pb__Command *rk_turn_command(rk_turn *turn, rk_arena *arena) {
+    const rk_campaign *campaign = turn->job->campaign;
+    const rk_plan *plan = &campaign->plan;
+    Rk__Pb__Burst *burst = RK_NEW(arena, Rk__Pb__Burst, 1);
+    rk__pb__burst__init(burst);
+    burst->corpus = turn->corpus;
+    burst->queue = turn->queue;
+    burst->inbox = turn->inbox;
+    burst->milliseconds = (uint64_t)(1000 * MAX(turn->seconds - turn->spent, 0)) + 1;
+    burst->runs = plan->runs ? plan->runs - MIN(runs_done(turn), plan->runs - 1) : 0;
+    burst->seed = rk_choose(&turn->job->choices, UINT64_MAX);
+    burst->unguided = plan->unguided;
+    burst->byte_level = plan->byte_level;
+    g_auto(GStrv) skips = rk_triage_skips(campaign->triage, turn->name);
+    burst->skips = RK_NEW(arena, char *, g_strv_length(skips));
+    for (char **skip = skips; *skip && !plan->no_skips; skip++)
+        burst->skips[burst->n_skips++] = rk_arena_string(arena, *skip);
+
+    Rk__Pb__Command *command = RK_NEW(arena, Rk__Pb__Command, 1);
+    rk__pb__command__init(command);
+    command->kind = RK__PB__COMMAND__KIND__FUZZ;
+    command->name = (char *)turn->name;
+    command->oracles = plan->triage.oracles;
+    command->burst = burst;
+    return command;
+}
+
+void rk_turn_book(rk_turn *turn, double seconds) {
+    rk_job *job = turn->job;
+    rk_counts shown = job->board->counts;
+    rk_figures gained = {.seconds = seconds};
+    g_mutex_lock(&job->campaign->lock);
+    rk_counts_add(&gained.counts, &shown, &job->booked);
+    job->booked = shown;
+    rk_counts_add(&job->slot->figures.counts, &gained.counts, NULL);
+    job->slot->figures.seconds += seconds;
+    rk_stats_add(job->campaign->stats, job->campaign->key, turn->name, &gained);
+    g_mutex_unlock(&job->campaign->lock);
+    rk_counts_add(&turn->counts, &gained.counts, NULL);
+    turn->spent += seconds;
+}
+
+/* libFuzzer names a file by the hash of its bytes, as the corpus does, so a Case only has to move. */
+static bool move_case(const rk_turn *turn, const char *path, const char *name, rk_bytes bytes) {
+    g_autofree char *hash = g_compute_checksum_for_data(G_CHECKSUM_SHA1, bytes.data, bytes.size);
+    g_autofree char *kept = g_strdup_printf("%s/%s.pb", turn->corpus, name);
+    return g_str_equal(hash, name) && g_rename(path, kept) == 0;
+}
+
+bool rk_turn_harvest(rk_turn *turn, const char *queue, GError **error) {
+    RK_SCOPED_ARENA(arena);
+    g_auto(GStrv) names = rk_list_folder(queue);
+    for (char **name = names; *name; name++) {
+        g_autofree char *path = g_build_filename(queue, *name, NULL);
+        rk_bytes bytes;
+        rk_case item;
+        rk_arena_reset(&arena);
+        if (!rk_read_bytes(&arena, path, &bytes, error))
+            return false;
+        bool is_case = rk_looks_like_case(bytes) && rk_case_unpack(&arena, bytes, &item, NULL) == RK_OK;
+        if (!is_case && !rk_worker_decode(turn->job->worker, &arena, turn->name, bytes, &item, error))
+            return false;
+        rk_triage_note_pass(turn->job->campaign->triage, turn->name, &item);
+        if (is_case && move_case(turn, path, *name, bytes))
+            continue;
+        if (!rk_corpus_add(turn->corpus, &item, error))
+            return false;
+        g_remove(path);
+    }
+    return true;
+}
+
+static rk_event event_of(const char *file) {
+    if (g_str_has_prefix(file, "slow"))
+        return RK_EVENT_SLOW;
+    if (g_str_has_prefix(file, "wrong"))
+        return RK_EVENT_WRONG;
+    return g_str_has_prefix(file, "passed") ? RK_EVENT_PASSED : RK_EVENT_DIED;
+}
+
+static void note_triaging(rk_job *job, bool triaging) {
+    g_mutex_lock(&job->campaign->lock);
+    job->triaging = triaging;
+    g_mutex_unlock(&job->campaign->lock);
+}
+
+static bool triage_file(rk_turn *turn, const char *path, rk_event event, GError **error) {
+    RK_SCOPED_ARENA(arena);
+    rk_campaign *campaign = turn->job->campaign;
+    rk_case item;
+    rk_triaged triaged;
+    if (!rk_read_case(&arena, path, &item, NULL))
+        return true;
+    if (!rk_triage_case(turn->job->bench, turn->name, &item, event, &triaged, error))
+        return false;
+    g_debug("%s: %s: %s", turn->name, path, triaged.line.text);
+    if (triaged.result != RK_NEW_FINDING)
+        return true;
+    turn->findings++;
+    rk_campaign_tell(campaign, "found in %s%s: %s", turn->name, triaged.suppressed ? " (suppressed)" : "", triaged.line.text);
+    if (campaign->plan.stop_after && rk_triage_tally(campaign->triage).fresh >= campaign->plan.stop_after)
+        campaign->stopping = true;
+    return true;
+}
+
+bool rk_turn_triage(rk_turn *turn, size_t *count, GError **error) {
+    g_auto(GStrv) names = rk_list_folder(turn->inbox);
+    bool fine = true;
+    note_triaging(turn->job, *names != NULL);
+    for (char **name = names; fine && *name; name++) {
+        g_autofree char *path = g_build_filename(turn->inbox, *name, NULL);
+        fine = triage_file(turn, path, event_of(*name), error);
+        if (fine)
+            g_remove(path);
+    }
+    note_triaging(turn->job, false);
+    if (count)
+        *count = g_strv_length(names);
+    return fine;
+}
