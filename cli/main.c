@@ -11,6 +11,7 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"fuzz", rk_command_fuzz, "fuzz operators, and triage what fails"},
     {"run", rk_command_run, "replay a Case or a one-node ONNX model"},
     {"ops", rk_command_ops, "list a target's operators"},
     {"install", rk_command_install, "install a library and build its adapter"},

@@ -67,7 +67,7 @@ void rk_fuzz_with_libfuzzer(rk_loop *loop) {
     snprintf(longest, sizeof longest, "-max_len=%d", RK_LONGEST_INPUT);
     char *arguments[] = {"rankle", seed, longest, "-verbosity=0", "-print_funcs=0", "-timeout=0", "-rss_limit_mb=0",
                          "-malloc_limit_mb=0", "-detect_leaks=0", "-purge_allocator_interval=-1", "-reload=0", "-len_control=0",
-                         "-mutate_depth=2", "-handle_segv=0", "-handle_bus=0", "-handle_abrt=0", "-handle_ill=0",
+                         "-mutate_depth=2", "-reduce_inputs=0", "-handle_segv=0", "-handle_bus=0", "-handle_abrt=0", "-handle_ill=0",
                          "-handle_fpe=0", "-handle_int=0", "-handle_term=0", "-handle_xfsz=0", "-handle_usr1=0",
                          "-handle_usr2=0", "-report_slow_units=1000000", loop->burst->queue, loop->burst->corpus, NULL};
     char **argv = arguments;

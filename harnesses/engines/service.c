@@ -170,5 +170,6 @@ static rk_status dispatch(errand *job) {
 void rk_serve(rk_host *host, rk_arena *arena, const Rk__Pb__Command *command, Rk__Pb__Reply *reply) {
     errand job = {.host = host, .arena = arena, .command = command, .reply = reply};
     reply->status = dispatch(&job);
+    reply->blocks = rk_coverage_count();
     reply->message = rk_arena_string(arena, job.message.text);
 }
