@@ -16,10 +16,19 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 set(RANKLE_SANITIZE -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
 
 include(cmake/functions.cmake)
+find_library(PROTOBUF_C libprotobuf-c.a REQUIRED)
+
+option(RANKLE_HARNESSES "Build only a harness for each operator, linked with LIB_FUZZING_ENGINE" OFF)
+if(RANKLE_HARNESSES)
+  foreach(folder kernels case targets harnesses)
+    add_subdirectory(${folder})
+  endforeach()
+  return()
+endif()
+
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0 gio-2.0)
 pkg_check_modules(JSON REQUIRED IMPORTED_TARGET json-c)
-find_library(PROTOBUF_C libprotobuf-c.a REQUIRED)
 
 add_subdirectory(kernels)
 add_subdirectory(case)

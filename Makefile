@@ -42,8 +42,8 @@ fuzz: all ## fuzz the operators in OP
 
 harnesses: ## build a program for each operator, in build/libfuzzer/bin and build/afl/bin
 	@$(setup) build afl
-	cmake --preset libfuzzer && cmake --build build/libfuzzer
-	cmake --preset afl && cmake --build build/afl
+	cmake --preset libfuzzer && cmake --build --preset libfuzzer
+	cmake --preset afl && cmake --build --preset afl
 
 test-programs: all
 	@$(setup) test

@@ -10,4 +10,7 @@ rankle_glob(sources *.c families/*.c generic/*.c oracles/*.c)
 add_library(rankle-harness STATIC ${sources} ${operators})
 target_link_libraries(rankle-harness PUBLIC rankle-case rankle-plugin)
 
-add_subdirectory(engines)
+add_subdirectory(standalone)
+if(NOT RANKLE_HARNESSES)
+  add_subdirectory(engines)
+endif()

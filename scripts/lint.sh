@@ -65,7 +65,7 @@ check_workflows() {
 check_sources() {
     sed -n "s|^ *\"file\": \"\(.*\.c\)\",\?$|\1|p" "$build/compile_commands.json" | grep -vF "$build/" | sort -u |
         xargs -d '\n' "${tidy[@]}" -p "$build" &&
-        tidy_apart '^probes/coverage/unsupported\.c$'
+        tidy_apart '^(probes/coverage/unsupported|harnesses/standalone/entry)\.c$' -DRK_HARNESS_OPERATOR='"min"'
 }
 
 # PyTorch's headers would take clang-tidy minutes, so the one C++ file is only compiled.

@@ -3,6 +3,10 @@ add_library(rankle-plugin STATIC ${sources})
 target_link_libraries(rankle-plugin PUBLIC rankle-kernels)
 install(TARGETS rankle-plugin ARCHIVE DESTINATION lib)
 
+if(RANKLE_HARNESSES)
+  return()
+endif()
+
 rankle_glob(headers include/rankle/*)
 foreach(header ${headers})
   rankle_share("${header}" include/rankle)

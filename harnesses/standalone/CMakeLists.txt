@@ -1,0 +1,25 @@
+add_library(rankle-standalone STATIC standalone.c)
+target_link_libraries(rankle-standalone PUBLIC rankle-harness)
+
+if(NOT RANKLE_HARNESSES)
+  # What a user's own plug-in needs to become the same harnesses.
+  install(TARGETS rankle-standalone rankle-harness rankle-case rankle-case-proto ARCHIVE DESTINATION lib)
+  rankle_share(entry.c share/rankle/standalone)
+  rankle_share(standalone.h share/rankle/standalone)
+  return()
+endif()
+
+set(LIB_FUZZING_ENGINE "$ENV{LIB_FUZZING_ENGINE}" CACHE STRING "What links a harness with its engine")
+separate_arguments(engine UNIX_COMMAND "${LIB_FUZZING_ENGINE}")
+if(NOT engine)
+  message(FATAL_ERROR "Set LIB_FUZZING_ENGINE, to -fsanitize=fuzzer for instance, or use the preset libfuzzer or afl")
+endif()
+
+add_library(rankle-standalone-kernels OBJECT "${PROJECT_SOURCE_DIR}/targets/kernels/plugin.c")
+foreach(file ${operators})
+  get_filename_component(name "${file}" NAME_WE)
+  add_executable(harness-${name} entry.c)
+  target_compile_definitions(harness-${name} PRIVATE "RK_HARNESS_OPERATOR=\"${name}\"")
+  target_link_libraries(harness-${name} PRIVATE rankle-standalone-kernels rankle-standalone ${engine})
+  set_target_properties(harness-${name} PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE CXX)
+endforeach()
