@@ -87,6 +87,24 @@ bool rk_indexing_to_pytorch(rk_arena *arena, const rk_case *home, rk_case *nativ
     return !rk_relies_on_negative_indices(arena, home);
 }
 
+bool rk_split_index_tuples(rk_arena *arena, rk_case *native) {
+    const rk_array *tuples = rk_case_input(native, 1);
+    if (!tuples || tuples->shape.rank == 0 || rk_array_count(tuples) > RK_DRAFT_ELEMENTS)
+        return false;
+    rk_shape shape = tuples->shape;
+    int64_t length = shape.dims[--shape.rank];
+    if (length < 1 || length > RK_MAX_RANK)
+        return false;
+    rk_array *columns = RK_NEW(arena, rk_array, length);
+    for (int64_t axis = 0; axis < length; axis++) {
+        columns[axis] = rk_array_new(arena, tuples->dtype, shape);
+        for (int64_t i = 0, count = rk_array_count(&columns[axis]); i < count; i++)
+            rk_array_set(&columns[axis], i, rk_array_get(tuples, i * length + axis));
+    }
+    native->inputs[1] = (rk_input){.is_list = true, .count = (size_t)length, .items = columns};
+    return true;
+}
+
 bool rk_scatter_reduces_by(const rk_case *item, const char *reduction) {
     return strcmp(rk_case_string(item, "reduction", "none"), reduction) == 0;
 }

@@ -11,15 +11,28 @@ static void generate(rk_draft *draft) {
         rk_need_opset(draft, 20);
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static rk_array value_of(rk_arena *arena, const rk_case *home) {
     const rk_attr *attr = rk_case_attr(home, "value");
-    rk_array value = rk_array_new(arena, RK_FLOAT32, RK_SCALAR_SHAPE);
-    if (attr && attr->kind == RK_ATTR_TENSOR)
-        value = rk_array_of_tensor(arena, attr->tensor);
+    return attr && attr->kind == RK_ATTR_TENSOR ? rk_array_of_tensor(arena, attr->tensor)
+                                                : rk_array_new(arena, RK_FLOAT32, RK_SCALAR_SHAPE);
+}
+
+static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+    rk_array value = value_of(arena, home);
     if (rk_array_count(&value) == 1)
         value.shape = RK_SCALAR_SHAPE;
     rk_case_add_input(arena, native, &value);
     return home->input_count == 1;
+}
+
+static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+    rk_array value = value_of(arena, home);
+    rk_int_list size;
+    if (!rk_input_ints(home, 0, &size))
+        return false;
+    rk_case_set_ints(arena, native, "size", size.items, (size_t)size.count);
+    rk_case_set_string(arena, native, "dtype", rk_dtype_name(value.dtype));
+    return rk_pass_scalar_as_attr(arena, native, "fill_value", &value) && rk_keep_inputs(native, 0);
 }
 
 const rk_operator rk_op_constant_of_shape = {
@@ -30,6 +43,7 @@ const rk_operator rk_op_constant_of_shape = {
     .translations =
         (const rk_translation[]){
             {.op = "tf::Fill", .rewrite = to_tensorflow},
+            {.op = "aten::full", .rewrite = to_pytorch},
             {0},
         },
 };

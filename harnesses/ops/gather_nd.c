@@ -17,6 +17,10 @@ static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native)
     return rk_case_int(home, "batch_dims", 0) == 0 && !rk_relies_on_negative_indices(arena, home);
 }
 
+static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+    return rk_case_int(home, "batch_dims", 0) == 0 && rk_split_index_tuples(arena, native);
+}
+
 const rk_operator rk_op_gather_nd = {
     .name = "gather_nd",
     .op = "onnx::GatherND",
@@ -26,6 +30,7 @@ const rk_operator rk_op_gather_nd = {
     .translations =
         (const rk_translation[]){
             {.op = "tf::GatherNd", .rewrite = to_tensorflow},
+            {.op = "aten::index.Tensor", .rewrite = to_pytorch},
             {0},
         },
 };

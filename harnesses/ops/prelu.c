@@ -1,4 +1,5 @@
 #include "harnesses/families/elementwise.h"
+#include "harnesses/families/shape.h"
 
 static void generate(rk_draft *draft) {
     rk_dtypes allowed = RK_FLOATS | (RK_INTEGERS & ~RK_SHORT_INTEGERS);
@@ -28,6 +29,13 @@ static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
     return true;
 }
 
+/* TensorFlow takes one slope, as a float32 attribute. */
+static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+    const rk_array *slope = rk_case_input(home, 1);
+    return slope && rk_dtype_in(slope->dtype, RK_FLOATS & ~RK_ONLY(RK_FLOAT64)) &&
+           rk_pass_scalar_as_attr(arena, native, "alpha", slope) && rk_keep_inputs(native, 1);
+}
+
 /* As max(x, 0) + slope min(x, 0), a slope that is not finite spoils the positive side too. */
 static double bound(const rk_element *element) {
     if (!isfinite(element->y))
@@ -48,6 +56,7 @@ const rk_operator rk_op_prelu = {
     .tolerance = tolerance,
     .translations =
         (const rk_translation[]){
+            {.op = "tf::LeakyRelu", .rewrite = to_tensorflow},
             {.op = "aten::prelu", .rewrite = to_pytorch},
             {0},
         },

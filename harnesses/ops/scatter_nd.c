@@ -34,6 +34,12 @@ static bool to_min(rk_arena *arena, const rk_case *home, rk_case *native) {
     return fits_tensorflow(arena, home, "min");
 }
 
+static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+    bool adds = rk_scatter_reduces_by(home, "add");
+    rk_case_set_bool(arena, native, "accumulate", adds);
+    return (adds || rk_scatter_reduces_by(home, "none")) && rk_split_index_tuples(arena, native);
+}
+
 const rk_operator rk_op_scatter_nd = {
     .name = "scatter_nd",
     .op = "onnx::ScatterND",
@@ -48,6 +54,7 @@ const rk_operator rk_op_scatter_nd = {
             {.op = "tf::TensorScatterAdd", .rewrite = to_add},
             {.op = "tf::TensorScatterMax", .rewrite = to_max},
             {.op = "tf::TensorScatterMin", .rewrite = to_min},
+            {.op = "aten::index_put", .rewrite = to_pytorch},
             {0},
         },
 };

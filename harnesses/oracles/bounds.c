@@ -131,7 +131,11 @@ void rk_add_unknown_rounding(const rk_case *item, const rk_arrays *outputs, rk_a
     for (size_t k = 0; k < outputs->count; k++)
         note_scale(&outputs->items[k], &epsilon, &scale);
     double error = scale * fmax(sqrt(epsilon), epsilon * (16 + sqrt((double)rk_case_elements(item))));
-    for (size_t k = 0; k < outputs->count && k < bounds->count; k++)
-        for (int64_t i = 0; is_inexact(outputs->items[k].dtype) && i < rk_array_count(&bounds->items[k]); i++)
-            ((double *)bounds->items[k].values)[i] += error;
+    for (size_t k = 0; k < outputs->count && k < bounds->count; k++) {
+        rk_dtype dtype = outputs->items[k].dtype;
+        /* Bytes are often quantised floats, which may round to the next step. */
+        double step = rk_dtype_in(dtype, RK_ONLY(RK_INT8) | RK_ONLY(RK_UINT8)) ? 1 : 0;
+        for (int64_t i = 0, count = rk_array_count(&bounds->items[k]); i < count; i++)
+            ((double *)bounds->items[k].values)[i] += is_inexact(dtype) ? error : step;
+    }
 }

@@ -179,12 +179,14 @@ bool rk_objects(rk_trial *trial, rk_claim *claim) {
     wrong.summary = summary_of(trial, claim, &wrong);
     wrong.kind = poisoned ? "uninitialized" : "wrong-result";
     wrong.oracle = oracles[__builtin_ctz(claim->oracle)];
-    /* Whether stray bytes make a finite value is chance. */
-    wrong.difference = poisoned && wrong.element >= 0 ? "value" : wrong.difference;
+    const char *op = trial->outcome->lowered.native.op;
     const rk_array *result = &actual->items[wrong.output];
-    wrong.signature = text(trial->arena, "%s %s %s %s%s", trial->outcome->lowered.native.op, wrong.oracle,
-                           class_of(result->dtype), wrong.difference,
-                           variety_of(&wrong, &claim->expected.items[wrong.output], result));
+    /* What stray bytes look like is chance, and so is the dtype that shows them. */
+    wrong.signature =
+        poisoned ? text(trial->arena, "%s poison", op)
+                 : text(trial->arena, "%s %s %s %s%s", op, wrong.oracle, class_of(result->dtype),
+                        wrong.difference, variety_of(&wrong, &claim->expected.items[wrong.output], result));
+    wrong.difference = poisoned && wrong.element >= 0 ? "value" : wrong.difference;
     wrong.expected = poisoned ? (rk_arrays){0} : claim->expected;
     trial->judgement->wrong = wrong;
     return true;

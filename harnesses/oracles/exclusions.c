@@ -2,31 +2,119 @@
 
 #include "harnesses/oracles/traits.h"
 
+#include <math.h>
+#include <string.h>
+
 enum {
     ALL = RK_ALL_ORACLES,
     UNASKED = RK_ALL_ORACLES & ~RK_ORACLE_EXPECTED,
+    VALUES = UNASKED & ~RK_ORACLE_POISON,
     TWO_RUNS = RK_ORACLE_TRANSFORM | RK_ORACLE_AGAINST,
+    NO_REFERENCE = TWO_RUNS | RK_ORACLE_POISON,
 };
 
+static const rk_case *call_of(const rk_trial *trial) {
+    return &trial->outcome->lowered.native;
+}
+
+static bool takes(const rk_trial *trial, rk_dtypes dtypes) {
+    const rk_array *first = rk_case_input(call_of(trial), 0);
+    return first && rk_dtype_in(first->dtype, dtypes);
+}
+
+static bool takes_integers(const rk_trial *trial) {
+    return takes(trial, RK_INTEGERS | RK_ONLY(RK_BOOL));
+}
+
+static bool takes_halves(const rk_trial *trial) {
+    return takes(trial, RK_ONLY(RK_FLOAT16) | RK_ONLY(RK_BFLOAT16));
+}
+
+static bool is_wide_integer_fmod(const rk_trial *trial) {
+    return rk_case_int(call_of(trial), "fmod", 0) && takes(trial, RK_ONLY(RK_INT64) | RK_ONLY(RK_UINT64));
+}
+
+static bool reduces_nothing_before_13(const rk_trial *trial) {
+    const rk_array *data = rk_case_input(call_of(trial), 0);
+    int64_t opset = call_of(trial)->opset;
+    return data && rk_array_count(data) == 0 && opset > 0 && opset < 13;
+}
+
+static bool skips_vectors(const rk_trial *trial) {
+    return !rk_case_int(call_of(trial), "compute_v", 1) || !rk_case_int(call_of(trial), "compute_uv", 1);
+}
+
+static bool gives_nan(const rk_trial *trial) {
+    const rk_arrays *outputs = &trial->outcome->outputs;
+    for (int64_t i = 0, count = outputs->count ? rk_array_count(outputs->items) : 0; i < count; i++)
+        if (isnan(rk_array_real(outputs->items, i)))
+            return true;
+    return false;
+}
+
+static bool has_unknown_interpolation(const rk_trial *trial) {
+    const char *mode = rk_case_string(call_of(trial), "interpolation", "");
+    return strcmp(mode, "NEAREST") != 0 && strcmp(mode, "BILINEAR") != 0;
+}
+
+#define LINEAR_ALGEBRA                                                                                       \
+    "*linalg_* *mm *mv *dot *matmul* *linear einsum addr *conv* *cholesky* *solve* *inverse *det lu_* "      \
+    "_lu_* "                                                                                                 \
+    "*qr* svd matrix_* *attention* *fft* *MatMul* *Gemm* *Conv* *Matrix* *Solve* *FFT* *Attention* Einsum "  \
+    "Det "                                                                                                   \
+    "Inverse *Cholesky* *Eig* Svd Qr Lu"
+
 static const rk_exclusion table[] = {
+    /* Results that are not meant to be the same twice. */
     {"the result is random", ALL, .operators = "Random* *Dropout* Multinomial Bernoulli"},
     {"the result is fresh memory by design", ALL,
      .operators = "empty empty_* new_empty* *_empty resize resize_as _resize_output* Empty"},
     {"the result is about layout or identity", UNASKED, "pytorch",
      .operators =
-         "*as_strided* *stride *strides is_* sym_is_* *storage* set _version data_ptr _debug_* _has_same_*"},
+         "*as_strided* slice_inverse *stride *strides is_* sym_is_* *storage* _version _debug_* _has_same_*"},
+    {"some results are scratch space", NO_REFERENCE,
+     .operators = "FusedBatchNorm* mkldnn_rnn_layer *ctc_loss _embedding_bag*"},
+    {"vectors that were not asked for are undefined", UNASKED, "tensorflow", "*Eig* *Svd",
+     .applies = skips_vectors},
+
+    /* Calls that break a precondition which the library need not check. */
     {"a written tensor overlaps itself", UNASKED, .operators = "*", .applies = rk_writes_to_overlap},
+    {"a gradient's helper trusts its arguments to fit a forward call", NO_REFERENCE, "pytorch",
+     .operators = "*_backward*"},
+    {"the matrix is not positive definite", UNASKED, .operators = "*Cholesky", .applies = gives_nan},
+    {"the interpolation is none of those documented", UNASKED, "tensorflow", "ImageProjectiveTransform*",
+     .applies = has_unknown_interpolation},
+    {"libraries keep extents in 32 bits, or scale them as float32", VALUES, .operators = "*",
+     .applies = rk_has_vast_emptiness},
+
+    /* Where ONNX is silent. Each description has its own cases of this, in `undefined`. */
+    {"the spec defines an empty reduction only from opset 13", VALUES,
+     .operators = "ReduceM[ai][xn] ReduceLogSum*", .applies = reduces_nothing_before_13},
+    {"the spec gives fmod to floats, so integers may pass through a double", VALUES, "onnxruntime", "Mod",
+     .applies = is_wide_integer_fmod},
+
+    /* What a description would know, and a schema does not tell. */
     {"intermediate values may overflow or vanish", TWO_RUNS, .operators = "*", .applies = rk_has_extremes,
      true},
     {"the order of ties and NaNs is open", TWO_RUNS,
      .operators = "*sort* *topk* *TopK* kthvalue *median mode *argm[ai][xn] ArgM[ai][xn] *unique* Unique* "
-                  "NthElement *quantile *NonMaxSuppression*",
+                  "NthElement *quantile *NonMaxSuppression* *max_pool* *MaxPool* Hardmax",
      .applies = rk_has_ties, true},
-    {"linear algebra is undefined for input that is not finite", TWO_RUNS,
-     .operators = "*linalg_* *mm *mv *matmul* *MatMul* *Gemm* *conv* *Conv* Matrix* Einsum",
+    {"linear algebra is undefined for input that is not finite", TWO_RUNS, .operators = LINEAR_ALGEBRA,
      .applies = rk_has_nan, true},
+    {"a factorisation is unique only up to signs, order or a basis", TWO_RUNS,
+     .operators = "*svd *linalg_eig* *symeig *qr geqrf *lu_factor* linalg_lu _lu_with_info *ldl_* *lstsq "
+                  "*Svd *Eig* Qr Lu",
+     .undescribed = true},
     {"the order of writes to one place is open", TWO_RUNS,
-     .operators = "*scatter* *Scatter* *index_put* index_copy put *unpool* *Unpool*", .undescribed = true},
+     .operators = "scatter *Scatter* *index_put* index_copy put *unpool* *Unpool* *DynamicStitch",
+     .undescribed = true},
+    {"an image of integers may be rounded and clamped after each axis", TWO_RUNS,
+     .operators = "*upsample_bicubic* *upsample_*_aa", .applies = takes_integers, true},
+    {"a long sum may be kept in half precision", TWO_RUNS,
+     .operators = "*sum *mean *prod cum* index_add index_reduce scatter_* *_loss* *norm *Sum *Mean *Prod "
+                  "Cum* *Grad* *Backprop*",
+     .applies = takes_halves, true},
 };
 
 const rk_exclusion *rk_exclusions(size_t *count) {

@@ -198,16 +198,15 @@ void rk_judge_case(const rk_judge *judge, rk_arena *arena, const rk_case *item, 
                       .outcome = outcome,
                       .judgement = judgement};
     judgement->lenient = trial.shown.status == RK_INVALID;
-    if ((chosen & RK_ORACLE_REFERENCE) && reference_objects(&trial))
-        return;
-    /* Once the reference has passed the transformed result, a plain run cannot speak against it. */
-    if ((chosen & RK_ORACLE_TRANSFORM) && !judgement->compared && transform_objects(&trial, item))
-        return;
-    if ((chosen & RK_ORACLE_POISON) && poison_objects(&trial))
-        return;
-    if ((chosen & RK_ORACLE_AGAINST) && against_objects(&trial, judge))
-        return;
-    if (chosen & RK_ORACLE_EXPECTED)
+    bool wrong = (chosen & RK_ORACLE_REFERENCE) && reference_objects(&trial);
+    /* Once the reference has spoken of the transformed result, a plain run adds nothing. */
+    if ((chosen & RK_ORACLE_TRANSFORM) && !judgement->compared)
+        wrong = transform_objects(&trial, item);
+    if ((chosen & RK_ORACLE_AGAINST) && !wrong)
+        wrong = against_objects(&trial, judge);
+    if ((chosen & RK_ORACLE_POISON) || wrong)
+        wrong |= poison_objects(&trial);
+    if ((chosen & RK_ORACLE_EXPECTED) && !wrong)
         rk_objects(&trial,
                    &(rk_claim){RK_ORACLE_EXPECTED, "the Case expects", item->expected, bound_expected, NULL});
 }

@@ -48,8 +48,8 @@ rk_case rk_transformed(const rk_executor *executor, rk_arena *arena, const rk_ca
 bool rk_add_transformation(const rk_executor *executor, rk_arena *arena, rk_case *item, rk_choices *choices);
 
 /* Judges an accepted case. `outcome` is what rk_execute gave for rk_transformed(item). The chosen oracles run
- * in the order of their bits, up to the first that objects; they may call the library again. Deterministic.
- */
+ * up to the first that objects, and may call the library again. A wrong result that depends on the poison is
+ * "uninitialized", whichever oracle saw it. Deterministic. */
 void rk_judge_case(const rk_judge *judge, rk_arena *arena, const rk_case *item, const rk_outcome *outcome,
                    rk_judgement *judgement);
 

@@ -66,6 +66,15 @@ bool rk_has_ties(const rk_trial *trial) {
     return false;
 }
 
+bool rk_has_vast_emptiness(const rk_trial *trial) {
+    rk_array *arrays[RK_MAX_INPUTS];
+    for (size_t k = 0, count = rk_case_arrays(native_of(trial), arrays); k < count; k++)
+        for (int axis = 0; axis < arrays[k]->shape.rank; axis++)
+            if (arrays[k]->shape.dims[axis] > 1 << 24 && rk_array_count(arrays[k]) == 0)
+                return true;
+    return false;
+}
+
 bool rk_is_written(const rk_schema *schema, size_t input) {
     return schema && input < schema->input_count && (schema->inputs[input].flags & (RK_WRITTEN | RK_RESULT));
 }

@@ -129,6 +129,8 @@ static void poison_shows_an_unwritten_result(void **state) {
         judged(&arena, RK_ALL_ORACLES, leaves_poison, CALL("bare::Neg", FLOATS("1", "1"), "")).wrong;
     assert_string_equal(wrong.kind, "uninitialized");
     assert_int_equal(wrong.expected.count, 0);
+    assert_flags(RK_ORACLE_REFERENCE, leaves_poison, CALL("onnx::Neg", FLOATS("1", "1"), ""),
+                 "onnx::Neg poison");
     assert_passes(RK_ORACLE_POISON, drifts, CALL("bare::Neg", FLOATS("1", "1"), ""), true);
 }
 
