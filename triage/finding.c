@@ -43,7 +43,7 @@ const rk_field rk_finding_fields[] = {
 /* "invalid access in at::native::gather: x" gives "invalid-access-in-native-gather". */
 static char *slug_of(const char *signature) {
     g_autofree char *ascii = g_str_to_ascii(signature, "C");
-    g_autofree char *bare = rk_pattern_replace("[\\w.]+::(?=[\\w.]+::)|: .*", ascii, "");
+    g_autofree char *bare = rk_pattern_replace("[\\w.]+::(?=[\\w.]+::)|(: | \\().*", ascii, "");
     bare[MIN(strlen(bare), LONGEST_SLUG)] = '\0';
     g_autofree char *words = rk_pattern_replace("[^A-Za-z0-9_]+", bare, "-");
     return rk_pattern_replace("^[-_]+|[-_]+$", words, "");
