@@ -19,6 +19,8 @@
 typedef struct reader {
     rk_arena *arena;
     rk_message *message;
+    size_t
+        attr_bytes; /* of tensor attributes so far, whose fills are spelled out before the gate sees them */
 } reader;
 
 static const char *text_of(json_object *value) {
@@ -214,7 +216,10 @@ static rk_status read_attr(reader *from, const char *name, json_object *value, r
     if (attr.kind == RK_ATTR_TENSOR) {
         rk_array array = {0};
         RK_TRY(read_array(from, value, &array));
-        REQUIRE((size_t)rk_array_count(&array) <= RK_MAX_BYTES / RK_MAX_ATTRS, "the tensor is too large");
+        size_t count = (size_t)rk_array_count(&array), size = rk_dtype_size(array.dtype);
+        REQUIRE(count <= (RK_MAX_BYTES - from->attr_bytes) / size,
+                "shape %s is negative, or above the limit of 256 MiB", rk_shape_format(&array.shape).text);
+        from->attr_bytes += count * size;
         rk_case_set_tensor(from->arena, item, name,
                            &(rk_array){array.dtype, array.shape, array.values, .is_fill = array.is_fill});
         return RK_OK;
@@ -323,7 +328,13 @@ rk_status rk_case_read_json(rk_arena *arena, rk_bytes text, rk_case *item, rk_me
     RK_TRY(rk_json_parse(text, &document, message));
     json_object *wrapped = json_object_object_get(document, "case");
     *item = (rk_case){0};
-    rk_status status = read_case(&(reader){arena, message}, wrapped ? wrapped : document, item);
+    rk_message why = {""};
+    rk_status status =
+        read_case(&(reader){.arena = arena, .message = &why}, wrapped ? wrapped : document, item);
     json_object_put(document);
-    return status;
+    /* The message may quote a key, and must stay one line. */
+    for (char *at = why.text; *at; at++)
+        if ((unsigned char)*at < ' ')
+            *at = '?';
+    return status == RK_OK ? RK_OK : RK_FAIL(message, status, "%s", why.text);
 }

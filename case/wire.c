@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* Room for the shapes and names of a case whose values take all that the gate allows. */
+enum { LONGEST_FRAME = 1 << 20 };
+
 typedef struct allowance {
     rk_arena *arena;
     size_t left;
@@ -168,6 +171,9 @@ static rk_status unpack_attr(rk_arena *arena, const Rk__Pb__Attr *packed, rk_att
         attr->count = 1;
         attr->tensor = rk_arena_copy(arena, &view, sizeof view);
     }
+    /* As in rk_case_set, there is only one empty list. */
+    if (attr->is_list && !attr->count && attr->kind > RK_ATTR_INT && attr->kind < RK_ATTR_TENSOR)
+        attr->kind = RK_ATTR_INT;
     return RK_OK;
 }
 
@@ -176,6 +182,8 @@ bool rk_looks_like_case(rk_bytes bytes) {
 }
 
 rk_status rk_case_unpack(rk_arena *arena, rk_bytes bytes, rk_case *item, rk_message *message) {
+    if (bytes.size > RK_MAX_BYTES + LONGEST_FRAME)
+        return RK_FAIL(message, RK_INVALID, "the file is above the limit of 256 MiB");
     const Rk__Pb__Case *packed = rk_wire_unpack(arena, &rk__pb__case__descriptor, bytes);
     if (!packed || !packed->complete || !packed->version)
         return RK_FAIL(message, RK_INVALID, "not a whole Case: it is truncated or malformed");
