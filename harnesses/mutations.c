@@ -263,6 +263,13 @@ void rk_mutate(rk_draft *draft, const rk_subject *subject, rk_intent intent) {
     scene at;
     at.draft = draft;
     at.count = rk_case_arrays(draft->item, at.arrays);
+    /* An elementwise operator has few rules about shapes, and none if it is unary. */
+    if (intent == RK_BREAKING && at.count && subject->described &&
+        subject->described->traits & RK_ELEMENTWISE && rk_one_in(draft, at.count == 1 ? 2 : 5)) {
+        at.chosen = at.arrays[rk_choose(draft->choices, at.count)];
+        (rk_one_in(draft, 3) ? change_one_dtype : change_input_count)(&at);
+        return;
+    }
     for (int attempt = 0; attempt < 6; attempt++) {
         size_t row = pick_mutation(draft, intent);
         at.chosen = at.count ? at.arrays[rk_choose(draft->choices, at.count)] : NULL;

@@ -38,7 +38,7 @@ rk_case rk_mutant(rk_arena *arena, const rk_subject *subject, const rk_pool *poo
                   uint64_t seed) {
     rk_choices choices = rk_choices_of_seed(seed);
     uint64_t source = rk_choose(&choices, 20), pooled = pool ? pool->offered : 0;
-    if (source < (subject->described ? 10 : 6) || (source < 15 && !pooled))
+    if (source < (subject->described ? 12 : 6) || (source < 15 && !pooled))
         return rk_draw_case(arena, subject, &choices);
     if (source < 15) {
         size_t slot = rk_choose(&choices, pooled < RK_POOL_CASES ? pooled : RK_POOL_CASES);
