@@ -1,0 +1,108 @@
+/* What holds for every described operator. */
+#include "tests/conformance/rig.h"
+
+#include <rankle/kernels.h>
+
+#include <sanitizer/allocator_interface.h>
+#include <stdlib.h>
+
+static void operators_and_kernels_pair_up(void **state) {
+    (void)state;
+    size_t kernels, operators = 0;
+    rk_kernel_list(&kernels);
+    for (rk_subject each = {0}; next_subject(&each); operators++) {
+        const rk_kernel *kernel = rk_kernel_find(each.described->name);
+        assert_non_null(kernel);
+        assert_string_equal(kernel->op, each.op);
+        assert_ptr_equal(rk_operator_find(kernel->name), each.described);
+        assert_ptr_equal(rk_operator_find(kernel->op), each.described);
+        assert_true(each.described->opsets[0] >= kernel->since);
+    }
+    assert_int_equal(operators, kernels);
+    assert_true(operators >= 71);
+}
+
+static rk_arrays accepted_outputs(rk_arena *arena, const rk_case *item) {
+    rk_outcome outcome;
+    outcome.status = rk_case_check(item, &outcome.message);
+    outcome = outcome.status == RK_OK ? run_kernel(arena, item) : outcome;
+    if (outcome.status != RK_OK)
+        fail_msg("%s:\n%s", outcome.message.text, json_of_case(arena, item));
+    return outcome.outputs;
+}
+
+static void generated_cases_are_accepted_in_any_layout(void **state) {
+    (void)state;
+    for (rk_subject each = {0}; next_subject(&each);) {
+        int strided = 0;
+        for (uint64_t seed = 0; seed < 150; seed++) {
+            RK_SCOPED_ARENA(arena);
+            rk_case item = plain_case(&arena, &each, seed);
+            rk_arrays dense = accepted_outputs(&arena, &item);
+            rk_choices choices = rk_choices_of_seed(seed);
+            rk_array *arrays[RK_MAX_INPUTS];
+            for (size_t i = 0, count = rk_case_arrays(&item, arrays); i < count; i++) {
+                rk_draw_layout(&(rk_draft){.choices = &choices, .arena = &arena}, arrays[i]);
+                strided += arrays[i]->has_strides || arrays[i]->offset;
+            }
+            rk_case other = item;
+            other.expected = accepted_outputs(&arena, &item);
+            item.expected = dense;
+            assert_same_case(&item, &other);
+        }
+        assert_true(strided >= 20);
+    }
+}
+
+static size_t allocations_left;
+
+static void *fail_once(size_t bytes) {
+    return allocations_left-- ? malloc(bytes) : NULL;
+}
+
+/* Fails the first allocation, then the second, and so on. Gives how many there were. */
+static size_t sweep(rk_arena *arena, const rk_case *item) {
+    rk_tensor *inputs = RK_NEW(arena, rk_tensor, item->input_count);
+    for (size_t i = 0; i < item->input_count; i++)
+        if (rk_case_input(item, i))
+            inputs[i] = rk_array_view(rk_case_input(item, i));
+    rk_status usual = run_kernel(arena, item).status;
+    for (size_t failing = 0;; failing++) {
+        rk_call call = {inputs,        item->input_count,    item->attrs,          item->attr_count,
+                        item->outputs, .budget = RIG_BUDGET, .allocate = fail_once};
+        size_t held = __sanitizer_get_current_allocated_bytes();
+        allocations_left = failing;
+        rk_status status = rk_kernel_find(item->op)->run(&call);
+        bool failed = allocations_left > failing;
+        assert_int_equal(status, failed ? RK_NO_MEMORY : usual);
+        if (status == RK_OK)
+            rk_call_release(&call);
+        else
+            assert_true(call.message.text[0] && !call.outputs && !call.output_count);
+        assert_int_equal(__sanitizer_get_current_allocated_bytes(), held);
+        if (!failed)
+            return failing;
+    }
+}
+
+static void any_allocation_may_fail(void **state) {
+    (void)state;
+    for (rk_subject each = {0}; next_subject(&each);) {
+        size_t failures = 0;
+        for (uint64_t seed = 0; seed < 30; seed++) {
+            RK_SCOPED_ARENA(arena);
+            rk_case item = any_case(&arena, &each, seed);
+            failures += sweep(&arena, &item);
+        }
+        assert_true(failures >= 10);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(operators_and_kernels_pair_up),
+        cmocka_unit_test(generated_cases_are_accepted_in_any_layout),
+        cmocka_unit_test(any_allocation_may_fail),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
