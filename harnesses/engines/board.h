@@ -18,8 +18,10 @@ typedef struct rk_board {
     _Atomic int stop; /* ends fuzzing after the case in hand */
     volatile rk_counts counts;
 
-    /* The case that is running, for when its process dies. `size` is one more than its size, and 0 between cases. */
+    /* The case that is running, for when its process dies. `size` is one more than its size, and 0 between
+     * cases. */
     volatile uint64_t size;
+    uint64_t blocks_before;
     uint8_t current[RK_LONGEST_INPUT + 1024];
 
     /* What the children that fuzz one operator hand on to the next. */

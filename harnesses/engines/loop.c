@@ -16,7 +16,7 @@
 /* Fuzzing keeps to small cases, for speed. Triage replays what fails here under the full limits. */
 enum { CAP = 32 << 20, BUDGET = 1 << 20, MILLISECONDS = 100 };
 /* One case in so many is checked thoroughly, and one skipped case in so many is let through. */
-enum { THOROUGH_EVERY = 16, TRIAL_EVERY = 8192, PASSES_TO_REPORT = 4, LOG_EVERY = 1024 };
+enum { THOROUGH_EVERY = 32, TRIAL_EVERY = 8192, PASSES_TO_REPORT = 4, LOG_EVERY = 1024 };
 
 static uint64_t nanoseconds(void) {
     struct timespec now;
@@ -24,10 +24,14 @@ static uint64_t nanoseconds(void) {
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__Pb__Command *command, rk_message *message) {
+rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__Pb__Command *command,
+                       rk_message *message) {
     const Rk__Pb__Burst *burst = command->burst;
-    *loop = (rk_loop){.host = host, .burst = burst, .oracles = command->oracles & ~(unsigned)RK_ORACLE_EXPECTED,
-                      .choices = rk_choices_of_seed(burst->seed), .started = nanoseconds()};
+    *loop = (rk_loop){.host = host,
+                      .burst = burst,
+                      .oracles = command->oracles & ~(unsigned)RK_ORACLE_EXPECTED,
+                      .choices = rk_choices_of_seed(burst->seed),
+                      .started = nanoseconds()};
     if (!rk_catalog_subject(&host->executor.catalog, command->name, &loop->subject))
         return RK_FAIL(message, RK_UNSUPPORTED, "the target has no operator %s", command->name);
     loop->skips = RK_NEW(arena, rk_skip, burst->n_skips);
@@ -61,7 +65,8 @@ static void report(rk_loop *loop, const char *event, const rk_case *item) {
     rk_bytes packed = rk_case_pack(&loop->arena, item);
     char partial[PATH_MAX], path[PATH_MAX];
     snprintf(partial, sizeof partial, "%s/.partial", loop->burst->inbox);
-    snprintf(path, sizeof path, "%s/%s-%016" PRIx64 ".pb", loop->burst->inbox, event, rk_hash(0, packed.data, packed.size));
+    snprintf(path, sizeof path, "%s/%s-%016" PRIx64 ".pb", loop->burst->inbox, event,
+             rk_hash(0, packed.data, packed.size));
     int file = open(partial, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
     if (file < 0)
         return;
@@ -91,7 +96,8 @@ static void judge(rk_loop *loop, const rk_case *item, const rk_outcome *outcome,
     board->counts.compared += judgement.compared;
     board->counts.lenient += judgement.lenient;
     const char *signature = judgement.wrong.kind ? judgement.wrong.signature : NULL;
-    if (signature && remember(board->reported, RK_COUNT(board->reported), rk_hash(0, signature, strlen(signature))))
+    if (signature &&
+        remember(board->reported, RK_COUNT(board->reported), rk_hash(0, signature, strlen(signature))))
         report(loop, "wrong", item);
 }
 
@@ -118,7 +124,8 @@ static void consult_oracles(rk_loop *loop, const rk_case *item, const rk_outcome
     bool due = loop->burst->runs ? loop->steps % 2 == 0 : 2 * loop->judging < start - loop->started;
     if (!due && !novel)
         return;
-    unsigned chosen = loop->oracles & (RK_ORACLE_AGAINST | (loop->subject.described ? RK_ORACLE_REFERENCE : 0));
+    unsigned chosen =
+        loop->oracles & (RK_ORACLE_AGAINST | (loop->subject.described ? RK_ORACLE_REFERENCE : 0));
     chosen &= loop->host->judge.against ? RK_ALL_ORACLES : RK_ORACLE_REFERENCE;
     uint64_t turn = rk_choose(&loop->choices, chosen ? 12 : 3);
     if (novel || turn == 0)
@@ -161,17 +168,18 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
 
     publish(board, input);
     board->counts.cases++;
-    size_t blocks = rk_coverage_count();
+    size_t blocks = board->blocks_before = rk_coverage_count();
     rk_outcome outcome;
-    executor->settings.thorough = skip || (!stored && hash / 7 % THOROUGH_EVERY == 0);
     rk_execute(executor, &loop->arena, item, &outcome);
     rk_coverage_collect(NULL, 0);
     bool novel = rk_coverage_count() != blocks;
-    if (novel && !executor->settings.thorough) {
+    /* The thorough run is a second one, so that what the library caches in the first takes no guarded slots.
+     */
+    if (!stored && (novel || skip || hash / 7 % THOROUGH_EVERY == 0)) {
         executor->settings.thorough = true;
-        rk_execute(executor, &loop->arena, item, &outcome);
+        rk_execute(executor, &loop->arena, item, &(rk_outcome){0});
+        executor->settings.thorough = false;
     }
-    executor->settings.thorough = false;
     if (skip)
         note_trial_passed(loop, skip, item);
 
@@ -198,11 +206,16 @@ static bool log_tells_of_hang(void) {
 
 void rk_loop_note_end(rk_loop *loop) {
     rk_board *board = loop->host->board;
-    if (board->size) {
+    enum { COLD_BLOCKS = 1000 };
+    size_t gained = board->size ? rk_coverage_count() - board->blocks_before : 0;
+    bool slow = board->size && log_tells_of_hang();
+    board->counts.blocks += gained;
+    /* A case that met that many breakpoints was slow through our doing. */
+    if (board->size && !(slow && gained > COLD_BLOCKS)) {
         rk_bytes input = {board->current, board->size - 1};
         remember(board->fatal, RK_COUNT(board->fatal), rk_hash(0, input.data, input.size));
         rk_case item = rk_decode(&loop->arena, &loop->subject, input);
-        report(loop, log_tells_of_hang() ? "slow" : "died", &item);
+        report(loop, slow ? "slow" : "died", &item);
         board->counts.deaths++;
     }
     board->size = 0;

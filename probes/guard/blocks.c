@@ -175,6 +175,10 @@ void rk_block_free(void *block) {
     }
     ration += slot->generation == generation;
     slot->live = false;
-    rk_slot_return(slot, current.thorough);
+    /* Quarantine takes two system calls, which is too much for the thousands of small blocks in one case. */
+    bool quarantine = current.thorough && (slot->tensor || slot->size >= RK_BUDGET_BIG);
+    if (current.thorough && !quarantine)
+        fill(slot, rk_poison_fresh(current.poison));
+    rk_slot_return(slot, quarantine);
     unlock();
 }

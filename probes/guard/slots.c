@@ -6,7 +6,7 @@
 #define SPAN ((size_t)16 << 30)
 #define MARGIN (8 * RK_PAGE)
 /* An open slot costs two mappings. These counts stay under 50,000 in all; vm.max_map_count is 65,530. */
-enum { CLASSES = 21, SMALLEST_SLOTS = 14336, OTHER_SLOTS = 640, QUARANTINED = 512 };
+enum { CLASSES = 21, SMALLEST_SLOTS = 14336, OTHER_SLOTS = 640, QUARANTINED = 64 };
 
 static struct {
     rk_slot *free;
