@@ -114,7 +114,7 @@ static void judge_transformed(rk_loop *loop, const rk_case *item) {
     rk_outcome outcome;
     rk_execute(executor, &loop->arena, &varied, &outcome);
     if (outcome.status == RK_OK)
-        judge(loop, &recorded, &outcome, RK_ORACLE_TRANSFORM);
+        judge(loop, &recorded, &outcome, loop->oracles & (RK_ORACLE_REFERENCE | RK_ORACLE_TRANSFORM));
 }
 
 /* The oracles get up to half of the time; with a fixed number of runs, every second case. Those that call the
