@@ -37,22 +37,26 @@ rk_moments rk_measure_moments(const rk_array *x, int64_t start, int64_t runs, in
 
 void rk_add_epsilon(rk_moments *moments, const rk_case *item, rk_dtype dtype) {
     double epsilon = rk_epsilon_of(item), sum = moments->variance + epsilon;
-    double error =
-        moments->variance_error + rk_sum_error(dtype, fabs(moments->variance) + fabs(epsilon), 2, 0);
-    bool sound = error < sum / 2;
+    double rounding = rk_sum_error(dtype, fabs(moments->variance) + fabs(epsilon), 2, 0);
+    /* A sum of squares may lose all its digits, but it never turns negative. */
+    double least = sum - fmin(moments->variance_error, fmax(moments->variance, 0)) - rounding;
+    bool sound = least > rounding && isfinite(moments->variance_error);
     moments->inverse = sound ? 1 / sqrt(sum) : 1;
-    moments->inverse_drift = sound ? error / sum + 4 * rk_dtype_epsilon(dtype) : INFINITY;
+    double drift = fmax(sqrt(sum / least) - 1, fmin((moments->variance_error + rounding) / sum, 1));
+    moments->inverse_drift = sound ? drift + 4 * rk_dtype_epsilon(dtype) : INFINITY;
 }
 
 double rk_normalized_error(const rk_moments *moments, double value, double scale, double bias,
                            rk_dtype dtype) {
     double gain = moments->inverse * fabs(scale), scaled = fabs(value - moments->mean) * gain;
+    double growth = 1 + moments->inverse_drift;
     double greatest =
-        (fabs(value) + fabs(moments->mean) + 1) * (moments->inverse + 1) * (fabs(scale) + 1) + fabs(bias);
+        (fabs(value) + fabs(moments->mean) + 1) * (growth * moments->inverse + 1) * (fabs(scale) + 1) +
+        fabs(bias);
     if (isinf(moments->inverse_drift) || !(greatest < rk_dtype_huge(dtype) / 2))
         return INFINITY;
     /* Arithmetic on float16 goes through float32, which has no denormals at that size to flush. */
     double least = rk_dtype_tiny(dtype) * (dtype == RK_FLOAT16 ? rk_dtype_epsilon(dtype) : 1);
-    return 2 * moments->mean_error * gain + scaled * moments->inverse_drift +
+    return 2 * moments->mean_error * gain * growth + scaled * moments->inverse_drift +
            4 * rk_dtype_epsilon(dtype) * (scaled + fabs(bias)) + 2 * least * greatest;
 }

@@ -139,3 +139,12 @@ void rk_add_unknown_rounding(const rk_case *item, const rk_arrays *outputs, rk_a
             ((double *)bounds->items[k].values)[i] += is_inexact(dtype) ? error : step;
     }
 }
+
+void rk_add_scaled_ulps(const rk_arrays *outputs, double ulps, rk_arrays *bounds) {
+    for (size_t k = 0; k < outputs->count; k++) {
+        double epsilon = 0, scale = 0;
+        note_scale(&outputs->items[k], &epsilon, &scale);
+        for (int64_t i = 0, count = rk_array_count(&bounds->items[k]); i < count; i++)
+            ((double *)bounds->items[k].values)[i] += ulps * epsilon * scale;
+    }
+}

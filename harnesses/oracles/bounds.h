@@ -22,5 +22,7 @@ bool rk_add_sensitivity(const rk_executor *executor, const rk_case *item, const 
 /* Adds the rounding error of an unknown method, which may work at the scale of the greatest value that it
  * meets, and in the narrowest of the dtypes. */
 void rk_add_unknown_rounding(const rk_case *item, const rk_arrays *outputs, rk_arrays *bounds);
+/* Adds `ulps` of each output's greatest finite value to the bounds of all its elements. */
+void rk_add_scaled_ulps(const rk_arrays *outputs, double ulps, rk_arrays *bounds);
 
 #endif

@@ -177,12 +177,13 @@ static bool against_objects(rk_trial *trial, const rk_judge *judge) {
 }
 
 static bool bound_expected(rk_trial *trial, rk_claim *claim, rk_arrays *bounds) {
-    enum { STORED_ULPS = 4, UNKNOWN_ULPS = 16 };
+    enum { STORED_ULPS = 4, UNKNOWN_ULPS = 8 };
     if (bound_both_sides(trial, claim, STORED_ULPS, bounds))
         return true;
     *bounds = rk_exact_bounds(trial->arena, &claim->expected);
     rk_add_sensitivity(trial->executor, &trial->shown.item, &trial->outcome->outputs, bounds);
     rk_loosen(bounds, &claim->expected, SENSITIVITY_MARGIN, UNKNOWN_ULPS);
+    rk_add_scaled_ulps(&claim->expected, UNKNOWN_ULPS, bounds);
     return true;
 }
 

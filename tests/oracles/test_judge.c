@@ -25,6 +25,7 @@ static int calls;
 INJECTION(adds_one, put(result, 0, get(result, 0) + 1))
 INJECTION(adds_an_ulp, put(result, 0, nextafterf((float)get(result, 0), INFINITY)))
 INJECTION(zeroes_two, (put(result, 0, 0), put(result, 1, 0)))
+INJECTION(makes_nan, put(result, 0, NAN))
 INJECTION(negates, put(result, 0, -get(result, 0)))
 INJECTION(flattens, (result->shape.rank = 1, result->strides[0] = 1))
 INJECTION(retypes, result->dtype = RK_INT32)
@@ -89,6 +90,14 @@ static void the_bound_follows_the_operator_and_the_input(void **state) {
                  "onnx::ReduceSum reference float value");
     assert_passes(RK_ALL_ORACLES, adds_one, CALL("onnx::Abs", "{'dtype':'int8','shape':[1],'fill':-128}", ""),
                   true);
+}
+
+static void a_variance_that_loses_its_digits_stays_finite(void **state) {
+    (void)state;
+    const char *flat = CALL("onnx::LayerNormalization", FLOATS("2", "3e5,3e5") "," FLOATS("2", "1,1"), "");
+    assert_passes(RK_ALL_ORACLES, adds_one, flat, true);
+    assert_flags(RK_ALL_ORACLES, makes_nan, flat,
+                 "onnx::LayerNormalization reference float non-finite (stray NaN)");
 }
 
 static void no_oracle_goes_round_the_gate(void **state) {
@@ -169,6 +178,7 @@ int main(void) {
         cmocka_unit_test(reference_says_what_differs),
         cmocka_unit_test(non_finite_is_a_class_that_hides_no_other),
         cmocka_unit_test(the_bound_follows_the_operator_and_the_input),
+        cmocka_unit_test(a_variance_that_loses_its_digits_stays_finite),
         cmocka_unit_test(no_oracle_goes_round_the_gate),
         cmocka_unit_test(transform_needs_no_reference),
         cmocka_unit_test(a_step_in_the_function_is_no_finding),
