@@ -5,9 +5,13 @@
 enum { RK_EXIT_CLEAN, RK_EXIT_FINDINGS, RK_EXIT_FAULT };
 
 int rk_command_fuzz(int argc, char **argv);
+int rk_command_import(int argc, char **argv);
 int rk_command_install(int argc, char **argv);
+int rk_command_merge(int argc, char **argv);
 int rk_command_ops(int argc, char **argv);
 int rk_command_report(int argc, char **argv);
 int rk_command_run(int argc, char **argv);
+int rk_command_triage(int argc, char **argv);
+int rk_command_verify(int argc, char **argv);
 
 #endif

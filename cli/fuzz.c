@@ -21,7 +21,8 @@ typedef struct request {
 } request;
 
 static void clear_request(request *asked) {
-    char *strings[] = {asked->target, asked->against, asked->engine, asked->shard, asked->out, asked->oracles, asked->fail_on};
+    char *strings[] = {asked->target, asked->against, asked->engine, asked->shard,
+                       asked->out,    asked->oracles, asked->fail_on};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(strings[i]);
     g_strfreev(asked->suppressions);
@@ -33,30 +34,43 @@ static bool parse(request *asked, int *argc, char ***argv) {
         RK_OPTION_TARGET(&asked->target),
         RK_OPTION_AGAINST(&asked->against),
         {"engine", 0, 0, G_OPTION_ARG_STRING, &asked->engine, "libfuzzer (the default) or afl", "E"},
-        {"time", 0, 0, G_OPTION_ARG_DOUBLE, &asked->seconds, "In all, start-up and triage included (default 30)", "SECONDS"},
-        {"runs", 0, 0, G_OPTION_ARG_INT64, &asked->runs, "Give each operator this many cases, however long they take", "N"},
+        {"time", 0, 0, G_OPTION_ARG_DOUBLE, &asked->seconds,
+         "In all, start-up and triage included (default 30)", "SECONDS"},
+        {"runs", 0, 0, G_OPTION_ARG_INT64, &asked->runs,
+         "Give each operator this many cases, however long they take", "N"},
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &asked->jobs, "Fuzz on this many cores (default 1)", "N"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &asked->seed, "For the random choices (default: a new one)", "N"},
-        {"no-seeds", 0, 0, G_OPTION_ARG_NONE, &asked->no_seeds, "Start from no shipped or imported corpus", NULL},
-        {"shard", 0, 0, G_OPTION_ARG_STRING, &asked->shard, "Take the Ith of N shares of the operators, counting from 1", "I/N"},
-        {"out", 'o', 0, G_OPTION_ARG_FILENAME, &asked->out, "The campaign's folder (default campaigns/TARGET)", "DIR"},
-        {"described", 0, 0, G_OPTION_ARG_NONE, &asked->described, "With no OP: only the described operators", NULL},
-        {"private", 0, 0, G_OPTION_ARG_NONE, &asked->with_private, "With no OP: the library's private operators too", NULL},
+        {"no-seeds", 0, 0, G_OPTION_ARG_NONE, &asked->no_seeds, "Start from no shipped or imported corpus",
+         NULL},
+        {"shard", 0, 0, G_OPTION_ARG_STRING, &asked->shard,
+         "Take the Ith of N shares of the operators, counting from 1", "I/N"},
+        RK_OPTION_OUT(&asked->out),
+        {"described", 0, 0, G_OPTION_ARG_NONE, &asked->described, "With no OP: only the described operators",
+         NULL},
+        {"private", 0, 0, G_OPTION_ARG_NONE, &asked->with_private,
+         "With no OP: the library's private operators too", NULL},
         RK_OPTION_ORACLES(&asked->oracles),
-        {"suppressions", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &asked->suppressions, "Known bugs to skip; may be repeated", "FILE"},
-        {"fail-on", 0, 0, G_OPTION_ARG_STRING, &asked->fail_on, "Which unsuppressed findings give status 1: any (the default), new or none", "WHICH"},
-        {"stop-after", 0, 0, G_OPTION_ARG_INT, &asked->stop_after, "End once there are this many new findings", "N"},
+        RK_OPTION_SUPPRESSIONS(&asked->suppressions),
+        {"fail-on", 0, 0, G_OPTION_ARG_STRING, &asked->fail_on,
+         "Which unsuppressed findings give status 1: any (the default), new or none", "WHICH"},
+        {"stop-after", 0, 0, G_OPTION_ARG_INT, &asked->stop_after,
+         "End once there are this many new findings", "N"},
         RK_OPTION_TIMEOUT(&asked->timeout),
         RK_OPTION_CAP(&asked->cap),
-        {"no-coverage", 0, 0, G_OPTION_ARG_NONE, &asked->no_coverage, "Set no breakpoints in the library", NULL},
-        {"unguided", 0, 0, G_OPTION_ARG_NONE, &asked->unguided, "Count the breakpoints' blocks, but do not steer by them", NULL},
+        {"no-coverage", 0, 0, G_OPTION_ARG_NONE, &asked->no_coverage, "Set no breakpoints in the library",
+         NULL},
+        {"unguided", 0, 0, G_OPTION_ARG_NONE, &asked->unguided,
+         "Count the breakpoints' blocks, but do not steer by them", NULL},
         {"no-mutator", 0, 0, G_OPTION_ARG_NONE, &asked->byte_level, "Mutate bytes, not Cases", NULL},
-        {"no-skips", 0, 0, G_OPTION_ARG_NONE, &asked->no_skips, "Run the cases that known crashes would take too", NULL},
+        {"no-skips", 0, 0, G_OPTION_ARG_NONE, &asked->no_skips,
+         "Run the cases that known crashes would take too", NULL},
         RK_OPTION_JSON(&asked->json),
         {0},
     };
-    return rk_parse_options(argc, argv, "[OP...]", "Fuzzes the operators, or with no OP all of them, and triages what fails.\n"
-                            "Running it again on the same folder resumes.", entries);
+    return rk_parse_options(argc, argv, "[OP...]",
+                            "Fuzzes the operators, or with no OP all of them, and triages what fails.\n"
+                            "Running it again on the same folder resumes.",
+                            entries);
 }
 
 static bool is_word(const char *given, const char *word) {
@@ -65,7 +79,8 @@ static bool is_word(const char *given, const char *word) {
 
 static bool parse_shard(request *asked, GError **error) {
     g_auto(GStrv) parts = g_strsplit(asked->shard ? asked->shard : "1/1", "/", -1);
-    return (g_strv_length(parts) == 2 && g_ascii_string_to_unsigned(parts[1], 10, 1, G_MAXUINT32, &asked->shard_count, NULL) &&
+    return (g_strv_length(parts) == 2 &&
+            g_ascii_string_to_unsigned(parts[1], 10, 1, G_MAXUINT32, &asked->shard_count, NULL) &&
             g_ascii_string_to_unsigned(parts[0], 10, 1, asked->shard_count, &asked->shard_index, NULL)) ||
            rk_refuse(error, "--shard is \"%s\"; it must be I/N, with I from 1 to N", asked->shard);
 }
@@ -77,23 +92,33 @@ static bool make_plan(request *asked, rk_plan *plan, GError **error) {
         return rk_refuse(error, "there is no engine \"%s\"; choose libfuzzer or afl", asked->engine);
     if (afl && !afl_fuzz)
         return rk_refuse(error, "afl-fuzz is not on PATH; on Debian it is in the package afl++");
-    if (asked->fail_on && !is_word(asked->fail_on, "any") && !is_word(asked->fail_on, "new") && !is_word(asked->fail_on, "none"))
+    if (asked->fail_on && !is_word(asked->fail_on, "any") && !is_word(asked->fail_on, "new") &&
+        !is_word(asked->fail_on, "none"))
         return rk_refuse(error, "--fail-on is \"%s\"; choose any, new or none", asked->fail_on);
     if (isnan(asked->seconds))
         asked->seconds = asked->runs ? RK_ENDLESS : DEFAULT_SECONDS;
     if (asked->seconds <= 0 || asked->runs < 0 || asked->stop_after < 0 || asked->seed < 0)
-        return rk_refuse(error, "--time must be above 0, and --runs, --seed and --stop-after must not be negative");
+        return rk_refuse(error,
+                         "--time must be above 0, and --runs, --seed and --stop-after must not be negative");
     if (asked->jobs < 1 || asked->jobs > MOST_JOBS)
         return rk_refuse(error, "--jobs is %d; it must be from 1 to %d", asked->jobs, MOST_JOBS);
-    *plan = (rk_plan){.afl = afl, .no_seeds = asked->no_seeds, .no_coverage = asked->no_coverage, .unguided = asked->unguided,
-                      .byte_level = asked->byte_level, .no_skips = asked->no_skips, .seconds = MIN(asked->seconds, RK_ENDLESS),
-                      .runs = (uint64_t)asked->runs, .seed = (uint64_t)asked->seed, .stop_after = (size_t)asked->stop_after,
+    *plan = (rk_plan){.afl = afl,
+                      .no_seeds = asked->no_seeds,
+                      .no_coverage = asked->no_coverage,
+                      .unguided = asked->unguided,
+                      .byte_level = asked->byte_level,
+                      .no_skips = asked->no_skips,
+                      .seconds = MIN(asked->seconds, RK_ENDLESS),
+                      .runs = (uint64_t)asked->runs,
+                      .seed = (uint64_t)asked->seed,
+                      .stop_after = (size_t)asked->stop_after,
                       .triage.suppression_files = (const char *const *)asked->suppressions};
     return parse_shard(asked, error) && rk_parse_oracles(asked->oracles, &plan->triage.oracles, error) &&
            rk_parse_limits(asked->timeout, asked->cap, &plan->triage.milliseconds, &plan->triage.cap, error);
 }
 
-static bool choose_operators(const request *asked, const rk_operators *operators, char **names, int count, GPtrArray *chosen, GError **error) {
+static bool choose_operators(const request *asked, const rk_operators *operators, char **names, int count,
+                             GPtrArray *chosen, GError **error) {
     for (int i = 0; i < count; i++) {
         const Rk__Pb__Operator *entry = rk_operators_find(operators, names[i], error);
         if (!entry)
@@ -105,19 +130,22 @@ static bool choose_operators(const request *asked, const rk_operators *operators
     }
     for (size_t i = 0; count == 0 && i < operators->count; i++) {
         Rk__Pb__Operator *entry = operators->items[i];
-        if (!*entry->left_out && (!entry->is_private || asked->with_private) && (entry->described || !asked->described))
+        if (!*entry->left_out && (!entry->is_private || asked->with_private) &&
+            (entry->described || !asked->described))
             g_ptr_array_add(chosen, entry);
     }
     return chosen->len > 0 || rk_refuse(error, "%s has no operator to fuzz", operators->label);
 }
 
 /* With fewer operators than shards, several shards take the same one, each from a seed of its own. */
-static bool make_schedule(const request *asked, char **names, int count, rk_arena *arena, rk_campaign *campaign, GError **error) {
+static bool make_schedule(const request *asked, char **names, int count, rk_arena *arena,
+                          rk_campaign *campaign, GError **error) {
     const rk_triage_options *targets = &campaign->plan.triage;
     g_autoptr(rk_worker) worker = rk_worker_start(targets->target, &(rk_worker_options){0}, error);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     rk_operators operators;
-    if (!worker || !rk_operators_list(worker, targets->target, arena, &operators, error) || !choose_operators(asked, &operators, names, count, chosen, error))
+    if (!worker || !rk_operators_list(worker, targets->target, arena, &operators, error) ||
+        !choose_operators(asked, &operators, names, count, chosen, error))
         return false;
     rk_schedule *schedule = &campaign->schedule;
     *schedule = (rk_schedule){.slots = RK_NEW(arena, rk_slot, chosen->len), .jobs = (unsigned)asked->jobs};
@@ -132,13 +160,19 @@ static bool make_schedule(const request *asked, char **names, int count, rk_aren
 }
 
 int rk_command_fuzz(int argc, char **argv) {
-    g_auto(request) asked = {.seconds = NAN, .timeout = RK_DEFAULT_TIMEOUT, .cap = RK_DEFAULT_CAP, .jobs = 1, .seed = g_random_int_range(1, 1000000)};
+    g_auto(request) asked = {.seconds = NAN,
+                             .timeout = RK_DEFAULT_TIMEOUT,
+                             .cap = RK_DEFAULT_CAP,
+                             .jobs = 1,
+                             .seed = g_random_int_range(1, 1000000)};
     if (!parse(&asked, &argc, &argv))
         return RK_EXIT_FAULT;
     RK_SCOPED_ARENA(arena);
     g_autoptr(GError) error = NULL;
     rk_campaign campaign = {0};
-    g_autoptr(rk_target) target = make_plan(&asked, &campaign.plan, &error) ? rk_target_resolve(asked.target ? asked.target : "kernels", &error) : NULL;
+    g_autoptr(rk_target) target = make_plan(&asked, &campaign.plan, &error)
+                                      ? rk_target_resolve(asked.target ? asked.target : "kernels", &error)
+                                      : NULL;
     g_autoptr(rk_target) against = target && asked.against ? rk_target_resolve(asked.against, &error) : NULL;
     campaign.plan.triage.target = target;
     campaign.plan.triage.against = against;
@@ -147,13 +181,15 @@ int rk_command_fuzz(int argc, char **argv) {
         return rk_complain_of(error);
 
     if (!rk_sandbox_confines_writes())
-        rk_complain("this kernel lacks Landlock, so code under test has no network, but can write wherever you can");
+        rk_complain(
+            "this kernel lacks Landlock, so code under test has no network, but can write wherever you can");
     asked.out = asked.out ? asked.out : rk_folder_default(target->label);
     g_autoptr(rk_folder) folder = rk_folder_open(asked.out, &error);
     campaign.folder = folder;
     if (!folder || !rk_campaign_run(&campaign, &error))
         return rk_complain_of(error);
     rk_summary_print(&campaign, asked.out, asked.json);
-    size_t failing = is_word(asked.fail_on, "new") ? campaign.tally.fresh_unsuppressed : campaign.tally.findings - campaign.tally.suppressed;
+    size_t failing = is_word(asked.fail_on, "new") ? campaign.tally.fresh_unsuppressed
+                                                   : campaign.tally.findings - campaign.tally.suppressed;
     return failing && !is_word(asked.fail_on, "none") ? RK_EXIT_FINDINGS : RK_EXIT_CLEAN;
 }

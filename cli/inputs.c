@@ -1,5 +1,6 @@
 #include "cli/inputs.h"
 
+#include "cli/options.h"
 #include "triage/pattern.h"
 #include "triage/tree.h"
 
@@ -10,11 +11,18 @@ static bool has(const char *folder, const char *name) {
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
+bool rk_check_campaign(const char *path, GError **error) {
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+        return rk_refuse(error, "%s: there is no such folder", path);
+    return has(path, "id") || has(path, "findings") || has(path, "corpus") || has(path, "stats.json") ||
+           rk_refuse(error, "%s is not a campaign: it has no findings, corpus or stats.json", path);
+}
+
 static bool is_wanted(const char *folder, const char *name) {
     g_autofree char *valid = g_utf8_make_valid(name, -1);
     if (has(folder, "finding.json"))
         return strcmp(name, "case.json") == 0;
-    if (has(folder, "id") && (has(folder, "findings") || has(folder, "stats.json")))
+    if (has(folder, "id") && (has(folder, "findings") || has(folder, "stats.json") || has(folder, "corpus")))
         return strcmp(name, "findings") == 0;
     if (has(folder, "crashes") && has(folder, "queue"))
         return rk_pattern_matches("^(crashes|hangs)", valid);
@@ -57,12 +65,10 @@ static char *harness_of_afl(const char *path) {
 
 char *rk_input_operator(const char *path) {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    g_autofree char *harness =
-        first_group("/clusterfuzz-testcase-(?:minimized-)?([^/]+?)-\\d+[^/]*$", absolute);
+    char *harness = first_group("/clusterfuzz-testcase-(?:minimized-)?([^/]+?)-\\d+[^/]*$", absolute);
     harness = harness ? harness : harness_of_afl(absolute);
-    /* ClusterFuzzLite's artifacts/HARNESS/SANITIZER/, and folders that are plainly named after a harness. */
+    /* ClusterFuzzLite's artifacts/HARNESS/SANITIZER/. */
     harness =
         harness ? harness : first_group("/artifacts/(\\w+)/(?:address|undefined|memory)/[^/]+$", absolute);
-    harness = harness ? harness : first_group("/(\\w+_fuzzer)(?:/[^/]+|[-_][^/]+)$", absolute);
-    return harness ? rk_pattern_replace("^fuzz[-_]|[-_]fuzzer$", harness, "") : NULL;
+    return harness ? harness : first_group("/(\\w+)-(?:crash|leak|oom|timeout)-\\w+$", absolute);
 }

@@ -15,16 +15,22 @@ static const struct {
     {"run", rk_command_run, "replay a Case or a one-node ONNX model"},
     {"ops", rk_command_ops, "list a target's operators"},
     {"install", rk_command_install, "install a library and build its adapter"},
+    {"triage", rk_command_triage, "turn Cases, models or an engine's crash files into findings"},
+    {"verify", rk_command_verify, "say which findings still fail on which targets"},
+    {"import", rk_command_import, "add ONNX models to a campaign's corpus"},
+    {"merge", rk_command_merge, "join campaigns"},
     {"report", rk_command_report, "write a campaign's report.html and report.sarif"},
 };
 
 static void print_usage(FILE *out) {
     fputs("Rankle fuzzes tensor operators, and turns each failure into a checked report.\n\n"
-          "Usage: rankle COMMAND [OPTION...]\n\n", out);
+          "Usage: rankle COMMAND [OPTION...]\n\n",
+          out);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
     fputs("\n`rankle COMMAND --help` lists a command's options.\n"
-          "Exit status: 0 nothing found, 1 findings, 2 the tool or its input is at fault.\n", out);
+          "Exit status: 0 nothing found, 1 findings, 2 the tool or its input is at fault.\n",
+          out);
 }
 
 int main(int argc, char **argv) {

@@ -40,6 +40,17 @@ bool rk_parse_options(int *argc, char ***argv, const char *operands, const char 
             "The most that a replay may allocate (default 1024)", "MIB"                                      \
     }
 
+#define RK_OPTION_OUT(folder)                                                                                \
+    {                                                                                                        \
+        "out", 'o', 0, G_OPTION_ARG_FILENAME, folder, "The campaign's folder (default campaigns/TARGET)",    \
+            "DIR"                                                                                            \
+    }
+#define RK_OPTION_SUPPRESSIONS(files)                                                                        \
+    {                                                                                                        \
+        "suppressions", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, files, "Known bugs to skip; may be repeated",     \
+            "FILE"                                                                                           \
+    }
+
 enum { RK_DEFAULT_TIMEOUT = 5, RK_DEFAULT_CAP = 1024 };
 
 /* From --oracles to RK_ORACLE_ bits; NULL gives all. */

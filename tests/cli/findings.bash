@@ -29,5 +29,5 @@ holds() {
 }
 
 fingerprint() {
-    (cd "$1" && find . -type f ! -name lock -print0 | sort -z | xargs -0 sha256sum)
+    (cd "$1" && find . -type f ! -name .lock -print0 | sort -z | xargs -0 sha256sum)
 }
