@@ -127,9 +127,9 @@ void rk_explain_shapes(rk_variants *variants) {
             differs = explain_difference(variants, field, other, broadcasts);
     }
     explain_low_ranks(variants);
-    for (size_t field = 0; field < tensors; field++)
+    /* That a difference takes its axis, and a size of 2, to show goes without saying. */
+    for (size_t field = 0; field < tensors && !differs; field++)
         explain_high_rank(variants, field);
-    /* A difference takes a size of 2 to show. */
     for (int64_t size = differs ? 2 : 1; (size = rk_case_next_size(variants->minimal, size));)
         explain_size(variants, size);
 }

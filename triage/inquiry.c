@@ -166,6 +166,7 @@ static bool minimise(attempts *state, rk_conclusion *conclusion, GError **error)
     bool hangs = is_kind(inquiry->first, "hang");
     rk_minimiser_options options = {
         .keeps_sizes = hangs || is_kind(inquiry->first, "memory") || inquiry->first->after_refusal,
+        .may_empty = g_str_has_prefix(inquiry->first->signature, "failed check"),
         .admits = validity_of(inquiry, inquiry->original, NULL) == RK_OK ? is_not_forbidden : NULL};
     rk_trials_clear(&state->trials);
     state->trials.left = MINIMISING_REPLAYS - state->trials.used;

@@ -17,7 +17,8 @@ static bool is_unchanged(rk_shrinker *shrinker) {
 
 bool rk_shrinker_offer(rk_shrinker *shrinker) {
     const rk_case *draft = &shrinker->draft;
-    if (rk_trials_spent(shrinker->trials) || rk_case_check(draft, NULL) != RK_OK || is_unchanged(shrinker) ||
+    if (rk_trials_spent(shrinker->trials) || rk_case_check(draft, NULL) != RK_OK ||
+        rk_case_elements(draft) > rk_case_elements(&shrinker->best) || is_unchanged(shrinker) ||
         (shrinker->options->admits && !shrinker->options->admits(draft)))
         return false;
     /* A failure in the cache was the best case once: to go back to it would be to go in circles. */
@@ -163,7 +164,7 @@ static void run_passes(rk_shrinker *shrinker) {
         {drop_inputs, false},        {shorten_lists, false},        {drop_attrs, false},
         {rk_shrink_to_fills, false}, {rk_shrink_all_sizes, false},  {rk_shrink_linked_sizes, false},
         {rk_shrink_ranks, false},    {rk_shrink_each_size, false},  {rk_shrink_dtypes, true},
-        {drop_each_manner, true},    {rk_shrink_each_value, true},
+        {drop_each_manner, true},    {rk_shrink_each_value, true},  {rk_shrink_to_empty, true},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(passes) && !rk_trials_spent(shrinker->trials); i++)
         if (shrinker->fine || !passes[i].only_fine)

@@ -1,4 +1,4 @@
-/* The minimiser's passes over sizes and ranks. No size becomes 0: an empty tensor would take the blame. */
+/* The minimiser's passes over sizes and ranks. */
 #include "triage/shrinker.h"
 
 static bool offer_sizes(rk_shrinker *shrinker, rk_resizing resizing) {
@@ -106,6 +106,28 @@ void rk_shrink_each_size(rk_shrinker *shrinker) {
     for (size_t field = 0; field < rk_case_tensor_count(&shrinker->best); field++)
         for (int axis = 0; axis < rk_field_get(&shrinker->best, field).shape.rank; axis++)
             shrink_dim(shrinker, field, axis);
+}
+
+/* Takes one size to 0, and as much off each other size that may be a sum with it. */
+static bool offer_empty(rk_shrinker *shrinker, size_t field, int axis, int sum_axis) {
+    rk_case *draft = rk_shrinker_draft(shrinker);
+    int64_t size = rk_field_get(draft, field).shape.dims[axis];
+    rk_edit_dim(&shrinker->scratch, draft, field, axis, 0, false);
+    for (size_t other = 0; sum_axis >= 0 && other < rk_case_tensor_count(draft); other++) {
+        rk_shape shape = rk_field_get(draft, other).shape;
+        if (shape.rank > MAX(sum_axis, 1) && shape.dims[sum_axis] > size)
+            rk_edit_dim(&shrinker->scratch, draft, other, sum_axis, shape.dims[sum_axis] - size, false);
+    }
+    return rk_case_elements(draft) + 1 < rk_case_elements(&shrinker->best) && rk_shrinker_offer(shrinker);
+}
+
+void rk_shrink_to_empty(rk_shrinker *shrinker) {
+    size_t tensors = rk_case_tensor_count(&shrinker->best);
+    for (size_t field = 0; shrinker->options->may_empty && field < tensors; field++)
+        for (int axis = 0; axis < rk_field_get(&shrinker->best, field).shape.rank; axis++)
+            for (int sum_axis = 1; sum_axis >= -1 && rk_case_elements(&shrinker->best) > (int64_t)tensors + 1;
+                 sum_axis--)
+                offer_empty(shrinker, field, axis, sum_axis);
 }
 
 static bool is_permutation(const rk_array *list, int rank) {

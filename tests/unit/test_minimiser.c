@@ -1,0 +1,213 @@
+/* The minimiser and the explainer, on faults that are injected as conditions over the reference kernels. */
+#include "harnesses/condition.h"
+#include "harnesses/decoder.h"
+#include "harnesses/reference.h"
+#include "tests/unit/json_case.h"
+#include "triage/edits.h"
+#include "triage/explainer.h"
+#include "triage/minimiser.h"
+
+#include <math.h>
+
+typedef struct injected {
+    const char *fault, *other; /* `other` is met first, and may be NULL */
+    unsigned deaths;
+} injected;
+
+static bool meets(const char *text, const rk_case *item) {
+    RK_SCOPED_ARENA(arena);
+    const rk_condition *condition;
+    assert_int_equal(rk_condition_parse(&arena, text, &condition, NULL), RK_OK);
+    return rk_condition_holds(condition, item);
+}
+
+static rk_trial run(void *context, const rk_case *item) {
+    injected *target = context;
+    RK_SCOPED_ARENA(arena);
+    rk_arrays outputs;
+    assert_int_equal(rk_case_check(item, NULL), RK_OK);
+    if (rk_reference_run(&arena, item, 0, &outputs, NULL) != RK_OK)
+        return RK_REFUSED;
+    if (target->other && meets(target->other, item))
+        return RK_FAILS_OTHERWISE;
+    bool fails = meets(target->fault, item);
+    target->deaths += fails;
+    return fails ? RK_FAILS_ALIKE : RK_ACCEPTED;
+}
+
+static rk_trials trials_of(injected *target, unsigned budget) {
+    return (rk_trials){.run = run, .context = target, .left = budget, .failures_left = budget};
+}
+
+static rk_case minimised(rk_arena *arena, injected *target, const rk_case *item, bool keeps_sizes) {
+    assert_int_equal(run(target, item), RK_FAILS_ALIKE);
+    g_auto(rk_trials) trials = trials_of(target, 500);
+    rk_case minimal = rk_minimise(arena, item, &trials, &(rk_minimiser_options){.keeps_sizes = keeps_sizes});
+    assert_false(rk_trials_spent(&trials));
+    assert_int_equal(run(target, &minimal), RK_FAILS_ALIKE);
+    return minimal;
+}
+
+static void assert_meets(const char *text, const rk_case *item) {
+    if (!meets(text, item))
+        fail_msg("not %s: %s", text, rk_case_write_json(item));
+}
+
+static rk_explanation explained(rk_arena *arena, injected *target, const rk_case *minimal) {
+    g_auto(rk_trials) trials = trials_of(target, 200);
+    rk_explanation explanation = rk_explain(arena, minimal, &trials);
+    assert_non_null(explanation.passing);
+    assert_int_equal(run(target, explanation.passing), RK_ACCEPTED);
+    return explanation;
+}
+
+static rk_case random_min(rk_arena *arena) {
+    rk_case item =
+        json_case(arena, "{'op': 'onnx::Min', 'opset': 13, 'threads': 2, 'inputs': ["
+                         "{'dtype': 'float16', 'shape': [3, 41, 57], 'fill': 0, 'strides': [1, 3, 200]},"
+                         "{'dtype': 'float16', 'shape': [41, 1], 'fill': 0, 'constant': true},"
+                         "{'dtype': 'float16', 'shape': [57], 'fill': 0}]}");
+    for (size_t field = 0; field < 3; field++)
+        rk_edit_count_up(arena, &item, field, -17.3, 0.61);
+    rk_array_set(rk_case_input(&item, 0), 6000, (rk_scalar){.real = NAN});
+    return item;
+}
+
+static void shapes_take_the_blame_and_not_nans(void **state) {
+    (void)state;
+    RK_SCOPED_ARENA(arena);
+    injected target = {.fault =
+                           "dtype(0) == float16 and dim(0, -1) > 1 and dim(1, -1) == 1 and count(1) > 1"};
+    rk_case item = random_min(&arena), minimal = minimised(&arena, &target, &item, false);
+    assert_meets("inputs == 2 and count(0) == 2 and count(1) == 2 and nans(0) == 0 and strided(0) == 0 and "
+                 "constant(1) == 0 and threads == 1",
+                 &minimal);
+    assert_in_range(target.deaths, 1, 12);
+    assert_string_equal(explained(&arena, &target, &minimal).text,
+                        "needs float16, and input 1 broadcast on its last axis; values don't matter");
+}
+
+static void one_value_is_found_in_a_large_tensor(void **state) {
+    (void)state;
+    RK_SCOPED_ARENA(arena);
+    injected target = {.fault = "nans(0) == 1 and count(0) > 1"};
+    rk_case item = random_min(&arena), minimal = minimised(&arena, &target, &item, false);
+    assert_meets("inputs == 1 and count(0) == 2 and rank(0) == 1 and dtype(0) == float32", &minimal);
+    const char *text = explained(&arena, &target, &minimal).text;
+    assert_non_null(strstr(text, "NaN"));
+    assert_null(strstr(text, "don't matter"));
+}
+
+static void a_layout_that_matters_stays(void **state) {
+    (void)state;
+    RK_SCOPED_ARENA(arena);
+    injected target = {.fault = "strided(0) == 1 and dim(0, -1) > 21"};
+    rk_case item = random_min(&arena), minimal = minimised(&arena, &target, &item, false);
+    assert_meets("count(0) == 22", &minimal);
+    assert_true(g_str_has_prefix(explained(&arena, &target, &minimal).text,
+                                 "needs input 0 strided, and input 0 longer than 21; values"));
+}
+
+static void it_does_not_slide_to_another_fault(void **state) {
+    (void)state;
+    RK_SCOPED_ARENA(arena);
+    injected target = {.fault = "inputs > 0", .other = "count(0) < 3"};
+    rk_case item = random_min(&arena), minimal = minimised(&arena, &target, &item, false);
+    assert_meets("count(0) >= 3 and count(0) <= 4", &minimal);
+}
+
+static void sums_and_multiples_shrink_together(void **state) {
+    (void)state;
+    RK_SCOPED_ARENA(arena);
+    rk_case item = json_case(
+        &arena,
+        "{'op': 'tf::GRUBlockCell', 'inputs': [{'dtype': 'float32', 'shape': [19, 23], 'fill': 2},"
+        "{'dtype': 'float32', 'shape': [19, 31], 'fill': 2}, {'dtype': 'float32', 'shape': [54, 62], 'fill': "
+        "2},"
+        "{'dtype': 'float32', 'shape': [54, 31], 'fill': 2}, {'dtype': 'float32', 'shape': [62], 'fill': 2},"
+        "{'dtype': 'float32', 'shape': [31], 'fill': 2}]}");
+    rk_case minimal = minimised(&arena, &(injected){.fault = "inputs > 0"}, &item, false);
+    assert_int_equal(rk_case_elements(&minimal), 11);
+}
+
+static void shape_tensors_and_permutations_follow(void **state) {
+    (void)state;
+    RK_SCOPED_ARENA(arena);
+    rk_case item = json_case(
+        &arena,
+        "{'op': 'onnx::Reshape', 'opset': 14, 'inputs': [{'dtype': 'int8', 'shape': [37, 29], 'fill': 2},"
+        "{'dtype': 'int64', 'shape': [2], 'values': [29, 37]}]}");
+    rk_case minimal =
+        minimised(&arena, &(injected){.fault = "least(1) > 1 and value(1, 0) != value(1, 1)"}, &item, false);
+    assert_meets("count(0) == 6", &minimal);
+    item = json_case(&arena, "{'op': 'onnx::Transpose', 'opset': 13, 'inputs': [{'dtype': 'int8', 'shape': "
+                             "[7, 9, 5, 4], 'fill': 2}],"
+                             "'attrs': {'perm': [2, 0, 3, 1]}}");
+    minimal = minimised(&arena, &(injected){.fault = "value(perm, 0) > 0"}, &item, false);
+    assert_meets("rank(0) == 2 and count(0) == 1", &minimal);
+}
+
+static void kept_sizes_are_not_walked_down(void **state) {
+    (void)state;
+    RK_SCOPED_ARENA(arena);
+    rk_case item = json_case(&arena, "{'op': 'onnx::ConstantOfShape', 'opset': 12, 'inputs': [{'dtype': "
+                                     "'int64', 'shape': [1], 'values': [60]}]}");
+    injected target = {.fault = "value(0) > 10"};
+    rk_case kept = minimised(&arena, &target, &item, true), walked = minimised(&arena, &target, &item, false);
+    assert_meets("value(0) == 60", &kept);
+    assert_meets("value(0) == 11", &walked);
+}
+
+static void the_budget_holds(void **state) {
+    (void)state;
+    RK_SCOPED_ARENA(arena);
+    injected target = {.fault = "count(0) > 1000"};
+    rk_case item = random_min(&arena);
+    g_auto(rk_trials) trials = trials_of(&target, 7);
+    rk_case cut_short = rk_minimise(&arena, &item, &trials, &(rk_minimiser_options){0});
+    assert_int_equal(trials.used, 7);
+    assert_int_equal(run(&target, &cut_short), RK_FAILS_ALIKE);
+}
+
+/* A third of all variants fail, at random, which drives every pass into odd corners. */
+static rk_trial run_at_random(void *random, const rk_case *item) {
+    assert_int_equal(rk_case_check(item, NULL), RK_OK);
+    return (rk_trial[]){RK_ACCEPTED, RK_REFUSED, RK_FAILS_ALIKE}[g_rand_int(random) % 3];
+}
+
+static void any_case_can_be_minimised_and_explained(void **state) {
+    (void)state;
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    size_t count;
+    const rk_operator *const *operators = rk_operator_list(&count);
+    for (size_t round = 0; round < 8 * count; round++) {
+        RK_SCOPED_ARENA(arena);
+        uint8_t bytes[200];
+        for (size_t i = 0; i < sizeof bytes; i++)
+            bytes[i] = (uint8_t)g_rand_int(random);
+        rk_subject subject = rk_subject_of(operators[round % count]);
+        rk_case item = rk_decode(&arena, &subject, (rk_bytes){bytes, sizeof bytes});
+        g_auto(rk_trials)
+            trials = {.run = run_at_random, .context = random, .left = 200, .failures_left = 200};
+        rk_explain(&arena, &item, &trials);
+        trials.left = 200;
+        rk_case minimal =
+            rk_minimise(&arena, &item, &trials, &(rk_minimiser_options){.may_empty = round % 2});
+        assert_in_range(rk_case_elements(&minimal), 0, rk_case_elements(&item));
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(shapes_take_the_blame_and_not_nans),
+        cmocka_unit_test(one_value_is_found_in_a_large_tensor),
+        cmocka_unit_test(a_layout_that_matters_stays),
+        cmocka_unit_test(it_does_not_slide_to_another_fault),
+        cmocka_unit_test(sums_and_multiples_shrink_together),
+        cmocka_unit_test(shape_tensors_and_permutations_follow),
+        cmocka_unit_test(kept_sizes_are_not_walked_down),
+        cmocka_unit_test(the_budget_holds),
+        cmocka_unit_test(any_case_can_be_minimised_and_explained),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
