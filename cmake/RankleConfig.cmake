@@ -1,11 +1,13 @@
 # find_package(Rankle) gives the command as Rankle::rankle, the plug-in interface as Rankle::plugin, and:
 #
-#   rankle_add_target(NAME SOURCES adapter.c... [LIBRARIES library...])
+#   rankle_add_target(NAME SOURCES adapter.c... [LIBRARIES library...] [HARNESSES operator...])
 #
-# It builds the plug-in rankle/NAME.so in the build folder, as the CMake target rankle-NAME.
+# It builds the plug-in rankle/NAME.so in the build folder, as the CMake target rankle-NAME. Where
+# LIB_FUZZING_ENGINE is set, as in OSS-Fuzz, it also builds rankle/harnesses/NAME_OPERATOR for each operator.
 cmake_policy(VERSION 3.20)
 
 option(RANKLE_INSTRUMENT "Build adapters, and their LIBRARIES, with sanitizers and coverage counters" OFF)
+set(LIB_FUZZING_ENGINE "$ENV{LIB_FUZZING_ENGINE}" CACHE STRING "What links a harness with its engine")
 
 get_filename_component(Rankle_PREFIX "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
 find_path(RANKLE_DLPACK_INCLUDE dlpack/dlpack.h REQUIRED)
@@ -18,7 +20,8 @@ if(NOT TARGET Rankle::plugin)
     IMPORTED_LOCATION "${Rankle_PREFIX}/lib/librankle-plugin.a"
     INTERFACE_INCLUDE_DIRECTORIES "${Rankle_PREFIX}/include;${RANKLE_DLPACK_INCLUDE}"
     INTERFACE_LINK_LIBRARIES "${Rankle_PREFIX}/lib/librankle-kernels.a;m"
-    INTERFACE_COMPILE_FEATURES c_std_11)
+    INTERFACE_COMPILE_FEATURES c_std_11
+    RANKLE_PREFIX "${Rankle_PREFIX}")
 endif()
 
 # Makes a target that this project compiles fit for a plug-in.
@@ -71,11 +74,32 @@ function(_rankle_take_libraries plugin libraries)
   set(watched "${watched}" PARENT_SCOPE)
 endfunction()
 
+function(_rankle_add_harnesses name operators libraries)
+  if(NOT CMAKE_CXX_COMPILER_LOADED)
+    message(FATAL_ERROR "Engines are linked as C++: HARNESSES needs CXX among the project's LANGUAGES")
+  endif()
+  find_library(RANKLE_PROTOBUF_C libprotobuf-c.a REQUIRED)
+  separate_arguments(engine UNIX_COMMAND "${LIB_FUZZING_ENGINE}")
+  get_target_property(prefix Rankle::plugin RANKLE_PREFIX)
+  set(archives standalone harness case case-proto plugin kernels)
+  list(TRANSFORM archives REPLACE ".+" "librankle-\\0.a")
+  list(TRANSFORM archives PREPEND "${prefix}/lib/")
+  foreach(operator IN LISTS operators)
+    set(harness rankle-${name}-${operator})
+    add_executable(${harness} "${prefix}/share/rankle/standalone/entry.c")
+    target_compile_definitions(${harness} PRIVATE "RK_HARNESS_OPERATOR=\"${operator}\"")
+    target_link_libraries(${harness} PRIVATE rankle-${name}.adapter ${libraries} ${archives}
+      "${RANKLE_PROTOBUF_C}" ${engine})
+    set_target_properties(${harness} PROPERTIES LINKER_LANGUAGE CXX OUTPUT_NAME "${name}_${operator}"
+      RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/rankle/harnesses")
+  endforeach()
+endfunction()
+
 function(rankle_add_target name)
-  cmake_parse_arguments(PARSE_ARGV 1 given "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" "SOURCES;LIBRARIES;HARNESSES")
   if(NOT name MATCHES "^[A-Za-z0-9_-]+$" OR NOT given_SOURCES OR DEFINED given_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "usage: rankle_add_target(NAME SOURCES adapter.c... [LIBRARIES library...]), "
-      "where NAME is letters, digits, - and _")
+    message(FATAL_ERROR "usage: rankle_add_target(NAME SOURCES adapter.c... [LIBRARIES library...] "
+      "[HARNESSES operator...]), where NAME is letters, digits, - and _")
   endif()
   if(NOT CMAKE_C_COMPILER_LOADED)
     message(FATAL_ERROR "rankle_add_target needs C among the project's LANGUAGES")
@@ -95,12 +119,18 @@ function(rankle_add_target name)
   file(GENERATE OUTPUT "${folder}/${name}-libraries.c"
     CONTENT "const char *const rk_linked_libraries[] = {\"${watched}\", 0};\n")
 
-  add_library(rankle-${name} MODULE ${given_SOURCES} "${folder}/${name}-libraries.c")
-  _rankle_prepare(rankle-${name})
-  target_compile_options(rankle-${name} PRIVATE -g $<$<C_COMPILER_ID:Clang>:-gdwarf-aranges>)
-  target_link_libraries(rankle-${name} PRIVATE ${given_LIBRARIES} Rankle::plugin)
-  # The sanitizers' runtime is the worker's, so an instrumented plug-in has symbols left open.
-  target_link_options(rankle-${name} PRIVATE LINKER:--exclude-libs,librankle-plugin.a:librankle-kernels.a
-    $<$<NOT:$<BOOL:${RANKLE_INSTRUMENT}>>:LINKER:--no-undefined>)
+  set(adapter rankle-${name}.adapter)
+  add_library(${adapter} OBJECT ${given_SOURCES})
+  _rankle_prepare(${adapter})
+  target_compile_options(${adapter} PRIVATE -g $<$<C_COMPILER_ID:Clang>:-gdwarf-aranges>)
+  target_link_libraries(${adapter} PUBLIC ${given_LIBRARIES} Rankle::plugin)
+
+  add_library(rankle-${name} MODULE "${folder}/${name}-libraries.c")
+  target_link_libraries(rankle-${name} PRIVATE ${adapter} ${given_LIBRARIES})
+  target_link_options(rankle-${name} PRIVATE LINKER:--exclude-libs,librankle-plugin.a:librankle-kernels.a)
   set_target_properties(rankle-${name} PROPERTIES PREFIX "" OUTPUT_NAME "${name}" LIBRARY_OUTPUT_DIRECTORY "${folder}")
+
+  if(LIB_FUZZING_ENGINE AND given_HARNESSES)
+    _rankle_add_harnesses("${name}" "${given_HARNESSES}" "${given_LIBRARIES}")
+  endif()
 endfunction()

@@ -36,7 +36,7 @@ fuzz_shard() {
 merge_shards() {
     local shards=$1 folder=$2 shard present=() missing=()
     for ((shard = 1; shard <= shards; shard++)); do
-        if [ -d "$folder/shards/$shard/findings" ]; then
+        if [ -d "$folder/shards/$shard" ]; then
             present+=("$folder/shards/$shard")
         else
             missing+=("$shard")

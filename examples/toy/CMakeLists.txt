@@ -5,4 +5,4 @@ add_library(toy toy.c)
 target_link_libraries(toy PRIVATE m)
 
 find_package(Rankle REQUIRED)
-rankle_add_target(toy SOURCES adapter.c LIBRARIES toy)
+rankle_add_target(toy SOURCES adapter.c LIBRARIES toy HARNESSES relu softmax matmul)

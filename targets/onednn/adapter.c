@@ -193,7 +193,8 @@ static rk_status run_operation(rk_call *call, const_dnnl_op_desc_t operation, co
 static rk_status eltwise(rk_call *call) {
     int by_tanh = 0;
     RK_TRY(rk_attr_word(call, "approximate", "none tanh", &by_tanh));
-    RK_TRY(rk_refuse_nan(call, false));
+    /* Its relu is the leaky one, whose slope of 0 times an infinity is NaN. */
+    RK_TRY(rk_refuse_nan(call, rk_variant() == dnnl_eltwise_relu));
     operand pair[2];
     RK_TRY(describe_pair(call, call->inputs[0], call->outputs[0], pair));
     dnnl_eltwise_desc_t operation;
