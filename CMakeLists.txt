@@ -38,6 +38,7 @@ add_subdirectory(harnesses)
 add_subdirectory(triage)
 add_subdirectory(cli)
 include(cmake/package.cmake)
+include(cmake/distribution.cmake)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -1,0 +1,1 @@
+rankle_bats_tests()
