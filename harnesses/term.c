@@ -12,6 +12,9 @@ const char *rk_measure_name(rk_measure measure) {
         [RK_STATIC_SHAPES] = "static_shapes",
         [RK_UNOPTIMIZED] = "unoptimized",
         [RK_TRANSFORMATIONS] = "transformations",
+        [RK_OMISSIONS] = "omissions",
+        [RK_EMPTIES] = "empties",
+        [RK_SCALARS] = "scalars",
         [RK_OMITTED] = "omitted",
         [RK_LENGTH] = "length",
         [RK_WORD] = "word",
@@ -125,6 +128,22 @@ rk_array rk_attr_numbers(const rk_attr *attr) {
                       .values = real ? (void *)attr->floats : (void *)attr->ints};
 }
 
+static double count_oddities(rk_measure measure, const rk_case *item) {
+    double count = 0;
+    for (const rk_input *input = item->inputs; input < item->inputs + item->input_count; input++) {
+        count += measure == RK_OMISSIONS && !input->is_list && !input->count;
+        for (size_t k = 0; k < input->count; k++) {
+            const rk_array *array = &input->items[k];
+            if (array->dtype == RK_NO_DTYPE)
+                count += measure == RK_OMISSIONS;
+            else
+                count += measure == RK_SCALARS ? array->shape.rank == 0
+                                               : measure == RK_EMPTIES && !rk_array_count(array);
+        }
+    }
+    return count;
+}
+
 static double measured(const rk_term *term, const rk_case *item) {
     switch (term->measure) {
     case RK_LITERAL:
@@ -143,6 +162,10 @@ static double measured(const rk_term *term, const rk_case *item) {
         return item->unoptimized;
     case RK_TRANSFORMATIONS:
         return (double)item->transformation_count;
+    case RK_OMISSIONS:
+    case RK_EMPTIES:
+    case RK_SCALARS:
+        return count_oddities(term->measure, item);
     default:
         return term->attr ? of_attr(term, item) : of_input(term, item);
     }

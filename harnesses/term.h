@@ -14,6 +14,9 @@ typedef enum rk_measure {
     RK_STATIC_SHAPES,
     RK_UNOPTIMIZED,
     RK_TRANSFORMATIONS,
+    RK_OMISSIONS,
+    RK_EMPTIES,
+    RK_SCALARS,
     /* Of an input or an attribute. */
     RK_OMITTED,
     RK_LENGTH,

@@ -51,6 +51,21 @@ static bool explain_difference(rk_variants *variants, size_t field, size_t other
     return false;
 }
 
+static bool explain_broadcast(rk_variants *variants, size_t field, size_t other) {
+    rk_array array = rk_field_get(variants->minimal, field), theirs = rk_field_get(variants->minimal, other);
+    rk_shape shape;
+    if (!rk_shape_broadcast(&array.shape, &theirs.shape, &shape) || !rk_shape_equal(&shape, &theirs.shape) ||
+        rk_shape_count(&shape) <= rk_array_count(&array))
+        return false;
+    rk_field_set(variants->arena, rk_variants_draft(variants), field,
+                 rk_array_expanded(variants->arena, &array, shape));
+    return rk_variants_try(variants) == RK_ACCEPTED &&
+           rk_variants_test_shape(variants, field,
+                                  rk_variants_text(variants, "%s broadcast against %s",
+                                                   name_of(variants, field), name_of(variants, other))) ==
+               RK_ACCEPTED;
+}
+
 /* All ranks rise together for as long as it fails, which spares a dying process for each tensor. */
 static void explain_low_ranks(rk_variants *variants) {
     enum { GREATEST_RANK = 5 };
@@ -63,6 +78,8 @@ static void explain_low_ranks(rk_variants *variants) {
         if (rk_variants_try(variants) != RK_FAILS_ALIKE)
             break;
     }
+    rk_case together = variants->draft;
+    unsigned noted = variants->needs->len + variants->hints->len;
     for (size_t field = 0; field < tensors && rank <= GREATEST_RANK; field++) {
         const char *name = name_of(variants, field);
         int own = rk_field_get(variants->minimal, field).shape.rank, raised = MAX(rank, own + 1);
@@ -75,6 +92,11 @@ static void explain_low_ranks(rk_variants *variants) {
                                    ? rk_variants_text(variants, "%s of rank 0", name)
                                    : rk_variants_text(variants, "%s of a rank below %d", name, raised));
     }
+    variants->draft = together;
+    if (rank <= GREATEST_RANK && noted == variants->needs->len + variants->hints->len)
+        rk_variants_test(
+            variants, rk_variants_text(variants, "an input of a rank below %d", rank),
+            rk_variants_text(variants, "leading axes of size 1 bring every input up to rank %d", rank));
 }
 
 static void explain_high_rank(rk_variants *variants, size_t field) {
@@ -124,9 +146,11 @@ void rk_explain_shapes(rk_variants *variants) {
     for (size_t field = 0; field < tensors; field++) {
         explain_emptiness(variants, field);
         for (size_t other = 0; other < MIN(tensors, MOST_COMPARED) && !differs; other++)
-            differs = explain_difference(variants, field, other, broadcasts);
+            differs = explain_difference(variants, field, other, broadcasts) ||
+                      (broadcasts && explain_broadcast(variants, field, other));
     }
-    explain_low_ranks(variants);
+    if (!differs)
+        explain_low_ranks(variants);
     /* That a difference takes its axis, and a size of 2, to show goes without saying. */
     for (size_t field = 0; field < tensors && !differs; field++)
         explain_high_rank(variants, field);

@@ -48,8 +48,7 @@ rk_trial rk_variants_test_shape(rk_variants *variants, size_t field, const char 
                                              rk_shape_format(&new).text, rk_shape_format(&old).text));
 }
 
-/* "a, b" `last` "c" */
-static const char *listed(rk_variants *variants, const GPtrArray *phrases, const char *last) {
+const char *rk_variants_listed(rk_variants *variants, const GPtrArray *phrases, const char *last) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (unsigned i = 0; i < phrases->len; i++)
         g_string_append_printf(text, "%s%s",
@@ -82,11 +81,13 @@ static void explain_dtype(rk_variants *variants, rk_dtype dtype, unsigned *needs
     }
     if (passing && next == G_N_ELEMENTS(others)) {
         g_ptr_array_insert(alike, 0, (char *)name);
-        g_ptr_array_insert(variants->needs, (int)(*needs)++, (char *)listed(variants, alike, " or "));
+        g_ptr_array_insert(variants->needs, (int)(*needs)++,
+                           (char *)rk_variants_listed(variants, alike, " or "));
     } else if (alike->len) {
         add_once(variants->remarks,
-                 rk_variants_text(variants, "also fails with %s for %s%s%s", listed(variants, alike, " or "),
-                                  name, passing ? ", but not with " : "", passing ? passing : ""));
+                 rk_variants_text(variants, "also fails with %s in place of %s%s%s",
+                                  rk_variants_listed(variants, alike, " or "), name,
+                                  passing ? ", but not with " : "", passing ? passing : ""));
     }
 }
 
@@ -120,7 +121,8 @@ static const char *values_text(rk_variants *variants, const rk_array *array) {
         return NULL;
     for (int64_t i = 0; i < rk_array_stored(array); i++)
         g_ptr_array_add(values, (char *)value_text(variants, array, i));
-    return rk_variants_text(variants, values->len == 1 ? "%s" : "[%s]", listed(variants, values, ", "));
+    return rk_variants_text(variants, values->len == 1 ? "%s" : "[%s]",
+                            rk_variants_listed(variants, values, ", "));
 }
 
 static const struct {
@@ -235,6 +237,17 @@ static void explain_layouts(rk_variants *variants) {
     }
 }
 
+static void explain_omissions(rk_variants *variants) {
+    const rk_case *minimal = variants->minimal;
+    for (size_t i = 1; i < minimal->input_count; i++)
+        if (!minimal->inputs[i].count && !minimal->inputs[i].is_list && rk_case_input(minimal, i - 1)) {
+            rk_variants_draft(variants)->inputs[i] = minimal->inputs[i - 1];
+            if (rk_variants_try(variants) == RK_ACCEPTED)
+                rk_variants_test(variants, rk_variants_text(variants, "input %zu omitted", i),
+                                 rk_variants_text(variants, "input %zu is a copy of input %zu", i, i - 1));
+        }
+}
+
 static void explain_settings(rk_variants *variants) {
     const rk_case *minimal = variants->minimal;
     if (minimal->static_shapes) {
@@ -257,7 +270,8 @@ static void explain_settings(rk_variants *variants) {
     }
 }
 
-rk_explanation rk_explain(rk_arena *arena, const rk_case *minimal, rk_trials *trials) {
+rk_explanation rk_explain(rk_arena *arena, const rk_case *minimal, rk_trials *trials,
+                          rk_case_source *source) {
     enum { MOST_HINTS = 3 };
     g_autoptr(GPtrArray) needs = g_ptr_array_new(), hints = g_ptr_array_new(), remarks = g_ptr_array_new();
     rk_variants variants = {.arena = arena,
@@ -268,15 +282,22 @@ rk_explanation rk_explain(rk_arena *arena, const rk_case *minimal, rk_trials *tr
                             .remarks = remarks};
     explain_layouts(&variants);
     explain_settings(&variants);
+    /* How a call is made breaks no rule, so these hints are sure. */
+    g_ptr_array_extend(needs, hints, NULL, NULL);
+    g_ptr_array_set_size(hints, 0);
+    explain_omissions(&variants);
     rk_explain_shapes(&variants);
     explain_values(&variants);
     explain_attrs(&variants);
     explain_dtypes(&variants);
+    if (source && !variants.explanation.passing)
+        rk_explain_by_contrast(&variants, source);
     g_ptr_array_set_size(hints, (int)MIN(hints->len, MOST_HINTS));
     const GPtrArray *chosen = needs->len ? needs : hints;
     if (chosen->len)
         g_ptr_array_insert(
-            remarks, 0, (char *)rk_variants_text(&variants, "needs %s", listed(&variants, chosen, ", and ")));
+            remarks, 0,
+            (char *)rk_variants_text(&variants, "needs %s", rk_variants_listed(&variants, chosen, ", and ")));
     for (unsigned i = 0; i < remarks->len; i++)
         variants.explanation.text =
             i ? rk_variants_text(&variants, "%s; %s", variants.explanation.text, (char *)remarks->pdata[i])

@@ -11,7 +11,11 @@ typedef struct rk_explanation {
     const char *nearest;    /* how that one differs */
 } rk_explanation;
 
-/* Every part of the text rests on a variant that was run. */
-rk_explanation rk_explain(rk_arena *arena, const rk_case *minimal, rk_trials *trials);
+/* Gives a case of the same operator for each number, or false. `context` is that of the trials. */
+typedef bool rk_case_source(void *context, unsigned number, rk_case *item);
+
+/* Every part of the text rests on a variant that was run. Where no one change makes the case pass, it is set
+ * against a case from `source`, which may be NULL. */
+rk_explanation rk_explain(rk_arena *arena, const rk_case *minimal, rk_trials *trials, rk_case_source *source);
 
 #endif

@@ -64,9 +64,7 @@ static bool is_likely_alike(const rk_replayed *first, const rk_replayed *replaye
 static rk_trial classify(const rk_inquiry *inquiry, const rk_case *item, const rk_replayed *replayed) {
     const rk_replayed *first = inquiry->first;
     if (!replayed->signature)
-        return replayed->run.died || replayed->run.status > RK_UNSUPPORTED ? RK_UNTRIED
-               : replayed->run.status == RK_OK                             ? RK_ACCEPTED
-                                                                           : RK_REFUSED;
+        return replayed->run.died ? RK_UNTRIED : replayed->run.status == RK_OK ? RK_ACCEPTED : RK_REFUSED;
     if (strcmp(replayed->signature, first->signature) == 0)
         return replayed->needs_checker > first->needs_checker ||
                        replayed->after_refusal > first->after_refusal
@@ -103,6 +101,18 @@ static rk_trial attempt(void *context, const rk_case *item) {
         state->trials.left /= 2;
     rk_note_replay(inquiry->notebook, item, &replayed, false);
     return classify(inquiry, item, &replayed);
+}
+
+static bool draw_case(void *context, unsigned number, rk_case *item) {
+    const rk_inquiry *inquiry = ((attempts *)context)->inquiry;
+    g_autoptr(GRand) random = g_rand_new_with_seed(number);
+    /* Few choices make a small case. */
+    uint8_t choices[64];
+    size_t count = MIN(4 * number, sizeof choices);
+    for (size_t i = 0; i < count; i++)
+        choices[i] = (uint8_t)g_rand_int(random);
+    return rk_worker_decode(inquiry->worker, inquiry->arena, inquiry->original->op,
+                            (rk_bytes){choices, count}, item, NULL);
 }
 
 static rk_status reference_status(const rk_case *item, rk_message *message) {
@@ -208,7 +218,7 @@ static bool conclude(attempts *state, rk_conclusion *conclusion, GError **error)
     state->trials.failures_left = hangs                           ? HANGING_ATTEMPTS / 2
                                   : conclusion->replayed.run.died ? EXPLAINING_DEATHS
                                                                   : EXPLAINING_REPLAYS;
-    conclusion->explanation = rk_explain(inquiry->arena, &bare, &state->trials);
+    conclusion->explanation = rk_explain(inquiry->arena, &bare, &state->trials, draw_case);
     if (state->error)
         g_propagate_error(error, state->error);
     return !state->error;

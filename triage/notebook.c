@@ -1,9 +1,11 @@
 #include "triage/notebook.h"
 
 #include "harnesses/condition.h"
+#include "triage/edits.h"
 #include "triage/learner.h"
 
 #include <json-c/json.h>
+#include <math.h>
 #include <string.h>
 
 enum { FORMAT = 1, MOST_RULES = 8, MOST_FAULTS = 32, LONGEST_SAMPLE = 1 << 14, SHELF_BYTES = 1 << 17 };
@@ -39,10 +41,26 @@ static GBytes *shelf_take(shelf *from, unsigned index) {
     return g_ptr_array_steal_index(from->cases, index);
 }
 
+/* A large tensor is kept as a fill of its oddest value: its shape is what conditions mostly ask about. */
+static rk_case abridged(rk_arena *arena, const rk_case *item) {
+    enum { MOST_VALUES = 256 };
+    rk_case copy = rk_case_copy(arena, item);
+    copy.expected = (rk_arrays){0};
+    for (size_t field = 0, tensors = rk_case_tensor_count(item); field < tensors; field++) {
+        rk_array array = rk_field_get(item, field);
+        int64_t stored = rk_array_stored(&array), oddest = 0;
+        if (stored <= MOST_VALUES)
+            continue;
+        for (int64_t i = 1; i < stored && !isnan(rk_array_real(&array, oddest)); i++)
+            oddest = fabs(rk_array_real(&array, i)) <= fabs(rk_array_real(&array, oddest)) ? oddest : i;
+        rk_edit_fill(arena, &copy, field, rk_array_get(&array, oddest));
+    }
+    return copy;
+}
+
 static void shelf_add(shelf *to, const rk_case *item) {
     RK_SCOPED_ARENA(arena);
-    rk_case bare = *item;
-    bare.expected = (rk_arrays){0};
+    rk_case bare = abridged(&arena, item);
     rk_bytes packed = rk_case_pack(&arena, &bare);
     g_autoptr(GBytes) bytes = g_bytes_new(packed.data, packed.size);
     if (packed.size > LONGEST_SAMPLE ||

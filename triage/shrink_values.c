@@ -70,7 +70,8 @@ void rk_shrink_to_fills(rk_shrinker *shrinker) {
         rk_array array = rk_field_get(&shrinker->best, field);
         if (is_plain(&array) || offer_fill(shrinker, field, plainest(array.dtype, false)) ||
             offer_fill(shrinker, field, plainest(array.dtype, true)) || field >= tensors ||
-            rk_array_stored(&array) == 1 || offer_extremes(shrinker, field) || is_whole_and_small(&array))
+            rk_array_stored(&array) == 1 || shrinker->options->keeps_sizes ||
+            offer_extremes(shrinker, field) || is_whole_and_small(&array))
             continue;
         rk_case *draft = rk_shrinker_draft(shrinker);
         rk_edit_count_up(&shrinker->scratch, draft, field, 1, 1);

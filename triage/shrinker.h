@@ -26,6 +26,7 @@ void rk_shrink_all_sizes(rk_shrinker *shrinker);
 void rk_shrink_linked_sizes(rk_shrinker *shrinker);
 void rk_shrink_each_size(rk_shrinker *shrinker);
 void rk_shrink_ranks(rk_shrinker *shrinker);
+void rk_shrink_shape_tensors(rk_shrinker *shrinker);
 void rk_shrink_to_empty(rk_shrinker *shrinker);
 
 void rk_shrink_all_values(rk_shrinker *shrinker);

@@ -60,8 +60,7 @@ static bool sort_pass(job *job, const rk_case *item, GError **error) {
 
 static bool learn(job *job, GError **error) {
     RK_SCOPED_ARENA(arena);
-    for (rk_case item; !is_hurried(job) && rk_notebook_take_untried(job->notes->notebook, &arena, &item);
-         rk_arena_reset(&arena))
+    for (rk_case item; rk_notebook_take_untried(job->notes->notebook, &arena, &item); rk_arena_reset(&arena))
         if (!sort_pass(job, &item, error))
             return false;
     return rk_notebook_learn(job->notes->notebook, error);
@@ -108,7 +107,10 @@ static rk_finding *publish(job *job, const rk_case *original, const rk_conclusio
 /* The caller has claimed the signature. */
 static bool investigate(job *job, const rk_inquiry *inquiry, bool *holds, GError **error) {
     rk_conclusion conclusion;
+    int64_t start = g_get_monotonic_time();
     bool done = rk_inquire(inquiry, &conclusion, error);
+    g_debug("%s: examined in %d ms", inquiry->first->signature,
+            (int)((g_get_monotonic_time() - start) / 1000));
     *holds = conclusion.holds;
     rk_finding *finding = done && *holds ? publish(job, inquiry->original, &conclusion, error) : NULL;
     rk_ledger_release(job->bench->triage, inquiry->first->signature, finding);

@@ -26,6 +26,10 @@ rk_trial rk_variants_test(rk_variants *variants, const char *need, const char *c
 /* Tests a draft that differs in the shape of one tensor. */
 rk_trial rk_variants_test_shape(rk_variants *variants, size_t field, const char *need);
 
+/* "a, b", then `last`, then "c". */
+const char *rk_variants_listed(rk_variants *variants, const GPtrArray *phrases, const char *last);
+
 void rk_explain_shapes(rk_variants *variants);
+void rk_explain_by_contrast(rk_variants *variants, rk_case_source *source);
 
 #endif

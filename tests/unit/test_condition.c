@@ -23,6 +23,7 @@ static const char *const true_ones[] = {
     "length(pads) == 3 and least(pads) == -9 and value(pads, 2) == 2 and value(\"a:b\") < 1e0",
     "word(mode) == reflect and word(mode) != \"edge\" and word(to) == float16",
     "omitted(none) == 1 and omitted(absent) == 1 and omitted(axis) == 0",
+    "omissions == 1 and empties == 1 and scalars == 1",
     "rank(0) == 9 and inputs == 3 or count(0)<inf",
     "rank(0) == 2 or inputs == 9 and opset == 9",
 };

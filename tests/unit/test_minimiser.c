@@ -55,7 +55,7 @@ static void assert_meets(const char *text, const rk_case *item) {
 
 static rk_explanation explained(rk_arena *arena, injected *target, const rk_case *minimal) {
     g_auto(rk_trials) trials = trials_of(target, 200);
-    rk_explanation explanation = rk_explain(arena, minimal, &trials);
+    rk_explanation explanation = rk_explain(arena, minimal, &trials, NULL);
     assert_non_null(explanation.passing);
     assert_int_equal(run(target, explanation.passing), RK_ACCEPTED);
     return explanation;
@@ -189,7 +189,7 @@ static void any_case_can_be_minimised_and_explained(void **state) {
         rk_case item = rk_decode(&arena, &subject, (rk_bytes){bytes, sizeof bytes});
         g_auto(rk_trials)
             trials = {.run = run_at_random, .context = random, .left = 200, .failures_left = 200};
-        rk_explain(&arena, &item, &trials);
+        rk_explain(&arena, &item, &trials, NULL);
         trials.left = 200;
         rk_case minimal =
             rk_minimise(&arena, &item, &trials, &(rk_minimiser_options){.may_empty = round % 2});
