@@ -85,11 +85,15 @@ check_onnxruntime() {
     released_adapter onnxruntime 1.24.2 include/onnxruntime/core/session
 }
 
+check_plugins() {
+    tidy_apart '^(targets/onednn|examples)/.*\.c$'
+}
+
 check_tensorflow() {
     released_adapter tensorflow 2.19.1 include
 }
 
-(($#)) || set -- format shell python workflows sources pytorch onnxruntime tensorflow
+(($#)) || set -- format shell python workflows sources plugins pytorch onnxruntime tensorflow
 failed=()
 for check in "$@"; do
     SECONDS=0

@@ -37,13 +37,30 @@ rk_arrays rk_described_bounds(rk_arena *arena, const rk_solved *solved, const rk
     return query.bounds;
 }
 
+/* The bounds of a float output, where there is one for each element; otherwise NULL. */
+static double *float_bounds(const rk_arrays *outputs, rk_arrays *bounds, size_t k) {
+    const rk_array *output = &outputs->items[k];
+    bool matching = k < bounds->count && rk_array_count(output) == rk_array_stored(&bounds->items[k]);
+    return matching && is_inexact(output->dtype) ? bounds->items[k].values : NULL;
+}
+
+void rk_add_accuracy(const rk_arrays *outputs, double accuracy, rk_arrays *bounds) {
+    for (size_t k = 0; k < outputs->count; k++) {
+        double *values = float_bounds(outputs, bounds, k);
+        for (int64_t i = 0, count = values ? rk_array_count(&outputs->items[k]) : 0; i < count; i++) {
+            double size = rk_magnitude(&outputs->items[k], i);
+            values[i] += isfinite(size) ? accuracy * fmax(size, 1) : 0;
+        }
+    }
+}
+
 void rk_loosen(rk_arrays *bounds, const rk_arrays *outputs, double factor, double ulps) {
     for (size_t k = 0; k < bounds->count && k < outputs->count; k++) {
         const rk_array *output = &outputs->items[k];
-        if (!is_inexact(output->dtype) || rk_array_count(output) != rk_array_stored(&bounds->items[k]))
+        double *values = float_bounds(outputs, bounds, k);
+        if (!values)
             continue;
-        double *values = bounds->items[k].values,
-               unit = ulps * rk_dtype_epsilon(rk_dtype_part(output->dtype));
+        double unit = ulps * rk_dtype_epsilon(rk_dtype_part(output->dtype));
         for (int64_t i = 0, count = rk_array_count(output); i < count; i++) {
             double size = rk_magnitude(output, i);
             values[i] = factor * values[i] + (isfinite(size) ? unit * size : 0);

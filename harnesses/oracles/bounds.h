@@ -12,6 +12,8 @@ rk_arrays rk_arranged_reference(rk_arena *arena, const rk_solved *solved, const 
 rk_arrays rk_described_bounds(rk_arena *arena, const rk_solved *solved, const rk_translation *way);
 /* Multiplies each bound by `factor`, and adds `ulps` of the value in `outputs`, in its own dtype. */
 void rk_loosen(rk_arrays *bounds, const rk_arrays *outputs, double factor, double ulps);
+/* Adds `accuracy` to the bound of each finite float, times its magnitude where that is above 1. */
+void rk_add_accuracy(const rk_arrays *outputs, double accuracy, rk_arrays *bounds);
 
 /* Whether the library gives `outputs` for `item` again, several times. */
 bool rk_repeats(const rk_executor *executor, rk_arena *arena, const rk_case *item, const rk_arrays *outputs);

@@ -22,9 +22,21 @@ static const rk_translation *way_of(const rk_trial *trial) {
     return trial->outcome->lowered.translation;
 }
 
+/* The operator's tolerance, and the accuracy that the library admits to. */
+static rk_arrays allowed_errors(const rk_trial *trial) {
+    const rk_plugin *plugin = trial->executor->catalog.plugin;
+    rk_arrays bounds = rk_described_bounds(trial->arena, &trial->shown, way_of(trial));
+    double accuracy = plugin->accuracy ? plugin->accuracy(trial->outcome->lowered.native.op) : 0;
+    if (accuracy > 0) {
+        rk_arrays expected = rk_arranged_reference(trial->arena, &trial->shown, way_of(trial));
+        rk_add_accuracy(&expected, accuracy, &bounds);
+    }
+    return bounds;
+}
+
 static bool bound_by_description(rk_trial *trial, rk_claim *claim, rk_arrays *bounds) {
     (void)claim;
-    *bounds = rk_described_bounds(trial->arena, &trial->shown, way_of(trial));
+    *bounds = allowed_errors(trial);
     return true;
 }
 
@@ -48,7 +60,7 @@ static bool reference_agrees(const rk_trial *trial) {
 static bool bound_both_sides(const rk_trial *trial, const rk_claim *claim, double ulps, rk_arrays *bounds) {
     if (!trial->shown.described)
         return false;
-    *bounds = rk_described_bounds(trial->arena, &trial->shown, way_of(trial));
+    *bounds = allowed_errors(trial);
     for (size_t i = 0; i < claim->expected.count && i < trial->outcome->outputs.count; i++)
         if (i >= bounds->count || bounds->items[i].dtype == RK_NO_DTYPE ||
             !rk_shape_equal(&bounds->items[i].shape, &claim->expected.items[i].shape))

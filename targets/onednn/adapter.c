@@ -394,6 +394,8 @@ static rk_status concat(rk_call *call) {
 /* Integer arithmetic saturates in oneDNN and wraps in ONNX, so integers are only moved and compared. */
 #define FLOATS (RK_ONLY(RK_FLOAT32) | RK_ONLY(RK_BFLOAT16))
 #define ORDERED (FLOATS | RK_ONLY(RK_INT8) | RK_ONLY(RK_UINT8))
+/* What oneDNN's own tests allow its logarithm, its tanh, and the functions made from them. */
+#define ROUGH 4e-5
 
 static const rk_binding bindings[] = {
     {"abs", eltwise, FLOATS, .variant = dnnl_eltwise_abs},
@@ -404,9 +406,9 @@ static const rk_binding bindings[] = {
     {"conv_transpose", convolve, FLOATS, .variant = dnnl_deconvolution_direct},
     {"div", binary, FLOATS, .variant = dnnl_binary_div},
     {"exp", eltwise, FLOATS, .variant = dnnl_eltwise_exp},
-    {"gelu", eltwise, FLOATS, .variant = dnnl_eltwise_gelu_erf},
-    {"log", eltwise, FLOATS, .variant = dnnl_eltwise_log},
-    {"log_softmax", softmax, FLOATS, .variant = dnnl_softmax_log},
+    {"gelu", eltwise, FLOATS, .variant = dnnl_eltwise_gelu_erf, .accuracy = ROUGH},
+    {"log", eltwise, FLOATS, .variant = dnnl_eltwise_log, .accuracy = ROUGH},
+    {"log_softmax", softmax, FLOATS, .variant = dnnl_softmax_log, .accuracy = ROUGH},
     {"matmul", matmul, .dtypes = FLOATS},
     {"max", binary, ORDERED, .variant = dnnl_binary_max},
     {"max_pool", pool, ORDERED, .variant = dnnl_pooling_max},
@@ -421,10 +423,10 @@ static const rk_binding bindings[] = {
     {"round", eltwise, FLOATS, .variant = dnnl_eltwise_round},
     {"sigmoid", eltwise, FLOATS, .variant = dnnl_eltwise_logistic},
     {"softmax", softmax, FLOATS, .variant = dnnl_softmax_accurate},
-    {"softplus", eltwise, FLOATS, .variant = dnnl_eltwise_soft_relu},
+    {"softplus", eltwise, FLOATS, .variant = dnnl_eltwise_soft_relu, .accuracy = ROUGH},
     {"sqrt", eltwise, FLOATS, .variant = dnnl_eltwise_sqrt},
     {"sub", binary, FLOATS, .variant = dnnl_binary_sub},
-    {"tanh", eltwise, FLOATS, .variant = dnnl_eltwise_tanh},
+    {"tanh", eltwise, FLOATS, .variant = dnnl_eltwise_tanh, .accuracy = ROUGH},
     {"transpose", transpose, .dtypes = ORDERED},
     {0},
 };

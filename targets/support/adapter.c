@@ -85,6 +85,11 @@ static const rk_schema *schemas(size_t *count) {
     return adapter.schemas;
 }
 
+static double accuracy(const char *op) {
+    const rk_binding *binding = binding_of(op);
+    return binding ? binding->accuracy : 0;
+}
+
 /* The reference's outputs are still held while the new ones are allocated: in memory of theirs, an element
  * that the library forgets would look right. */
 static rk_status check_and_allocate(rk_call *call) {
@@ -141,6 +146,7 @@ const rk_plugin *rk_adapt(rk_plugin plugin, const rk_binding *bindings) {
     plugin.load = load;
     plugin.schemas = schemas;
     plugin.run = run;
+    plugin.accuracy = accuracy;
     adapter.plugin = plugin;
     return &adapter.plugin;
 }

@@ -38,6 +38,10 @@ static rk_status tell(rk_call *call) {
     return RK_FAIL(&call->message, RK_INVALID, "variant %d, %zu in, %zu out", rk_variant(), call->input_count,
                    call->output_count);
 }
+static rk_status nearly_two(rk_call *call) {
+    *(float *)call->outputs->data = 2.001F;
+    return RK_OK;
+}
 const rk_plugin *rk_plugin_entry(void) {
     static const rk_binding bindings[] = {$1, {0}};
     return rk_adapt((rk_plugin){.name = "toy"}, bindings);
@@ -110,6 +114,12 @@ answer() {
     [ "$(answer onnx::Add 14 "${two/float/int}" "${two/float/int}")" = "unsupported: toy has no add for int32" ]
     [[ $(answer onnx::Add 6 "$two" "$two") == "unsupported: "*opset ]]
     [ "$(answer onnx::Sub 14 "$two" "$three")" = "rejected: variant 0, 2 in, 0 out" ]
+}
+
+@test "a result may be off by the accuracy that its binding admits to, and no more" {
+    with_bindings '{"sqrt", nearly_two, .accuracy = 6e-4}, {"abs", nearly_two, .accuracy = 4e-4}'
+    [[ $(answer onnx::Sqrt 13 '{"dtype": "float32", "shape": [1], "fill": 4}') == ok:* ]]
+    [[ $(answer onnx::Abs 13 '{"dtype": "float32", "shape": [1], "fill": 2}') == finding:* ]]
 }
 
 @test "a binding of an unknown operator is refused by name" {

@@ -36,7 +36,7 @@ unsupported() {
     gives '.status == "unsupported"' "$@"
 }
 
-@test "products, windows and softmax give the values worked out by hand" {
+@test "products, windows and softmax give known values" {
     local row
     row=$(tensor 1,1,5 1,2,3,4,5)
     equals 17,39 MatMul '' "$(tensor 2,2 1,2,3,4)" "$(tensor 2 5,6)"
@@ -67,11 +67,17 @@ unsupported() {
     unsupported AveragePool '"kernel_shape": [2], "strides": [2], "ceil_mode": 1, "count_include_pad": 1' "$row"
 }
 
-@test "generated calls, threads and strides among them, agree with the reference" {
+@test "generated calls agree with the reference" {
     run -0 rankle fuzz add average_pool concat conv conv_transpose div matmul max max_pool min mul reduce_max \
         reduce_mean reduce_min reduce_prod reduce_sum softmax sub transpose \
         --target onednn@system --runs 500 --seed 1 --no-seeds --out out
     jq --exit-status '.operators | length == 19 and all(.compared >= 20) and .conv.blocks > 100' out/stats.json
+}
+
+@test "a call may use threads, after a worker has forked" {
+    echo '{"op": "onnx::MatMul", "threads": 3, "inputs": [{"dtype": "float32", "shape": [64, 256], "fill": 1},
+           {"dtype": "float32", "shape": [256, 64], "fill": 2, "strides": [1, 256]}]}' >case.json
+    rankle run case.json --target onednn@system --json | jq --exit-status '.status == "ok" and .compared'
 }
 
 @test "the same file builds as a user's project, with its harnesses" {

@@ -18,14 +18,16 @@ typedef struct rk_binding {
     rk_status (*run)(rk_call *call);
     rk_dtypes dtypes; /* those of input 0 that reach `run`; 0 for all */
     int variant;      /* for a function that serves several operators: see rk_variant */
+    double accuracy;  /* where the library approximates on purpose: see rk_plugin */
     /* For a library that checks its own arguments: `run` gets invalid calls too, may find any input missing,
      * and makes its outputs with rk_output. */
     bool unchecked;
 } rk_binding;
 
 /* What rk_plugin_entry returns. `bindings` is static, and ends in {0}. `plugin` needs only `name`: `abi`,
- * `schemas` and `run` are filled in, `alignment` is malloc's unless set, and `libraries` are those given to
- * rankle_add_target unless set. A binding that names no described operator makes loading fail. */
+ * `schemas`, `run` and `accuracy` are filled in, `alignment` is malloc's unless set, and `libraries` are
+ * those given to rankle_add_target unless set. A binding that names no described operator makes loading fail.
+ */
 const rk_plugin *rk_adapt(rk_plugin plugin, const rk_binding *bindings);
 
 /* Within a binding's `run`: its `variant`, and the request that it serves. */

@@ -166,6 +166,9 @@ typedef struct rk_plugin {
      * the expected and the actual values, and exits with 1. */
     rk_status (*reproduce)(const rk_request *request, const rk_expectation *expectation, rk_files *files,
                            rk_message *message);
+    /* Optional. For a described operator that the library approximates on purpose: the error that it allows
+     * itself in a float result, relative above 1 and absolute below. It adds to the operator's tolerance. */
+    double (*accuracy)(const char *op);
 } rk_plugin;
 
 __attribute__((visibility("default"))) const rk_plugin *rk_plugin_entry(void);
