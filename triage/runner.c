@@ -75,7 +75,8 @@ static bool compile(rk_runner *runner, GError **error) {
     g_auto(GStrv) arguments = compiler_arguments(runner->target);
     rk_confinement confinement = {runner->folder, runner->output, .milliseconds = COMPILING_MILLISECONDS};
     int wait_status;
-    if (!rk_confined_run(arguments, NULL, &confinement, &wait_status, error))
+    /* clang takes every % in the path of a temporary file for a place to put a random digit. */
+    if (!rk_confined_run(arguments, (char *[]){"TMPDIR=.", NULL}, &confinement, &wait_status, error))
         return false;
     if (wait_status == 0)
         return true;

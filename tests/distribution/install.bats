@@ -38,10 +38,10 @@ works_from() {
     as_user "$1/bin/rankle" fuzz index_select --engine afl --runs 3000 --seed 1 --out "with afl"
     jq -e '.operators[] | .accepted > 500' "with afl/stats.json"
     run -1 as_user "$1/bin/rankle" fuzz index_select --target "$place/injected fault.so" --runs 50000 --seed 1 \
-        --stop-after 1 --out faulty
-    jq -e '.kind == "out-of-bounds" and .reproduced' faulty/findings/*/finding.json
-    as_user "$1/bin/rankle" report faulty || [ $? = 1 ]
-    grep -q index_select faulty/report.html
+        --stop-after 1 --out "100% faulty"
+    jq -e '.kind == "out-of-bounds" and .reproduced' "100% faulty"/findings/*/finding.json
+    as_user "$1/bin/rankle" report "100% faulty" || [ $? = 1 ]
+    grep -q index_select "100% faulty/report.html"
 }
 
 # completes WORD... prints what is offered for the last word.
