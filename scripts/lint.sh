@@ -41,7 +41,7 @@ tidy_apart() {
 }
 
 check_format() {
-    on_files '\.(c|h|cc)$' clang-format --dry-run --Werror
+    on_files '\.(c|h|cc)$' clang-format --dry-run --Werror --ferror-limit=1
 }
 
 check_shell() {
