@@ -18,7 +18,7 @@ setup = $(if $(filter no,$(SETUP)),:,scripts/setup.sh)
 quoted = '$(subst ','\'',$1)'
 
 .NOTPARALLEL:
-.PHONY: all fuzz harnesses test test-targets test-programs lint bench install package clean help
+.PHONY: all fuzz harnesses seeds test test-targets test-programs lint bench install package clean help
 
 all: ## build build/bin/rankle
 	@$(setup) build
@@ -44,6 +44,9 @@ harnesses: ## build a program for each operator, in build/libfuzzer/bin and buil
 	@$(setup) build afl
 	cmake --preset libfuzzer && cmake --build --preset libfuzzer
 	cmake --preset afl && cmake --build --preset afl
+
+seeds: all ## write corpus/ and dictionaries/ again
+	@cmake --build build --target seeds
 
 test-programs: all
 	@$(setup) test

@@ -8,3 +8,6 @@ target_link_libraries(rankle PRIVATE rankle-cli)
 # What the command starts, loads, and builds adapters from.
 add_dependencies(rankle rankle-worker rankle-worker-sanitized rankle-mutator rankle-kernels-plugin rankle-tensorflow-proto)
 install(TARGETS rankle DESTINATION bin)
+
+add_dependencies(rankle rankle-lines-plugin)
+add_subdirectory(seeds)

@@ -4,6 +4,7 @@
 
 enum { RK_EXIT_CLEAN, RK_EXIT_FINDINGS, RK_EXIT_FAULT };
 
+int rk_command_coverage(int argc, char **argv);
 int rk_command_fuzz(int argc, char **argv);
 int rk_command_import(int argc, char **argv);
 int rk_command_install(int argc, char **argv);

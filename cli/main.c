@@ -20,6 +20,7 @@ static const struct {
     {"import", rk_command_import, "add ONNX models to a campaign's corpus"},
     {"merge", rk_command_merge, "join campaigns"},
     {"report", rk_command_report, "write a campaign's report.html and report.sarif"},
+    {"coverage", rk_command_coverage, "list the code that a campaign's corpus reaches"},
 };
 
 static void print_usage(FILE *out) {

@@ -116,16 +116,21 @@ static rk_status reproduce(errand *job) {
     RK_TRY(lower(job, &lowered));
     rk_wrong wrong = rk_unpack_wrong(job->arena, job->command->wrong);
     bool expects = wrong.output < wrong.expected.count;
-    rk_array expected = expects ? rk_array_unshared(job->arena, &wrong.expected.items[wrong.output]) : (rk_array){0};
+    rk_array expected =
+        expects ? rk_array_unshared(job->arena, &wrong.expected.items[wrong.output]) : (rk_array){0};
     rk_tensor view = rk_array_view(&expected);
     rk_expectation expectation = {wrong.output, rk_dlpack_from(&view), wrong.element, wrong.tolerance};
-    job->files = (rk_files){.folder = job->host->plugin_folder, .add = add_file, .templates = job->host->templates};
+    job->files =
+        (rk_files){.folder = job->host->plugin_folder, .add = add_file, .templates = job->host->templates};
     job->reply->files = RK_NEW(job->arena, Rk__Pb__File *, MOST_FILES);
-    return rk_execute_reproduce(&job->host->executor, job->arena, &lowered.native, expects ? &expectation : NULL, &job->files, &job->message);
+    return rk_execute_reproduce(&job->host->executor, job->arena, &lowered.native,
+                                expects ? &expectation : NULL, &job->files, &job->message);
 }
 
 static rk_status list_blocks(errand *job) {
     Rk__Pb__Reply *reply = job->reply;
+    /* Counters may still hold the warm-up's blocks, which would otherwise pass for the next case's. */
+    rk_coverage_collect(NULL, 0);
     size_t end = rk_coverage_count();
     reply->modules = RK_NEW(job->arena, Rk__Pb__Module *, MOST_MODULES);
     for (size_t index = job->command->first; index < end; index++) {

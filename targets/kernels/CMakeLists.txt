@@ -15,3 +15,15 @@ endfunction()
 
 rankle_kernels_plugin(rankle-kernels-plugin "${PROJECT_BINARY_DIR}/lib/rankle/kernels")
 install(TARGETS rankle-kernels-plugin LIBRARY DESTINATION lib/rankle/kernels)
+
+# And once more for llvm-cov. Relocation lets the counters live in the profile's file, where forked children and
+# a process that ends with _exit still count.
+set(profile -fprofile-instr-generate -fcoverage-mapping "SHELL:-mllvm -runtime-counter-relocation")
+add_library(rankle-kernels-profiled OBJECT ${sources})
+target_compile_options(rankle-kernels-profiled PRIVATE ${profile} -O1)
+add_library(rankle-lines-plugin MODULE)
+target_link_libraries(rankle-lines-plugin PRIVATE rankle-kernels-entry rankle-kernels-profiled rankle-plugin)
+target_link_options(rankle-lines-plugin PRIVATE -fprofile-instr-generate LINKER:-Bsymbolic)
+set_target_properties(rankle-lines-plugin PROPERTIES PREFIX "" OUTPUT_NAME lines
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/rankle/kernels")
+install(TARGETS rankle-lines-plugin LIBRARY DESTINATION lib/rankle/kernels)

@@ -1,1 +1,5 @@
 rankle_bats_tests()
+
+rankle_test(test_home_libraries.c rankle-cli)
+add_dependencies(test_home_libraries rankle)
+set_tests_properties(test_home_libraries PROPERTIES LABELS targets)

@@ -1,0 +1,5 @@
+
+onnx::Cast"	ÿ*	
+to"*
+
+round_mode2downx

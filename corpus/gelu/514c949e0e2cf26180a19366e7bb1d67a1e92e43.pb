@@ -1,0 +1,3 @@
+
+onnx::Gelu"ZÀL@*
+approximate2nonex

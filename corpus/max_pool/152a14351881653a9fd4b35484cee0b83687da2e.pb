@@ -1,0 +1,4 @@
+onnx::MaxPool"ÿ *
+auto_pad2
+SAME_LOWER*
+kernel_shape"x

@@ -1,0 +1,3 @@
+onnx::MaxPool"ýþ*
+auto_pad2VALID*
+kernel_shape"x

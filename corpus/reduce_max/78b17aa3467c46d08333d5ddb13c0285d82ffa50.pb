@@ -1,0 +1,2 @@
+onnx::ReduceMax"d*
+noop_with_empty_axes"x

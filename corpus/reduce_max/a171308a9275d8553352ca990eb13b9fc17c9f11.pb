@@ -1,0 +1,2 @@
+onnx::ReduceMax"ÿ*
+keepdims"x

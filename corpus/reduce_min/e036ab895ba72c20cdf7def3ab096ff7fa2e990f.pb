@@ -1,0 +1,3 @@
+onnx::ReduceMin"		*
+keepdims"*
+noop_with_empty_axes"x

@@ -1,0 +1,1 @@
+onnx::Softmaxx

@@ -1,0 +1,3 @@
+onnx::Split"
+*
+num_outputs"0x
