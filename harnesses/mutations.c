@@ -232,19 +232,20 @@ static const struct {
     unsigned weight;
     bool (*of_tensors)(scene *at);
     bool (*of_attrs)(rk_draft *draft, const rk_subject *subject);
+    bool retypes; /* it may change the dtypes or the number of the inputs */
 } mutations[] = {
     /* A model of its own costs as much as fifty calls to a shared one. */
     {RK_PRESENTING, 28, .of_tensors = change_layout},    {RK_PRESENTING, 3, .of_tensors = make_constant},
     {RK_PRESENTING, 1, .of_tensors = declare_shapes},    {RK_VARYING, 5, .of_tensors = redraw_values},
     {RK_VARYING, 4, .of_tensors = set_edge_value},       {RK_VARYING, 6, .of_tensors = vary_dims},
-    {RK_VARYING, 1, .of_tensors = empty_dims},           {RK_VARYING, 3, .of_tensors = change_linked_dtypes},
+    {RK_VARYING, 1, .of_tensors = empty_dims},           {RK_VARYING, 3, .of_tensors = change_linked_dtypes, .retypes = true},
     {RK_VARYING, 1, .of_tensors = change_linked_ranks},  {RK_VARYING, 2, .of_attrs = rk_nudge_attr},
     {RK_VARYING, 3, .of_attrs = rk_redraw_attr},         {RK_BREAKING, 7, .of_tensors = change_one_dim},
     {RK_BREAKING, 5, .of_tensors = change_rank},         {RK_BREAKING, 5, .of_tensors = replace_shape},
     {RK_BREAKING, 1, .of_tensors = empty_dims},          {RK_BREAKING, 1, .of_tensors = change_linked_ranks},
     {RK_BREAKING, 2, .of_tensors = make_vast_and_empty}, {RK_BREAKING, 12, .of_tensors = break_integer},
-    {RK_BREAKING, 2, .of_tensors = change_one_dtype},    {RK_BREAKING, 1, .of_tensors = swap_tensors},
-    {RK_BREAKING, 2, .of_tensors = change_input_count},  {RK_BREAKING, 9, .of_attrs = rk_break_attr},
+    {RK_BREAKING, 2, .of_tensors = change_one_dtype, .retypes = true},    {RK_BREAKING, 1, .of_tensors = swap_tensors, .retypes = true},
+    {RK_BREAKING, 2, .of_tensors = change_input_count, .retypes = true},  {RK_BREAKING, 9, .of_attrs = rk_break_attr},
     {RK_BREAKING, 3, .of_attrs = rk_resize_attr},        {RK_BREAKING, 1, .of_attrs = rk_drop_attr},
 };
 
@@ -259,7 +260,7 @@ static size_t pick_mutation(rk_draft *draft, rk_intent intent) {
     return row;
 }
 
-void rk_mutate(rk_draft *draft, const rk_subject *subject, rk_intent intent) {
+static void mutate(rk_draft *draft, const rk_subject *subject, rk_intent intent, bool only_data) {
     scene at;
     at.draft = draft;
     at.count = rk_case_arrays(draft->item, at.arrays);
@@ -272,9 +273,19 @@ void rk_mutate(rk_draft *draft, const rk_subject *subject, rk_intent intent) {
     }
     for (int attempt = 0; attempt < 6; attempt++) {
         size_t row = pick_mutation(draft, intent);
+        if (only_data && (mutations[row].of_attrs || mutations[row].retypes))
+            continue;
         at.chosen = at.count ? at.arrays[rk_choose(draft->choices, at.count)] : NULL;
         if (mutations[row].of_attrs ? mutations[row].of_attrs(draft, subject)
                                     : at.chosen && mutations[row].of_tensors(&at))
             return;
     }
+}
+
+void rk_mutate(rk_draft *draft, const rk_subject *subject, rk_intent intent) {
+    mutate(draft, subject, intent, false);
+}
+
+void rk_mutate_data(rk_draft *draft, rk_intent intent) {
+    mutate(draft, NULL, intent, true);
 }

@@ -14,6 +14,13 @@ void rk_pool_offer(rk_pool *pool, rk_bytes accepted) {
     pool->cases[turn % RK_POOL_CASES].size = accepted.size;
 }
 
+static void drop_model(rk_case *item) {
+    rk_array *arrays[RK_MAX_INPUTS];
+    for (size_t i = 0, count = rk_case_arrays(item, arrays); i < count; i++)
+        arrays[i]->constant = false;
+    item->static_shapes = item->unoptimized = false;
+}
+
 /* What belongs to one run of the parent is not inherited. Models of their own are slow, so few children keep
  * one. */
 static void start_child(rk_draft *draft) {
@@ -21,12 +28,8 @@ static void start_child(rk_draft *draft) {
     item->expected = (rk_arrays){0};
     item->transformation_count = 0;
     item->threads = 0;
-    if (rk_one_in(draft, 8))
-        return;
-    rk_array *arrays[RK_MAX_INPUTS];
-    for (size_t i = 0, count = rk_case_arrays(item, arrays); i < count; i++)
-        arrays[i]->constant = false;
-    item->static_shapes = item->unoptimized = false;
+    if (!rk_one_in(draft, 8))
+        drop_model(item);
 }
 
 static rk_case checked(rk_draft *draft, const rk_subject *subject) {
@@ -52,6 +55,17 @@ rk_case rk_mutant(rk_arena *arena, const rk_subject *subject, const rk_pool *poo
     while (rk_one_in(&draft, 4));
     if (rk_one_in(&draft, 8))
         rk_mutate(&draft, subject, RK_PRESENTING);
+    return checked(&draft, subject);
+}
+
+rk_case rk_sibling(rk_arena *arena, const rk_subject *subject, const rk_case *parent, uint64_t seed) {
+    rk_choices choices = rk_choices_of_seed(seed);
+    rk_case item = rk_case_copy(arena, parent);
+    rk_draft draft = {.choices = &choices, .arena = arena, .item = &item};
+    drop_model(&item);
+    do
+        rk_mutate_data(&draft, rk_one_in(&draft, 2) ? RK_BREAKING : RK_VARYING);
+    while (rk_one_in(&draft, 3));
     return checked(&draft, subject);
 }
 

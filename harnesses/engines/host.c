@@ -35,6 +35,7 @@ static bool run_against(void *context, rk_arena *arena, const rk_case *item, rk_
     command.item = rk_binary_of(rk_case_pack(arena, item));
     command.cap = host->executor.settings.cap;
     command.milliseconds = AGAINST_MILLISECONDS;
+    command.quick = true;
     const Rk__Pb__Reply *reply = rk_channel_ask(RK_AGAINST_FD, arena, &command);
     if (!reply || reply->ended || reply->status != RK_OK)
         return false;

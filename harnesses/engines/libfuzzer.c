@@ -19,6 +19,30 @@ static struct {
     bool valid;
 } made;
 
+/* A case with new dtypes or attributes may cost a library fifty times a call, to build a session or a kernel. The
+ * time that such cases take is matched with time for siblings of an accepted one, which reuse what was built. */
+static struct {
+    rk_arena arena;
+    rk_case parent;
+    int64_t credit; /* nanoseconds */
+    bool in_hand;   /* the case that is running is a sibling */
+} siblings;
+
+static void account(rk_bytes input) {
+    enum { USUAL_CALL = 20000, HARNESS = 3000, MOST_CREDIT = 2000000, FEW_ELEMENTS = 512 };
+    int64_t cost = (int64_t)running->last_call;
+    if (siblings.in_hand) {
+        siblings.credit -= cost + HARNESS;
+    } else if (cost > USUAL_CALL && siblings.credit < MOST_CREDIT && !running->burst->runs) {
+        siblings.credit += cost < MOST_CREDIT ? cost : MOST_CREDIT;
+    }
+    if (!siblings.in_hand && siblings.credit > 0 && running->last_accepted && rk_case_elements(&made.item) <= FEW_ELEMENTS) {
+        rk_arena_reset(&siblings.arena);
+        siblings.parent = rk_decode(&siblings.arena, &running->subject, input);
+    }
+    siblings.in_hand = false;
+}
+
 static int test_one_input(const uint8_t *data, size_t size) {
     if (rk_loop_is_over(running))
         _exit(0);
@@ -29,6 +53,8 @@ static int test_one_input(const uint8_t *data, size_t size) {
     }
     made.valid = false;
     rk_loop_step(running, input, &made.item, !mutating);
+    if (mutating)
+        account(input);
     return 0;
 }
 
@@ -43,9 +69,15 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
     made.valid = false;
     if (running->burst->byte_level)
         return LLVMFuzzerMutate(data, size, capacity < 256 ? capacity : size > 256 ? size : 256);
+    if (running->burst->repeat)
+        return size;
     rk_arena_reset(&running->arena);
-    made.item = rk_mutant(&running->arena, &running->subject, &running->host->board->pool, (rk_bytes){data, size},
-                          running->steps << 32 | seed);
+    uint64_t own_seed = running->steps << 32 | seed;
+    siblings.in_hand = siblings.credit > 0 && siblings.parent.input_count;
+    if (siblings.in_hand)
+        made.item = rk_sibling(&running->arena, &running->subject, &siblings.parent, own_seed);
+    else
+        made.item = rk_mutant(&running->arena, &running->subject, &running->host->board->pool, (rk_bytes){data, size}, own_seed);
     return hand_over(data, capacity);
 }
 
@@ -53,7 +85,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
  * makes libFuzzer choose again. */
 size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second, size_t second_size,
                                  uint8_t *out, size_t capacity, unsigned seed) {
-    if (seed % 16 || running->burst->byte_level)
+    if (seed % 16 || running->burst->byte_level || running->burst->repeat || siblings.credit > 0)
         return 0;
     mutating = true;
     rk_arena_reset(&running->arena);

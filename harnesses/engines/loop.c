@@ -158,6 +158,8 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     uint64_t hash = rk_hash(0, input.data, input.size);
     if (++loop->steps % LOG_EVERY == 0)
         rk_host_clear_log();
+    loop->last_call = 0;
+    loop->last_accepted = false;
     rk_skip *skip = matching_skip(loop, item);
     if (board->fatal[hash % RK_COUNT(board->fatal)] == hash || (skip && skip->until_trial)) {
         if (skip && skip->until_trial)
@@ -170,7 +172,10 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     board->counts.cases++;
     size_t blocks = board->blocks_before = rk_coverage_count();
     rk_outcome outcome;
+    uint64_t start = nanoseconds();
     rk_execute(executor, &loop->arena, item, &outcome);
+    loop->last_call = nanoseconds() - start;
+    loop->last_accepted = outcome.status == RK_OK;
     rk_coverage_collect(NULL, 0);
     bool novel = rk_coverage_count() != blocks;
     /* The thorough run is a second one, so that what the library caches in the first takes no guarded slots.

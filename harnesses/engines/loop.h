@@ -21,6 +21,8 @@ typedef struct rk_loop {
     rk_choices choices;
     uint64_t steps;
     uint64_t started, judging; /* nanoseconds */
+    uint64_t last_call;        /* nanoseconds that the library took over the last case; 0 if it was skipped */
+    bool last_accepted;
 } rk_loop;
 
 /* Before the fork. The loop points into `command`, and what it needs lives in `arena`. */

@@ -194,6 +194,20 @@ static rk_status execute(runtime *self, const rk_request *request, const rk_tf_c
     return RK_OK;
 }
 
+/* Which kernel serves a call depends on the operator and the types alone. */
+static uint64_t hash_of_types(const rk_request *request, const rk_tf_call *call) {
+    uint64_t hash = (uintptr_t)call->entry;
+    for (size_t i = 0; i < request->input_count; i++)
+        for (size_t k = 0; k < request->inputs[i].count; k++) {
+            DLDataType type = request->inputs[i].items[k].tensor.dtype;
+            hash = (hash ^ (i << 16 | (uint64_t)type.code << 8 | type.bits)) * 0x9E3779B97F4A7C15;
+        }
+    for (size_t i = 0; i < call->entry->schema.attr_count; i++)
+        for (size_t k = 0; call->attrs[i] && call->entry->schema.attrs[i].type == RK_TYPE_DTYPE && k < call->attrs[i]->count; k++)
+            hash = (hash ^ (i << 16 | (uint64_t)rk_tf_type_parse(call->attrs[i]->strings[k]))) * 0x9E3779B97F4A7C15;
+    return hash;
+}
+
 rk_status rk_tf_run(const rk_request *request, rk_reply *reply) {
     /* A context's threads are fixed, so the usual single thread has a context to itself. */
     static runtime runtimes[2];
@@ -204,7 +218,17 @@ rk_status rk_tf_run(const rk_request *request, rk_reply *reply) {
         stop(self);
     if (!self->context)
         RK_TRY(start(self, request->threads, &reply->message));
-    return execute(self, request, &call, reply);
+    /* To say that it has no kernel, TensorFlow lists all that it has, which takes milliseconds. */
+    static const char lacking[] = "Could not find device for node";
+    static uint64_t without_kernel[1024];
+    uint64_t hash = hash_of_types(request, &call), *known = &without_kernel[hash >> 54];
+    if (*known != hash) {
+        rk_status status = execute(self, request, &call, reply);
+        if (status != RK_UNSUPPORTED || strncmp(reply->message.text, lacking, strlen(lacking)) != 0)
+            return status;
+    }
+    *known = hash;
+    return RK_FAIL(&reply->message, RK_UNSUPPORTED, "%s has no CPU kernel for these types", request->op);
 }
 
 static void ignore_output(rk_reply *reply, const DLTensor *tensor) {
