@@ -11,22 +11,33 @@
 enum { PRUNED_ABOVE = 1024, ALWAYS_KEPT = 384, PRUNING_MILLISECONDS = 1000 };
 
 char *rk_corpus_folder(const char *campaign, const char *target_label, const char *name) {
-    g_autofree char *target = rk_folder_escape(target_label), *operator = name ? rk_folder_escape(name) : NULL;
+    g_autofree char *target = rk_folder_escape(target_label), *operator= name ? rk_folder_escape(name) : NULL;
     return g_build_filename(campaign, "corpus", target, operator, NULL);
+}
+
+static char *path_of(const char *folder, rk_bytes packed) {
+    g_autofree char *hash = g_compute_checksum_for_data(G_CHECKSUM_SHA1, packed.data, packed.size);
+    return g_strdup_printf("%s/%s.pb", folder, hash);
+}
+
+bool rk_corpus_move(const char *folder, const char *from, const rk_case *item, GError **error) {
+    RK_SCOPED_ARENA(arena);
+    g_autofree char *path = path_of(folder, rk_case_pack(&arena, item));
+    return g_rename(from, path) == 0 || rk_refuse(error, "%s: %s", path, g_strerror(errno));
 }
 
 bool rk_corpus_add(const char *folder, const rk_case *item, GError **error) {
     RK_SCOPED_ARENA(arena);
     rk_bytes packed = rk_case_pack(&arena, item);
-    g_autofree char *hash = g_compute_checksum_for_data(G_CHECKSUM_SHA1, packed.data, packed.size);
-    g_autofree char *path = g_strdup_printf("%s/%s.pb", folder, hash);
+    g_autofree char *path = path_of(folder, packed);
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
     /* Engines read every file in the folder, so a partial one waits beside it, under a hidden name. */
     g_autofree char *partial = g_strdup_printf("%s/../.partial-%p", folder, (void *)g_thread_self());
     if (!rk_make_folder(folder, error))
         return false;
-    if (!g_file_set_contents_full(partial, (const char *)packed.data, (gssize)packed.size, G_FILE_SET_CONTENTS_NONE, 0666, error)) {
+    if (!g_file_set_contents_full(partial, (const char *)packed.data, (gssize)packed.size,
+                                  G_FILE_SET_CONTENTS_NONE, 0666, error)) {
         g_remove(partial);
         return false;
     }
@@ -34,7 +45,8 @@ bool rk_corpus_add(const char *folder, const rk_case *item, GError **error) {
 }
 
 static void set_aside(const char *campaign, const char *path, const char *why) {
-    g_autofree char *folder = g_build_filename(campaign, "unreadable", NULL), *name = g_path_get_basename(path);
+    g_autofree char *folder = g_build_filename(campaign, "unreadable", NULL),
+                    *name = g_path_get_basename(path);
     g_autofree char *aside = g_build_filename(folder, name, NULL);
     for (int copy = 2; g_file_test(aside, G_FILE_TEST_EXISTS); copy++) {
         g_free(aside);
@@ -75,7 +87,8 @@ static bool list_entry(void *context, const char *path, const rk_case *item) {
     listing *into = context;
     /* Files under other names were put there by the user. */
     if (g_regex_match_simple("/[0-9a-f]{40}\\.pb$", path, G_REGEX_RAW, 0))
-        g_array_append_vals(into->entries, &(entry){rk_arena_string(into->arena, path), rk_case_pack(into->arena, item)}, 1);
+        g_array_append_vals(into->entries,
+                            &(entry){rk_arena_string(into->arena, path), rk_case_pack(into->arena, item)}, 1);
     return true;
 }
 

@@ -12,9 +12,11 @@ char *rk_corpus_folder(const char *campaign, const char *target_label, const cha
 
 /* Stores a case under the hash of its bytes, whole or not at all. */
 bool rk_corpus_add(const char *folder, const rk_case *item, GError **error);
+/* The same for a case that is in the file `from`, on the same file system, which it takes. */
+bool rk_corpus_move(const char *folder, const char *from, const rk_case *item, GError **error);
 
-/* Calls `visit` on each Case in a folder, which may be missing. The case lasts for the call; false stops. With
- * a `campaign`, a file that cannot be read is named on standard error and moved to CAMPAIGN/unreadable/;
+/* Calls `visit` on each Case in a folder, which may be missing. The case lasts for the call; false stops.
+ * With a `campaign`, a file that cannot be read is named on standard error and moved to CAMPAIGN/unreadable/;
  * without one it is passed over. */
 typedef bool rk_corpus_visitor(void *context, const char *path, const rk_case *item);
 void rk_corpus_each(const char *folder, const char *campaign, rk_corpus_visitor *visit, void *context);

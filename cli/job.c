@@ -41,9 +41,11 @@ static bool prepare_corpus(rk_turn *turn, const char *op, GError **error) {
 
 static bool take_turn(rk_job *job, rk_slot *slot, double seconds, bool first, GError **error) {
     rk_campaign *campaign = job->campaign;
-    g_autofree char *escaped = rk_folder_escape(slot->name), *folder = g_build_filename(job->folder, "turns", escaped, NULL);
+    g_autofree char *escaped = rk_folder_escape(slot->name),
+                    *folder = g_build_filename(job->folder, "turns", escaped, NULL);
     g_auto(rk_turn) turn = {0};
-    if (!rk_turn_open(&turn, job, slot->name, folder, error) || (first && !prepare_corpus(&turn, slot->op, error)))
+    if (!rk_turn_open(&turn, job, slot->name, folder, error) ||
+        (first && !prepare_corpus(&turn, slot->op, error)))
         return false;
     turn.seconds = seconds;
     if (!(campaign->plan.afl ? rk_turn_with_afl : rk_turn_with_libfuzzer)(&turn, error))
@@ -61,11 +63,11 @@ static bool take_turn(rk_job *job, rk_slot *slot, double seconds, bool first, GE
 static bool recover_turns(rk_job *job, const char *turns, GError **error) {
     g_auto(GStrv) names = rk_list_folder(turns);
     for (char **escaped = names; *escaped; escaped++) {
-        g_autofree char *name = rk_folder_unescape(*escaped), *folder = g_build_filename(turns, *escaped, NULL);
-        g_autofree char *afl_queue = g_build_filename(folder, "afl", "default", "queue", NULL);
+        g_autofree char *name = rk_folder_unescape(*escaped),
+                        *folder = g_build_filename(turns, *escaped, NULL);
         g_auto(rk_turn) turn = {0};
-        if (!rk_turn_open(&turn, job, name, folder, error) || !rk_turn_harvest(&turn, turn.queue, error) ||
-            !rk_turn_harvest(&turn, afl_queue, error) || !rk_turn_triage(&turn, NULL, error))
+        if (!rk_turn_open(&turn, job, name, folder, error) || !rk_turn_harvest(&turn, error) ||
+            !rk_turn_triage(&turn, NULL, error))
             return false;
         rk_remove_tree(folder);
     }
@@ -78,7 +80,8 @@ static bool recover(rk_job *job, GError **error) {
     g_auto(GStrv) names = rk_list_folder(parent);
     for (char **name = names; *name; name++) {
         g_autofree char *turns = g_build_filename(parent, *name, "turns", NULL);
-        if (g_ascii_strtoull(*name, NULL, 10) % job->campaign->schedule.jobs == job->index && !recover_turns(job, turns, error))
+        if (g_ascii_strtoull(*name, NULL, 10) % job->campaign->schedule.jobs == job->index &&
+            !recover_turns(job, turns, error))
             return false;
     }
     return true;
@@ -86,16 +89,20 @@ static bool recover(rk_job *job, GError **error) {
 
 static bool start_workers(rk_job *job, GError **error) {
     rk_campaign *campaign = job->campaign;
-    g_autofree char *turns = g_build_filename(job->folder, "turns", NULL), *scratch = g_build_filename(job->folder, "triage", NULL);
+    g_autofree char *turns = g_build_filename(job->folder, "turns", NULL),
+                    *scratch = g_build_filename(job->folder, "triage", NULL);
     if (!rk_make_folder(turns, error) || !rk_make_folder(scratch, error))
         return false;
-    rk_worker_options options = {.folder = turns, .coverage = !campaign->plan.no_coverage, .against = campaign->plan.triage.against};
+    rk_worker_options options = {
+        .folder = turns, .coverage = !campaign->plan.no_coverage, .against = campaign->plan.triage.against};
     job->worker = rk_worker_start(campaign->plan.triage.target, &options, error);
     if (!job->worker)
         return false;
     job->bench = rk_bench_new(campaign->triage, scratch);
     if (job->index == 0 && (campaign->plan.no_coverage || rk_worker_coverage_note(job->worker)))
-        rk_campaign_tell(campaign, "fuzzing without coverage: %s", campaign->plan.no_coverage ? "--no-coverage was given" : rk_worker_coverage_note(job->worker));
+        rk_campaign_tell(campaign, "fuzzing without coverage: %s",
+                         campaign->plan.no_coverage ? "--no-coverage was given"
+                                                    : rk_worker_coverage_note(job->worker));
     g_mutex_lock(&campaign->lock);
     job->board = rk_worker_board(job->worker);
     g_mutex_unlock(&campaign->lock);

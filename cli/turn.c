@@ -7,10 +7,15 @@
 
 bool rk_turn_open(rk_turn *turn, rk_job *job, const char *name, const char *folder, GError **error) {
     const rk_campaign *campaign = job->campaign;
-    *turn = (rk_turn){.job = job, .name = name, .folder = g_strdup(folder), .queue = g_build_filename(folder, "queue", NULL),
-                      .inbox = g_build_filename(folder, "inbox", NULL),
-                      .corpus = rk_corpus_folder(campaign->folder->path, campaign->plan.triage.target->label, name)};
-    return rk_make_folder(turn->queue, error) && rk_make_folder(turn->inbox, error) && rk_make_folder(turn->corpus, error);
+    *turn = (rk_turn){
+        .job = job,
+        .name = name,
+        .folder = g_strdup(folder),
+        .queue = g_build_filename(folder, "queue", NULL),
+        .inbox = g_build_filename(folder, "inbox", NULL),
+        .corpus = rk_corpus_folder(campaign->folder->path, campaign->plan.triage.target->label, name)};
+    return rk_make_folder(turn->queue, error) && rk_make_folder(turn->inbox, error) &&
+           rk_make_folder(turn->corpus, error);
 }
 
 void rk_turn_close(rk_turn *turn) {
@@ -26,7 +31,8 @@ static uint64_t runs_done(const rk_turn *turn) {
 
 bool rk_turn_is_over(const rk_turn *turn) {
     const rk_campaign *campaign = turn->job->campaign;
-    return campaign->stopping || turn->spent >= turn->seconds || (campaign->plan.runs && runs_done(turn) >= campaign->plan.runs);
+    return campaign->stopping || turn->spent >= turn->seconds ||
+           (campaign->plan.runs && runs_done(turn) >= campaign->plan.runs);
 }
 
 const Rk__Pb__Command *rk_turn_command(rk_turn *turn, rk_arena *arena) {
@@ -71,32 +77,18 @@ void rk_turn_book(rk_turn *turn, double seconds) {
     turn->spent += seconds;
 }
 
-/* libFuzzer names a file by the hash of its bytes, as the corpus does, so a Case only has to move. */
-static bool move_case(const rk_turn *turn, const char *path, const char *name, rk_bytes bytes) {
-    g_autofree char *hash = g_compute_checksum_for_data(G_CHECKSUM_SHA1, bytes.data, bytes.size);
-    g_autofree char *kept = g_strdup_printf("%s/%s.pb", turn->corpus, name);
-    return g_str_equal(hash, name) && g_rename(path, kept) == 0;
-}
-
-bool rk_turn_harvest(rk_turn *turn, const char *queue, GError **error) {
+bool rk_turn_harvest(rk_turn *turn, GError **error) {
     RK_SCOPED_ARENA(arena);
-    g_auto(GStrv) names = rk_list_folder(queue);
+    g_auto(GStrv) names = rk_list_folder(turn->queue);
     for (char **name = names; *name; name++) {
-        g_autofree char *path = g_build_filename(queue, *name, NULL);
-        rk_bytes bytes;
+        g_autofree char *path = g_build_filename(turn->queue, *name, NULL);
         rk_case item;
         rk_arena_reset(&arena);
-        if (!rk_read_bytes(&arena, path, &bytes, error))
-            return false;
-        bool is_case = rk_looks_like_case(bytes) && rk_case_unpack(&arena, bytes, &item, NULL) == RK_OK;
-        if (!is_case && !rk_worker_decode(turn->job->worker, &arena, turn->name, bytes, &item, error))
-            return false;
-        rk_triage_note_pass(turn->job->campaign->triage, turn->name, &item);
-        if (is_case && move_case(turn, path, *name, bytes))
+        if (!rk_read_case(&arena, path, &item, NULL))
             continue;
-        if (!rk_corpus_add(turn->corpus, &item, error))
+        rk_triage_note_pass(turn->job->campaign->triage, turn->name, &item);
+        if (!rk_corpus_move(turn->corpus, path, &item, error))
             return false;
-        g_remove(path);
     }
     return true;
 }
@@ -128,7 +120,8 @@ static bool triage_file(rk_turn *turn, const char *path, rk_event event, GError 
     if (triaged.result != RK_NEW_FINDING)
         return true;
     turn->findings++;
-    rk_campaign_tell(campaign, "found in %s%s: %s", turn->name, triaged.suppressed ? " (suppressed)" : "", triaged.line.text);
+    rk_campaign_tell(campaign, "found in %s%s: %s", turn->name, triaged.suppressed ? " (suppressed)" : "",
+                     triaged.line.text);
     if (campaign->plan.stop_after && rk_triage_tally(campaign->triage).fresh >= campaign->plan.stop_after)
         campaign->stopping = true;
     return true;

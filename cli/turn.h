@@ -8,8 +8,8 @@ typedef struct rk_turn {
     rk_job *job;
     const char *name;
     char *corpus, *folder, *queue, *inbox;
-    double seconds;  /* to fuzz for; triage comes on top */
-    double spent;    /* fuzzing so far */
+    double seconds; /* to fuzz for; triage comes on top */
+    double spent;   /* fuzzing so far */
     rk_counts counts;
     size_t findings; /* new ones */
 } rk_turn;
@@ -24,8 +24,8 @@ bool rk_turn_is_over(const rk_turn *turn);
 const Rk__Pb__Command *rk_turn_command(rk_turn *turn, rk_arena *arena);
 /* Moves what the board has counted, and `seconds` of fuzzing, into the operator's figures. */
 void rk_turn_book(rk_turn *turn, double seconds);
-/* Moves the files that an engine has kept in `queue` into the corpus, as Cases. */
-bool rk_turn_harvest(rk_turn *turn, const char *queue, GError **error);
+/* Moves the Cases that the worker has kept from the queue into the corpus. */
+bool rk_turn_harvest(rk_turn *turn, GError **error);
 /* Triages each case in the inbox, and removes it. `count` may be NULL. */
 bool rk_turn_triage(rk_turn *turn, size_t *count, GError **error);
 

@@ -15,7 +15,8 @@ enum { POLL_MICROSECONDS = 20000, PATIENCE_POLLS = 250 };
 static bool write_command(rk_turn *turn, const char *path, GError **error) {
     RK_SCOPED_ARENA(arena);
     rk_bytes packed = rk_wire_pack(&arena, &rk_turn_command(turn, &arena)->base);
-    return g_file_set_contents_full(path, (const char *)packed.data, (gssize)packed.size, G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
+    return g_file_set_contents_full(path, (const char *)packed.data, (gssize)packed.size,
+                                    G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
 }
 
 /* afl-fuzz needs one input that does not crash, so a few streams of choices stand beside the corpus. */
@@ -26,15 +27,18 @@ static bool write_inputs(rk_turn *turn, const char *folder, GError **error) {
         uint8_t bytes[256] = {0};
         size_t size = i ? rk_random_choices(&turn->job->choices, bytes, sizeof bytes) : 1;
         g_autofree char *path = g_strdup_printf("%s/choices-%d", folder, i);
-        if (!g_file_set_contents_full(path, (const char *)bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666, error))
+        if (!g_file_set_contents_full(path, (const char *)bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666,
+                                      error))
             return false;
     }
     g_auto(GStrv) names = rk_list_folder(turn->corpus);
     for (char **name = names; *name; name++) {
-        g_autofree char *from = g_build_filename(turn->corpus, *name, NULL), *to = g_build_filename(folder, *name, NULL);
+        g_autofree char *from = g_build_filename(turn->corpus, *name, NULL),
+                        *to = g_build_filename(folder, *name, NULL);
         g_autofree char *bytes = NULL;
         gsize size;
-        if (g_file_get_contents(from, &bytes, &size, NULL) && !g_file_set_contents_full(to, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666, error))
+        if (g_file_get_contents(from, &bytes, &size, NULL) &&
+            !g_file_set_contents_full(to, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666, error))
             return false;
     }
     return true;
@@ -42,18 +46,33 @@ static bool write_inputs(rk_turn *turn, const char *folder, GError **error) {
 
 static GPid start(rk_turn *turn, const char *command_file, const char *log_path, GError **error) {
     const rk_plan *plan = &turn->job->campaign->plan;
-    g_autofree char *inputs = g_build_filename(turn->folder, "in", NULL), *outputs = g_build_filename(turn->folder, "afl", NULL);
+    g_autofree char *inputs = g_build_filename(turn->folder, "in", NULL),
+                    *outputs = g_build_filename(turn->folder, "afl", NULL);
     g_autofree char *seed = g_strdup_printf("%u", (unsigned)rk_choose(&turn->job->choices, INT32_MAX));
     g_autofree char *library = rk_home_path("lib/rankle/librankle-mutator.so");
     g_autofree char *mutator = g_strconcat("AFL_CUSTOM_MUTATOR_LIBRARY=", library, NULL);
-    g_autofree char *operator = g_strconcat("RANKLE_OPERATOR=", turn->name, NULL);
+    g_autofree char *operator= g_strconcat("RANKLE_OPERATOR=", turn->name, NULL);
     /* Our watchdog ends a slow case long before afl-fuzz would. It insists on the sanitizers' settings. */
-    char *arguments[] = {"afl-fuzz", "-i", inputs, "-o", outputs, "-s", seed, "-t", "60000", "-m", "none", NULL};
-    char *settings[] = {"AFL_NO_UI=1", "AFL_QUIET=1", "AFL_NO_AFFINITY=1", "AFL_SKIP_CPUFREQ=1", "AFL_SKIP_BIN_CHECK=1",
-                        "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1", "AFL_FORKSRV_INIT_TMOUT=300000", "AFL_DISABLE_TRIM=1",
-                        "AFL_FAST_CAL=1", "AFL_MAP_SIZE=65536", "ASAN_OPTIONS=abort_on_error=1:symbolize=0", "UBSAN_OPTIONS=symbolize=0",
-                        "LSAN_OPTIONS=symbolize=0", operator, "RANKLE_BOARD=1", plan->byte_level ? NULL : mutator,
-                        "AFL_CUSTOM_MUTATOR_ONLY=1", NULL};
+    char *arguments[] = {"afl-fuzz", "-i", inputs,  "-o", outputs, "-s",
+                         seed,       "-t", "60000", "-m", "none",  NULL};
+    char *settings[] = {"AFL_NO_UI=1",
+                        "AFL_QUIET=1",
+                        "AFL_NO_AFFINITY=1",
+                        "AFL_SKIP_CPUFREQ=1",
+                        "AFL_SKIP_BIN_CHECK=1",
+                        "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
+                        "AFL_FORKSRV_INIT_TMOUT=300000",
+                        "AFL_DISABLE_TRIM=1",
+                        "AFL_FAST_CAL=1",
+                        "AFL_MAP_SIZE=65536",
+                        "ASAN_OPTIONS=abort_on_error=1:symbolize=0",
+                        "UBSAN_OPTIONS=symbolize=0",
+                        "LSAN_OPTIONS=symbolize=0",
+                        operator,
+                        "RANKLE_BOARD=1",
+                        plan->byte_level ? NULL : mutator,
+                        "AFL_CUSTOM_MUTATOR_ONLY=1",
+                        NULL};
     if (!write_inputs(turn, inputs, error) || !write_command(turn, command_file, error))
         return 0;
     int log = open(log_path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
@@ -77,7 +96,8 @@ static bool explain_end(const rk_turn *turn, const char *log_path, GError **erro
     RK_SCOPED_ARENA(arena);
     g_autofree char *log = NULL;
     const char *abort = g_file_get_contents(log_path, &log, NULL, NULL) ? strstr(log, "[-]") : NULL;
-    return rk_refuse(error, "afl-fuzz ended early on %s: %.400s %.300s", turn->name, abort ? abort : "", rk_worker_log(turn->job->worker, &arena));
+    return rk_refuse(error, "afl-fuzz ended early on %s: %.400s %.300s", turn->name, abort ? abort : "",
+                     rk_worker_log(turn->job->worker, &arena));
 }
 
 bool rk_turn_with_afl(rk_turn *turn, GError **error) {
@@ -91,11 +111,11 @@ bool rk_turn_with_afl(rk_turn *turn, GError **error) {
         if (waitpid(pid, NULL, WNOHANG) != 0)
             return explain_end(turn, log_path, error);
         size_t triaged = 0;
-        fine = rk_turn_triage(turn, &triaged, error) && (!triaged || write_command(turn, command_file, error));
+        fine = rk_turn_harvest(turn, error) && rk_turn_triage(turn, &triaged, error) &&
+               (!triaged || write_command(turn, command_file, error));
         rk_turn_book(turn, (double)(g_get_monotonic_time() - before) / G_USEC_PER_SEC);
     }
     if (pid)
         stop(pid);
-    g_autofree char *queue = g_build_filename(turn->folder, "afl", "default", "queue", NULL);
-    return fine && rk_turn_triage(turn, NULL, error) && rk_turn_harvest(turn, queue, error);
+    return fine && rk_turn_harvest(turn, error) && rk_turn_triage(turn, NULL, error);
 }

@@ -4,8 +4,9 @@
 
 #include "harnesses/engines/loop.h"
 
-/* In a child: fuzzes with libFuzzer until the loop is over, and exits. */
-_Noreturn void rk_fuzz_with_libfuzzer(rk_loop *loop);
+/* Sets libFuzzer up, which takes as long as thousands of cases, and calls `fork_children` from inside it.
+ * That returns only in a child, with the loop that the child is to run until it is over. */
+_Noreturn void rk_start_libfuzzer(rk_loop *(*fork_children)(void));
 
 /* Serves afl-fuzz as a persistent fork server until it goes away. The FUZZ command in `command_file` is read
  * again for each child, so that new skip conditions take effect. */

@@ -10,8 +10,12 @@ static void show(size_t first, uint64_t feature) {
     rk_features[first + feature % HALF] = counts[feature / HALF % BUCKETS];
 }
 
-static void show_fact(uint64_t kind, uint64_t first, uint64_t second) {
-    show(0, ((kind << 48 ^ first << 24 ^ second) + 1) * 0x9E3779B97F4A7C15 >> 40);
+static bool show_fact(rk_board *board, uint64_t kind, uint64_t first, uint64_t second) {
+    uint64_t fact = ((kind << 48 ^ first << 24 ^ second) + 1) * 0x9E3779B97F4A7C15 >> 40;
+    bool *seen = &board->facts[fact % RK_COUNT(board->facts)], fresh = !*seen;
+    *seen = true;
+    show(0, fact);
+    return fresh;
 }
 
 /* Numbers, and whatever is in brackets or quotes, tell cases apart but not checks. */
@@ -29,19 +33,21 @@ static uint64_t hash_of_words(const char *text) {
     return hash ^ hash >> 29;
 }
 
-void rk_show_outcome(const rk_case *item, const rk_outcome *outcome) {
+bool rk_show_outcome(rk_board *board, const rk_case *item, const rk_outcome *outcome) {
     enum { STATUS, DTYPE, RANK, SIZE };
-    show_fact(STATUS, outcome->status, outcome->status == RK_INVALID ? hash_of_words(outcome->message.text) % 61 : 0);
+    bool fresh = show_fact(board, STATUS, outcome->status,
+                           outcome->status == RK_INVALID ? hash_of_words(outcome->message.text) % 61 : 0);
     for (size_t i = 0; outcome->status == RK_OK && i < item->input_count && i < 4; i++) {
         const rk_array *array = item->inputs[i].count ? item->inputs[i].items : NULL;
         int64_t count = array ? rk_array_count(array) : -1;
-        show_fact(DTYPE, i, array ? array->dtype : RK_NO_DTYPE);
-        show_fact(RANK, i, array && array->shape.rank < 6 ? (uint64_t)array->shape.rank : 6);
-        show_fact(SIZE, i, (uint64_t)(count > 0) + (count > 1) + (count >= 16));
+        fresh |= show_fact(board, DTYPE, i, array ? array->dtype : RK_NO_DTYPE);
+        fresh |= show_fact(board, RANK, i, array && array->shape.rank < 6 ? (uint64_t)array->shape.rank : 6);
+        fresh |= show_fact(board, SIZE, i, (uint64_t)(count > 0) + (count > 1) + (count >= 16));
     }
+    return fresh;
 }
 
-void rk_show_novelty(rk_board *board, uint64_t input_hash, bool novel) {
+bool rk_show_novelty(rk_board *board, uint64_t input_hash, bool novel) {
     uint32_t hash = (uint32_t)(input_hash >> 32) | 1;
     size_t at = input_hash % RK_COUNT(board->novel);
     while (board->novel[at].hash && board->novel[at].hash != hash)
@@ -52,4 +58,5 @@ void rk_show_novelty(rk_board *board, uint64_t input_hash, bool novel) {
     }
     if (board->novel[at].hash)
         show(HALF, board->novel[at].slot);
+    return board->novel[at].hash != 0;
 }

@@ -1,7 +1,10 @@
 /* libFuzzer as a library. Signals, time limits and memory stay with our probes. */
 #include "harnesses/engines/engines.h"
+#include "harnesses/engines/features.h"
 
-#include <inttypes.h>
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,7 +13,15 @@ int LLVMFuzzerRunDriver(int *argc, char ***argv, int (*callback)(const uint8_t *
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 
 static rk_loop *running;
-static bool mutating; /* false while libFuzzer is still loading the corpus */
+static rk_loop *(*fork_child)(void);
+static bool mutated;
+
+/* libFuzzer is set up before the operator is known, so the corpus reaches it through the mutator. */
+static struct {
+    struct dirent **names;
+    int count, next;
+    bool in_hand; /* the case that is running is a stored one */
+} corpus;
 
 /* The mutant that libFuzzer is about to hand back, which spares decoding it. */
 static struct {
@@ -19,8 +30,9 @@ static struct {
     bool valid;
 } made;
 
-/* A case with new dtypes or attributes may cost a library fifty times a call, to build a session or a kernel. The
- * time that such cases take is matched with time for siblings of an accepted one, which reuse what was built. */
+/* A case with new dtypes or attributes may cost a library fifty times a call, to build a session or a kernel.
+ * The time that such cases take is matched with time for siblings of an accepted one, which reuse what was
+ * built. */
 static struct {
     rk_arena arena;
     rk_case parent;
@@ -36,7 +48,8 @@ static void account(rk_bytes input) {
     } else if (cost > USUAL_CALL && siblings.credit < MOST_CREDIT && !running->burst->runs) {
         siblings.credit += cost < MOST_CREDIT ? cost : MOST_CREDIT;
     }
-    if (!siblings.in_hand && siblings.credit > 0 && running->last_accepted && rk_case_elements(&made.item) <= FEW_ELEMENTS) {
+    if (!siblings.in_hand && siblings.credit > 0 && running->last_accepted &&
+        rk_case_elements(&made.item) <= FEW_ELEMENTS) {
         rk_arena_reset(&siblings.arena);
         siblings.parent = rk_decode(&siblings.arena, &running->subject, input);
     }
@@ -44,6 +57,16 @@ static void account(rk_bytes input) {
 }
 
 static int test_one_input(const uint8_t *data, size_t size) {
+    if (!running) {
+        running = fork_child();
+        corpus.count = scandir(running->burst->corpus, &corpus.names, NULL, alphasort);
+        rk_loop_enter(running);
+    }
+    /* libFuzzer starts with these two, and gives up unless one shows something. */
+    if (size == 0 || (size == 1 && data[0] == '\n' && !mutated)) {
+        rk_features[0] = 1;
+        return 0;
+    }
     if (rk_loop_is_over(running))
         _exit(0);
     rk_bytes input = {data, size};
@@ -52,9 +75,9 @@ static int test_one_input(const uint8_t *data, size_t size) {
         made.item = rk_decode(&running->arena, &running->subject, input);
     }
     made.valid = false;
-    rk_loop_step(running, input, &made.item, !mutating);
-    if (mutating)
-        account(input);
+    rk_loop_step(running, input, &made.item, corpus.in_hand);
+    account(input);
+    corpus.in_hand = false;
     return 0;
 }
 
@@ -64,47 +87,73 @@ static size_t hand_over(uint8_t *buffer, size_t capacity) {
     return made.size;
 }
 
+/* The size of the next stored case, or 0 when there are no more. */
+static size_t read_stored(uint8_t *buffer, size_t capacity) {
+    while (corpus.next < corpus.count) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s", running->burst->corpus, corpus.names[corpus.next++]->d_name);
+        int file = open(path, O_RDONLY | O_CLOEXEC);
+        if (file < 0)
+            continue;
+        ssize_t size = read(file, buffer, capacity);
+        close(file);
+        if (size > 0 && (size_t)size < capacity && rk_looks_like_case((rk_bytes){buffer, (size_t)size}))
+            return (size_t)size;
+    }
+    return 0;
+}
+
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed) {
-    mutating = true;
+    mutated = true;
     made.valid = false;
+    size_t stored = read_stored(data, capacity);
+    corpus.in_hand = stored > 0;
+    if (stored)
+        return stored;
     if (running->burst->byte_level)
         return LLVMFuzzerMutate(data, size, capacity < 256 ? capacity : size > 256 ? size : 256);
     if (running->burst->repeat)
         return size;
     rk_arena_reset(&running->arena);
-    uint64_t own_seed = running->steps << 32 | seed;
+    /* Every child starts with libFuzzer's generator in one state, so the seed is the loop's. */
+    (void)seed;
+    uint64_t own_seed = rk_choose(&running->choices, UINT64_MAX);
     siblings.in_hand = siblings.credit > 0 && siblings.parent.input_count;
     if (siblings.in_hand)
         made.item = rk_sibling(&running->arena, &running->subject, &siblings.parent, own_seed);
     else
-        made.item = rk_mutant(&running->arena, &running->subject, &running->host->board->pool, (rk_bytes){data, size}, own_seed);
+        made.item = rk_mutant(&running->arena, &running->subject, &running->host->board->pool,
+                              (rk_bytes){data, size}, own_seed);
     return hand_over(data, capacity);
 }
 
 /* With a crossover of its own libFuzzer would use it for every second input, so it mostly declines, which
  * makes libFuzzer choose again. */
-size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second, size_t second_size,
-                                 uint8_t *out, size_t capacity, unsigned seed) {
-    if (seed % 16 || running->burst->byte_level || running->burst->repeat || siblings.credit > 0)
+size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second,
+                                 size_t second_size, uint8_t *out, size_t capacity, unsigned seed) {
+    if (seed % 16 || running->burst->byte_level || running->burst->repeat || siblings.credit > 0 ||
+        corpus.next < corpus.count)
         return 0;
-    mutating = true;
+    mutated = true;
     rk_arena_reset(&running->arena);
-    made.item = rk_crossover(&running->arena, &running->subject, (rk_bytes){first, first_size}, (rk_bytes){second, second_size}, seed);
+    made.item = rk_crossover(&running->arena, &running->subject, (rk_bytes){first, first_size},
+                             (rk_bytes){second, second_size}, rk_choose(&running->choices, UINT64_MAX));
     return hand_over(out, capacity);
 }
 
-void rk_fuzz_with_libfuzzer(rk_loop *loop) {
-    char seed[32], longest[32];
-    snprintf(seed, sizeof seed, "-seed=%" PRIu64, loop->burst->seed % INT32_MAX + 1);
+void rk_start_libfuzzer(rk_loop *(*fork_children)(void)) {
+    char longest[32];
     snprintf(longest, sizeof longest, "-max_len=%d", RK_LONGEST_INPUT);
-    char *arguments[] = {"rankle", seed, longest, "-verbosity=0", "-print_funcs=0", "-timeout=0", "-rss_limit_mb=0",
-                         "-malloc_limit_mb=0", "-detect_leaks=0", "-purge_allocator_interval=-1", "-reload=0", "-len_control=0",
-                         "-mutate_depth=2", "-reduce_inputs=0", "-handle_segv=0", "-handle_bus=0", "-handle_abrt=0", "-handle_ill=0",
-                         "-handle_fpe=0", "-handle_int=0", "-handle_term=0", "-handle_xfsz=0", "-handle_usr1=0",
-                         "-handle_usr2=0", "-report_slow_units=1000000", loop->burst->queue, loop->burst->corpus, NULL};
+    /* clang-format off */
+    char *arguments[] = {
+        "rankle", longest, "-seed=1", "-len_control=0", "-mutate_depth=2", "-reduce_inputs=0", "-reload=0",
+        "-verbosity=0", "-print_funcs=0", "-report_slow_units=1000000", "-timeout=0", "-rss_limit_mb=0",
+        "-malloc_limit_mb=0", "-detect_leaks=0", "-purge_allocator_interval=-1", "-handle_segv=0",
+        "-handle_bus=0", "-handle_abrt=0", "-handle_ill=0", "-handle_fpe=0", "-handle_int=0",
+        "-handle_term=0", "-handle_xfsz=0", "-handle_usr1=0", "-handle_usr2=0", NULL};
+    /* clang-format on */
     char **argv = arguments;
     int argc = (int)RK_COUNT(arguments) - 1;
-    running = loop;
-    rk_loop_enter(loop);
+    fork_child = fork_children;
     _exit(LLVMFuzzerRunDriver(&argc, &argv, test_one_input));
 }

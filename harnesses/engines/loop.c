@@ -61,11 +61,11 @@ bool rk_loop_is_over(const rk_loop *loop) {
 }
 
 /* Written under another name first, so that triage never reads half a file. */
-static void report(rk_loop *loop, const char *event, const rk_case *item) {
+static void write_case(rk_loop *loop, const char *folder, const char *event, const rk_case *item) {
     rk_bytes packed = rk_case_pack(&loop->arena, item);
     char partial[PATH_MAX], path[PATH_MAX];
-    snprintf(partial, sizeof partial, "%s/.partial", loop->burst->inbox);
-    snprintf(path, sizeof path, "%s/%s-%016" PRIx64 ".pb", loop->burst->inbox, event,
+    snprintf(partial, sizeof partial, "%s/.partial", folder);
+    snprintf(path, sizeof path, "%s/%s-%016" PRIx64 ".pb", folder, event,
              rk_hash(0, packed.data, packed.size));
     int file = open(partial, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
     if (file < 0)
@@ -73,6 +73,10 @@ static void report(rk_loop *loop, const char *event, const rk_case *item) {
     if (write(file, packed.data, packed.size) == (ssize_t)packed.size)
         rename(partial, path);
     close(file);
+}
+
+static void report(rk_loop *loop, const char *event, const rk_case *item) {
+    write_case(loop, loop->burst->inbox, event, item);
 }
 
 static void publish(rk_board *board, rk_bytes input) {
@@ -156,6 +160,9 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     rk_board *board = loop->host->board;
     rk_executor *executor = &loop->host->executor;
     uint64_t hash = rk_hash(0, input.data, input.size);
+    /* A stored case that has run for this operator already only needs its place in the engine's corpus. */
+    if (stored && rk_show_novelty(board, hash, false))
+        return;
     if (++loop->steps % LOG_EVERY == 0)
         rk_host_clear_log();
     loop->last_call = 0;
@@ -188,9 +195,10 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     if (skip)
         note_trial_passed(loop, skip, item);
 
-    rk_show_outcome(item, &outcome);
-    if (!loop->burst->unguided)
-        rk_show_novelty(board, hash, novel || stored);
+    bool kept = rk_show_outcome(board, item, &outcome) || (novel && !loop->burst->unguided);
+    rk_show_novelty(board, hash, kept || stored);
+    if (kept && !stored)
+        write_case(loop, loop->burst->queue, "kept", item);
     if (outcome.status == RK_OK) {
         board->counts.accepted++;
         rk_pool_offer(&board->pool, rk_looks_like_case(input) ? input : rk_case_pack(&loop->arena, item));

@@ -1,45 +1,63 @@
-/* The worker program. It loads a target once, and forks a child for each command: a child that fuzzes ends with
- * its burst, and any other serves commands until it is retired or dies. */
+/* The worker program. It loads a target once, and forks a child for each command: a child that fuzzes ends
+ * with its burst, and any other serves commands until it is retired or dies. */
 #include "harnesses/engines/engines.h"
 #include "harnesses/engines/service.h"
 
 #include <err.h>
 #include <unistd.h>
 
-static const Rk__Pb__Command *next_command(rk_arena *arena) {
-    rk_arena_reset(arena);
-    return rk_channel_receive(RK_CHANNEL_FD, arena, &rk__pb__command__descriptor);
+static rk_host host;
+static rk_arena arena;
+static const Rk__Pb__Command *command; /* in hand; it lives in the arena */
+
+static bool next_command(void) {
+    rk_arena_reset(&arena);
+    command = rk_channel_receive(RK_CHANNEL_FD, &arena, &rk__pb__command__descriptor);
+    return command != NULL;
 }
 
-static _Noreturn void serve_in_child(rk_host *host, rk_arena *arena, const Rk__Pb__Command *command) {
-    for (; command && command->kind != RK__PB__COMMAND__KIND__RETIRE; command = next_command(arena)) {
+static _Noreturn void serve_in_child(void) {
+    while (command->kind != RK__PB__COMMAND__KIND__RETIRE) {
         Rk__Pb__Reply reply = RK__PB__REPLY__INIT;
-        rk_serve(host, arena, command, &reply);
-        rk_channel_send(RK_CHANNEL_FD, arena, &reply.base);
+        rk_serve(&host, &arena, command, &reply);
+        if (!rk_channel_send(RK_CHANNEL_FD, &arena, &reply.base) || !next_command())
+            break;
     }
     _exit(0);
 }
 
-static rk_status carry_out(rk_host *host, rk_arena *arena, const Rk__Pb__Command *command, int *wait_status, rk_message *message) {
-    bool fuzzes = command->kind == RK__PB__COMMAND__KIND__FUZZ;
-    rk_loop loop;
-    if (command->kind == RK__PB__COMMAND__KIND__RETIRE)
-        return RK_OK;
-    if (fuzzes)
-        RK_TRY(rk_loop_open(&loop, host, arena, command, message));
-    pid_t child = rk_host_fork(host);
-    if (child == 0 && fuzzes)
-        rk_fuzz_with_libfuzzer(&loop);
-    if (child == 0)
-        serve_in_child(host, arena, command);
-    *wait_status = rk_host_wait(child, false);
-    if (fuzzes)
-        rk_loop_note_end(&loop);
-    return RK_OK;
+/* Carries out the command in hand and all that follow. It returns only in a child that is to fuzz. */
+static rk_loop *serve(void) {
+    static rk_loop loop;
+    static bool inside_libfuzzer;
+    do {
+        bool fuzzes = command->kind == RK__PB__COMMAND__KIND__FUZZ;
+        if (fuzzes && !inside_libfuzzer) {
+            inside_libfuzzer = true;
+            rk_start_libfuzzer(serve);
+        }
+        rk_message message = {0};
+        Rk__Pb__Reply reply = RK__PB__REPLY__INIT;
+        reply.ended = true;
+        reply.message = message.text;
+        reply.status = fuzzes ? rk_loop_open(&loop, &host, &arena, command, &message) : RK_OK;
+        if (reply.status == RK_OK && command->kind != RK__PB__COMMAND__KIND__RETIRE) {
+            pid_t child = rk_host_fork(&host);
+            if (child == 0 && fuzzes)
+                return &loop;
+            if (child == 0)
+                serve_in_child();
+            reply.wait_status = rk_host_wait(child, false);
+            if (fuzzes)
+                rk_loop_note_end(&loop);
+        }
+        rk_channel_send(RK_CHANNEL_FD, &arena, &reply.base);
+    } while (next_command());
+    /* Libraries' destructors are slow, and some crash. */
+    _exit(0);
 }
 
 int main(int argc, char **argv) {
-    static rk_host host;
     rk_host_options options = {0};
     const char *afl_command = NULL;
     for (int option; (option = getopt(argc, argv, "p:t:f:cga:")) != -1;) {
@@ -53,7 +71,6 @@ int main(int argc, char **argv) {
     if (!options.plugin)
         errx(2, "a worker is started by the rankle command, not by hand");
 
-    rk_arena arena = {0};
     rk_message message = {0};
     Rk__Pb__Reply reply = RK__PB__REPLY__INIT;
     reply.status = rk_host_open(&host, &options, &message);
@@ -66,13 +83,7 @@ int main(int argc, char **argv) {
         reply.version = (char *)host.executor.catalog.plugin->version();
     if (!rk_channel_send(RK_CHANNEL_FD, &arena, &reply.base) || reply.status != RK_OK)
         _exit(2);
-
-    reply.ended = true;
-    for (const Rk__Pb__Command *command; (command = next_command(&arena));) {
-        reply.wait_status = 0;
-        reply.status = carry_out(&host, &arena, command, &reply.wait_status, &message);
-        rk_channel_send(RK_CHANNEL_FD, &arena, &reply.base);
-    }
-    /* Libraries' destructors are slow, and some crash. */
+    if (next_command())
+        serve();
     _exit(0);
 }

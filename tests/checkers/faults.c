@@ -60,9 +60,9 @@ FAULT write_in_thread(long index) {
 }
 
 FAULT use_freed(long index) {
-    kept = malloc(18);
+    kept = memalign(16, 18);
     free(kept);
-    free(malloc(18));
+    free(memalign(16, 18));
     sink = (unsigned char)kept[index];
 }
 
