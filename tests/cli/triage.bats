@@ -1,0 +1,101 @@
+#!/usr/bin/env bats
+# rankle triage, on injected faults.
+# shellcheck disable=SC2154 # findings.bash and `run` set the variables
+
+load findings
+
+@test "a failing Case becomes a whole, minimal finding" {
+    found "$overrun" out --json
+    holds 'length == 1 and .[0].status == "new"' <<<"$output"
+    cd "out/findings/$(jq -r '.[0].id' <<<"$output")"
+    holds '.version == 1 and .op == "aten::index_select" and .kind == "out-of-bounds" and .count == 1
+        and .reproduced and .dtypes == ["float64", "int64"] and (.explanation | length > 0)' finding.json
+    holds '.inputs[1].shape == [2]' case.json
+    run -1 rankle run original.pb --target "$(plugin "$overrun")"
+    grep -q heap-buffer-overflow log.txt
+    for words in '# Out-of-bounds access in aten::index_select' 'rk_index_select(&call)' 'found by fuzzing'; do
+        grep -qF "$words" issue.md
+    done
+    run ! grep -F "$HOME/" log.txt issue.md
+}
+
+@test "each kind's reproducer fails with the fault, and passes without it" {
+    for file in "$cases"/*.json; do
+        fault=$(basename "$file" .json)
+        limit=5
+        [[ $fault != *endless* ]] || limit=0.3
+        found "$fault" "$fault" --timeout "$limit" --json
+        folder="$fault/findings/$(jq -r '.[0].id' <<<"$output")"
+        holds .reproduced "$folder/finding.json"
+        command=$(jq -r .command "$folder/finding.json")
+        pushd "$folder"
+        run timeout 3 sh -c "$command"
+        faulty="$status $output"
+        run -0 sh -c "${command/faults\/$fault/lib/rankle/kernels}"
+        [ "$status $output" != "$faulty" ]
+        popd
+    done
+}
+
+@test "the same fault is counted, not written again" {
+    found "$overrun" out
+    sed 's/float64/int8/; s/2\.5/3/' "$cases/$overrun.json" >other.json
+    run -1 rankle triage other.json --target "$(plugin "$overrun")" --out out --json
+    holds '.[0].status == "known"' <<<"$output"
+    holds -s 'length == 1 and .[0].count == 2 and .[0].dtypes == ["float64", "int8", "int64"]' out/findings/*/finding.json
+}
+
+@test "a finding's folder is an input, and one that no longer fails says so" {
+    found "$overrun" out
+    run -0 rankle triage out --out clean --json
+    holds 'length == 1 and .[0].status == "does-not-fail" and (.[0].message | test("rejected"))' <<<"$output"
+    [ ! -e clean/findings ]
+}
+
+@test "corrupt files are named, the rest go on, and no input changes" {
+    mkdir in
+    echo '{"op": ' >in/a.json
+    printf 'junk' >in/b.onnx
+    printf 'junk' >in/crash-1
+    echo '{"op": "onnx::Mim", "inputs": []}' >in/d.json
+    run -2 rankle triage in missing.json --out out
+    [[ $output == *"did you mean onnx::Min"* && $output == *"crash-1: "*"--op"* && $output == *missing.json* ]]
+    cp "$cases/$overrun.json" in/z.json
+    before=$(fingerprint in)
+    run -1 --separate-stderr rankle triage in --target "$(plugin "$overrun")" --out out --json
+    holds 'map(.status) == ["unreadable", "unreadable", "unreadable", "unreadable", "new"]' <<<"$output"
+    [[ $stderr == *in/a.json*in/b.onnx* ]]
+    [ "$(fingerprint in)" = "$before" ]
+}
+
+@test "an engine's bytes take their operator from --op, ClusterFuzz's name or AFL++'s notes" {
+    # Some of these choices change the rank of an input.
+    mkdir -p raw afl/default/{crashes,queue}
+    for i in {1..100}; do printf %b "$(sha512sum <<<"$i" | sed 's/ .*//; s/../\\x&/g')" >"raw/crash-$i"; done
+    echo 'a log' >raw/fuzz-0.log
+    run -1 rankle triage raw --op gru_block_cell --target "$(plugin gru-block-cell-rank-abort)" --out out --json
+    holds 'length == 100' <<<"$output"
+    crash=$(jq -r 'map(select(.status == "new"))[0].file' <<<"$output")
+    cp "$crash" clusterfuzz-testcase-minimized-gru_block_cell-5634523
+    cp "$crash" afl/default/crashes/id:000000,sig:06
+    touch afl/default/crashes/README.txt afl/default/queue/id:000000 afl/default/plot_data
+    printf '/out/gru_block_cell\n@@\n' >afl/default/cmdline
+    run -1 rankle triage clusterfuzz-* afl --target "$(plugin gru-block-cell-rank-abort)" --out out --json
+    holds 'map(.status) == ["known", "known"]' <<<"$output"
+}
+
+@test "a full disk leaves no part of a finding" {
+    limited() { (ulimit -S -f 0 && rankle "$@"); }
+    mkdir out && echo 1 >out/id
+    run -2 limited triage "$cases/$overrun.json" --target "$(plugin "$overrun")" --out out
+    [ -z "$(find out -path 'out/findings/*')" ]
+    found "$overrun" out
+}
+
+@test "bad arguments are refused before a folder is made" {
+    run -2 rankle triage
+    run -2 rankle triage "$cases" --op index_selec --out out
+    [[ $output == *"did you mean index_select"* ]]
+    run -2 rankle triage "$cases" --target nothing@1 --out out
+    [ ! -e out ]
+}
