@@ -46,9 +46,19 @@ static bool is_hurried(const rk_inquiry *inquiry) {
     return inquiry->options->hurry && inquiry->options->hurry(inquiry->options->context);
 }
 
+/* Of a wrong result, its own oracle and those that come before: a later one would make a variant count as
+ * compared when the one that matters has passed it over. */
+static unsigned oracles_for(const rk_replayed *first) {
+    static const char *const names[] = {"reference", "transform", "poison", "against"};
+    for (unsigned i = 0; !first->run.died && i < G_N_ELEMENTS(names); i++)
+        if (strcmp(first->run.wrong.oracle, names[i]) == 0)
+            return (2U << i) - 1;
+    return RK_ALL_ORACLES;
+}
+
 static rk_run_options run_options(const rk_inquiry *inquiry, bool fresh, unsigned milliseconds) {
     return (rk_run_options){.fresh = fresh,
-                            .oracles = inquiry->options->oracles,
+                            .oracles = inquiry->options->oracles & oracles_for(inquiry->first),
                             .milliseconds = milliseconds,
                             .cap = inquiry->options->cap};
 }
@@ -64,7 +74,11 @@ static bool is_likely_alike(const rk_replayed *first, const rk_replayed *replaye
 static rk_trial classify(const rk_inquiry *inquiry, const rk_case *item, const rk_replayed *replayed) {
     const rk_replayed *first = inquiry->first;
     if (!replayed->signature)
-        return replayed->run.died ? RK_UNTRIED : replayed->run.status == RK_OK ? RK_ACCEPTED : RK_REFUSED;
+        return replayed->run.died ||
+                       (!first->run.died && replayed->run.status == RK_OK && !replayed->run.compared)
+                   ? RK_UNTRIED
+               : replayed->run.status == RK_OK ? RK_ACCEPTED
+                                               : RK_REFUSED;
     if (strcmp(replayed->signature, first->signature) == 0)
         return replayed->needs_checker > first->needs_checker ||
                        replayed->after_refusal > first->after_refusal

@@ -90,9 +90,21 @@ static bool offer_pairs(rk_shrinker *shrinker, size_t field, int axis) {
     return false;
 }
 
+/* Tensors of one rank that agree on an axis, as on a batch, whatever else has that size by chance. */
+static bool offer_in_step(rk_shrinker *shrinker, size_t field, int axis) {
+    rk_shape own = rk_field_get(&shrinker->best, field).shape;
+    rk_case *draft = rk_shrinker_draft(shrinker);
+    for (size_t other = field, tensors = rk_case_tensor_count(draft); other < tensors; other++) {
+        rk_shape shape = rk_field_get(draft, other).shape;
+        if (shape.rank == own.rank && shape.dims[axis] == own.dims[axis])
+            rk_edit_dim(&shrinker->scratch, draft, other, axis, 1, false);
+    }
+    return rk_shrinker_offer(shrinker);
+}
+
 static void shrink_dim(rk_shrinker *shrinker, size_t field, int axis) {
     int64_t size = rk_field_get(&shrinker->best, field).shape.dims[axis];
-    if (size < 2)
+    if (size < 2 || offer_in_step(shrinker, field, axis))
         return;
     for (int64_t to = 0; (to = rk_shrinker_rung(shrinker, size, to)) >= 0;)
         if (offer_dim(shrinker, field, axis, to, false))

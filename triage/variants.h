@@ -30,6 +30,8 @@ rk_trial rk_variants_test_shape(rk_variants *variants, size_t field, const char 
 const char *rk_variants_listed(rk_variants *variants, const GPtrArray *phrases, const char *last);
 
 void rk_explain_shapes(rk_variants *variants);
+void rk_explain_values(rk_variants *variants);
+void rk_explain_attrs(rk_variants *variants);
 void rk_explain_by_contrast(rk_variants *variants, rk_case_source *source);
 
 #endif
