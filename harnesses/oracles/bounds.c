@@ -1,7 +1,7 @@
 #include "harnesses/oracles/bounds.h"
 
 #include "harnesses/oracles/compare.h"
-#include "harnesses/oracles/traits.h"
+#include "harnesses/oracles/hazards.h"
 
 #include <math.h>
 

@@ -158,6 +158,18 @@ static const char *variety_of(const rk_wrong *wrong, const rk_array *expected, c
                                                          : " (infinity)";
 }
 
+/* A wrong shape has one cause for all dtypes, and what stray bytes look like is chance. */
+static const char *signature_of(const rk_trial *trial, const rk_claim *claim, const rk_wrong *wrong) {
+    const char *op = trial->outcome->lowered.native.op;
+    const rk_array *actual = &trial->outcome->outputs.items[wrong->output];
+    if (claim->oracle == RK_ORACLE_POISON)
+        return text(trial->arena, "%s %s", op, wrong->oracle);
+    if (strcmp(wrong->difference, "shape") == 0)
+        return text(trial->arena, "%s %s shape", op, wrong->oracle);
+    return text(trial->arena, "%s %s %s %s%s", op, wrong->oracle, class_of(actual->dtype), wrong->difference,
+                variety_of(wrong, &claim->expected.items[wrong->output], actual));
+}
+
 bool rk_objects(rk_trial *trial, rk_claim *claim) {
     static const char *const oracles[] = {"reference", "transform", "poison", "against", "expected"};
     const rk_arrays *actual = &trial->outcome->outputs;
@@ -179,13 +191,7 @@ bool rk_objects(rk_trial *trial, rk_claim *claim) {
     wrong.summary = summary_of(trial, claim, &wrong);
     wrong.kind = poisoned ? "uninitialized" : "wrong-result";
     wrong.oracle = oracles[__builtin_ctz(claim->oracle)];
-    const char *op = trial->outcome->lowered.native.op;
-    const rk_array *result = &actual->items[wrong.output];
-    /* What stray bytes look like is chance, and so is the dtype that shows them. */
-    wrong.signature =
-        poisoned ? text(trial->arena, "%s poison", op)
-                 : text(trial->arena, "%s %s %s %s%s", op, wrong.oracle, class_of(result->dtype),
-                        wrong.difference, variety_of(&wrong, &claim->expected.items[wrong.output], result));
+    wrong.signature = signature_of(trial, claim, &wrong);
     wrong.difference = poisoned && wrong.element >= 0 ? "value" : wrong.difference;
     wrong.expected = poisoned ? (rk_arrays){0} : claim->expected;
     trial->judgement->wrong = wrong;

@@ -1,6 +1,7 @@
 #include "harnesses/oracles/exclusions.h"
 
-#include "harnesses/oracles/traits.h"
+#include "harnesses/oracles/hazards.h"
+#include "harnesses/oracles/transformations.h"
 
 #include <math.h>
 #include <string.h>
@@ -57,6 +58,10 @@ static bool has_unknown_interpolation(const rk_trial *trial) {
     return strcmp(mode, "NEAREST") != 0 && strcmp(mode, "BILINEAR") != 0;
 }
 
+static bool relies_on_traits(const rk_trial *trial) {
+    return rk_relies_on_traits(trial->item);
+}
+
 #define LINEAR_ALGEBRA                                                                                       \
     "*linalg_* *mm *mv *dot *matmul* *linear einsum addr *conv* *cholesky* *solve* *inverse *det lu_* "      \
     "_lu_* "                                                                                                 \
@@ -94,6 +99,8 @@ static const rk_exclusion table[] = {
      .applies = is_wide_integer_fmod},
 
     /* What a description would know, and a schema does not tell. */
+    {"a description's traits hold only for the cases that its kernel takes", RK_ORACLE_TRANSFORM,
+     .operators = "*", .applies = relies_on_traits, true},
     {"intermediate values may overflow or vanish", TWO_RUNS, .operators = "*", .applies = rk_has_extremes,
      true},
     {"the order of ties and NaNs is open", TWO_RUNS,

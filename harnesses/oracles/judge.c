@@ -85,7 +85,6 @@ static bool bound_two_runs(rk_trial *trial, rk_claim *claim, rk_arrays *bounds) 
 }
 
 typedef struct baseline {
-    const rk_case *item; /* with its transformations */
     rk_case plain;
     rk_outcome outcome;
 } baseline;
@@ -94,6 +93,7 @@ typedef struct baseline {
 static bool bound_plain(const rk_trial *trial, const baseline *base, rk_arrays *bounds) {
     rk_trial plain = {.executor = trial->executor,
                       .arena = trial->arena,
+                      .item = &base->plain,
                       .shown = solve(trial->executor, trial->arena, base->plain),
                       .outcome = &base->outcome};
     const rk_arrays *outputs = &base->outcome.outputs;
@@ -117,7 +117,7 @@ static bool bound_plain(const rk_trial *trial, const baseline *base, rk_arrays *
                 fmin(rk_magnitude(output, i), INFINITY) * rk_dtype_epsilon(output->dtype) +
                 rk_dtype_tiny(output->dtype);
     }
-    return rk_follow_transformations(trial->executor, trial->arena, base->item, bounds);
+    return rk_follow_transformations(trial->executor, trial->arena, trial->item, bounds);
 }
 
 static bool bound_transformed(rk_trial *trial, rk_claim *claim, rk_arrays *bounds) {
@@ -135,10 +135,11 @@ static bool bound_transformed(rk_trial *trial, rk_claim *claim, rk_arrays *bound
     return true;
 }
 
-static bool transform_objects(rk_trial *trial, const rk_case *item) {
+static bool transform_objects(rk_trial *trial) {
+    const rk_case *item = trial->item;
     if (!item->transformation_count || !rk_comparable(trial, RK_ORACLE_TRANSFORM))
         return false;
-    baseline base = {.item = item, .plain = *item};
+    baseline base = {.plain = *item};
     base.plain.transformation_count = 0;
     rk_execute(trial->executor, trial->arena, &base.plain, &base.outcome);
     rk_claim claim = {RK_ORACLE_TRANSFORM, "the same call without its transformations gives",
@@ -207,6 +208,7 @@ void rk_judge_case(const rk_judge *judge, rk_arena *arena, const rk_case *item, 
         return;
     rk_trial trial = {.executor = judge->executor,
                       .arena = arena,
+                      .item = item,
                       .shown = solve(judge->executor, arena, rk_transformed(judge->executor, arena, item)),
                       .outcome = outcome,
                       .judgement = judgement};
@@ -214,7 +216,7 @@ void rk_judge_case(const rk_judge *judge, rk_arena *arena, const rk_case *item, 
     bool wrong = (chosen & RK_ORACLE_REFERENCE) && reference_objects(&trial);
     /* Once the reference has spoken of the transformed result, a plain run adds nothing. */
     if ((chosen & RK_ORACLE_TRANSFORM) && !judgement->compared)
-        wrong = transform_objects(&trial, item);
+        wrong = transform_objects(&trial);
     if ((chosen & RK_ORACLE_AGAINST) && !wrong)
         wrong = against_objects(&trial, judge);
     if ((chosen & RK_ORACLE_POISON) || wrong)

@@ -1,6 +1,6 @@
 #include "harnesses/oracles/transformations.h"
 
-#include "harnesses/oracles/traits.h"
+#include "harnesses/oracles/hazards.h"
 
 #include <string.h>
 
@@ -144,6 +144,22 @@ static const struct kind {
     {"widen", 0, RK_WIDENS, 1, widen},
 };
 
+static const struct kind *kind_of(const rk_transformation *change) {
+    for (size_t i = 0; i < RK_COUNT(kinds); i++)
+        if (strcmp(kinds[i].name, change->name) == 0)
+            return &kinds[i];
+    return NULL;
+}
+
+bool rk_relies_on_traits(const rk_case *item) {
+    for (size_t i = 0; i < item->transformation_count; i++) {
+        const struct kind *kind = kind_of(&item->transformations[i]);
+        if (kind && kind->traits)
+            return true;
+    }
+    return false;
+}
+
 static unsigned traits_of(const rk_case *item) {
     const rk_operator *described = rk_operator_find(item->op);
     return described && (!item->opset || item->opset >= described->opsets[0]) ? described->traits : 0;
@@ -156,11 +172,9 @@ static bool suits(const struct kind *kind, const rk_executor *executor, unsigned
 
 static bool apply(const rk_executor *executor, rk_arena *arena, const rk_transformation *change,
                   rk_case *item, rk_arrays *results) {
-    const struct kind *kind = kinds;
-    while (kind < kinds + RK_COUNT(kinds) && strcmp(kind->name, change->name) != 0)
-        kind++;
+    const struct kind *kind = kind_of(change);
     unsigned traits = traits_of(item);
-    if (kind == kinds + RK_COUNT(kinds) || !suits(kind, executor, traits))
+    if (!kind || !suits(kind, executor, traits))
         return false;
     rk_case changed = rk_case_copy(arena, item);
     rk_arrays followed = {rk_arena_copy(arena, results->items, results->count * sizeof(rk_array)),

@@ -16,6 +16,7 @@ typedef struct rk_solved {
 typedef struct rk_trial {
     const rk_executor *executor;
     rk_arena *arena;
+    const rk_case *item;
     rk_solved shown; /* with its transformations applied */
     const rk_outcome *outcome;
     rk_judgement *judgement;

@@ -63,7 +63,7 @@ static void reference_says_what_differs(void **state) {
     assert_string_equal(wrong.summary, "Element 0 of output 0 is -2.0, but the reference gives -3.0.");
     assert_true(rk_array_real(wrong.expected.items, 0) == -3);
     assert_flags(RK_ALL_ORACLES, flattens, CALL("onnx::Neg", FLOATS("2,1", "3,4"), ""),
-                 "onnx::Neg reference float shape");
+                 "onnx::Neg reference shape");
     assert_flags(RK_ALL_ORACLES, retypes, CALL("onnx::Neg", FLOATS("1", "3"), ""),
                  "onnx::Neg reference integer dtype");
 }
@@ -119,6 +119,8 @@ static void transform_needs_no_reference(void **state) {
     assert_flags(RK_ALL_ORACLES, adds_one_on_threads, bare, "bare::Exp transform float value");
     assert_flags(RK_ORACLE_TRANSFORM, adds_one_on_threads, CALL("onnx::Exp", FLOATS("2", "1,2"), THREADED),
                  "onnx::Exp transform float value");
+    assert_passes(RK_ORACLE_TRANSFORM, adds_one_on_threads,
+                  CALL("bare::Exp", FLOATS("2", "1,1e30"), THREADED), false);
     assert_passes(RK_ALL_ORACLES, rounds_on_threads, bare, true);
     assert_passes(RK_ALL_ORACLES, drifts, bare, true);
 }

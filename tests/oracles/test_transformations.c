@@ -2,7 +2,7 @@
 #include "case/json.h"
 #include "harnesses/decoder.h"
 #include "harnesses/oracles/compare.h"
-#include "harnesses/oracles/traits.h"
+#include "harnesses/oracles/hazards.h"
 #include "harnesses/oracles/transformations.h"
 #include "tests/oracles/rig.h"
 

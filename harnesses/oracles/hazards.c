@@ -1,4 +1,4 @@
-#include "harnesses/oracles/traits.h"
+#include "harnesses/oracles/hazards.h"
 
 #include <math.h>
 #include <stdlib.h>

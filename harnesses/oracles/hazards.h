@@ -1,6 +1,6 @@
 /* Questions that the gate's table asks about the call that the library gets. */
-#ifndef RK_HARNESSES_TRAITS_H
-#define RK_HARNESSES_TRAITS_H
+#ifndef RK_HARNESSES_HAZARDS_H
+#define RK_HARNESSES_HAZARDS_H
 
 #include "harnesses/oracles/trial.h"
 
