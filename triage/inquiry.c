@@ -117,16 +117,19 @@ static rk_trial attempt(void *context, const rk_case *item) {
     return classify(inquiry, item, &replayed);
 }
 
-static bool draw_case(void *context, unsigned number, rk_case *item) {
-    const rk_inquiry *inquiry = ((attempts *)context)->inquiry;
+bool rk_draw_numbered(rk_worker *worker, rk_arena *arena, const char *name, unsigned number, rk_case *item) {
     g_autoptr(GRand) random = g_rand_new_with_seed(number);
     /* Few choices make a small case. */
-    uint8_t choices[64];
+    uint8_t choices[128];
     size_t count = MIN(4 * number, sizeof choices);
     for (size_t i = 0; i < count; i++)
         choices[i] = (uint8_t)g_rand_int(random);
-    return rk_worker_decode(inquiry->worker, inquiry->arena, inquiry->original->op,
-                            (rk_bytes){choices, count}, item, NULL);
+    return rk_worker_decode(worker, arena, name, (rk_bytes){choices, count}, item, NULL);
+}
+
+static bool draw_case(void *context, unsigned number, rk_case *item) {
+    const rk_inquiry *inquiry = ((attempts *)context)->inquiry;
+    return rk_draw_numbered(inquiry->worker, inquiry->arena, inquiry->original->op, number, item);
 }
 
 static rk_status reference_status(const rk_case *item, rk_message *message) {

@@ -9,6 +9,7 @@
 
 typedef struct rk_operator_notes {
     rk_notebook *notebook;
+    _Atomic bool surveyed;   /* triage has drawn samples of its own */
     _Atomic bool hang_tried; /* under the full time limit */
     _Atomic bool traces;     /* its last failure had to be traced, so the next is from the start */
 } rk_operator_notes;

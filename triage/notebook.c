@@ -205,6 +205,12 @@ bool rk_notebook_take_untried(rk_notebook *notebook, rk_arena *arena, rk_case *i
     return bytes && unpack(arena, bytes, item);
 }
 
+bool rk_notebook_is_thin(rk_notebook *notebook) {
+    enum { ENOUGH = 48 };
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&notebook->lock);
+    return notebook->accepted.cases->len < ENOUGH;
+}
+
 static void add_samples(GArray *samples, rk_arena *arena, const shelf *from, rk_label label, unsigned most,
                         GPtrArray *unless) {
     for (unsigned i = from->cases->len - MIN(most, from->cases->len); i < from->cases->len; i++) {

@@ -22,6 +22,9 @@ void rk_notebook_failure(rk_notebook *notebook, const rk_case *item, const char 
 /* Takes out a pass that was noted as RK_UNTRIED, to be run and noted again. False if there is none. */
 bool rk_notebook_take_untried(rk_notebook *notebook, rk_arena *arena, rk_case *item);
 
+/* Whether too few accepted cases have been noted for a condition to be narrow. */
+bool rk_notebook_is_thin(rk_notebook *notebook);
+
 /* Learns anew each condition that the samples have contradicted, and saves what changed. */
 bool rk_notebook_learn(rk_notebook *notebook, GError **error);
 void rk_notebook_skips(rk_notebook *notebook, GStrvBuilder *skips);

@@ -23,6 +23,7 @@ typedef struct job {
     rk_operator_notes *notes;
     rk_arena *arena;
     GHashTable *others;
+
 } job;
 
 rk_bench *rk_bench_new(rk_triage *triage, const char *scratch) {
@@ -58,12 +59,38 @@ static bool sort_pass(job *job, const rk_case *item, GError **error) {
     return true;
 }
 
+/* An operator that fails at once has shown few cases that pass, and a condition learned from those alone
+ * would be far too wide. */
+static bool survey(job *job, GError **error) {
+    enum { DRAWS = 128, DEATHS = 4 };
+    rk_run_options options = {.milliseconds = rk_short_limit(job->options), .cap = job->options->cap};
+    rk_notebook *notebook = job->notes->notebook;
+    job->notes->surveyed = true;
+    rk_case item;
+    for (unsigned number = 0, deaths = 0;
+         number < DRAWS && deaths < DEATHS && rk_notebook_is_thin(notebook) && !is_hurried(job) &&
+         rk_draw_numbered(job->bench->worker, job->arena, job->name, number, &item);
+         number++) {
+        RK_SCOPED_ARENA(arena);
+        rk_replayed replayed;
+        if (rk_case_is_huge_work(&item))
+            continue;
+        if (!rk_replay_once(job->bench->worker, &arena, &item, &options, &replayed, error))
+            return false;
+        deaths += is_hang(&replayed) ? DEATHS : replayed.run.died;
+        /* A fault that has no finding yet is left for fuzzing to meet. */
+        rk_note_replay(notebook, &item, &replayed,
+                       replayed.signature && rk_ledger_has(job->bench->triage, replayed.signature));
+    }
+    return true;
+}
+
 static bool learn(job *job, GError **error) {
     RK_SCOPED_ARENA(arena);
     for (rk_case item; rk_notebook_take_untried(job->notes->notebook, &arena, &item); rk_arena_reset(&arena))
         if (!sort_pass(job, &item, error))
             return false;
-    return rk_notebook_learn(job->notes->notebook, error);
+    return (job->notes->surveyed || survey(job, error)) && rk_notebook_learn(job->notes->notebook, error);
 }
 
 static bool dismiss(job *job, const rk_case *item, bool is_nuisance, const char *why, rk_triaged *triaged,
@@ -176,10 +203,11 @@ static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *t
                        is_hang(&first) ? "slow, but it ends within the time limit"
                                        : "it failed once, and never again",
                        triaged, error);
-    if (first.run.died)
+    if (first.run.died) {
         rk_note_replay(job->notes->notebook, item, &first, true);
-    if (first.run.died && !learn(job, error))
-        return false;
+        if (!learn(job, error))
+            return false;
+    }
     triaged->result = is_new ? RK_NEW_FINDING : RK_KNOWN_FINDING;
     rk_ledger_visit(triage, first.signature, job->name, is_new ? NULL : item, triaged);
     return true;
