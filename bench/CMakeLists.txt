@@ -1,0 +1,2 @@
+add_executable(rankle-measure measure.c)
+target_link_libraries(rankle-measure PRIVATE rankle-cli)

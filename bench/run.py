@@ -1,0 +1,51 @@
+#!/usr/bin/python3
+"""Runs Rankle's benchmarks, and writes results.json and results.png. docs/benchmarks.md has the method."""
+
+import argparse
+import json
+import os
+import tempfile
+from pathlib import Path
+
+import bugs
+import guidance
+import plot
+import speed
+import sweep
+from common import LIBRARIES, ROOT, Settings, read_json
+
+PARTS = {"real": bugs.real, "injected": bugs.injected, "native": speed.native, "engines": speed.engines,
+         "recovery": speed.recovery, "sameness": speed.sameness, "coverage": guidance.coverage,
+         "mutator": guidance.mutator, "sweep": sweep.measure}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; none means all")
+    parser.add_argument("--quick", action="store_true", help="one seed, and shorter runs")
+    parser.add_argument("--known-bugs", type=Path, help="a folder of reports, each a JSON file with a Case")
+    parser.add_argument("--baseline", type=Path, help="the blind fuzzer's script")
+    parser.add_argument("--library", action="append", choices=LIBRARIES, help="may be repeated; default all")
+    parser.add_argument("--cores", type=int, default=len(os.sched_getaffinity(0)), help="trials at once")
+    parser.add_argument("--build", type=Path, default=ROOT / "build")
+    parser.add_argument("--out", type=Path, default=ROOT / "build" / "results",
+                        help="parts that are not run keep the results that this folder has")
+    given = parser.parse_args()
+    if unknown := set(given.parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()}")
+
+    given.out.mkdir(parents=True, exist_ok=True)
+    path = given.out / "results.json"
+    results = read_json(path) if path.exists() else {}
+    with tempfile.TemporaryDirectory() as work:
+        settings = Settings(given.build.resolve(), Path(work), given.quick, given.cores,
+                            given.library or LIBRARIES, given.known_bugs, given.baseline)
+        for name in given.parts or PARTS:
+            results[name] = PARTS[name](settings)
+            print(name, json.dumps(results[name]), flush=True)
+            path.write_text(json.dumps(results, indent=1) + "\n")
+    plot.write(results, given.out / "results.png")
+
+
+if __name__ == "__main__":
+    main()
