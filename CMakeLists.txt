@@ -37,6 +37,7 @@ add_subdirectory(probes)
 add_subdirectory(harnesses)
 add_subdirectory(triage)
 add_subdirectory(cli)
+add_subdirectory(bench)
 include(cmake/package.cmake)
 include(cmake/distribution.cmake)
 

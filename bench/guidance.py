@@ -24,7 +24,7 @@ OPERATORS = {
 def blocks_of(settings: Settings, target: str, operator: str, seed: int, options: list[str]) -> set[int]:
     out = settings.folder()
     settings.rankle("fuzz", operator, "--target", target, "--no-seeds", "--oracles", "none", "--seed", seed,
-                    "--time", 3 if settings.quick else 10, "--no-triage", "--list-blocks", out / "blocks",
+                    "--time", 3 if settings.quick else 10, "--list-blocks", out / "blocks",
                     "--out", out, "--json", *options)
     blocks = set(map(hash, (out / "blocks").read_text().splitlines()))
     shutil.rmtree(out)

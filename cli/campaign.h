@@ -13,6 +13,7 @@
 typedef struct rk_plan {
     rk_triage_options triage;
     bool afl, no_seeds, no_coverage, unguided, byte_level, no_skips;
+    const char *blocks_file; /* takes the blocks that the first job reached, or NULL */
     double seconds;
     uint64_t runs; /* for each operator; 0 for no limit */
     uint64_t seed;
@@ -40,8 +41,8 @@ typedef struct rk_campaign {
     const rk_folder *folder;
     rk_triage *triage;
     rk_job *jobs;
-    char *key;       /* in the stats */
-    gint64 started;  /* monotonic microseconds; start-up counts */
+    char *key;      /* in the stats */
+    gint64 started; /* monotonic microseconds; start-up counts */
     _Atomic bool stopping;
     rk_tally tally; /* once it has run */
 
@@ -52,7 +53,8 @@ typedef struct rk_campaign {
     GError *error;
 } rk_campaign;
 
-/* Runs the jobs until the time is up, or Ctrl-C. The caller has set `plan`, `folder`, `started` and `schedule`. */
+/* Runs the jobs until the time is up, or Ctrl-C. The caller has set `plan`, `folder`, `started` and
+ * `schedule`. */
 bool rk_campaign_run(rk_campaign *campaign, GError **error);
 double rk_campaign_elapsed(const rk_campaign *campaign);
 /* What this run has done so far, the jobs' unfinished turns included. Under the lock. */

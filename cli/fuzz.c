@@ -12,7 +12,7 @@
 enum { DEFAULT_SECONDS = 30, MOST_JOBS = 256 };
 
 typedef struct request {
-    char *target, *against, *engine, *shard, *out, *oracles, *fail_on, **suppressions;
+    char *target, *against, *engine, *shard, *out, *oracles, *fail_on, *blocks_file, **suppressions;
     double seconds, timeout;
     gint64 seed, runs;
     int jobs, cap, stop_after;
@@ -21,8 +21,8 @@ typedef struct request {
 } request;
 
 static void clear_request(request *asked) {
-    char *strings[] = {asked->target, asked->against, asked->engine, asked->shard,
-                       asked->out,    asked->oracles, asked->fail_on};
+    char *strings[] = {asked->target, asked->against, asked->engine,  asked->shard,
+                       asked->out,    asked->oracles, asked->fail_on, asked->blocks_file};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(strings[i]);
     g_strfreev(asked->suppressions);
@@ -64,6 +64,8 @@ static bool parse(request *asked, int *argc, char ***argv) {
         {"no-mutator", 0, 0, G_OPTION_ARG_NONE, &asked->byte_level, "Mutate bytes, not Cases", NULL},
         {"no-skips", 0, 0, G_OPTION_ARG_NONE, &asked->no_skips,
          "Run the cases that known crashes would take too", NULL},
+        {"list-blocks", 0, 0, G_OPTION_ARG_FILENAME, &asked->blocks_file,
+         "At the end, write the blocks that the first job reached", "FILE"},
         RK_OPTION_JSON(&asked->json),
         {0},
     };
@@ -108,6 +110,7 @@ static bool make_plan(request *asked, rk_plan *plan, GError **error) {
                       .unguided = asked->unguided,
                       .byte_level = asked->byte_level,
                       .no_skips = asked->no_skips,
+                      .blocks_file = asked->blocks_file,
                       .seconds = MIN(asked->seconds, RK_ENDLESS),
                       .runs = (uint64_t)asked->runs,
                       .seed = (uint64_t)asked->seed,

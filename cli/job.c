@@ -109,6 +109,22 @@ static bool start_workers(rk_job *job, GError **error) {
     return true;
 }
 
+/* A line for each: the library's file name, and the address in it. */
+static bool list_blocks(rk_job *job, const char *path, GError **error) {
+    RK_SCOPED_ARENA(arena);
+    Rk__Pb__Command command = RK__PB__COMMAND__INIT;
+    command.kind = RK__PB__COMMAND__KIND__BLOCKS;
+    const Rk__Pb__Reply *reply = rk_worker_ask(job->worker, &arena, &command, error);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; reply && i < reply->n_modules; i++) {
+        g_autofree char *name = g_path_get_basename(reply->modules[i]->path);
+        for (size_t k = 0; k < reply->modules[i]->n_blocks; k++)
+            g_string_append_printf(text, "%s+0x%" G_GINT64_MODIFIER "x\n", name,
+                                   reply->modules[i]->blocks[k]);
+    }
+    return reply && g_file_set_contents(path, text->str, (gssize)text->len, error);
+}
+
 static bool work(rk_job *job, GError **error) {
     rk_campaign *campaign = job->campaign;
     if (!start_workers(job, error) || !recover(job, error))
@@ -127,7 +143,8 @@ static bool work(rk_job *job, GError **error) {
         if (!take_turn(job, slot, campaign->plan.runs ? left : seconds, first, error))
             return false;
     }
-    return true;
+    return job->index > 0 || !campaign->plan.blocks_file ||
+           list_blocks(job, campaign->plan.blocks_file, error);
 }
 
 void *rk_job_main(void *data) {

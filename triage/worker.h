@@ -63,6 +63,8 @@ bool rk_worker_lower(rk_worker *worker, rk_arena *arena, const rk_case *item, rk
 GHashTable *rk_worker_reproduce(rk_worker *worker, const rk_case *item, const rk_wrong *wrong,
                                 GError **error);
 
+/* Ends the child that has been serving commands, so that the next command gets a fresh one. */
+bool rk_worker_retire_child(rk_worker *worker, GError **error);
 /* Sends any command, and waits for its reply, which lives in the arena. */
 const Rk__Pb__Reply *rk_worker_ask(rk_worker *worker, rk_arena *arena, const Rk__Pb__Command *command,
                                    GError **error);

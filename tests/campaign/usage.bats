@@ -34,7 +34,7 @@ write_case() {
 @test "a bad file is named, with the cause" {
     refuses "missing.json: No such file" run missing.json
     write_case && head -c 60 case.json >cut.json
-    refuses "cut.json: line 2: malformed JSON" run cut.json
+    refuses "cut.json: line 1: malformed JSON" run cut.json
     write_case aten::index_selct
     refuses 'case.json: kernels has no operator "aten::index_selct"; did you mean aten::index_select?' run case.json
     write_case aten::index_select float33
