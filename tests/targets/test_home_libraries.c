@@ -16,7 +16,8 @@ static bool has_nan(const rk_case *item) {
     return false;
 }
 
-/* Most drawn cases must be compared, and none may differ by more than the operator's tolerance. */
+/* No drawn case may differ by more than the operator's tolerance. A cell has so many inputs that one is often
+ * not finite, and then the result is undefined and not compared. */
 static void assert_agrees(const char *spec, const char *name, bool (*excepted)(const rk_case *item)) {
     g_autoptr(GError) error = NULL;
     g_autoptr(rk_target) target = rk_target_resolve(spec, &error);
@@ -26,7 +27,7 @@ static void assert_agrees(const char *spec, const char *name, bool (*excepted)(c
     rk_subject subject = rk_subject_of(rk_operator_find(name));
     rk_choices choices = rk_choices_of_seed(SEED);
     rk_run_options options = {.oracles = RK_ORACLE_REFERENCE, .milliseconds = 10000};
-    int compared = 0, differing = 0;
+    int accepted = 0, compared = 0, differing = 0;
     for (int turn = 0; turn < CASES; turn++) {
         RK_SCOPED_ARENA(arena);
         rk_case item = rk_draw_plain_case(&arena, &subject, &choices);
@@ -37,12 +38,14 @@ static void assert_agrees(const char *spec, const char *name, bool (*excepted)(c
             fail_msg("%s", error->message);
         if (run.wrong.kind)
             print_error("%s, case %d: %s\n", name, turn, run.wrong.summary);
+        accepted += !run.died && run.status == RK_OK;
         compared += run.compared;
         differing += run.wrong.kind != NULL;
     }
-    print_message("%s on %s, seed %d: %d of %d compared\n", name, spec, SEED, compared, CASES);
+    print_message("%s on %s, seed %d: of %d, %d accepted and %d compared\n", name, spec, SEED, CASES,
+                  accepted, compared);
     assert_int_equal(differing, 0);
-    assert_true(compared > CASES / 2);
+    assert_true(accepted > CASES * 3 / 4 && compared > CASES / 4);
 }
 
 static const char *tensorflow(void) {
