@@ -70,6 +70,15 @@ void rk_edit_fill(rk_arena *arena, rk_case *item, size_t field, rk_scalar value)
     rk_field_set(arena, item, field, array);
 }
 
+/* The first position that shares memory with this one, along strides of 0. */
+static int64_t sharer(const rk_array *array, int64_t position) {
+    int64_t step = 1;
+    for (int axis = array->shape.rank; array->has_strides && axis-- > 0; step *= array->shape.dims[axis])
+        if (array->strides[axis] == 0)
+            position -= position / step % array->shape.dims[axis] * step;
+    return position;
+}
+
 void rk_edit_count_up(rk_arena *arena, rk_case *item, size_t field, double first, double step) {
     rk_array array = rk_field_get(item, field);
     int64_t count = rk_array_count(&array);
@@ -78,7 +87,8 @@ void rk_edit_count_up(rk_arena *arena, rk_case *item, size_t field, double first
     array.values = rk_array_new(arena, array.dtype, array.shape).values;
     array.is_fill = false;
     for (int64_t i = 0; i < count; i++)
-        rk_array_set(&array, i, rk_scalar_from_real(array.dtype, first + step * (double)(i % 100)));
+        rk_array_set(&array, i,
+                     rk_scalar_from_real(array.dtype, first + step * (double)(sharer(&array, i) % 100)));
     rk_field_set(arena, item, field, array);
 }
 

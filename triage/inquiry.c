@@ -71,6 +71,13 @@ static bool is_likely_alike(const rk_replayed *first, const rk_replayed *replaye
            strncmp(first->signature, replayed->signature, (size_t)(place - replayed->signature)) == 0;
 }
 
+/* The signatures differ only in the class of dtype, or in which value is not finite. */
+static bool is_wrong_alike(const rk_replayed *first, const rk_replayed *replayed) {
+    return !first->run.died && !replayed->run.died &&
+           strcmp(first->run.wrong.oracle, replayed->run.wrong.oracle) == 0 &&
+           strcmp(first->run.wrong.difference, replayed->run.wrong.difference) == 0;
+}
+
 static rk_trial classify(const rk_inquiry *inquiry, const rk_case *item, const rk_replayed *replayed) {
     const rk_replayed *first = inquiry->first;
     if (!replayed->signature)
@@ -84,6 +91,8 @@ static rk_trial classify(const rk_inquiry *inquiry, const rk_case *item, const r
                        replayed->after_refusal > first->after_refusal
                    ? RK_FAILS_WEAKLY
                    : RK_FAILS_ALIKE;
+    if (is_wrong_alike(first, replayed))
+        return RK_FAILS_WEAKLY;
     if (g_hash_table_size(inquiry->others) < MOST_OTHERS &&
         !g_hash_table_contains(inquiry->others, replayed->signature)) {
         rk_case other = rk_case_clone(inquiry->arena, item);
@@ -178,7 +187,7 @@ static bool confirm(const rk_inquiry *inquiry, rk_conclusion *conclusion, GError
                              error))
             return false;
         rk_trial trial = classify(inquiry, &conclusion->minimal, &replayed);
-        if (trial == RK_FAILS_ALIKE || trial == RK_FAILS_WEAKLY)
+        if (trial >= RK_FAILS_ALIKE && strcmp(replayed.signature, inquiry->first->signature) == 0)
             conclusion->replayed = failures++ ? conclusion->replayed : replayed;
         if (failures && failures <= runs)
             wanted = RATE_REPLAYS;

@@ -29,6 +29,11 @@ typedef struct rk_conclusion {
     const char *validity;
 } rk_conclusion;
 
+/* A wrong result's signature tells of its dtype and of NaNs, though the fault may lie in shapes alone. If the
+ * case is still wrong as float32, or with ordinary values, that form becomes `original`, and its replay
+ * `first`. So one fault gives one finding. */
+bool rk_prefer_plain_form(rk_inquiry *inquiry, rk_replayed *first, GError **error);
+
 bool rk_inquire(const rk_inquiry *inquiry, rk_conclusion *conclusion, GError **error);
 
 /* A case of the operator, always the same for a number, and small for a low one. False if the target has no

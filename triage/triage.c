@@ -103,8 +103,8 @@ static bool dismiss(job *job, const rk_case *item, bool is_nuisance, const char 
     return learn(job, error);
 }
 
-static rk_finding *publish(job *job, const rk_case *original, const rk_conclusion *conclusion,
-                           GError **error) {
+static rk_finding *publish(job *job, const rk_case *given, const rk_case *original,
+                           const rk_conclusion *conclusion, GError **error) {
     rk_triage *triage = job->bench->triage;
     const rk_replayed *last = &conclusion->replayed;
     g_autoptr(rk_finding) finding = rk_finding_new(job->options->target->label, last->kind, last->signature);
@@ -118,7 +118,7 @@ static rk_finding *publish(job *job, const rk_case *original, const rk_conclusio
     finding->after_refusal = last->after_refusal;
     finding->suppressed = rk_suppressions_match(triage->suppressions, last->signature, original) ||
                           rk_suppressions_match(triage->suppressions, last->signature, &conclusion->minimal);
-    rk_finding_count(finding, triage->campaign_id, original);
+    rk_finding_count(finding, triage->campaign_id, given);
     rk_evidence evidence = {.minimal = &conclusion->minimal,
                             .original = original,
                             .passing = conclusion->explanation.passing,
@@ -132,14 +132,15 @@ static rk_finding *publish(job *job, const rk_case *original, const rk_conclusio
 }
 
 /* The caller has claimed the signature. */
-static bool investigate(job *job, const rk_inquiry *inquiry, bool *holds, GError **error) {
+static bool investigate(job *job, const rk_case *given, const rk_inquiry *inquiry, bool *holds,
+                        GError **error) {
     rk_conclusion conclusion;
     int64_t start = g_get_monotonic_time();
     bool done = rk_inquire(inquiry, &conclusion, error);
     g_debug("%s: examined in %d ms", inquiry->first->signature,
             (int)((g_get_monotonic_time() - start) / 1000));
     *holds = conclusion.holds;
-    rk_finding *finding = done && *holds ? publish(job, inquiry->original, &conclusion, error) : NULL;
+    rk_finding *finding = done && *holds ? publish(job, given, inquiry->original, &conclusion, error) : NULL;
     rk_ledger_release(job->bench->triage, inquiry->first->signature, finding);
     return done && (finding || !*holds);
 }
@@ -194,9 +195,11 @@ static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *t
             g_strdup_printf("%s%s%s", first.status, *first.summary ? ": " : "", first.summary);
         return dismiss(job, item, stops_fuzzing, why, triaged, error);
     }
+    if (!first.run.died && !rk_prefer_plain_form(&inquiry, &first, error))
+        return false;
     bool is_new = rk_ledger_claim(triage, first.signature), holds = true;
     job->notes->hang_tried |= is_new && is_hang(&first);
-    if (is_new && !investigate(job, &inquiry, &holds, error))
+    if (is_new && !investigate(job, item, &inquiry, &holds, error))
         return false;
     if (!holds)
         return dismiss(job, item, stops_fuzzing,

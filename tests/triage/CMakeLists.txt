@@ -1,0 +1,9 @@
+add_library(injected-triage MODULE injected.c)
+target_compile_options(injected-triage PRIVATE -UNDEBUG)
+target_link_libraries(injected-triage PRIVATE rankle-plugin rankle-kernels)
+set_target_properties(injected-triage PROPERTIES PREFIX "" OUTPUT_NAME plugin
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/injected")
+
+add_executable(failing-cases failing_cases.c)
+target_link_libraries(failing-cases PRIVATE rankle-cli)
+rankle_bats_tests()

@@ -1,0 +1,26 @@
+#!/usr/bin/env bats
+# Many inputs, one finding. Every fault here is injected; RANKLE_FAULTS names others from tests/faults.
+
+load ../cli/findings
+
+@test "50 different failing inputs give one finding for each fault" {
+    for fault in ${RANKLE_FAULTS:-min-broadcast-overrun gru-block-cell-rank-abort sub-ignored-stride}; do
+        op=$(sed -n 's/^Operator: //p' "$BATS_TEST_DIRNAME/../faults/$fault.patch")
+        mkdir "$fault"
+        "$RANKLE_BUILD/tests/failing-cases" "$(plugin "$fault")" "$op" 50 "$fault"
+        run -1 rankle triage "$fault" --target "$(plugin "$fault")" --out "$fault.out"
+        holds --slurp 'length == 1 and .[0].count == 50' "$fault.out"/findings/*/finding.json
+    done
+}
+
+@test "large random tensors shrink to the least, and only the shapes and the dtype are blamed" {
+    jq -n '{op: "onnx::Min", opset: 13, inputs: [[97, 131], [97, 1]] | map({dtype: "float16", shape: .,
+        values: [range(.[0] * .[1]) | if . % 19 == 0 then "nan" else . * 7919 % 1009 / 8 end]})}' >large.json
+    run -1 rankle triage large.json --target "$(plugin min-broadcast-overrun)" --out out
+    holds '[.inputs[].shape | reduce .[] as $size (1; . * $size)] | add <= 6' out/findings/*/case.json
+    run ! grep -q nan out/findings/*/case.json
+    holds '.replays <= 100' out/findings/*/finding.json
+    [ "$(jq -r .explanation out/findings/*/finding.json)" = \
+        "needs float16, and input 1 broadcast on its last axis; values don't matter" ]
+    run -0 rankle run out/findings/*/passing.json --target "$(plugin min-broadcast-overrun)"
+}
