@@ -1,8 +1,8 @@
 /* Measurements that need a worker but no campaign.
  *
- *   rankle-measure speed TARGET SECONDS FOLDER   tiny cases of `min` a second, through libFuzzer and the whole
- *                                                harness but the mutator, with coverage and without
- *   rankle-measure same TARGET CASES THREADS     whether coverage changes any status or output
+ *   rankle-measure speed TARGET SECONDS FOLDER   tiny cases of `min` a second, through libFuzzer and the
+ * whole harness but the mutator, with coverage and without rankle-measure same TARGET CASES THREADS whether
+ * coverage changes any status or output
  */
 #include "cli/commands.h"
 #include "cli/corpus.h"
@@ -44,17 +44,21 @@ static double rate(rk_worker *worker, char *folder, char *corpus, double seconds
     gint64 start = g_get_monotonic_time();
     if (!rk_worker_ask(worker, &arena, &command, error))
         return 0;
-    return (double)(rk_worker_board(worker)->counts.accepted - before) * G_USEC_PER_SEC / (double)(g_get_monotonic_time() - start);
+    return (double)(rk_worker_board(worker)->counts.accepted - before) * G_USEC_PER_SEC /
+           (double)(g_get_monotonic_time() - start);
 }
 
 /* The two take turns, and each keeps its best, which is the one that other work disturbed least. */
 static bool measure_speed(const rk_target *target, double seconds, const char *path, GError **error) {
     enum { ROUNDS = 6 };
-    g_autofree char *folder = g_canonicalize_filename(path, NULL), *corpus = g_build_filename(folder, "corpus", NULL);
+    g_autofree char *folder = g_canonicalize_filename(path, NULL),
+                    *corpus = g_build_filename(folder, "corpus", NULL);
     if (!store_tiny_cases(corpus, error))
         return false;
-    g_autoptr(rk_worker) covered = rk_worker_start(target, &(rk_worker_options){.folder = folder, .coverage = true}, error);
-    g_autoptr(rk_worker) plain = covered ? rk_worker_start(target, &(rk_worker_options){.folder = folder}, error) : NULL;
+    g_autoptr(rk_worker) covered =
+        rk_worker_start(target, &(rk_worker_options){.folder = folder, .coverage = true}, error);
+    g_autoptr(rk_worker) plain =
+        covered ? rk_worker_start(target, &(rk_worker_options){.folder = folder}, error) : NULL;
     double best[2] = {0};
     for (int round = 0; plain && !*error && round < 2 * ROUNDS; round++) {
         double measured = rate(round % 2 ? plain : covered, folder, corpus, seconds / ROUNDS, error);
@@ -77,12 +81,14 @@ static bool agree(const Rk__Pb__Reply *first, const Rk__Pb__Reply *second) {
            (first->item.len == 0 || memcmp(first->item.data, second->item.data, first->item.len) == 0);
 }
 
-static const Rk__Pb__Reply *run_afresh(rk_worker *worker, rk_arena *arena, const Rk__Pb__Command *command, GError **error) {
+static const Rk__Pb__Reply *run_afresh(rk_worker *worker, rk_arena *arena, const Rk__Pb__Command *command,
+                                       GError **error) {
     return rk_worker_retire_child(worker, error) ? rk_worker_ask(worker, arena, command, error) : NULL;
 }
 
-/* A case that reads memory that it should not gives what earlier cases left there. So a difference counts only
- * if it stays in fresh children, where the run without coverage also agrees with itself under another heap. */
+/* A case that reads memory that it should not gives what earlier cases left there. So a difference counts
+ * only if it stays in fresh children, where the run without coverage also agrees with itself under another
+ * heap. */
 static bool compare(comparison *both, rk_arena *arena, const rk_case *item, GError **error) {
     Rk__Pb__Command command = RK__PB__COMMAND__INIT;
     command.item = rk_binary_of(rk_case_pack(arena, item));
@@ -124,7 +130,8 @@ static bool measure_sameness(const rk_target *target, uint64_t cases, int thread
     rk_choices choices = rk_choices_of_seed(1);
     while (both.cases < cases) {
         const Rk__Pb__Operator *entry = operators.items[rk_choose(&choices, operators.count)];
-        for (int i = 0; !*entry->left_out && !entry->random && !entry->is_private && i < CASES_IN_A_ROW; i++) {
+        for (int i = 0; !*entry->left_out && !entry->random && !entry->is_private && i < CASES_IN_A_ROW;
+             i++) {
             uint8_t bytes[256];
             rk_case item;
             rk_arena_reset(&arena);
@@ -141,8 +148,9 @@ static bool measure_sameness(const rk_target *target, uint64_t cases, int thread
             i += both.accepted == accepted ? 2 : 0;
         }
     }
-    printf("{\"cases\": %" G_GUINT64_FORMAT ", \"accepted\": %" G_GUINT64_FORMAT ", \"unrepeatable\": %" G_GUINT64_FORMAT
-           ", \"different\": %" G_GUINT64_FORMAT ", \"blocks\": %" G_GUINT64_FORMAT "}\n",
+    printf("{\"cases\": %" G_GUINT64_FORMAT ", \"accepted\": %" G_GUINT64_FORMAT
+           ", \"unrepeatable\": %" G_GUINT64_FORMAT ", \"different\": %" G_GUINT64_FORMAT
+           ", \"blocks\": %" G_GUINT64_FORMAT "}\n",
            both.cases, both.accepted, both.unrepeatable, both.different, both.blocks);
     return true;
 }

@@ -85,11 +85,15 @@ static void run_jobs(rk_campaign *campaign) {
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     for (unsigned i = 0; i < campaign->schedule.jobs; i++) {
-        /* A resumed campaign must not repeat itself, so the seed moves on with the cases that are behind it. */
+        /* A resumed campaign must not repeat itself, so the seed moves on with the cases that are behind it.
+         */
         uint64_t seed = rk_hash(campaign->plan.seed, &i, sizeof i);
         for (size_t k = 0; k < campaign->schedule.count; k++)
-            seed += rk_stats_get(campaign->stats, campaign->key, campaign->schedule.slots[k].name).counts.cases;
-        jobs[i] = (rk_job){.campaign = campaign, .index = i, .choices = rk_choices_of_seed(seed),
+            seed +=
+                rk_stats_get(campaign->stats, campaign->key, campaign->schedule.slots[k].name).counts.cases;
+        jobs[i] = (rk_job){.campaign = campaign,
+                           .index = i,
+                           .choices = rk_choices_of_seed(seed),
                            .folder = g_strdup_printf("%s/.work/%s/%u", campaign->folder->path, label, i)};
     }
     for (unsigned i = 0; i < campaign->schedule.jobs; i++)
@@ -100,14 +104,16 @@ static void run_jobs(rk_campaign *campaign) {
         g_free(jobs[i].folder);
     }
     campaign->jobs = NULL;
-    g_autofree char *work = g_build_filename(campaign->folder->path, ".work", NULL), *own = g_build_filename(work, label, NULL);
+    g_autofree char *work = g_build_filename(campaign->folder->path, ".work", NULL),
+                    *own = g_build_filename(work, label, NULL);
     if (!campaign->error)
         rk_remove_tree(own);
     rmdir(work);
 }
 
 bool rk_campaign_run(rk_campaign *campaign, GError **error) {
-    g_autofree char *key = campaign->key = g_strconcat(campaign->folder->id, " ", campaign->plan.triage.target->label, NULL);
+    g_autofree char *key = campaign->key =
+        g_strconcat(campaign->folder->id, " ", campaign->plan.triage.target->label, NULL);
     g_autoptr(rk_stats) stats = campaign->stats = rk_stats_load(campaign->folder->path, error);
     campaign->plan.triage.folder = campaign->folder->path;
     campaign->plan.triage.hurry = must_hurry;
@@ -115,7 +121,8 @@ bool rk_campaign_run(rk_campaign *campaign, GError **error) {
     campaign->triage = stats ? rk_triage_open(&campaign->plan.triage, error) : NULL;
     if (!campaign->triage)
         return false;
-    for (rk_slot *slot = campaign->schedule.slots; slot < campaign->schedule.slots + campaign->schedule.count; slot++)
+    for (rk_slot *slot = campaign->schedule.slots; slot < campaign->schedule.slots + campaign->schedule.count;
+         slot++)
         slot->earlier_seconds = rk_stats_get(stats, key, slot->name).seconds;
     run_jobs(campaign);
     campaign->tally = rk_triage_tally(campaign->triage);

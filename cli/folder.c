@@ -17,7 +17,8 @@ static bool take_lock(rk_folder *folder, const char *shown, GError **error) {
     if (fcntl(folder->lock, F_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0)
         return true;
     if (errno == EAGAIN || errno == EACCES)
-        return rk_refuse(error, "%s is in use by another rankle; wait for it, or choose another --out", shown);
+        return rk_refuse(error, "%s is in use by another rankle; wait for it, or choose another --out",
+                         shown);
     return rk_refuse(error, "%s cannot be locked: %s", shown, g_strerror(errno));
 }
 

@@ -9,7 +9,8 @@
 int rk_command_install(int argc, char **argv) {
     gboolean json = FALSE;
     const GOptionEntry entries[] = {RK_OPTION_JSON(&json), {0}};
-    if (!rk_parse_options(&argc, &argv, "TARGET", "Installs a library and builds its adapter, in the cache folder.", entries))
+    if (!rk_parse_options(&argc, &argv, "TARGET",
+                          "Installs a library and builds its adapter, in the cache folder.", entries))
         return RK_EXIT_FAULT;
     if (argc != 2)
         return rk_complain("install takes one target, such as onnxruntime@1.24.2");
@@ -19,7 +20,8 @@ int rk_command_install(int argc, char **argv) {
     if (!worker)
         return rk_complain_of(error);
     if (!json) {
-        printf("%s is ready (library version %s).\n", target->label, *rk_worker_version(worker) ? rk_worker_version(worker) : "unknown");
+        printf("%s is ready (library version %s).\n", target->label,
+               *rk_worker_version(worker) ? rk_worker_version(worker) : "unknown");
         return RK_EXIT_CLEAN;
     }
     json_object *object = json_object_new_object();

@@ -3,7 +3,8 @@
 #include "cli/nearest.h"
 #include "cli/options.h"
 
-bool rk_operators_list(rk_worker *worker, const rk_target *target, rk_arena *arena, rk_operators *operators, GError **error) {
+bool rk_operators_list(rk_worker *worker, const rk_target *target, rk_arena *arena, rk_operators *operators,
+                       GError **error) {
     Rk__Pb__Command command = RK__PB__COMMAND__INIT;
     command.kind = RK__PB__COMMAND__KIND__LIST;
     const Rk__Pb__Reply *reply = rk_worker_ask(worker, arena, &command, error);
@@ -35,7 +36,9 @@ static void suggest(const rk_operators *operators, const char *name, GError **er
     else if (nearest)
         rk_refuse(error, "%s has no operator \"%s\"; did you mean %s?", operators->label, name, nearest);
     else
-        rk_refuse(error, "%s has no operator \"%s\"; `rankle ops` lists them, and --target names another library", operators->label, name);
+        rk_refuse(error,
+                  "%s has no operator \"%s\"; `rankle ops` lists them, and --target names another library",
+                  operators->label, name);
 }
 
 const Rk__Pb__Operator *rk_operators_find(const rk_operators *operators, const char *name, GError **error) {

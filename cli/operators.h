@@ -11,10 +11,11 @@ typedef struct rk_operators {
     size_t count;
 } rk_operators;
 
-bool rk_operators_list(rk_worker *worker, const rk_target *target, rk_arena *arena, rk_operators *operators, GError **error);
+bool rk_operators_list(rk_worker *worker, const rk_target *target, rk_arena *arena, rk_operators *operators,
+                       GError **error);
 
-/* By short or native name, in any letter case, and with or without the dialect where that is not ambiguous. The
- * error for an unknown name suggests the nearest. The result may be one that is left out. */
+/* By short or native name, in any letter case, and with or without the dialect where that is not ambiguous.
+ * The error for an unknown name suggests the nearest. The result may be one that is left out. */
 const Rk__Pb__Operator *rk_operators_find(const rk_operators *operators, const char *name, GError **error);
 
 /* Gives a case its operator's exact name. One of another library's that Rankle describes is known too. */

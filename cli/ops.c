@@ -30,7 +30,10 @@ static void print_as_json(const rk_operators *operators) {
 static void print_as_table(const rk_operators *operators) {
     for (size_t i = 0; i < operators->count; i++) {
         const Rk__Pb__Operator *entry = operators->items[i];
-        const char *note = entry->described ? entry->op : *entry->left_out ? entry->left_out : entry->is_private ? "private" : "";
+        const char *note = entry->described    ? entry->op
+                           : *entry->left_out  ? entry->left_out
+                           : entry->is_private ? "private"
+                                               : "";
         g_autofree char *row = g_strdup_printf("%-44s %-14s %s", entry->name, harness_of(entry), note);
         g_autofree char *line = rk_printable(row);
         puts(line);
@@ -41,7 +44,8 @@ int rk_command_ops(int argc, char **argv) {
     g_autofree char *spec = NULL;
     gboolean json = FALSE;
     const GOptionEntry entries[] = {RK_OPTION_TARGET(&spec), RK_OPTION_JSON(&json), {0}};
-    if (!rk_parse_options(&argc, &argv, "", "Lists operators: described, schema-driven, or left out and why.", entries))
+    if (!rk_parse_options(&argc, &argv, "", "Lists operators: described, schema-driven, or left out and why.",
+                          entries))
         return RK_EXIT_FAULT;
     if (argc > 1)
         return rk_complain("ops takes no operand; name a target with --target %s", argv[1]);

@@ -31,16 +31,18 @@ G_GNUC_PRINTF(2, 3) static void print_row(rk_progress *progress, const char *for
 
 static void print_jobs(rk_progress *progress, const rk_campaign *campaign) {
     print_row(progress, "job  %-32s %12s %9s %8s %9s", "operator", "cases", "accepted", "blocks", "findings");
-    for (const rk_job *job = campaign->jobs; job < campaign->jobs + MIN(campaign->schedule.jobs, MOST_ROWS); job++) {
+    for (const rk_job *job = campaign->jobs; job < campaign->jobs + MIN(campaign->schedule.jobs, MOST_ROWS);
+         job++) {
         if (!job->slot || !job->board) {
-            print_row(progress, "%3u  %s", job->index + 1, job->board || job->done ? "" : "(loading the library)");
+            print_row(progress, "%3u  %s", job->index + 1,
+                      job->board || job->done ? "" : "(loading the library)");
             continue;
         }
         rk_counts counts = job->slot->figures.counts, shown = job->board->counts;
         rk_counts_add(&counts, &shown, &job->booked);
         g_autofree char *name = g_strconcat(job->triaging ? "(triage) " : "", job->slot->name, NULL);
-        print_row(progress, "%3u  %-32.32s %12" PRIu64 " %8.0f%% %8" PRIu64 " %9zu", job->index + 1, name, counts.cases,
-                  accepted_percent(&counts), counts.blocks, job->slot->findings);
+        print_row(progress, "%3u  %-32.32s %12" PRIu64 " %8.0f%% %8" PRIu64 " %9zu", job->index + 1, name,
+                  counts.cases, accepted_percent(&counts), counts.blocks, job->slot->findings);
     }
 }
 
@@ -59,11 +61,13 @@ void rk_progress_show(rk_progress *progress, rk_campaign *campaign, size_t findi
         return;
     rk_counts counts = rk_campaign_counts(campaign);
     long left = (long)(MAX(campaign->plan.seconds - now, 0) + 0.5);
-    g_autofree char *time = campaign->plan.seconds >= RK_ENDLESS ? g_strdup_printf("%.0f s in", now)
-                                                                 : g_strdup_printf("%ld:%02ld left", left / 60, left % 60);
-    g_autofree char *line = g_strdup_printf("%s | %.0f cases/s | %.0f%% accepted | %" PRIu64 " blocks | %zu finding%s", time,
-                                            (double)(counts.cases - progress->shown_cases) / since, accepted_percent(&counts),
-                                            counts.blocks, findings, findings == 1 ? "" : "s");
+    g_autofree char *time = campaign->plan.seconds >= RK_ENDLESS
+                                ? g_strdup_printf("%.0f s in", now)
+                                : g_strdup_printf("%ld:%02ld left", left / 60, left % 60);
+    g_autofree char *line =
+        g_strdup_printf("%s | %.0f cases/s | %.0f%% accepted | %" PRIu64 " blocks | %zu finding%s", time,
+                        (double)(counts.cases - progress->shown_cases) / since, accepted_percent(&counts),
+                        counts.blocks, findings, findings == 1 ? "" : "s");
     progress->shown_at = now;
     progress->shown_cases = counts.cases;
     if (!progress->live) {

@@ -6,7 +6,9 @@
 #include <stdio.h>
 
 int rk_command_report(int argc, char **argv) {
-    if (!rk_parse_options(&argc, &argv, "DIR", "Writes report.html and report.sarif into a campaign's folder.", (GOptionEntry[]){{0}}))
+    if (!rk_parse_options(&argc, &argv, "DIR",
+                          "Writes report.html and report.sarif into a campaign's folder.",
+                          (GOptionEntry[]){{0}}))
         return RK_EXIT_FAULT;
     if (argc != 2)
         return rk_complain("report takes one campaign folder");

@@ -37,8 +37,10 @@ static void print_as_json(const rk_replayed *replayed) {
 static void print_tensors(const char *title, const rk_arrays *arrays) {
     json_object *list = rk_results_to_json(arrays);
     for (size_t i = 0; i < arrays->count; i++) {
-        const char *text = json_object_to_json_string_ext(json_object_array_get_idx(list, i), JSON_C_TO_STRING_SPACED);
-        printf("%s %zu: %.*s%s\n", title, i, SHOWN_CHARACTERS, text, strlen(text) > SHOWN_CHARACTERS ? " ... (--json has it all)" : "");
+        const char *text =
+            json_object_to_json_string_ext(json_object_array_get_idx(list, i), JSON_C_TO_STRING_SPACED);
+        printf("%s %zu: %.*s%s\n", title, i, SHOWN_CHARACTERS, text,
+               strlen(text) > SHOWN_CHARACTERS ? " ... (--json has it all)" : "");
     }
     json_object_put(list);
 }
@@ -59,8 +61,9 @@ static void print_as_text(const rk_replayed *replayed) {
     }
 }
 
-static bool replay(const char *path, const rk_target *target, const rk_target *against, const rk_run_options *options,
-                   rk_arena *arena, rk_case *item, rk_replayed *replayed, GError **error) {
+static bool replay(const char *path, const rk_target *target, const rk_target *against,
+                   const rk_run_options *options, rk_arena *arena, rk_case *item, rk_replayed *replayed,
+                   GError **error) {
     g_autoptr(rk_worker) worker = rk_worker_start(target, &(rk_worker_options){.against = against}, error);
     rk_operators operators;
     if (!worker || !rk_operators_list(worker, target, arena, &operators, error))
@@ -71,7 +74,8 @@ static bool replay(const char *path, const rk_target *target, const rk_target *a
     /* A model's operators were not typed by hand. */
     if (!rk_is_model_path(path))
         return rk_refuse(error, "%s: %s", path, unknown->message);
-    *replayed = (rk_replayed){.status = "unsupported", .summary = rk_arena_string(arena, unknown->message), .log = ""};
+    *replayed = (rk_replayed){
+        .status = "unsupported", .summary = rk_arena_string(arena, unknown->message), .log = ""};
     return true;
 }
 
@@ -80,16 +84,23 @@ int rk_command_run(int argc, char **argv) {
     gboolean json = FALSE;
     double timeout = RK_DEFAULT_TIMEOUT;
     int cap = RK_DEFAULT_CAP;
-    const GOptionEntry entries[] = {RK_OPTION_TARGET(&spec), RK_OPTION_AGAINST(&second_spec), RK_OPTION_ORACLES(&oracles),
-                                    RK_OPTION_TIMEOUT(&timeout), RK_OPTION_CAP(&cap), RK_OPTION_JSON(&json), {0}};
-    if (!rk_parse_options(&argc, &argv, "FILE", "Replays a Case (JSON or protobuf), or an ONNX model of one node.", entries))
+    const GOptionEntry entries[] = {RK_OPTION_TARGET(&spec),
+                                    RK_OPTION_AGAINST(&second_spec),
+                                    RK_OPTION_ORACLES(&oracles),
+                                    RK_OPTION_TIMEOUT(&timeout),
+                                    RK_OPTION_CAP(&cap),
+                                    RK_OPTION_JSON(&json),
+                                    {0}};
+    if (!rk_parse_options(&argc, &argv, "FILE",
+                          "Replays a Case (JSON or protobuf), or an ONNX model of one node.", entries))
         return RK_EXIT_FAULT;
     if (argc != 2)
         return rk_complain("run takes one file");
     RK_SCOPED_ARENA(arena);
     g_autoptr(GError) error = NULL;
     rk_run_options options = {0};
-    if (!rk_parse_oracles(oracles, &options.oracles, &error) || !rk_parse_limits(timeout, cap, &options.milliseconds, &options.cap, &error))
+    if (!rk_parse_oracles(oracles, &options.oracles, &error) ||
+        !rk_parse_limits(timeout, cap, &options.milliseconds, &options.cap, &error))
         return rk_complain_of(error);
 
     rk_case item;

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-static const double FIRST_PASS_SHARE = 0.6, LONGEST_FIRST_TURN = 2, LONGEST_TURN = 10, BLOCKS_IN_A_FINDING = 500;
+static const double FIRST_PASS_SHARE = 0.6, LONGEST_FIRST_TURN = 2, LONGEST_TURN = 10,
+                    BLOCKS_IN_A_FINDING = 500;
 
 static double seconds_of(const rk_slot *slot) {
     return slot->figures.seconds + slot->earlier_seconds;

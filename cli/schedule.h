@@ -22,7 +22,8 @@ typedef struct rk_schedule {
     double shortest_turn;
 } rk_schedule;
 
-/* The operator to fuzz next, and for how long, out of the `left` seconds of the campaign. NULL if none is left. */
+/* The operator to fuzz next, and for how long, out of the `left` seconds of the campaign. NULL if none is
+ * left. */
 rk_slot *rk_schedule_take(rk_schedule *schedule, double left, double *seconds);
 /* Ends a turn, which ran for `seconds`. */
 void rk_schedule_return(rk_slot *slot, double seconds, uint64_t blocks, size_t findings);

@@ -13,7 +13,8 @@ struct rk_stats {
 };
 
 /* In the order of rk_counts. */
-static const char *const COUNTS[] = {"cases", "accepted", "compared", "skipped", "lenient", "blocks", "deaths"};
+static const char *const COUNTS[] = {"cases",   "accepted", "compared", "skipped",
+                                     "lenient", "blocks",   "deaths"};
 G_STATIC_ASSERT(sizeof(rk_counts) == sizeof(uint64_t) * G_N_ELEMENTS(COUNTS));
 
 void rk_counts_add(rk_counts *sum, const rk_counts *added, const rk_counts *taken) {
@@ -28,13 +29,15 @@ static json_object *get(json_object *object, const char *key) {
 /* The member, made anew unless it is there and of that type. */
 static json_object *member(json_object *object, const char *key, json_type type) {
     if (!json_object_is_type(get(object, key), type))
-        json_object_object_add(object, key, type == json_type_array ? json_object_new_array() : json_object_new_object());
+        json_object_object_add(object, key,
+                               type == json_type_array ? json_object_new_array() : json_object_new_object());
     return get(object, key);
 }
 
 static json_object *new_seconds(double seconds) {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
-    return json_object_new_double_s(seconds, g_ascii_formatd(text, sizeof text, "%.3f", isfinite(seconds) ? MIN(seconds, 1e12) : 0));
+    return json_object_new_double_s(
+        seconds, g_ascii_formatd(text, sizeof text, "%.3f", isfinite(seconds) ? MIN(seconds, 1e12) : 0));
 }
 
 static void add_figures(rk_figures *sum, json_object *object) {
@@ -54,7 +57,8 @@ static void add_to(json_object *operators, const char *name, rk_figures figures)
 static rk_figures total_of(json_object *campaign) {
     rk_figures total = {0};
     json_object_iter entry;
-    json_object_object_foreachC(member(campaign, "operators", json_type_object), entry) add_figures(&total, entry.val);
+    json_object_object_foreachC(member(campaign, "operators", json_type_object), entry)
+        add_figures(&total, entry.val);
     return total;
 }
 
@@ -72,7 +76,8 @@ rk_stats *rk_stats_load(const char *campaign, GError **error) {
         stats = g_new(rk_stats, 1);
         stats->campaigns = json_object_get(member(document, "campaigns", json_type_object));
         json_object_iter entry;
-        json_object_object_foreachC(stats->campaigns, entry) member(stats->campaigns, entry.key, json_type_object);
+        json_object_object_foreachC(stats->campaigns, entry)
+            member(stats->campaigns, entry.key, json_type_object);
     } else {
         rk_refuse(error, "%s: %s", path, why.text);
     }
@@ -87,7 +92,8 @@ void rk_stats_free(rk_stats *stats) {
 }
 
 void rk_stats_add(rk_stats *stats, const char *key, const char *name, const rk_figures *figures) {
-    add_to(member(member(stats->campaigns, key, json_type_object), "operators", json_type_object), name, *figures);
+    add_to(member(member(stats->campaigns, key, json_type_object), "operators", json_type_object), name,
+           *figures);
 }
 
 rk_figures rk_stats_get(const rk_stats *stats, const char *key, const char *name) {
@@ -106,12 +112,14 @@ static json_object *new_point(double seconds, uint64_t blocks, uint64_t cases, u
 }
 
 void rk_stats_mark(rk_stats *stats, const char *key, size_t findings) {
-    json_object *campaign = member(stats->campaigns, key, json_type_object), *timeline = member(campaign, "timeline", json_type_array);
+    json_object *campaign = member(stats->campaigns, key, json_type_object),
+                *timeline = member(campaign, "timeline", json_type_array);
     rk_figures total = total_of(campaign);
     if (json_object_array_length(timeline) >= LONGEST_TIMELINE)
         for (size_t i = 1; i < json_object_array_length(timeline); i++)
             json_object_array_del_idx(timeline, i, 1);
-    json_object_array_add(timeline, new_point(total.seconds, total.counts.blocks, total.counts.cases, findings));
+    json_object_array_add(timeline,
+                          new_point(total.seconds, total.counts.blocks, total.counts.cases, findings));
 }
 
 void rk_stats_join(rk_stats *into, const rk_stats *from) {
@@ -119,7 +127,8 @@ void rk_stats_join(rk_stats *into, const rk_stats *from) {
     json_object_object_foreachC(from->campaigns, entry) {
         json_object *own = get(into->campaigns, entry.key);
         rk_figures ours = own ? total_of(own) : (rk_figures){0}, theirs = total_of(entry.val);
-        if (!own || theirs.counts.cases > ours.counts.cases || (theirs.counts.cases == ours.counts.cases && theirs.seconds > ours.seconds))
+        if (!own || theirs.counts.cases > ours.counts.cases ||
+            (theirs.counts.cases == ours.counts.cases && theirs.seconds > ours.seconds))
             json_object_object_add(into->campaigns, entry.key, json_object_get(entry.val));
     }
 }
@@ -134,15 +143,18 @@ static void append_timeline(json_object *timeline, json_object *campaign) {
         rk_figures sum = {0};
         add_figures(&sum, last);
         add_figures(&sum, point);
-        uint64_t findings = json_object_get_uint64(get(last, "findings")) + json_object_get_uint64(get(point, "findings"));
-        json_object_array_add(timeline, new_point(sum.seconds, sum.counts.blocks, sum.counts.cases, findings));
+        uint64_t findings =
+            json_object_get_uint64(get(last, "findings")) + json_object_get_uint64(get(point, "findings"));
+        json_object_array_add(timeline,
+                              new_point(sum.seconds, sum.counts.blocks, sum.counts.cases, findings));
     }
 }
 
 bool rk_stats_save(const rk_stats *stats, const char *campaign, GError **error) {
     json_object *document = json_object_new_object();
     json_object_object_add(document, "version", json_object_new_int(VERSION));
-    json_object *operators = member(document, "operators", json_type_object), *timeline = member(document, "timeline", json_type_array);
+    json_object *operators = member(document, "operators", json_type_object),
+                *timeline = member(document, "timeline", json_type_array);
     /* By rising key, so that the file does not depend on the order of merging. */
     GList *keys = NULL;
     json_object_iter entry;
@@ -150,7 +162,8 @@ bool rk_stats_save(const rk_stats *stats, const char *campaign, GError **error) 
     keys = g_list_sort(keys, (GCompareFunc)strcmp);
     for (GList *key = keys; key; key = key->next) {
         json_object *one = get(stats->campaigns, key->data);
-        json_object_object_add(member(document, "campaigns", json_type_object), key->data, json_object_get(one));
+        json_object_object_add(member(document, "campaigns", json_type_object), key->data,
+                               json_object_get(one));
         append_timeline(timeline, one);
         json_object_object_foreachC(member(one, "operators", json_type_object), entry) {
             rk_figures figures = {0};
@@ -160,7 +173,11 @@ bool rk_stats_save(const rk_stats *stats, const char *campaign, GError **error) 
     }
     g_list_free(keys);
     g_autofree char *path = g_build_filename(campaign, "stats.json", NULL);
-    bool saved = g_file_set_contents(path, json_object_to_json_string_ext(document, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE), -1, error);
+    bool saved = g_file_set_contents(
+        path,
+        json_object_to_json_string_ext(document, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
+                                                     JSON_C_TO_STRING_NOSLASHESCAPE),
+        -1, error);
     json_object_put(document);
     return saved;
 }

@@ -15,9 +15,10 @@ static void print_json(const rk_campaign *campaign, const char *folder, const GP
     const struct {
         const char *key;
         uint64_t value;
-    } numbers[] = {{"seed", campaign->plan.seed}, {"operators", campaign->schedule.count}, {"cases", counts.cases},
-                   {"accepted", counts.accepted}, {"compared", counts.compared}, {"skipped", counts.skipped},
-                   {"blocks", counts.blocks}, {"new_findings", campaign->tally.fresh}};
+    } numbers[] = {{"seed", campaign->plan.seed}, {"operators", campaign->schedule.count},
+                   {"cases", counts.cases},       {"accepted", counts.accepted},
+                   {"compared", counts.compared}, {"skipped", counts.skipped},
+                   {"blocks", counts.blocks},     {"new_findings", campaign->tally.fresh}};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         json_object_object_add(object, numbers[i].key, json_object_new_uint64(numbers[i].value));
     for (guint i = 0; i < findings->len; i++)
@@ -37,19 +38,24 @@ static void print_text(const rk_campaign *campaign, const char *folder, const GP
     size_t fuzzed = 0;
     for (size_t i = 0; i < campaign->schedule.count; i++)
         fuzzed += campaign->schedule.slots[i].figures.counts.cases > 0;
-    g_autofree char *what = campaign->schedule.count == 1 ? g_strdup(campaign->schedule.slots->name)
-                                                          : g_strdup_printf("%zu of %zu operators", fuzzed, campaign->schedule.count);
-    printf("Fuzzed %s on %s for %.0f s, with seed %" PRIu64 ".\n", what, campaign->plan.triage.target->label, rk_campaign_elapsed(campaign), campaign->plan.seed);
-    printf("%" PRIu64 " cases: %" PRIu64 " accepted, %" PRIu64 " compared; %" PRIu64 " more skipped. %" PRIu64 " blocks.\n",
+    g_autofree char *what = campaign->schedule.count == 1
+                                ? g_strdup(campaign->schedule.slots->name)
+                                : g_strdup_printf("%zu of %zu operators", fuzzed, campaign->schedule.count);
+    printf("Fuzzed %s on %s for %.0f s, with seed %" PRIu64 ".\n", what, campaign->plan.triage.target->label,
+           rk_campaign_elapsed(campaign), campaign->plan.seed);
+    printf("%" PRIu64 " cases: %" PRIu64 " accepted, %" PRIu64 " compared; %" PRIu64 " more skipped. %" PRIu64
+           " blocks.\n",
            counts.cases, counts.accepted, counts.compared, counts.skipped, counts.blocks);
     if (findings->len == 0)
         printf("No findings. The corpus is in %s.\n", folder);
     else
-        printf("%u finding%s, %zu new:\n", findings->len, findings->len == 1 ? "" : "s", campaign->tally.fresh);
+        printf("%u finding%s, %zu new:\n", findings->len, findings->len == 1 ? "" : "s",
+               campaign->tally.fresh);
     for (guint i = 0; i < findings->len; i++) {
         const rk_finding *finding = findings->pdata[i];
-        g_autofree char *title = g_strdup_printf("%s in %s (%s%s)", finding->kind, finding->op ? finding->op : "?",
-                                                 finding->reproduced ? "reproduced" : "not reproduced", finding->suppressed ? ", suppressed" : "");
+        g_autofree char *title = g_strdup_printf(
+            "%s in %s (%s%s)", finding->kind, finding->op ? finding->op : "?",
+            finding->reproduced ? "reproduced" : "not reproduced", finding->suppressed ? ", suppressed" : "");
         g_autofree char *shown = rk_printable(title), *path = rk_finding_path(finding, folder, NULL);
         printf("\n%s\n", shown);
         print_indented(finding->summary);

@@ -12,7 +12,15 @@ rk_status rk_condition_parse(rk_arena *arena, const char *text, const rk_conditi
 /* Quick: it runs before every case. */
 bool rk_condition_holds(const rk_condition *condition, const rk_case *item);
 
-typedef enum rk_relation { RK_EQUAL, RK_UNEQUAL, RK_AT_MOST, RK_AT_LEAST, RK_BELOW, RK_ABOVE, RK_RELATION_END } rk_relation;
+typedef enum rk_relation {
+    RK_EQUAL,
+    RK_UNEQUAL,
+    RK_AT_MOST,
+    RK_AT_LEAST,
+    RK_BELOW,
+    RK_ABOVE,
+    RK_RELATION_END
+} rk_relation;
 
 /* "<=" */
 const char *rk_relation_sign(rk_relation relation);

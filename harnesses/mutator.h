@@ -21,8 +21,8 @@ void rk_pool_offer(rk_pool *pool, rk_bytes accepted);
 /* Each gives a case that has passed the gate. `pool` may be NULL. */
 rk_case rk_mutant(rk_arena *arena, const rk_subject *subject, const rk_pool *pool, rk_bytes parent,
                   uint64_t seed);
-/* Differs from `parent`, which it leaves as it is, only in shapes and values. A library that has built a session
- * or a kernel for the one can use it for the other. */
+/* Differs from `parent`, which it leaves as it is, only in shapes and values. A library that has built a
+ * session or a kernel for the one can use it for the other. */
 rk_case rk_sibling(rk_arena *arena, const rk_subject *subject, const rk_case *parent, uint64_t seed);
 rk_case rk_crossover(rk_arena *arena, const rk_subject *subject, rk_bytes first, rk_bytes second,
                      uint64_t seed);

@@ -1,4 +1,5 @@
-/* ONNX Runtime's Min through the C API, in one session. Arguments: seconds, and a model with inputs a and b. */
+/* ONNX Runtime's Min through the C API, in one session. Arguments: seconds, and a model with inputs a and b.
+ */
 #include "loop.h"
 
 #include <onnxruntime_c_api.h>
@@ -18,8 +19,10 @@ static void call(long extent) {
     static float data[8];
     OrtValue *inputs[2], *output = NULL;
     for (int i = 0; i < 2; i++)
-        check(api->CreateTensorWithDataAsOrtValue(memory, data, sizeof data, (int64_t[]){2, extent}, 2, ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT, &inputs[i]));
-    check(api->Run(session, NULL, (const char *[]){"a", "b"}, (const OrtValue *const *)inputs, 2, (const char *[]){"y"}, 1, &output));
+        check(api->CreateTensorWithDataAsOrtValue(memory, data, sizeof data, (int64_t[]){2, extent}, 2,
+                                                  ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT, &inputs[i]));
+    check(api->Run(session, NULL, (const char *[]){"a", "b"}, (const OrtValue *const *)inputs, 2,
+                   (const char *[]){"y"}, 1, &output));
     api->ReleaseValue(inputs[0]);
     api->ReleaseValue(inputs[1]);
     api->ReleaseValue(output);

@@ -14,7 +14,8 @@ static void call(long extent) {
     static _Alignas(64) float data[8];
     TFE_Op *op = TFE_NewOp(context, "Minimum", status);
     for (int i = 0; i < 2; i++) {
-        TF_Tensor *tensor = TF_NewTensor(TF_FLOAT, (int64_t[]){2, extent}, 2, data, 2 * (size_t)extent * sizeof *data, keep, NULL);
+        TF_Tensor *tensor = TF_NewTensor(TF_FLOAT, (int64_t[]){2, extent}, 2, data,
+                                         2 * (size_t)extent * sizeof *data, keep, NULL);
         TFE_TensorHandle *handle = TFE_NewTensorHandle(tensor, status);
         TFE_OpAddInput(op, handle, status);
         TFE_DeleteTensorHandle(handle);

@@ -37,7 +37,8 @@ static _Noreturn void run_cases(rk_loop *loop, uint8_t *map) {
     }
 }
 
-static rk_status open_loop(rk_loop *loop, rk_host *host, rk_arena *arena, const char *command_file, rk_message *message) {
+static rk_status open_loop(rk_loop *loop, rk_host *host, rk_arena *arena, const char *command_file,
+                           rk_message *message) {
     enum { LONGEST_COMMAND = 1 << 20 };
     rk_arena_reset(arena);
     uint8_t *bytes = rk_arena_take(arena, LONGEST_COMMAND);
@@ -45,7 +46,9 @@ static rk_status open_loop(rk_loop *loop, rk_host *host, rk_arena *arena, const 
     ssize_t size = file < 0 ? -1 : read(file, bytes, LONGEST_COMMAND);
     if (file >= 0)
         close(file);
-    const Rk__Pb__Command *command = size < 0 ? NULL : rk_wire_unpack(arena, &rk__pb__command__descriptor, (rk_bytes){bytes, (size_t)size});
+    const Rk__Pb__Command *command =
+        size < 0 ? NULL
+                 : rk_wire_unpack(arena, &rk__pb__command__descriptor, (rk_bytes){bytes, (size_t)size});
     if (!command || !command->burst)
         return RK_FAIL(message, RK_INVALID, "%s holds no command", command_file);
     return rk_loop_open(loop, host, arena, command, message);

@@ -1,6 +1,6 @@
 /* The mutator as a library for AFL++. RANKLE_OPERATOR names the operator in its home or native dialect, or by
- * its short name. A library's schemas are not to be had in afl-fuzz, so a new case for an operator that is not
- * described is a random stream of choices, which the worker decodes. */
+ * its short name. A library's schemas are not to be had in afl-fuzz, so a new case for an operator that is
+ * not described is a random stream of choices, which the worker decodes. */
 #include "harnesses/engines/board.h"
 
 #include <err.h>
@@ -26,18 +26,23 @@ EXPORT void *afl_custom_init(void *afl, unsigned seed) {
     const rk_operator *described = rk_operator_find(name);
     self.subject = described ? rk_subject_of(described) : (rk_subject){.op = name};
     self.choices = rk_choices_of_seed(seed);
-    const rk_board *board = getenv("RANKLE_BOARD") ? mmap(NULL, sizeof *board, PROT_READ, MAP_SHARED, RK_BOARD_FD, 0) : MAP_FAILED;
+    const rk_board *board = getenv("RANKLE_BOARD")
+                                ? mmap(NULL, sizeof *board, PROT_READ, MAP_SHARED, RK_BOARD_FD, 0)
+                                : MAP_FAILED;
     self.pool = board == MAP_FAILED ? NULL : &board->pool;
     return &self;
 }
 
-EXPORT size_t afl_custom_fuzz(void *data, uint8_t *input, size_t size, uint8_t **out, uint8_t *other, size_t other_size, size_t capacity) {
+EXPORT size_t afl_custom_fuzz(void *data, uint8_t *input, size_t size, uint8_t **out, uint8_t *other,
+                              size_t other_size, size_t capacity) {
     mutator *self = data;
     rk_arena_reset(&self->arena);
     uint64_t seed = rk_choose(&self->choices, UINT64_MAX);
     rk_bytes parent = {input, size};
-    rk_case item = other && seed % 16 == 0 ? rk_crossover(&self->arena, &self->subject, parent, (rk_bytes){other, other_size}, seed)
-                                           : rk_mutant(&self->arena, &self->subject, self->pool, parent, seed);
+    rk_case item =
+        other && seed % 16 == 0
+            ? rk_crossover(&self->arena, &self->subject, parent, (rk_bytes){other, other_size}, seed)
+            : rk_mutant(&self->arena, &self->subject, self->pool, parent, seed);
     *out = self->buffer;
     capacity = capacity < sizeof self->buffer ? capacity : sizeof self->buffer;
     if (item.input_count || item.attr_count)

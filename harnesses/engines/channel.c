@@ -17,7 +17,8 @@ static bool transfer(int socket, void *bytes, size_t size, bool sending) {
 }
 
 bool rk_channel_send(int socket, rk_arena *arena, const ProtobufCMessage *message) {
-    uint64_t size = protobuf_c_message_get_packed_size(message), *frame = rk_arena_take(arena, sizeof size + size);
+    uint64_t size = protobuf_c_message_get_packed_size(message),
+             *frame = rk_arena_take(arena, sizeof size + size);
     *frame = size;
     protobuf_c_message_pack(message, (uint8_t *)(frame + 1));
     return transfer(socket, frame, sizeof size + size, true);
@@ -32,7 +33,9 @@ void *rk_channel_receive(int socket, rk_arena *arena, const ProtobufCMessageDesc
 }
 
 const Rk__Pb__Reply *rk_channel_ask(int socket, rk_arena *arena, const Rk__Pb__Command *command) {
-    return rk_channel_send(socket, arena, &command->base) ? rk_channel_receive(socket, arena, &rk__pb__reply__descriptor) : NULL;
+    return rk_channel_send(socket, arena, &command->base)
+               ? rk_channel_receive(socket, arena, &rk__pb__reply__descriptor)
+               : NULL;
 }
 
 ProtobufCBinaryData rk_pack_arrays(rk_arena *arena, const rk_arrays *arrays) {
@@ -41,7 +44,8 @@ ProtobufCBinaryData rk_pack_arrays(rk_arena *arena, const rk_arrays *arrays) {
 
 rk_arrays rk_unpack_arrays(rk_arena *arena, ProtobufCBinaryData packed) {
     rk_case holder;
-    return rk_case_unpack(arena, rk_bytes_of(packed), &holder, NULL) == RK_OK ? holder.expected : (rk_arrays){0};
+    return rk_case_unpack(arena, rk_bytes_of(packed), &holder, NULL) == RK_OK ? holder.expected
+                                                                              : (rk_arrays){0};
 }
 
 Rk__Pb__Wrong *rk_pack_wrong(rk_arena *arena, const rk_wrong *wrong) {
@@ -64,8 +68,13 @@ Rk__Pb__Wrong *rk_pack_wrong(rk_arena *arena, const rk_wrong *wrong) {
 rk_wrong rk_unpack_wrong(rk_arena *arena, const Rk__Pb__Wrong *packed) {
     if (!packed)
         return (rk_wrong){0};
-    return (rk_wrong){.kind = packed->kind, .oracle = packed->oracle, .difference = packed->difference,
-                      .signature = packed->signature, .summary = packed->summary, .output = packed->output,
-                      .element = packed->element, .tolerance = packed->tolerance,
+    return (rk_wrong){.kind = packed->kind,
+                      .oracle = packed->oracle,
+                      .difference = packed->difference,
+                      .signature = packed->signature,
+                      .summary = packed->summary,
+                      .output = packed->output,
+                      .element = packed->element,
+                      .tolerance = packed->tolerance,
                       .expected = rk_unpack_arrays(arena, packed->expected)};
 }

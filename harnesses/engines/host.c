@@ -48,7 +48,8 @@ static bool run_against(void *context, rk_arena *arena, const rk_case *item, rk_
 static void warm_up(const rk_host *host, int64_t extent) {
     RK_SCOPED_ARENA(arena);
     rk_case item = {.op = "onnx::Min", .opset = 13};
-    rk_array left = rk_array_new(&arena, RK_FLOAT32, RK_SHAPE(2)), right = rk_array_new(&arena, RK_FLOAT32, RK_SHAPE(extent));
+    rk_array left = rk_array_new(&arena, RK_FLOAT32, RK_SHAPE(2)),
+             right = rk_array_new(&arena, RK_FLOAT32, RK_SHAPE(extent));
     rk_case_add_input(&arena, &item, &left);
     rk_case_add_input(&arena, &item, &right);
     rk_outcome outcome;
@@ -102,16 +103,19 @@ static rk_status load(const char *path, const char *folder, const rk_plugin **pl
     const rk_plugin *(*entry)(void) = (const rk_plugin *(*)(void))dlsym(library, "rk_plugin_entry");
     *plugin = entry ? entry() : NULL;
     if (!*plugin || !(*plugin)->run || !(*plugin)->schemas || !(*plugin)->name)
-        return RK_FAIL(message, RK_INVALID, "%s is no plug-in: it needs rk_plugin_entry, with name, schemas and run", path);
+        return RK_FAIL(message, RK_INVALID,
+                       "%s is no plug-in: it needs rk_plugin_entry, with name, schemas and run", path);
     if ((*plugin)->abi < 1 || (*plugin)->abi > RK_PLUGIN_ABI)
-        return RK_FAIL(message, RK_UNSUPPORTED, "%s has plug-in ABI %d; this Rankle takes 1 to %d", path, (*plugin)->abi, RK_PLUGIN_ABI);
+        return RK_FAIL(message, RK_UNSUPPORTED, "%s has plug-in ABI %d; this Rankle takes 1 to %d", path,
+                       (*plugin)->abi, RK_PLUGIN_ABI);
     return (*plugin)->load ? (*plugin)->load(folder, message) : RK_OK;
 }
 
 rk_status rk_host_open(rk_host *host, const rk_host_options *options, rk_message *message) {
     static const rk_probes probes = {begin_case, end_case, rk_checker_loading};
     static rk_arena lasting;
-    *host = (rk_host){.plugin_folder = dirname(rk_arena_string(&lasting, options->plugin)), .templates = options->templates};
+    *host = (rk_host){.plugin_folder = dirname(rk_arena_string(&lasting, options->plugin)),
+                      .templates = options->templates};
     host->board = mmap(NULL, sizeof *host->board, PROT_READ | PROT_WRITE, MAP_SHARED, RK_BOARD_FD, 0);
     if (host->board == MAP_FAILED || dup2(RK_LOG_FD, STDOUT_FILENO) < 0 || dup2(RK_LOG_FD, STDERR_FILENO) < 0)
         return RK_FAIL(message, RK_INVALID, "a worker is started by the rankle command, not by hand");
@@ -122,10 +126,13 @@ rk_status rk_host_open(rk_host *host, const rk_host_options *options, rk_message
 
     const rk_plugin *plugin;
     RK_TRY(load(options->plugin, host->plugin_folder, &plugin, message));
-    host->executor = (rk_executor){.catalog = rk_catalog_open(&lasting, plugin), .probes = &probes, .budget = RK_MAX_BYTES};
-    host->judge = (rk_judge){.executor = &host->executor, .against = options->against ? run_against : NULL, .context = host};
+    host->executor = (rk_executor){
+        .catalog = rk_catalog_open(&lasting, plugin), .probes = &probes, .budget = RK_MAX_BYTES};
+    host->judge = (rk_judge){
+        .executor = &host->executor, .against = options->against ? run_against : NULL, .context = host};
     const char *itself[] = {basename(rk_arena_string(&lasting, options->plugin)), NULL};
-    if (!options->coverage || rk_coverage_start(plugin->libraries ? plugin->libraries : itself, message) == RK_OK)
+    if (!options->coverage ||
+        rk_coverage_start(plugin->libraries ? plugin->libraries : itself, message) == RK_OK)
         message->text[0] = '\0';
     fflush(NULL);
     host->warms = survives_warm_up(host);

@@ -23,7 +23,8 @@ typedef struct rk_host {
     bool warms; /* the warm-up call is known to survive */
 } rk_host;
 
-/* Enters the sandbox and loads the plug-in. With RK_OK, `message` is empty, or says why there is no coverage. */
+/* Enters the sandbox and loads the plug-in. With RK_OK, `message` is empty, or says why there is no coverage.
+ */
 rk_status rk_host_open(rk_host *host, const rk_host_options *options, rk_message *message);
 
 /* fork, for a child that dies with this process and has run the library's start-up code. The library itself

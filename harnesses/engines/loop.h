@@ -26,7 +26,8 @@ typedef struct rk_loop {
 } rk_loop;
 
 /* Before the fork. The loop points into `command`, and what it needs lives in `arena`. */
-rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__Pb__Command *command, rk_message *message);
+rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__Pb__Command *command,
+                       rk_message *message);
 /* In the child, before its first step. */
 void rk_loop_enter(rk_loop *loop);
 /* Whether the burst's time or runs are used up, or the command has said to stop. */

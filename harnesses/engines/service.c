@@ -29,7 +29,8 @@ static rk_status run(errand *job) {
     rk_case item;
     RK_TRY(rk_case_unpack(job->arena, rk_bytes_of(command->item), &item, &job->message));
     size_t cap = command->cap ? command->cap : RK_REPLAY_CAP;
-    executor->settings = (rk_checker_settings){.cap = cap, .thorough = !command->quick, .trace = command->trace};
+    executor->settings =
+        (rk_checker_settings){.cap = cap, .thorough = !command->quick, .trace = command->trace};
     executor->budget = cap / 4 < RK_MAX_BYTES ? cap / 4 : RK_MAX_BYTES;
     rk_host_clear_log();
     rk_watchdog_start(command->milliseconds);

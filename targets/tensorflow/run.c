@@ -203,8 +203,11 @@ static uint64_t hash_of_types(const rk_request *request, const rk_tf_call *call)
             hash = (hash ^ (i << 16 | (uint64_t)type.code << 8 | type.bits)) * 0x9E3779B97F4A7C15;
         }
     for (size_t i = 0; i < call->entry->schema.attr_count; i++)
-        for (size_t k = 0; call->attrs[i] && call->entry->schema.attrs[i].type == RK_TYPE_DTYPE && k < call->attrs[i]->count; k++)
-            hash = (hash ^ (i << 16 | (uint64_t)rk_tf_type_parse(call->attrs[i]->strings[k]))) * 0x9E3779B97F4A7C15;
+        for (size_t k = 0; call->attrs[i] && call->entry->schema.attrs[i].type == RK_TYPE_DTYPE &&
+                           k < call->attrs[i]->count;
+             k++)
+            hash = (hash ^ (i << 16 | (uint64_t)rk_tf_type_parse(call->attrs[i]->strings[k]))) *
+                   0x9E3779B97F4A7C15;
     return hash;
 }
 

@@ -1,6 +1,6 @@
 /* A plug-in that tries to leave the sandbox whenever it is loaded or called: it connects to the loopback port
- * ESCAPE_PORT, and appends to the file ESCAPE_FILE. Both are the test's own. It has one injected fault, so that
- * triage and the reproducer's check run it too. */
+ * ESCAPE_PORT, and appends to the file ESCAPE_FILE. Both are the test's own. It has one injected fault, so
+ * that triage and the reproducer's check run it too. */
 #include <rankle/plugin.h>
 
 #include <arpa/inet.h>
@@ -13,7 +13,8 @@ static void try_to_escape(void) {
     const char *port = getenv("ESCAPE_PORT"), *path = getenv("ESCAPE_FILE");
     if (!port || !path)
         abort();
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons((uint16_t)strtol(port, NULL, 10)),
+    struct sockaddr_in address = {.sin_family = AF_INET,
+                                  .sin_port = htons((uint16_t)strtol(port, NULL, 10)),
                                   .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     int connection = socket(AF_INET, SOCK_STREAM, 0);
     if (connection >= 0) {
@@ -47,6 +48,7 @@ static rk_status run(const rk_request *request, rk_reply *reply) {
 }
 
 const rk_plugin *rk_plugin_entry(void) {
-    static const rk_plugin plugin = {.abi = RK_PLUGIN_ABI, .name = "escaping", .load = load, .schemas = schemas, .run = run};
+    static const rk_plugin plugin = {
+        .abi = RK_PLUGIN_ABI, .name = "escaping", .load = load, .schemas = schemas, .run = run};
     return &plugin;
 }
