@@ -14,7 +14,7 @@ struct rk_stats {
 
 /* In the order of rk_counts. */
 static const char *const COUNTS[] = {"cases",   "accepted", "compared", "skipped",
-                                     "lenient", "blocks",   "deaths"};
+                                     "lenient", "blocks",   "deaths",   "strays"};
 G_STATIC_ASSERT(sizeof(rk_counts) == sizeof(uint64_t) * G_N_ELEMENTS(COUNTS));
 
 void rk_counts_add(rk_counts *sum, const rk_counts *added, const rk_counts *taken) {

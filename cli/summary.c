@@ -46,6 +46,11 @@ static void print_text(const rk_campaign *campaign, const char *folder, const GP
     printf("%" PRIu64 " cases: %" PRIu64 " accepted, %" PRIu64 " compared; %" PRIu64 " more skipped. %" PRIu64
            " blocks.\n",
            counts.cases, counts.accepted, counts.compared, counts.skipped, counts.blocks);
+    if (counts.strays)
+        printf(
+            "%" PRIu64
+            " processes died between cases: an earlier case damaged memory unseen, or Rankle is at fault.\n",
+            counts.strays);
     if (findings->len == 0)
         printf("No findings. The corpus is in %s.\n", folder);
     else

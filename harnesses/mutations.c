@@ -277,7 +277,7 @@ static void mutate(rk_draft *draft, const rk_subject *subject, rk_intent intent,
     at.draft = draft;
     at.count = rk_case_arrays(draft->item, at.arrays);
     /* An elementwise operator has few rules about shapes, and none if it is unary. */
-    if (intent == RK_BREAKING && at.count && subject->described &&
+    if (intent == RK_BREAKING && !only_data && at.count && subject->described &&
         subject->described->traits & RK_ELEMENTWISE && rk_one_in(draft, at.count == 1 ? 2 : 5)) {
         at.chosen = at.arrays[rk_choose(draft->choices, at.count)];
         (rk_one_in(draft, 3) ? change_one_dtype : change_input_count)(&at);
@@ -298,6 +298,6 @@ void rk_mutate(rk_draft *draft, const rk_subject *subject, rk_intent intent) {
     mutate(draft, subject, intent, false);
 }
 
-void rk_mutate_data(rk_draft *draft, rk_intent intent) {
-    mutate(draft, NULL, intent, true);
+void rk_mutate_data(rk_draft *draft, const rk_subject *subject, rk_intent intent) {
+    mutate(draft, subject, intent, true);
 }

@@ -13,7 +13,7 @@ typedef enum rk_intent {
 /* Makes one change to the draft's case, which may then fail the gate. */
 void rk_mutate(rk_draft *draft, const rk_subject *subject, rk_intent intent);
 /* The same, but only to shapes and values. */
-void rk_mutate_data(rk_draft *draft, rk_intent intent);
+void rk_mutate_data(rk_draft *draft, const rk_subject *subject, rk_intent intent);
 
 /* What mutations.c asks of attr_mutations.c. Each is false if it does not apply. */
 bool rk_nudge_attr(rk_draft *draft, const rk_subject *subject);

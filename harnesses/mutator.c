@@ -64,7 +64,7 @@ rk_case rk_sibling(rk_arena *arena, const rk_subject *subject, const rk_case *pa
     rk_draft draft = {.choices = &choices, .arena = arena, .item = &item};
     drop_model(&item);
     do
-        rk_mutate_data(&draft, rk_one_in(&draft, 2) ? RK_BREAKING : RK_VARYING);
+        rk_mutate_data(&draft, subject, rk_one_in(&draft, 2) ? RK_BREAKING : RK_VARYING);
     while (rk_one_in(&draft, 3));
     return checked(&draft, subject);
 }

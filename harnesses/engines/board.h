@@ -12,6 +12,7 @@ enum { RK_LONGEST_INPUT = 1 << 16 };
 
 typedef struct rk_counts {
     uint64_t cases, accepted, compared, skipped, lenient, blocks, deaths;
+    uint64_t strays; /* children that died between cases, so that no case is to blame */
 } rk_counts;
 
 typedef struct rk_board {

@@ -48,6 +48,8 @@ static rk_loop *serve(void) {
             if (child == 0)
                 serve_in_child();
             reply.wait_status = rk_host_wait(child, false);
+            if (fuzzes && reply.wait_status && !host.board->size)
+                host.board->counts.strays++;
             if (fuzzes)
                 rk_loop_note_end(&loop);
         }
