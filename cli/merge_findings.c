@@ -102,7 +102,7 @@ bool rk_merge_findings(rk_merge *merge, GError **error) {
     for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
         const copy *chosen = value;
         if (!(chosen->is_output ? rk_finding_update : copy_folder)(chosen->finding, merge->out, error) ||
-            !rk_issue_update_releases(chosen->finding, merge->out, error))
+            !rk_issue_update(chosen->finding, merge->out, error))
             return false;
     }
     return true;

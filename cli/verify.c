@@ -67,7 +67,7 @@ static bool record(const rk_verify_table *table, guint row, GError **error) {
         if (sentence)
             g_tree_insert(finding->releases, g_strdup(column->label), sentence);
     }
-    return rk_finding_update(finding, NULL, error) && rk_issue_update_releases(finding, NULL, error);
+    return rk_finding_update(finding, NULL, error) && rk_issue_update(finding, NULL, error);
 }
 
 static bool is_finding(const char *path) {

@@ -58,9 +58,9 @@ bool rk_run_whole_graph(rk_runner *runner, const char *path, rk_onnx_model *mode
         return false;
     g_hash_table_insert(files, g_strdup("model.onnx"), g_bytes_new_static(bytes.data, bytes.size));
     uint64_t limit = (uint64_t)options->milliseconds * (model->node_count + 1);
-    rk_trial trial = {.checker = true, .cap = options->cap, .milliseconds = (unsigned)MIN(limit, G_MAXINT)};
+    rk_launch launch = {.checker = true, .cap = options->cap, .milliseconds = (unsigned)MIN(limit, G_MAXINT)};
     g_auto(rk_ending) ending = {0};
-    if (!rk_runner_prepare(runner, files, error) || !rk_runner_try(runner, &trial, &ending, error))
+    if (!rk_runner_prepare(runner, files, error) || !rk_runner_try(runner, &launch, &ending, error))
         return false;
     g_autoptr(rk_verdict) verdict = rk_verdict_read(ending.output, ending.wait_status, "the graph");
     g_autofree char *last = rk_last_line(ending.output);

@@ -169,15 +169,17 @@ void rk_edit_drop_axis(rk_arena *arena, rk_case *item, size_t field, int axis) {
     rk_field_set(arena, item, field, array);
 }
 
-void rk_edit_raise_rank(rk_arena *arena, rk_case *item, size_t field, int rank) {
-    rk_array array = rk_field_get(item, field);
-    int added = rank - array.shape.rank;
-    if (added <= 0)
+void rk_edit_raise_rank(rk_arena *arena, rk_case *item, size_t field, int rank, bool at_end) {
+    rk_array array = rk_field_get(item, field), old = array;
+    if (rank <= old.shape.rank)
         return;
     array.shape.rank = rank;
-    for (int at = rank - 1; at >= 0; at--) {
-        array.shape.dims[at] = at < added ? 1 : array.shape.dims[at - added];
-        array.strides[at] = at < added ? 0 : array.strides[at - added];
+    for (int at = 0; at < rank; at++) {
+        int from = at_end ? at : at - (rank - old.shape.rank);
+        bool is_new = from < 0 || from >= old.shape.rank;
+        array.shape.dims[at] = is_new ? 1 : old.shape.dims[from];
+        /* A stride of 0 would look like broadcasting. */
+        array.strides[at] = is_new ? old.has_strides : old.strides[from];
     }
     rk_field_set(arena, item, field, array);
 }

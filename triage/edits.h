@@ -29,8 +29,8 @@ void rk_edit_dense(rk_array *array);
 void rk_edit_dim(rk_arena *arena, rk_case *item, size_t field, int axis, int64_t size, bool keeps_tail);
 /* Keeps the first slice. */
 void rk_edit_drop_axis(rk_arena *arena, rk_case *item, size_t field, int axis);
-/* Adds leading axes of size 1. */
-void rk_edit_raise_rank(rk_arena *arena, rk_case *item, size_t field, int rank);
+/* Adds axes of size 1, at the front or at the end. */
+void rk_edit_raise_rank(rk_arena *arena, rk_case *item, size_t field, int rank, bool at_end);
 
 typedef struct rk_resizing {
     int64_t (*size_for)(const struct rk_resizing *resizing, int64_t size);

@@ -33,6 +33,10 @@ static void explain_emptiness(rk_variants *variants, size_t field) {
 static bool explain_difference(rk_variants *variants, size_t field, size_t other, bool broadcasts) {
     rk_shape own = rk_field_get(variants->minimal, field).shape,
              theirs = rk_field_get(variants->minimal, other).shape;
+    /* The length of a list of pads or axes is no measure for the data. */
+    bool is_parameter = !broadcasts && theirs.rank == 1 &&
+                        rk_dtype_in(rk_field_get(variants->minimal, other).dtype, RK_INDICES) &&
+                        !rk_dtype_in(rk_field_get(variants->minimal, field).dtype, RK_INDICES);
     for (int axis = MAX(own.rank - theirs.rank, 0); axis < own.rank; axis++) {
         int64_t size = own.dims[axis], wanted = theirs.dims[axis + theirs.rank - own.rank];
         if (size == 0 || size >= wanted)
@@ -41,11 +45,13 @@ static bool explain_difference(rk_variants *variants, size_t field, size_t other
         if (rk_variants_try(variants) != RK_ACCEPTED)
             continue;
         const char *name = name_of(variants, field), *where = axis_text(variants, &own, axis);
-        rk_variants_test_shape(variants, field,
-                               broadcasts && size == 1
-                                   ? rk_variants_text(variants, "%s broadcast on %s", name, where)
-                                   : rk_variants_text(variants, "%s shorter than %s on %s", name,
-                                                      name_of(variants, other), where));
+        rk_variants_test_shape(
+            variants, field,
+            broadcasts && size == 1 ? rk_variants_text(variants, "%s broadcast on %s", name, where)
+            : is_parameter
+                ? rk_variants_text(variants, "%s shorter than %" PRId64 " on %s", name, wanted, where)
+                : rk_variants_text(variants, "%s shorter than %s on %s", name, name_of(variants, other),
+                                   where));
         return true;
     }
     return false;
@@ -66,34 +72,40 @@ static bool explain_broadcast(rk_variants *variants, size_t field, size_t other)
                RK_ACCEPTED;
 }
 
-/* All ranks rise together for as long as it fails, which spares a dying process for each tensor. */
+/* Axes at the front renumber the others, and axes at the end change what is broadcast. A rank is only to
+ * blame if the failure goes away with both. The draft is left with those at the front. */
+static rk_trial try_raised(rk_variants *variants, size_t first, size_t end, int rank) {
+    rk_trial trial = RK_UNTRIED;
+    for (int at_end = 1; at_end >= 0 && trial != RK_FAILS_ALIKE; at_end--) {
+        rk_case *draft = rk_variants_draft(variants);
+        for (size_t field = first; field < end; field++)
+            rk_edit_raise_rank(variants->arena, draft, field, rank, at_end);
+        trial = rk_variants_try(variants);
+    }
+    return trial;
+}
+
+/* All ranks rise together for as long as it fails, which spares a dying process for each tensor. A higher
+ * rank that is refused shows nothing: attributes may have an item for each axis. */
 static void explain_low_ranks(rk_variants *variants) {
     enum { GREATEST_RANK = 5 };
     size_t tensors = rk_case_tensor_count(variants->minimal);
     int rank = 1;
-    for (; rank <= GREATEST_RANK; rank++) {
-        rk_case *draft = rk_variants_draft(variants);
-        for (size_t field = 0; field < tensors; field++)
-            rk_edit_raise_rank(variants->arena, draft, field, rank);
-        if (rk_variants_try(variants) != RK_FAILS_ALIKE)
-            break;
-    }
-    rk_case together = variants->draft;
-    unsigned noted = variants->needs->len + variants->hints->len;
-    for (size_t field = 0; field < tensors && rank <= GREATEST_RANK; field++) {
+    while (rank <= GREATEST_RANK && try_raised(variants, 0, tensors, rank) == RK_FAILS_ALIKE)
+        rank++;
+    if (rank > GREATEST_RANK)
+        return;
+    unsigned noted = variants->needs->len;
+    for (size_t field = 0; field < tensors; field++) {
         const char *name = name_of(variants, field);
-        int own = rk_field_get(variants->minimal, field).shape.rank, raised = MAX(rank, own + 1);
-        rk_edit_raise_rank(variants->arena, rk_variants_draft(variants), field, MIN(raised, RK_MAX_RANK));
-        /* That a tensor of the usual rank must keep it is no news. */
-        if (own >= rank && rk_variants_try(variants) != RK_ACCEPTED)
-            continue;
-        rk_variants_test_shape(variants, field,
-                               raised == 1
-                                   ? rk_variants_text(variants, "%s of rank 0", name)
-                                   : rk_variants_text(variants, "%s of a rank below %d", name, raised));
+        int raised = MAX(rank, rk_field_get(variants->minimal, field).shape.rank + 1);
+        if (try_raised(variants, field, field + 1, MIN(raised, RK_MAX_RANK)) == RK_ACCEPTED)
+            rk_variants_test_shape(variants, field,
+                                   raised == 1
+                                       ? rk_variants_text(variants, "%s of rank 0", name)
+                                       : rk_variants_text(variants, "%s of a rank below %d", name, raised));
     }
-    variants->draft = together;
-    if (rank <= GREATEST_RANK && noted == variants->needs->len + variants->hints->len)
+    if (noted == variants->needs->len && try_raised(variants, 0, tensors, rank) == RK_ACCEPTED)
         rk_variants_test(
             variants, rk_variants_text(variants, "an input of a rank below %d", rank),
             rk_variants_text(variants, "leading axes of size 1 bring every input up to rank %d", rank));

@@ -27,6 +27,8 @@ static const char *values_text(rk_variants *variants, const rk_array *array) {
                             rk_variants_listed(variants, values, ", "));
 }
 
+enum { ZEROS, MIXED, ONES, TWOS };
+
 static const struct {
     double first, step;
     const char *words;
@@ -42,21 +44,27 @@ static void change_values(rk_variants *variants, size_t field, size_t change) {
                          value_changes[change].step);
 }
 
-static bool values_are_free(rk_variants *variants, rk_dtypes dtypes) {
-    for (size_t change = 0; change < 2; change++) {
-        bool any = false;
-        rk_variants_draft(variants);
-        for (size_t field = 0; field < rk_case_tensor_count(variants->minimal); field++) {
-            rk_array array = rk_field_get(variants->minimal, field);
-            if (rk_dtype_in(array.dtype, dtypes) && rk_array_count(&array)) {
-                change_values(variants, field, change);
-                any = true;
-            }
+static bool fails_with(rk_variants *variants, rk_dtypes dtypes, size_t change) {
+    bool any = false;
+    rk_variants_draft(variants);
+    for (size_t field = 0; field < rk_case_tensor_count(variants->minimal); field++) {
+        rk_array array = rk_field_get(variants->minimal, field);
+        if (rk_dtype_in(array.dtype, dtypes) && rk_array_count(&array)) {
+            change_values(variants, field, change);
+            any = true;
         }
-        if (!any || rk_variants_try(variants) != RK_FAILS_ALIKE)
-            return false;
     }
-    return true;
+    return any && rk_variants_try(variants) == RK_FAILS_ALIKE;
+}
+
+/* What can be said of all float values together, or NULL. Zeros hide most wrong results. */
+static const char *float_remark(rk_variants *variants) {
+    if (!fails_with(variants, RK_FLOATS, MIXED))
+        return NULL;
+    if (fails_with(variants, RK_FLOATS, ZEROS))
+        return "float values don't matter";
+    return fails_with(variants, RK_FLOATS, TWOS) ? "it shows with ordinary float values, but not with zeros"
+                                                 : NULL;
 }
 
 /* Values are only given as an example, since others may fail too. */
@@ -99,15 +107,15 @@ static void explain_field(rk_variants *variants, size_t field) {
 }
 
 void rk_explain_values(rk_variants *variants) {
-    if (values_are_free(variants, RK_ALL_DTYPES)) {
+    if (fails_with(variants, RK_ALL_DTYPES, ZEROS) && fails_with(variants, RK_ALL_DTYPES, MIXED)) {
         g_ptr_array_insert(variants->remarks, 0, "values don't matter");
         return;
     }
-    bool floats_are_free = values_are_free(variants, RK_FLOATS);
-    if (floats_are_free)
-        g_ptr_array_insert(variants->remarks, 0, "float values don't matter");
+    const char *of_floats = float_remark(variants);
+    if (of_floats)
+        g_ptr_array_insert(variants->remarks, 0, (char *)of_floats);
     for (size_t field = 0; field < rk_case_tensor_count(variants->minimal); field++)
-        if (!floats_are_free || !rk_dtype_in(rk_field_get(variants->minimal, field).dtype, RK_FLOATS))
+        if (!of_floats || !rk_dtype_in(rk_field_get(variants->minimal, field).dtype, RK_FLOATS))
             explain_field(variants, field);
 }
 

@@ -178,9 +178,9 @@ rk_explanation rk_explain(rk_arena *arena, const rk_case *minimal, rk_trials *tr
     g_ptr_array_set_size(hints, (int)MIN(hints->len, MOST_HINTS));
     const GPtrArray *chosen = needs->len ? needs : hints;
     if (chosen->len)
-        g_ptr_array_insert(
-            remarks, 0,
-            (char *)rk_variants_text(&variants, "needs %s", rk_variants_listed(&variants, chosen, ", and ")));
+        g_ptr_array_insert(remarks, 0,
+                           (char *)rk_variants_text(&variants, "%sneeds %s", needs->len ? "" : "probably ",
+                                                    rk_variants_listed(&variants, chosen, ", and ")));
     for (unsigned i = 0; i < remarks->len; i++)
         variants.explanation.text =
             i ? rk_variants_text(&variants, "%s; %s", variants.explanation.text, (char *)remarks->pdata[i])

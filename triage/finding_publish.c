@@ -1,5 +1,6 @@
 /* From the evidence to the files of a finding. */
 #include "case/json.h"
+#include "harnesses/reference.h"
 #include "triage/issue.h"
 #include "triage/privacy.h"
 #include "triage/tree.h"
@@ -39,6 +40,23 @@ static void describe(rk_finding *finding, const rk_evidence *evidence, const rk_
     }
 }
 
+/* A script has only to show a crash, but a unit test stays after the fix, and should check the result. */
+static void expect_reference_in_unit_test(GHashTable *files, const rk_case *minimal, rk_worker *worker) {
+    enum { BUDGET = 1 << 12 };
+    static const char name[] = "repro_test.cc";
+    RK_SCOPED_ARENA(arena);
+    const rk_operator *described = rk_operator_find(minimal->op);
+    rk_wrong claim = {"wrong-result", "reference", "value", "", "", .element = -1};
+    if (!g_hash_table_contains(files, name) || !described || !g_str_has_prefix(minimal->op, "onnx::") ||
+        minimal->transformation_count ||
+        rk_reference_run(&arena, minimal, BUDGET, &claim.expected, NULL) != RK_OK ||
+        (described->undefined && described->undefined(minimal, &claim.expected)))
+        return;
+    g_autoptr(GHashTable) checking = rk_worker_reproduce(worker, minimal, &claim, NULL);
+    if (checking && g_hash_table_contains(checking, name))
+        g_hash_table_insert(files, g_strdup(name), g_bytes_ref(g_hash_table_lookup(checking, name)));
+}
+
 bool rk_finding_publish(rk_finding *finding, const char *campaign, const rk_evidence *evidence,
                         rk_worker *worker, rk_runner *runner, GError **error) {
     describe(finding, evidence, worker);
@@ -46,6 +64,8 @@ bool rk_finding_publish(rk_finding *finding, const char *campaign, const rk_evid
     g_autoptr(GHashTable) files = rk_worker_reproduce(worker, evidence->minimal, evidence->wrong, &refusal);
     g_auto(rk_reproduction) reproduction = {0};
     if (files) {
+        if (!evidence->wrong)
+            expect_reference_in_unit_test(files, evidence->minimal, worker);
         rk_reproduction_check(runner, finding, evidence, files, &reproduction);
     } else {
         files = rk_tree_new_files();

@@ -7,13 +7,15 @@
 
 #include <rankle/source.h>
 
+#include <inttypes.h>
 #include <string.h>
 #include <sys/utsname.h>
 
 enum { LONGEST_LISTING = 12000, MOST_LOG_LINES = 40, MOST_FRAMES = 12, LONGEST_LOG_LINE = 200 };
 
-#define RELEASES_START "<!-- releases of %s -->\n"
-#define RELEASES_END "<!-- end of the releases of %s -->"
+/* Around each part that is rewritten as more becomes known. */
+#define PART_START "<!-- %s of %s -->\n"
+#define PART_END "<!-- end of the %s of %s -->"
 
 static const struct {
     const char *kind, *title;
@@ -46,11 +48,48 @@ static void write_item(FILE *out, const char *label, const char *text) {
 }
 
 static void write_set(FILE *out, const char *label, GTree *set) {
-    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GString) names = g_string_new(label);
     RK_EACH_NODE (node, set)
-        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (char *)g_tree_node_key(node));
-    if (g_tree_nnodes(set) > 1)
-        write_item(out, label, names->str);
+        g_string_append_printf(names, "%s %s", node == g_tree_node_first(set) ? "" : ",",
+                               (char *)g_tree_node_key(node));
+    if (g_tree_nnodes(set)) {
+        write_text(out, names->str);
+        fputs(".\n", out);
+    }
+}
+
+static void write_sightings(FILE *out, const rk_finding *finding) {
+    int64_t total = rk_finding_total(finding);
+    if (total < 2)
+        return;
+    fprintf(out, "%" PRId64 " cases failed this way.\n", total);
+    if (g_tree_nnodes(finding->operators) > 1)
+        write_set(out, "Their operators:", finding->operators);
+    write_set(out, "The dtypes of their inputs:", finding->dtypes);
+}
+
+static void write_releases(FILE *out, const rk_finding *finding) {
+    fputs(g_tree_nnodes(finding->releases) ? "Releases tried:\n\n" : "No other release was tried.\n", out);
+    RK_EACH_NODE (node, finding->releases) {
+        g_autofree char *line =
+            g_strdup_printf("%s: %s", (char *)g_tree_node_key(node), (char *)g_tree_node_value(node));
+        fputs("- ", out);
+        write_text(out, line);
+        fputc('\n', out);
+    }
+}
+
+typedef struct part {
+    const char *name;
+    void (*write)(FILE *out, const rk_finding *finding);
+} part;
+
+static const part sightings = {"sightings", write_sightings}, releases = {"releases", write_releases};
+
+static void write_part(FILE *out, const part *part, const rk_finding *finding) {
+    fprintf(out, PART_START, part->name, finding->id);
+    part->write(out, finding);
+    fprintf(out, PART_END, part->name, finding->id);
 }
 
 static void write_heading(rk_form *form, const rk_finding *finding, const rk_target *target) {
@@ -71,15 +110,15 @@ static void write_heading(rk_form *form, const rk_finding *finding, const rk_tar
 }
 
 static void write_matters(FILE *out, const rk_finding *finding) {
-    write_item(out, "The input", finding->explanation ? finding->explanation : "not varied");
+    write_item(out, "The input (its tensors are numbered from 0)", finding->explanation);
     write_item(out, "The nearest input that passes", finding->nearest);
-    write_item(out, "The spec", finding->validity);
-    write_set(out, "Operators that show it", finding->operators);
-    write_set(out, "Input dtypes it was seen with", finding->dtypes);
+    write_item(out, "Validity, as judged by Rankle's reference implementation", finding->validity);
     if (finding->rate > 0 && finding->rate < 1)
         fprintf(out, "- It is intermittent: %.0f%% of replays failed.\n", 100 * finding->rate);
     if (finding->after_refusal)
         fputs("- It came after an allocation had failed, under a cap on memory.\n", out);
+    fputc('\n', out);
+    write_part(out, &sightings, finding);
 }
 
 static char *text_of(GHashTable *files, const char *name) {
@@ -110,18 +149,19 @@ static void write_reproducer(rk_form *form, const rk_finding *finding, const rk_
     fputc('\n', out);
     write_text(out, finding->reproduced_note);
     if (reproduction->command.portable && strstr(reproduction->command.portable, "librankle-guard"))
-        fputs(" The guard allocator is Rankle's replacement for malloc, which ends each block at an "
-              "inaccessible "
-              "page.",
+        fputs(" The guard allocator is Rankle's replacement for malloc: it checks the bounds of each block, "
+              "can "
+              "poison fresh memory, and caps allocations.",
               out);
     if (g_hash_table_contains(files, "repro_test.cc"))
         write_listing(rk_form_field(form, "unit_test"), files, "repro_test.cc");
 }
 
-/* The top of each stack, and none of the sanitizer's map of shadow bytes. */
+/* The top of each stack, without the guard allocator's frames or the sanitizer's map of shadow bytes. */
 static void write_log(FILE *out, GHashTable *files) {
     g_autofree char *log = text_of(files, "log.txt");
-    g_autofree char *report = rk_pattern_replace("(?ms)^Shadow bytes around.*|^=+\\n", log, "");
+    g_autofree char *report = rk_pattern_replace(
+        "(?m)^Shadow bytes around(?s:.*)|^=+\\n|^ +#\\d+ .*\\(librankle-guard\\.so\\+\\w+\\)\\n", log, "");
     g_auto(GStrv) lines = g_strsplit(g_strstrip(report), "\n", -1);
     g_autoptr(GString) kept = g_string_new(NULL);
     unsigned frames = 0, count = 0;
@@ -163,19 +203,6 @@ static void write_versions(rk_form *form, const rk_finding *finding, const rk_ru
           rk_form_field(form, "credit"));
 }
 
-static void write_releases(FILE *out, const rk_finding *finding) {
-    fprintf(out, RELEASES_START, finding->id);
-    fputs(g_tree_nnodes(finding->releases) ? "Releases tried:\n\n" : "No other release was tried.\n", out);
-    RK_EACH_NODE (node, finding->releases) {
-        g_autofree char *line =
-            g_strdup_printf("%s: %s", (char *)g_tree_node_key(node), (char *)g_tree_node_value(node));
-        fputs("- ", out);
-        write_text(out, line);
-        fputc('\n', out);
-    }
-    fprintf(out, RELEASES_END, finding->id);
-}
-
 static char *template_of(const rk_target *target) {
     g_autofree char *folder = g_path_get_dirname(target->plugin);
     g_autofree char *own = g_build_filename(folder, "issue.md.in", NULL);
@@ -191,7 +218,7 @@ char *rk_issue_write(const rk_finding *finding, const rk_runner *runner, const r
     write_reproducer(&form, finding, reproduction, files);
     write_log(rk_form_field(&form, "log"), files);
     write_versions(&form, finding, runner);
-    write_releases(rk_form_field(&form, "releases"), finding);
+    write_part(rk_form_field(&form, "releases"), &releases, finding);
     g_autofree char *template = template_of(rk_runner_target(runner)), *text = NULL;
     size_t size;
     FILE *out = open_memstream(&text, &size);
@@ -204,19 +231,27 @@ char *rk_issue_write(const rk_finding *finding, const rk_runner *runner, const r
     return NULL;
 }
 
-bool rk_issue_update_releases(const rk_finding *finding, const char *campaign, GError **error) {
-    g_autofree char *path = rk_finding_path(finding, campaign, "issue.md"), *old = NULL, *text = NULL;
-    g_autofree char *opening = g_strdup_printf(RELEASES_START, finding->id);
-    g_autofree char *closing = g_strdup_printf(RELEASES_END, finding->id);
-    const char *start = g_file_get_contents(path, &old, NULL, NULL) ? strstr(old, opening) : NULL;
-    const char *end = start ? strstr(start, closing) : NULL;
+static char *with_part_rewritten(const char *old, const part *part, const rk_finding *finding) {
+    g_autofree char *opening = g_strdup_printf(PART_START, part->name, finding->id);
+    g_autofree char *closing = g_strdup_printf(PART_END, part->name, finding->id);
+    const char *start = strstr(old, opening), *end = start ? strstr(start, closing) : NULL;
     if (!end)
-        return true;
+        return g_strdup(old);
+    char *text = NULL;
     size_t size;
     FILE *out = open_memstream(&text, &size);
     fwrite(old, 1, (size_t)(start - old), out);
-    write_releases(out, finding);
+    write_part(out, part, finding);
     fputs(end + strlen(closing), out);
     fclose(out);
+    return text;
+}
+
+bool rk_issue_update(const rk_finding *finding, const char *campaign, GError **error) {
+    g_autofree char *path = rk_finding_path(finding, campaign, "issue.md"), *old = NULL;
+    if (!g_file_get_contents(path, &old, NULL, NULL))
+        return true;
+    g_autofree char *counted = with_part_rewritten(old, &sightings, finding);
+    g_autofree char *text = with_part_rewritten(counted, &releases, finding);
     return strcmp(old, text) == 0 || g_file_set_contents(path, text, -1, error);
 }

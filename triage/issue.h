@@ -9,7 +9,8 @@
  */
 char *rk_issue_write(const rk_finding *finding, const rk_runner *runner, const rk_reproduction *reproduction,
                      GHashTable *files, GError **error);
-/* Brings the releases that a finding's issue.md lists up to date, and keeps all else that is in it. */
-bool rk_issue_update_releases(const rk_finding *finding, const char *campaign, GError **error);
+/* Brings the releases, operators and dtypes that a finding's issue.md lists up to date, and keeps all else
+ * that is in it. */
+bool rk_issue_update(const rk_finding *finding, const char *campaign, GError **error);
 
 #endif

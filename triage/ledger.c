@@ -1,5 +1,7 @@
 #include "triage/ledger.h"
 
+#include "triage/issue.h"
+
 #include <string.h>
 
 static void notes_free(void *notes) {
@@ -74,7 +76,8 @@ rk_triage *rk_triage_open(const rk_triage_options *options, GError **error) {
 
 static void save(void *finding, G_GNUC_UNUSED void *same, void *triage) {
     g_autoptr(GError) error = NULL;
-    if (!rk_finding_update(finding, ((rk_triage *)triage)->folder, &error))
+    const char *folder = ((rk_triage *)triage)->folder;
+    if (!rk_finding_update(finding, folder, &error) || !rk_issue_update(finding, folder, &error))
         g_printerr("rankle: %s\n", error->message);
 }
 

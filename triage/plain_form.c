@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { CAST_ALL = 1, CAST_FIRST = 2, ORDINARY_VALUES = 4 };
+enum { CAST_ALL = 1, CAST_FIRST = 2, CAST_LAST = 4, ORDINARY_VALUES = 8 };
 
 static rk_case plain_form(rk_arena *arena, const rk_case *item, unsigned changes) {
     rk_case form = rk_case_copy(arena, item);
@@ -14,34 +14,73 @@ static rk_case plain_form(rk_arena *arena, const rk_case *item, unsigned changes
     /* Indices may share the dtype of the data. */
     if (changes & CAST_FIRST)
         rk_field_set(arena, &form, 0, rk_array_cast(arena, &data, RK_FLOAT32));
+    /* Or they come first, and the data last. */
+    if (changes & CAST_LAST)
+        rk_edit_dtype(arena, &form, rk_field_get(item, rk_case_tensor_count(item) - 1).dtype, RK_FLOAT32);
     for (size_t field = 0; changes & ORDINARY_VALUES && field < rk_case_tensor_count(item); field++)
         if (rk_dtype_in(rk_field_get(&form, field).dtype, RK_FLOATS))
             rk_edit_count_up(arena, &form, field, 1 + (double)field / 8, 0.25);
     return form;
 }
 
-bool rk_prefer_plain_form(rk_inquiry *inquiry, rk_replayed *first, GError **error) {
-    static const unsigned forms[] = {CAST_ALL | ORDINARY_VALUES, CAST_FIRST | ORDINARY_VALUES, CAST_ALL,
-                                     CAST_FIRST, ORDINARY_VALUES};
+typedef struct search {
+    rk_inquiry *inquiry;
+    rk_replayed *first;
+    rk_replayed replayed;
+    GError *error;
+} search;
+
+static rk_trial attempt(void *context, const rk_case *form) {
+    search *state = context;
+    const rk_inquiry *inquiry = state->inquiry;
     const rk_triage_options *settings = inquiry->options;
     rk_run_options options = {
         .oracles = settings->oracles, .milliseconds = rk_short_limit(settings), .cap = settings->cap};
+    rk_replayed *replayed = &state->replayed;
+    if (state->error ||
+        !rk_replay_once(inquiry->worker, inquiry->arena, form, &options, replayed, &state->error) ||
+        replayed->run.died || !replayed->kind)
+        return RK_UNTRIED;
+    if (strcmp(replayed->signature, state->first->signature) == 0)
+        return RK_FAILS_ALIKE;
+    /* No poison shows in a bool, so a wrong one may prove to be uninitialized. */
+    return strcmp(replayed->kind, state->first->kind) == 0 || strcmp(replayed->kind, "uninitialized") == 0
+               ? RK_FAILS_OTHERWISE
+               : RK_UNTRIED;
+}
+
+/* Whether any of the forms is wrong. */
+static bool try_forms(search *state, rk_trials *trials, const unsigned *forms) {
+    rk_inquiry *inquiry = state->inquiry;
+    bool is_wrong = false;
+    for (; *forms; forms++) {
+        rk_case form = plain_form(inquiry->arena, inquiry->original, *forms);
+        rk_trial trial = rk_try(trials, &form);
+        is_wrong |= trial == RK_FAILS_ALIKE;
+        if (trial == RK_FAILS_OTHERWISE) {
+            inquiry->original = rk_arena_copy(inquiry->arena, &form, sizeof form);
+            *state->first = state->replayed;
+            return true;
+        }
+    }
+    return is_wrong;
+}
+
+bool rk_prefer_plain_form(rk_inquiry *inquiry, rk_replayed *first, GError **error) {
+    /* The plainest come first. */
+    static const unsigned groups[][4] = {
+        {CAST_ALL | ORDINARY_VALUES, CAST_FIRST | ORDINARY_VALUES, CAST_LAST | ORDINARY_VALUES},
+        {CAST_ALL, CAST_FIRST, CAST_LAST},
+        {ORDINARY_VALUES},
+    };
     if (!rk_case_tensor_count(inquiry->original) || strcmp(first->run.wrong.oracle, "expected") == 0)
         return true;
-    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
-        rk_case form = plain_form(inquiry->arena, inquiry->original, forms[i]);
-        rk_replayed replayed;
-        if (rk_case_check(&form, NULL) != RK_OK)
-            continue;
-        if (!rk_replay_once(inquiry->worker, inquiry->arena, &form, &options, &replayed, error))
-            return false;
-        if (replayed.run.died || g_strcmp0(replayed.kind, first->kind) != 0)
-            continue;
-        if (strcmp(replayed.signature, first->signature) != 0) {
-            inquiry->original = rk_arena_copy(inquiry->arena, &form, sizeof form);
-            *first = replayed;
-        }
-        break;
-    }
-    return true;
+    search state = {.inquiry = inquiry, .first = first};
+    g_auto(rk_trials)
+        trials = {.run = attempt, .context = &state, .left = UINT_MAX, .failures_left = UINT_MAX};
+    for (size_t i = 0; i < G_N_ELEMENTS(groups) && !try_forms(&state, &trials, groups[i]); i++)
+        continue;
+    if (state.error)
+        g_propagate_error(error, state.error);
+    return !state.error;
 }

@@ -19,7 +19,7 @@ typedef struct check {
     rk_runner *runner;
     const rk_finding *finding;
     const char *name;
-    rk_trial trial;
+    rk_launch launch;
     rk_ending ending;
     GError *error;
 } check;
@@ -29,7 +29,7 @@ static bool is_kind(const check *self, const char *kind) {
 }
 
 static bool run(check *self) {
-    return !self->error && rk_runner_try(self->runner, &self->trial, &self->ending, &self->error);
+    return !self->error && rk_runner_try(self->runner, &self->launch, &self->ending, &self->error);
 }
 
 static rk_verdict *verdict_of(const check *self) {
@@ -58,9 +58,9 @@ static bool failed_alike(const check *self) {
 /* A third run tells results that follow the poison from those that never repeat. */
 static bool follows_poison(check *self) {
     g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func(g_free);
-    self->trial.checker = true;
+    self->launch.checker = true;
     for (unsigned i = 0; i < 3; i++) {
-        self->trial.poison = i < 2 ? 2 : 1;
+        self->launch.poison = i < 2 ? 2 : 1;
         if (!run(self) || self->ending.wait_status != 0)
             return false;
         g_ptr_array_add(outputs, rk_pattern_replace("(?m)^peak memory.*", self->ending.output, ""));
@@ -70,17 +70,17 @@ static bool follows_poison(check *self) {
 }
 
 static bool fails_within(check *self, bool checker, unsigned attempts) {
-    self->trial.checker = checker;
+    self->launch.checker = checker;
     for (unsigned i = 0; i < attempts; i++) {
-        self->trial.poison = checker ? i % 2 : 0;
+        self->launch.poison = checker ? i % 2 : 0;
         if (run(self) && failed_alike(self))
             return true;
     }
-    self->trial.poison = 0;
+    self->launch.poison = 0;
     return false;
 }
 
-/* Leaves `trial` and `ending` as those of the plainest run that failed. */
+/* Leaves `launch` and `ending` as those of the plainest run that failed. */
 static bool fails(check *self) {
     unsigned attempts = rk_finding_attempts(self->finding);
     if (self->finding->oracle && is_kind(self, "uninitialized"))
@@ -91,7 +91,7 @@ static bool fails(check *self) {
         return fails_within(self, false, 1);
     /* Whether an overrun brings down a process with no checker depends on what lies next to the block. */
     bool by_luck = is_kind(self, "out-of-bounds") || is_kind(self, "use-after-free");
-    if (!by_luck && !self->trial.shows_cap && fails_within(self, false, attempts))
+    if (!by_luck && !self->launch.shows_cap && fails_within(self, false, attempts))
         return true;
     return fails_within(self, true, attempts + 1);
 }
@@ -102,7 +102,7 @@ static char *what_happened(const check *self) {
     g_auto(GStrv) rejection = rk_pattern_groups("(?m)^rejected: *(.{0,200})", ending->output);
     g_autofree char *last = rk_last_line(ending->output);
     if (ending->timed_out)
-        return g_strdup_printf("did not end within %u ms", self->trial.milliseconds);
+        return g_strdup_printf("did not end within %u ms", self->launch.milliseconds);
     if (verdict)
         return g_strdup_printf("failed in another way: %s", verdict->signature);
     if (ending->wait_status != 0)
@@ -115,7 +115,7 @@ static char *what_happened(const check *self) {
 
 static const char *how_it_fails(check *self, bool *needs_checker) {
     bool sanitized = rk_runner_target(self->runner)->sanitized;
-    *needs_checker = self->trial.checker && !sanitized;
+    *needs_checker = self->launch.checker && !sanitized;
     if (self->finding->oracle && is_kind(self, "uninitialized"))
         return sanitized ? "prints other results when malloc_fill_byte changes"
                          : "prints other results when RANKLE_POISON changes what fresh memory holds";
@@ -125,9 +125,9 @@ static const char *how_it_fails(check *self, bool *needs_checker) {
     }
     if (is_kind(self, "memory"))
         return "asks for the memory, which the guard allocator's cap refuses; with no cap it takes it";
-    if (self->trial.shows_cap)
+    if (self->launch.shows_cap)
         return "fails the same way once the guard allocator's cap has refused an allocation";
-    if (!self->trial.checker)
+    if (!self->launch.checker)
         return "fails the same way, with no checker";
     if (!fails_within(self, false, 1))
         return "fails the same way under the guard allocator, and shows nothing without a checker";
@@ -140,15 +140,15 @@ void rk_reproduction_check(rk_runner *runner, const rk_finding *finding, const r
                            GHashTable *files, rk_reproduction *reproduction) {
     check self = {runner, finding, .name = rk_reproducer_name(files)};
     unsigned limit = evidence->milliseconds ? evidence->milliseconds : USUAL_MILLISECONDS;
-    self.trial.milliseconds = limit + (is_kind(&self, "hang") ? START_MILLISECONDS : USUAL_MILLISECONDS);
-    self.trial.cap = evidence->cap ? evidence->cap : RK_REPLAY_CAP;
-    self.trial.shows_cap = finding->after_refusal || is_kind(&self, "memory");
+    self.launch.milliseconds = limit + (is_kind(&self, "hang") ? START_MILLISECONDS : USUAL_MILLISECONDS);
+    self.launch.cap = evidence->cap ? evidence->cap : RK_REPLAY_CAP;
+    self.launch.shows_cap = finding->after_refusal || is_kind(&self, "memory");
     if (is_kind(&self, "memory") && !rk_runner_target(runner)->sanitized)
-        self.trial.cap = MIN(self.trial.cap, LOADING_CAP);
+        self.launch.cap = MIN(self.launch.cap, LOADING_CAP);
 
     reproduction->reproduced = rk_runner_prepare(runner, files, &self.error) && fails(&self);
     if (self.name)
-        reproduction->command = rk_runner_commands(runner, &self.trial);
+        reproduction->command = rk_runner_commands(runner, &self.launch);
     if (reproduction->reproduced) {
         reproduction->output = g_strdup(self.ending.output);
         reproduction->note = g_strdup_printf("%s was run, and %s.", self.name,

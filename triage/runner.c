@@ -107,13 +107,13 @@ G_GNUC_PRINTF(2, 3) static void add_setting(GStrvBuilder *settings, const char *
 }
 
 /* The sanitizers' defaults suit a person, but for these. */
-static void add_sanitizer_settings(GStrvBuilder *settings, const rk_trial *trial, bool running) {
+static void add_sanitizer_settings(GStrvBuilder *settings, const rk_launch *launch, bool running) {
     g_autoptr(GString) options = g_string_new(running ? ":symbolize=0:handle_abort=1:handle_sigill=1" : "");
-    if (running || trial->shows_cap)
-        g_string_append_printf(options, ":max_allocation_size_mb=%zu", MAX(trial->cap >> 20, 1));
-    if (trial->poison)
+    if (running || launch->shows_cap)
+        g_string_append_printf(options, ":max_allocation_size_mb=%zu", MAX(launch->cap >> 20, 1));
+    if (launch->poison)
         g_string_append_printf(options, ":malloc_fill_byte=%u:max_malloc_fill_size=65536",
-                               0x70 + trial->poison);
+                               0x70 + launch->poison);
     if (options->len)
         add_setting(settings, "ASAN_OPTIONS=%s", options->str + 1);
     if (running)
@@ -121,31 +121,32 @@ static void add_sanitizer_settings(GStrvBuilder *settings, const rk_trial *trial
 }
 
 /* What a run needs beyond what its command shows keeps the machine safe, and the log quick to read. */
-static char **settings_of(const rk_target *target, const rk_trial *trial, bool running) {
+static char **settings_of(const rk_target *target, const rk_launch *launch, bool running) {
     g_autoptr(GStrvBuilder) settings = g_strv_builder_new();
     g_strv_builder_addv(settings, (const char **)target->environment);
     if (target->sanitized) {
-        add_sanitizer_settings(settings, trial, running);
-    } else if (trial->checker) {
-        if (running || trial->shows_cap)
-            add_setting(settings, "RANKLE_CAP=%zu", trial->cap);
-        if (trial->poison)
-            add_setting(settings, "RANKLE_POISON=%u", trial->poison);
+        add_sanitizer_settings(settings, launch, running);
+    } else if (launch->checker) {
+        if (running || launch->shows_cap)
+            add_setting(settings, "RANKLE_CAP=%zu", launch->cap);
+        if (launch->poison)
+            add_setting(settings, "RANKLE_POISON=%u", launch->poison);
         g_auto(GStrv) guard = rk_guard_settings(target->environment);
         g_strv_builder_addv(settings, (const char **)guard);
     }
     return g_strv_builder_end(settings);
 }
 
-static bool try_program(rk_runner *runner, const rk_trial *trial, int *wait_status, GError **error) {
-    g_auto(GStrv) settings = settings_of(runner->target, trial, true);
+static bool try_program(rk_runner *runner, const rk_launch *launch, int *wait_status, GError **error) {
+    g_auto(GStrv) settings = settings_of(runner->target, launch, true);
     g_autofree char *program = g_build_filename(runner->folder, "repro", NULL);
-    rk_confinement confinement = {runner->folder, runner->output, .milliseconds = trial->milliseconds,
-                                  .memory = runner->target->sanitized || trial->checker ? 0 : 2 * trial->cap};
+    rk_confinement confinement = {runner->folder, runner->output, .milliseconds = launch->milliseconds,
+                                  .memory =
+                                      runner->target->sanitized || launch->checker ? 0 : 2 * launch->cap};
     return rk_confined_run((char *[]){program, NULL}, settings, &confinement, wait_status, error);
 }
 
-static bool try_script(rk_runner *runner, const rk_trial *trial, int *wait_status, GError **error) {
+static bool try_script(rk_runner *runner, const rk_launch *launch, int *wait_status, GError **error) {
     if (!runner->python && !runner->no_python)
         runner->python = rk_python_start(runner->target, runner->scratch, &runner->no_python);
     if (!runner->python) {
@@ -153,15 +154,16 @@ static bool try_script(rk_runner *runner, const rk_trial *trial, int *wait_statu
         return false;
     }
     g_autofree char *path = g_build_filename(runner->folder, "repro.py", NULL);
-    rk_script script = {path, runner->output, trial->checker, trial->poison, trial->cap, trial->milliseconds};
+    rk_script script = {path,           runner->output, launch->checker,
+                        launch->poison, launch->cap,    launch->milliseconds};
     if (!rk_python_run(runner->python, &script, wait_status, error))
         g_clear_pointer(&runner->python, rk_python_stop);
     return runner->python;
 }
 
-bool rk_runner_try(rk_runner *runner, const rk_trial *trial, rk_ending *ending, GError **error) {
+bool rk_runner_try(rk_runner *runner, const rk_launch *launch, rk_ending *ending, GError **error) {
     rk_ending_clear(ending);
-    if (!(runner->is_c ? try_program : try_script)(runner, trial, &ending->wait_status, error))
+    if (!(runner->is_c ? try_program : try_script)(runner, launch, &ending->wait_status, error))
         return false;
     int number = WIFSIGNALED(ending->wait_status) ? WTERMSIG(ending->wait_status) : 0;
     ending->timed_out = number == SIGPROF || number == SIGALRM;
@@ -176,18 +178,18 @@ static void append_words(GString *command, char **words, const char *end) {
     }
 }
 
-static char *command_of(const rk_runner *runner, const rk_trial *trial, bool portable) {
+static char *command_of(const rk_runner *runner, const rk_launch *launch, bool portable) {
     const rk_target *target = runner->target;
     GString *command = g_string_new(NULL);
     if (runner->is_c) {
         g_auto(GStrv) arguments = compiler_arguments(target);
         append_words(command, arguments, " && ");
     }
-    g_auto(GStrv) settings = settings_of(target, trial, false);
+    g_auto(GStrv) settings = settings_of(target, launch, false);
     for (char **setting = settings; *setting; setting++) {
         /* A target's paths are this machine's, and its other settings serve the checker. */
         if (portable && g_strv_contains((const char *const *)target->environment, *setting) &&
-            (!trial->checker || strchr(*setting, '/')))
+            (!launch->checker || strchr(*setting, '/')))
             continue;
         int name = (int)strcspn(*setting, "=");
         g_autofree char *value = rk_shell_word(*setting + name + 1);
@@ -199,6 +201,6 @@ static char *command_of(const rk_runner *runner, const rk_trial *trial, bool por
     return g_string_free(command, FALSE);
 }
 
-rk_commands rk_runner_commands(const rk_runner *runner, const rk_trial *trial) {
-    return (rk_commands){command_of(runner, trial, false), command_of(runner, trial, true)};
+rk_commands rk_runner_commands(const rk_runner *runner, const rk_launch *launch) {
+    return (rk_commands){command_of(runner, launch, false), command_of(runner, launch, true)};
 }

@@ -5,13 +5,13 @@
 #include "triage/finding.h"
 #include "triage/python.h"
 
-typedef struct rk_trial {
+typedef struct rk_launch {
     bool checker; /* the guard allocator. A sanitized target always has its sanitizers instead */
     unsigned poison;
     size_t cap;
     bool shows_cap;        /* the failure depends on the cap, so the command gives it */
     unsigned milliseconds; /* of processor time */
-} rk_trial;
+} rk_launch;
 
 typedef struct rk_ending {
     int wait_status;
@@ -21,7 +21,7 @@ typedef struct rk_ending {
 void rk_ending_clear(rk_ending *ending);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rk_ending, rk_ending_clear)
 
-/* Shell commands that do what a trial did, in the reproducer's folder. */
+/* Shell commands that do what a launch did, in the reproducer's folder. */
 typedef struct rk_commands {
     char *exact;    /* for this machine */
     char *portable; /* for a reader who has the library, and perhaps not Rankle */
@@ -36,7 +36,7 @@ const char *rk_reproducer_name(GHashTable *files);
 /* Puts the files (names -> GBytes) in the scratch folder, and compiles a repro.c. */
 bool rk_runner_prepare(rk_runner *runner, GHashTable *files, GError **error);
 /* Both are about the reproducer that was last prepared. */
-bool rk_runner_try(rk_runner *runner, const rk_trial *trial, rk_ending *ending, GError **error);
-rk_commands rk_runner_commands(const rk_runner *runner, const rk_trial *trial);
+bool rk_runner_try(rk_runner *runner, const rk_launch *launch, rk_ending *ending, GError **error);
+rk_commands rk_runner_commands(const rk_runner *runner, const rk_launch *launch);
 
 #endif

@@ -218,6 +218,18 @@ static int greatest_rank(const rk_case *item) {
     return rank;
 }
 
+/* Where only the number of elements matters, no one axis of several can be cut without losing too many. */
+static void offer_flat(rk_shrinker *shrinker) {
+    rk_case *draft = rk_shrinker_draft(shrinker);
+    for (size_t field = 0; field < rk_case_tensor_count(draft); field++) {
+        rk_array array = rk_field_get(draft, field);
+        if (array.shape.rank > 1 && !array.has_strides && rk_array_count(&array) > 1)
+            array.shape = RK_SHAPE(rk_array_count(&array));
+        rk_field_set(&shrinker->scratch, draft, field, array);
+    }
+    rk_shrinker_offer(shrinker);
+}
+
 void rk_shrink_ranks(rk_shrinker *shrinker) {
     for (int axis = greatest_rank(&shrinker->best);
          axis-- > 0 && greatest_rank(&shrinker->best) > MAX(axis, 1);) {
@@ -225,6 +237,8 @@ void rk_shrink_ranks(rk_shrinker *shrinker) {
         if (!offer_without_axis(shrinker, rank, axis, true))
             offer_without_axis(shrinker, rank, axis, false);
     }
+    if (shrinker->fine)
+        offer_flat(shrinker);
     /* A scalar is as likely to take the blame as an empty tensor, so the last axis stays. */
     for (size_t field = 0; field < rk_case_tensor_count(&shrinker->best); field++)
         for (int axis = rk_field_get(&shrinker->best, field).shape.rank;

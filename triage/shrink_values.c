@@ -124,7 +124,19 @@ void rk_shrink_each_value(rk_shrinker *shrinker) {
     }
 }
 
+/* The first input is data, though its dtype may be that of the indices. */
+static void offer_float_data(rk_shrinker *shrinker) {
+    rk_case *draft = rk_shrinker_draft(shrinker);
+    rk_array data = rk_field_get(draft, 0);
+    if (!rk_dtype_in(data.dtype, RK_INDICES))
+        return;
+    rk_field_set(&shrinker->scratch, draft, 0, rk_array_cast(&shrinker->scratch, &data, RK_FLOAT32));
+    rk_shrinker_offer(shrinker);
+}
+
 void rk_shrink_dtypes(rk_shrinker *shrinker) {
+    if (rk_case_tensor_count(&shrinker->best))
+        offer_float_data(shrinker);
     for (size_t field = 0; field < rk_case_tensor_count(&shrinker->best); field++) {
         rk_dtype dtype = rk_field_get(&shrinker->best, field).dtype;
         const rk_dtype plain[] = {RK_FLOAT32, RK_INT64};

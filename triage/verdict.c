@@ -70,7 +70,10 @@ static char *place_of(const rk_symptom *symptom, const GPtrArray *stack, const c
 static rk_verdict *judge(const rk_symptom *symptom, const reading *state, const char *op) {
     g_autofree char *place = place_of(symptom, state->stack, op);
     g_autofree char *detail = one_line(symptom->detail ? symptom->detail : "", LONGEST_DETAIL);
-    g_autofree char *words = one_line(symptom->words, LONGEST_WORDS);
+    /* Out of its log, "write 0 bytes after a block" reads as a write of no bytes. */
+    g_autofree char *plain =
+        rk_pattern_replace("(?<=^read|^write) 0 bytes after", symptom->words, " just past the end of");
+    g_autofree char *words = one_line(plain, LONGEST_WORDS);
     rk_verdict *verdict = g_new(rk_verdict, 1);
     *verdict = (rk_verdict){
         .kind = symptom->kind,

@@ -23,16 +23,20 @@ static void note(double *factors, double factor) {
 static void note_values(double *factors, const rk_array *array) {
     int64_t count = rk_array_count(array);
     bool is_parameter = count <= LONGEST_PARAMETER, is_integer = rk_dtype_in(array->dtype, RK_INTEGERS);
-    double greatest = 0;
+    double greatest = 0, product = 1;
     for (int64_t i = 0; i < count && (is_parameter || is_integer); i++) {
         double size = fabs(rk_array_real(array, i));
         greatest = fmax(greatest, size);
+        product *= fmax(size, 1);
         /* A lone small float may be the step of a range. */
         if (is_parameter)
             note(factors, count == 1 && size < 1 ? 1 / size : size);
     }
     if (!is_parameter)
         note(factors, greatest);
+    /* A list may be the shape of the result, with more axes than there are factors. */
+    else if (is_integer && product > MOST_STEPS)
+        note(factors, product);
 }
 
 bool rk_case_is_huge_work(const rk_case *item) {

@@ -10,6 +10,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* For the tensors that are added after it. */
+#define NO_SHAPES "  test.AddShapeToTensorData(false);\n"
+
 static const char *type_name(rk_dtype dtype) {
     static const char *const names[RK_DTYPE_END] = {
         [RK_BOOL] = "bool",         [RK_INT8] = "int8_t",       [RK_INT16] = "int16_t",
@@ -135,29 +138,58 @@ static void write_inputs(FILE *out, const rk_ort_model *model) {
     }
 }
 
-static void write_outputs(FILE *out, const rk_ort_model *model, const rk_expectation *expectation) {
-    if (model->request->static_shapes)
-        fputs("  test.AddShapeToTensorData(false);\n", out);
-    for (size_t i = 0; i < model->node.n_output; i++) {
-        const char *name = model->node.output[i];
-        if (!expectation || expectation->output != i) {
-            rk_tensor empty = rk_tensor_dense(infer_dtype(model, rk_ort_schema_output(model->schema, i)),
-                                              RK_SHAPE(0), NULL);
-            write_tensor(out, "AddOutput", name, &empty,
-                         expectation ? ");  // The expected value is not known." : ");");
-            continue;
-        }
-        rk_tensor expected = rk_dlpack_to(&expectation->tensor);
-        write_tensor(out, "AddOutput", name, &expected, ");");
-        if (expectation->tolerance > 0 && rk_dtype_in(expected.dtype, RK_FLOATS)) {
-            fprintf(out, "  test.SetOutputAbsErr(\"%s\", ", name);
-            write_value(out, RK_FLOAT32, (rk_scalar){.real = (float)expectation->tolerance});
-            fputs(");\n", out);
-        }
+static void write_expected(FILE *out, const char *name, const rk_expectation *expectation) {
+    rk_tensor expected = rk_dlpack_to(&expectation->tensor);
+    write_tensor(out, "AddOutput", name, &expected, ");");
+    if (expectation->tolerance > 0 && rk_dtype_in(expected.dtype, RK_FLOATS)) {
+        fprintf(out, "  test.SetOutputAbsErr(\"%s\", ", name);
+        write_value(out, RK_FLOAT32, (rk_scalar){.real = (float)expectation->tolerance});
+        fputs(");\n", out);
     }
-    if (!expectation)
-        fputs("  // The results are not compared: the run must end cleanly, under AddressSanitizer too.\n"
-              "  test.SetCustomOutputVerifier([](const std::vector<OrtValue>&, const std::string&) {});\n",
+}
+
+/* OpTester compares all outputs or none, so one among several takes a verifier of its own. */
+static void write_verifier(FILE *out, const rk_expectation *expectation) {
+    rk_tensor expected = rk_dlpack_to(&expectation->tensor);
+    fprintf(out,
+            "  test.SetCustomOutputVerifier([](const std::vector<OrtValue>& fetches, const std::string&) {\n"
+            "    const Tensor& actual = fetches[%zu].Get<Tensor>();\n"
+            "    ASSERT_EQ(actual.Shape(), TensorShape(std::vector<int64_t>{",
+            expectation->output);
+    rk_write_ints(out, RK_C, expected.shape.dims, (size_t)expected.shape.rank);
+    fputs("}));\n", out);
+    if (expectation->element >= 0) {
+        fprintf(out,
+                "    EXPECT_THAT(static_cast<double>(actual.Data<%s>()[%" PRId64
+                "]), testing::NanSensitiveDoubleNear(",
+                type_name(expected.dtype), expectation->element);
+        rk_write_element(out, RK_C, &expected, expectation->element);
+        fputs(", ", out);
+        write_value(out, RK_FLOAT64, (rk_scalar){.real = expectation->tolerance});
+        fputs("));\n", out);
+    }
+    fputs("  });\n", out);
+}
+
+static void write_outputs(FILE *out, const rk_ort_model *model, const rk_expectation *expectation) {
+    if (expectation && model->node.n_output == 1) {
+        write_expected(out, model->node.output[0], expectation);
+        return;
+    }
+    fputs(expectation
+              ? "  // These only name the outputs; the verifier checks one.\n"
+              : "  // These only name the outputs. If the fix rejects the input, expect kExpectFailure.\n",
+          out);
+    fputs(model->request->static_shapes ? NO_SHAPES : "", out);
+    for (size_t i = 0; i < model->node.n_output; i++) {
+        rk_tensor empty =
+            rk_tensor_dense(infer_dtype(model, rk_ort_schema_output(model->schema, i)), RK_SHAPE(0), NULL);
+        write_tensor(out, "AddOutput", model->node.output[i], &empty, ");");
+    }
+    if (expectation)
+        write_verifier(out, expectation);
+    else
+        fputs("  test.SetCustomOutputVerifier([](const std::vector<OrtValue>&, const std::string&) {});\n",
               out);
 }
 
@@ -175,8 +207,8 @@ rk_status rk_ort_add_gtest(const rk_ort_model *model, const rk_expectation *expe
         fputs(", ", out);
         rk_write_string(out, RK_C, node->domain);
     }
-    fputs(model->request->static_shapes ? "true" : "false", rk_form_field(&form, "static_shapes"));
     out = rk_form_field(&form, "arguments");
+    fputs(model->request->static_shapes ? "" : NO_SHAPES, out);
     for (size_t i = 0; i < node->n_attribute; i++) {
         if (model->attrs[i].kind == RK_ATTR_TENSOR)
             write_tensor_attr(out, node->attribute[i]);

@@ -1,5 +1,6 @@
-/* failing-cases TARGET OP COUNT DIR: writes different cases of a described operator that fail. They are
- * drawn, or mutated from earlier ones, with no regard to how they fail. */
+/* failing-cases TARGET OP COUNT DIR [hangs]: writes different cases of a described operator that fail. They
+ * are drawn, or mutated from earlier ones, with no regard to how they fail. Running out of time is a failure
+ * only with `hangs`, so that a busy machine makes none. */
 #include "cli/install.h"
 #include "harnesses/mutator.h"
 #include "triage/replay.h"
@@ -16,13 +17,14 @@ static void write_case(const char *folder, unsigned number, rk_bytes bytes) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 5 || !rk_operator_find(argv[2]))
-        errx(2, "usage: failing-cases TARGET OP COUNT DIR");
+    if (argc < 5 || !rk_operator_find(argv[2]))
+        errx(2, "usage: failing-cases TARGET OP COUNT DIR [hangs]");
     g_autoptr(GError) error = NULL;
     g_autoptr(rk_target) target = rk_target_resolve(argv[1], &error);
     g_autoptr(rk_worker) worker = target ? rk_worker_start(target, &(rk_worker_options){0}, &error) : NULL;
     if (!worker)
         errx(2, "%s", error->message);
+    bool hangs = argc > 5;
     rk_subject subject = rk_subject_of(rk_operator_find(argv[2]));
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
@@ -40,10 +42,12 @@ int main(int argc, char **argv) {
         rk_bytes packed = rk_case_pack(&arena, &item);
         g_autoptr(GBytes) bytes = g_bytes_new(packed.data, packed.size);
         rk_replayed replayed;
-        rk_run_options options = {.oracles = RK_ALL_ORACLES, .milliseconds = 100, .cap = 32 << 20};
+        rk_run_options options = {
+            .oracles = RK_ALL_ORACLES, .milliseconds = hangs ? 50 : 5000, .cap = 32 << 20};
         if (!rk_replay_once(worker, &arena, &item, &options, &replayed, &error))
             errx(2, "%s", error->message);
-        if (!replayed.kind || g_ptr_array_find_with_equal_func(found, bytes, g_bytes_equal, NULL))
+        if (!replayed.kind || (!hangs && g_str_equal(replayed.kind, "hang")) ||
+            g_ptr_array_find_with_equal_func(found, bytes, g_bytes_equal, NULL))
             continue;
         write_case(argv[4], found->len, packed);
         g_ptr_array_add(found, g_steal_pointer(&bytes));
