@@ -1,5 +1,6 @@
 #include "triage/replay.h"
 
+#include "triage/pattern.h"
 #include "triage/verdict.h"
 #include "triage/workload.h"
 
@@ -24,6 +25,21 @@ static void read_answer(rk_replayed *replayed) {
     replayed->summary = run->wrong.summary;
 }
 
+/* Whether the process died only for want of memory that the case may well ask for, which maintainers do not
+ * take for a bug. An abort is how a library gives up. But no address space could hold a negative size that
+ * has wrapped, so to ask for that on behalf of a small case is a missing check. */
+static bool ran_out_of_memory(const rk_verdict *verdict, const rk_case *item) {
+    static const guint64 address_space = (guint64)1 << 47;
+    if (strcmp(verdict->kind, "memory") == 0)
+        return false;
+    if (verdict->after_refusal && verdict->refused < address_space && strcmp(verdict->kind, "abort") == 0)
+        return true;
+    return (verdict->after_refusal ||
+            rk_pattern_matches("^uncaught exception .*std::(bad_alloc|bad_array_new_length|length_error)$",
+                               verdict->signature)) &&
+           rk_case_is_huge_work(item);
+}
+
 static void read_death(rk_arena *arena, const rk_case *item, rk_replayed *replayed) {
     const rk_run *run = &replayed->run;
     g_autoptr(rk_verdict) verdict = rk_verdict_read(run->log, run->wait_status, item->op);
@@ -37,6 +53,11 @@ static void read_death(rk_arena *arena, const rk_case *item, rk_replayed *replay
     if (strcmp(verdict->kind, "hang") == 0 && rk_case_is_huge_work(item)) {
         replayed->status = "over-budget";
         replayed->summary = "it ran out of time, and its sizes or values may well ask for that much work";
+        return;
+    }
+    if (ran_out_of_memory(verdict, item)) {
+        replayed->status = "over-budget";
+        replayed->summary = "it died for want of memory, and its sizes or values may well ask for that much";
         return;
     }
     replayed->status = "finding";

@@ -14,7 +14,8 @@ enum { LONGEST_DETAIL = 120, LONGEST_WORDS = 240 };
 typedef struct reading {
     rk_symptom *report, *last_words;
     GPtrArray *stack;
-    bool stack_ended, refused;
+    bool stack_ended;
+    guint64 refused;
     GString *log;
 } reading;
 
@@ -31,7 +32,9 @@ static void read_text(reading *state, const char *line) {
     state->stack_ended = state->stack->len > 0;
     if (state->report || (state->report = rk_symptom_of_report(line)))
         return;
-    state->refused |= strstr(line, RK_REPORT_REFUSAL) != NULL;
+    const char *refusal = strstr(line, RK_REPORT_REFUSAL " of ");
+    if (refusal)
+        state->refused = g_ascii_strtoull(refusal + strlen(RK_REPORT_REFUSAL " of "), NULL, 10);
     rk_symptom *words = rk_symptom_of_last_words(line);
     if (words) {
         rk_symptom_free(state->last_words);
@@ -83,7 +86,8 @@ static rk_verdict *judge(const rk_symptom *symptom, const reading *state, const 
         .log = g_strdup(state->log->str),
         .needs_trace = symptom->flags & RK_SYMPTOM_CANARY,
         .needs_checker = symptom->flags & RK_SYMPTOM_CHECKER,
-        .after_refusal = state->refused,
+        .after_refusal = state->refused > 0,
+        .refused = state->refused,
     };
     return verdict;
 }

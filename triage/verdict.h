@@ -13,6 +13,7 @@ typedef struct rk_verdict {
     bool needs_trace;   /* a canary was hit: replay with `trace` to learn which instruction wrote */
     bool needs_checker; /* without the guard allocator or a sanitizer the process may well go on */
     bool after_refusal; /* it came after the cap had refused an allocation */
+    guint64 refused;    /* the bytes of that allocation */
 } rk_verdict;
 
 /* `wait_status` is waitpid's. `op` stands in where the stack names nothing. NULL if the process ended well,

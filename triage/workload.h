@@ -1,4 +1,4 @@
-/* Tells a hang from a call that is slow because it asks for a lot. */
+/* Tells a fault from a call that runs out of time or memory because it asks for a lot. */
 #ifndef RK_TRIAGE_WORKLOAD_H
 #define RK_TRIAGE_WORKLOAD_H
 

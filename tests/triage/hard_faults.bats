@@ -53,6 +53,20 @@ fuzz() {
     holds '.inputs[0].shape == [40]' out/findings/*/case.json
 }
 
+@test "dying for want of memory is no finding where much is asked, or where the library gives up on purpose" {
+    for call in 'Abs 1000,1000' 'Sqrt 40'; do
+        write_case "${call% *}" "${call#* }"
+        run -0 triage
+        [[ $output == *'over-budget: it died for want of memory'* ]]
+    done
+}
+
+@test "an abort over a negative size is a finding" {
+    write_case Sqrt 1
+    run -1 triage
+    holds '.kind == "abort" and .after_refusal' out/findings/*/finding.json
+}
+
 @test "running out of time is a hang only where little is asked" {
     write_case Log '1000, 1000'
     run -0 triage --timeout 0.1

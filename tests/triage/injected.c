@@ -36,15 +36,22 @@ static void unchecked_allocation(const rk_call *call) {
     free((void *)block);
 }
 
+/* The size is negative for one element. */
+static void checked_allocation(const rk_call *call) {
+    void *volatile block = malloc((size_t)(count_of(call) - 2) << 30);
+    assert(block);
+    free(block);
+}
+
 static void endless(const rk_call *call) {
     for (volatile int64_t left = count_of(call); left > 1;)
         continue;
 }
 
-static const rk_schema listed[] = {
-    {.op = "onnx::Relu"}, {.op = "onnx::Exp"}, {.op = "onnx::Neg"}, {.op = "onnx::Abs"}, {.op = "onnx::Log"}};
-static void (*const faults[])(const rk_call *) = {one_behind_another, one_beside_another, flaky,
-                                                  unchecked_allocation, endless};
+static const rk_schema listed[] = {{.op = "onnx::Relu"}, {.op = "onnx::Exp"},  {.op = "onnx::Neg"},
+                                   {.op = "onnx::Abs"},  {.op = "onnx::Sqrt"}, {.op = "onnx::Log"}};
+static void (*const faults[])(const rk_call *) = {one_behind_another,   one_beside_another, flaky,
+                                                  unchecked_allocation, checked_allocation, endless};
 
 static const rk_schema *schemas(size_t *count) {
     *count = sizeof listed / sizeof *listed;
