@@ -1,2 +1,5 @@
 add_executable(rankle-measure measure.c)
 target_link_libraries(rankle-measure PRIVATE rankle-cli)
+
+add_executable(rankle-elements elements.c)
+target_link_libraries(rankle-elements PRIVATE rankle-cli)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import bugs
 import guidance
+import minimiser
 import plot
 import speed
 import sweep
@@ -16,7 +17,7 @@ from common import LIBRARIES, ROOT, Settings, read_json
 
 PARTS = {"real": bugs.real, "injected": bugs.injected, "native": speed.native, "engines": speed.engines,
          "recovery": speed.recovery, "sameness": speed.sameness, "coverage": guidance.coverage,
-         "mutator": guidance.mutator, "sweep": sweep.measure}
+         "mutator": guidance.mutator, "minimiser": minimiser.measure, "sweep": sweep.measure}
 
 
 def main() -> None:

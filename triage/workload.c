@@ -35,7 +35,7 @@ static void note_values(double *factors, const rk_array *array) {
     if (!is_parameter)
         note(factors, greatest);
     /* A list may be the shape of the result, with more axes than there are factors. */
-    else if (is_integer && product > MOST_STEPS)
+    if (is_integer && (is_parameter || array->shape.rank == 1) && product > MOST_STEPS)
         note(factors, product);
 }
 

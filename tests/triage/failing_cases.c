@@ -43,7 +43,7 @@ int main(int argc, char **argv) {
         g_autoptr(GBytes) bytes = g_bytes_new(packed.data, packed.size);
         rk_replayed replayed;
         rk_run_options options = {
-            .oracles = RK_ALL_ORACLES, .milliseconds = hangs ? 50 : 5000, .cap = 32 << 20};
+            .oracles = RK_ALL_ORACLES, .milliseconds = hangs ? 150 : 5000, .cap = 32 << 20};
         if (!rk_replay_once(worker, &arena, &item, &options, &replayed, &error))
             errx(2, "%s", error->message);
         if (!replayed.kind || (!hangs && g_str_equal(replayed.kind, "hang")) ||

@@ -1,15 +1,19 @@
 #!/usr/bin/env bats
-# Many inputs, one finding. Every fault here is injected; RANKLE_FAULTS names others from tests/faults.
+# Many inputs, one finding. Every fault here is injected.
 
 load ../cli/findings
 
 @test "50 different failing inputs give one finding for each fault" {
-    for fault in ${RANKLE_FAULTS:-min-broadcast-overrun gru-block-cell-rank-abort sub-ignored-stride}; do
-        op=$(sed -n 's/^Operator: //p' "$BATS_TEST_DIRNAME/../faults/$fault.patch")
+    for patch in "$BATS_TEST_DIRNAME"/../faults/*.patch; do
+        fault=$(basename "$patch" .patch) hangs=() limits=(--memory-cap 32)
+        echo "$fault"
+        if grep -qx 'Kind: hang' "$patch"; then
+            hangs=(hangs) limits+=(--timeout 0.1)
+        fi
         mkdir "$fault"
-        "$RANKLE_BUILD/tests/failing-cases" "$(plugin "$fault")" "$op" 50 "$fault"
-        run -1 rankle triage "$fault" --target "$(plugin "$fault")" --out "$fault.out"
-        holds --slurp 'length == 1 and .[0].count == 50' "$fault.out"/findings/*/finding.json
+        "$RANKLE_BUILD/tests/failing-cases" "$(plugin "$fault")" "$(sed -n 's/^Operator: //p' "$patch")" 50 "$fault" "${hangs[@]}"
+        run -1 rankle triage "$fault" --target "$(plugin "$fault")" --out "$fault.out" "${limits[@]}"
+        holds --slurp 'length == 1 and .[0].count == 50 and .[0].reproduced' "$fault.out"/findings/*/finding.json
     done
 }
 

@@ -71,6 +71,8 @@ fuzz() {
     write_case Log '1000, 1000'
     run -0 triage --timeout 0.1
     [[ $output == *over-budget* ]]
+    jq -n '{op: "onnx::Log", opset: 13, inputs: [{dtype: "int64", shape: [16], fill: 4}]}' >case.json
+    run -0 triage --timeout 0.1
     write_case Log 2
     run -1 triage --timeout 0.1
     holds '.kind == "hang"' out/findings/*/finding.json
