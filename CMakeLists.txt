@@ -6,7 +6,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE "RANKLE_VERSION=\"${PROJECT_VERSION}\"")
 # libdw finds a function's lines through .debug_aranges, which clang writes only on request.
-add_compile_options(-Wall -Wextra -Wconversion -gdwarf-aranges "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
+add_compile_options(-Wall -Wextra -Wconversion -gdwarf-aranges)
+# Logs name a source by its path in the checkout.
+add_compile_options("-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=" -fdebug-compilation-dir=.)
 include_directories(. kernels/include targets/include "${PROJECT_BINARY_DIR}/generated")
 
 # The build folder is laid out as an installation is, so that the command finds its files in one way.

@@ -46,7 +46,7 @@ def engines(settings: Settings) -> Json:
     """Whole campaigns on `add`, start-up and triage included."""
     rows, seconds = {}, 5 if settings.quick else 20
     for target in settings.libraries:
-        variants = {"libfuzzer": [], "afl": ["--engine", "afl"], "two_jobs": ["--jobs", "2"]}
+        variants: dict[str, list[str]] = {"libfuzzer": [], "afl": ["--engine", "afl"], "two_jobs": ["--jobs", "2"]}
         row = {name: round(settings.fuzz(target, seconds, "add", "--seed", 1, *more)["add"]["cases"] / seconds)
                for name, more in variants.items()}
         rows[target] = row | {"jobs_ratio": round(row["two_jobs"] / row["libfuzzer"], 2)}
@@ -56,7 +56,7 @@ def engines(settings: Settings) -> Json:
 def recovery(settings: Settings) -> Json:
     """An operator that crashes within its first cases, beside a healthy one of like cost."""
     seconds, crashing, healthy = 10 if settings.quick else 30, "tf::LSTMBlockCell", "tf::GRUBlockCell"
-    trials = [(crashing, []), (healthy, []), (crashing, ["--no-skips"])]
+    trials: list[tuple[str, list[str]]] = [(crashing, []), (healthy, []), (crashing, ["--no-skips"])]
     rates = settings.each(
         lambda trial: rate(settings.fuzz("tensorflow@2.19.1", seconds, trial[0], "--seed", 1, *trial[1])[trial[0]]),
         trials)

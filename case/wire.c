@@ -34,6 +34,7 @@ rk_bytes rk_wire_pack(rk_arena *arena, const ProtobufCMessage *message) {
     return (rk_bytes){data, protobuf_c_message_pack(message, data)};
 }
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `initial` is a list in braces. */
 #define NEW_MESSAGE(arena, type, initial) ((type *)rk_arena_copy(arena, &(type)initial, sizeof(type)))
 
 static Rk__Pb__Tensor **pack_arrays(rk_arena *arena, const rk_array *arrays, size_t count) {

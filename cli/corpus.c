@@ -2,7 +2,7 @@
 
 #include "cli/files.h"
 #include "cli/folder.h"
-#include "cli/options.h"
+#include "cli/messages.h"
 #include "harnesses/engines/channel.h"
 
 #include <errno.h>
@@ -18,6 +18,12 @@ char *rk_corpus_folder(const char *campaign, const char *target_label, const cha
 static char *path_of(const char *folder, rk_bytes packed) {
     g_autofree char *hash = g_compute_checksum_for_data(G_CHECKSUM_SHA1, packed.data, packed.size);
     return g_strdup_printf("%s/%s.pb", folder, hash);
+}
+
+bool rk_corpus_is_hashed(const char *path) {
+    enum { DIGITS = 40 };
+    g_autofree char *name = g_path_get_basename(path);
+    return strspn(name, "0123456789abcdef") == DIGITS && strcmp(name + DIGITS, ".pb") == 0;
 }
 
 bool rk_corpus_move(const char *folder, const char *from, const rk_case *item, GError **error) {
@@ -85,8 +91,7 @@ typedef struct listing {
 
 static bool list_entry(void *context, const char *path, const rk_case *item) {
     listing *into = context;
-    /* Files under other names were put there by the user. */
-    if (g_regex_match_simple("/[0-9a-f]{40}\\.pb$", path, G_REGEX_RAW, 0))
+    if (rk_corpus_is_hashed(path))
         g_array_append_vals(into->entries,
                             &(entry){rk_arena_string(into->arena, path), rk_case_pack(into->arena, item)}, 1);
     return true;

@@ -10,6 +10,9 @@
 /* A new string. With a NULL `name`, the folder that holds all of the target's operators. */
 char *rk_corpus_folder(const char *campaign, const char *target_label, const char *name);
 
+/* Whether Rankle named the file, after its contents. Any other was put there by the user. */
+bool rk_corpus_is_hashed(const char *path);
+
 /* Stores a case under the hash of its bytes, whole or not at all. */
 bool rk_corpus_add(const char *folder, const rk_case *item, GError **error);
 /* The same for a case that is in the file `from`, on the same file system, which it takes. */

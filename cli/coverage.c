@@ -140,7 +140,7 @@ int rk_command_coverage(int argc, char **argv) {
     if (argc != 2)
         return rk_complain("coverage takes one campaign's folder");
     g_autoptr(GError) error = NULL;
-    g_autoptr(rk_target) target = rk_target_resolve(spec ? spec : "kernels", &error);
+    g_autoptr(rk_target) target = rk_target_resolve(spec, &error);
     if (!target)
         return rk_complain_of(error);
     g_autofree char *corpus = rk_corpus_folder(argv[1], target->label, NULL);

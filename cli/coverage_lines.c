@@ -1,7 +1,7 @@
 #include "cli/coverage_lines.h"
 
 #include "cli/coverage_blocks.h"
-#include "cli/options.h"
+#include "cli/messages.h"
 #include "triage/home.h"
 #include "triage/tree.h"
 

@@ -2,7 +2,7 @@
 
 #include "case/json.h"
 #include "case/onnx.h"
-#include "cli/options.h"
+#include "cli/messages.h"
 
 #include <errno.h>
 #include <stdio.h>

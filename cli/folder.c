@@ -1,7 +1,7 @@
 #include "cli/folder.h"
 
 #include "cli/files.h"
-#include "cli/options.h"
+#include "cli/messages.h"
 #include "triage/finding.h"
 
 #include <errno.h>

@@ -173,14 +173,13 @@ int rk_command_fuzz(int argc, char **argv) {
     RK_SCOPED_ARENA(arena);
     g_autoptr(GError) error = NULL;
     rk_campaign campaign = {0};
-    g_autoptr(rk_target) target = make_plan(&asked, &campaign.plan, &error)
-                                      ? rk_target_resolve(asked.target ? asked.target : "kernels", &error)
-                                      : NULL;
+    g_autoptr(rk_target) target =
+        make_plan(&asked, &campaign.plan, &error) ? rk_target_resolve(asked.target, &error) : NULL;
     g_autoptr(rk_target) against = target && asked.against ? rk_target_resolve(asked.against, &error) : NULL;
     campaign.plan.triage.target = target;
     campaign.plan.triage.against = against;
     campaign.started = g_get_monotonic_time();
-    if (error || !make_schedule(&asked, argv + 1, argc - 1, &arena, &campaign, &error))
+    if (!target || error || !make_schedule(&asked, argv + 1, argc - 1, &arena, &campaign, &error))
         return rk_complain_of(error);
 
     if (!rk_sandbox_confines_writes())

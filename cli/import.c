@@ -10,22 +10,22 @@
 
 #include <stdio.h>
 
-typedef struct import {
+typedef struct importer {
     const char *campaign;
     const rk_target *target;
     rk_worker *worker; /* started for the first model of several nodes */
     const char *path;
     size_t models, cases, skipped, unreadable;
-} import;
+} importer;
 
-static bool skip(import *self, const rk_visited_node *node, const char *why) {
+static bool skip(importer *self, const rk_visited_node *node, const char *why) {
     self->skipped++;
     rk_complain("%s: skipped node \"%s\": %s", self->path, node->name, why);
     return true;
 }
 
 static bool store_node(void *context, const rk_visited_node *node, GError **error) {
-    import *self = context;
+    importer *self = context;
     if (!node->item)
         return skip(self, node, node->why_skipped);
     /* A test's results hold only within its own tolerances, so they would make false findings. */
@@ -42,7 +42,7 @@ static bool store_node(void *context, const rk_visited_node *node, GError **erro
     return rk_corpus_add(folder, &item, error);
 }
 
-static bool import_model(import *self, GError **error) {
+static bool import_model(importer *self, GError **error) {
     RK_SCOPED_ARENA(arena);
     g_autoptr(GError) unreadable = NULL;
     rk_onnx_model model;
@@ -60,7 +60,7 @@ static bool import_model(import *self, GError **error) {
     return rk_model_walk(&model, runs ? self->worker : NULL, &options, store_node, self, error);
 }
 
-static bool import_path(import *self, const char *path, GError **error) {
+static bool import_path(importer *self, const char *path, GError **error) {
     g_auto(GStrv) files = rk_inputs_gather(path);
     bool any = false;
     for (char **file = files; *file; file++) {
@@ -89,14 +89,14 @@ int rk_command_import(int argc, char **argv) {
     if (argc < 2)
         return rk_complain("import takes one or more models or folders");
     g_autoptr(GError) error = NULL;
-    g_autoptr(rk_target) target = rk_target_resolve(spec ? spec : "kernels", &error);
+    g_autoptr(rk_target) target = rk_target_resolve(spec, &error);
     if (!target)
         return rk_complain_of(error);
     out = out ? out : rk_folder_default(target->label);
     g_autoptr(rk_folder) folder = rk_folder_open(out, &error);
     if (!folder)
         return rk_complain_of(error);
-import self = {folder->path, .target = target };
+    importer self = {folder->path, .target = target};
     for (int i = 1; !error && i < argc; i++)
         import_path(&self, argv[i], &error);
     rk_worker_stop(self.worker);

@@ -1,6 +1,6 @@
 #include "cli/inputs.h"
 
-#include "cli/options.h"
+#include "cli/messages.h"
 #include "triage/pattern.h"
 #include "triage/tree.h"
 

@@ -113,6 +113,7 @@ static rk_target *from_recipe(const rk_recipe *recipe, const char *where, GError
 }
 
 rk_target *rk_target_resolve(const char *spec, GError **error) {
+    spec = spec ? spec : "kernels";
     g_autofree char *name = g_strndup(spec, strcspn(spec, "@"));
     const char *where = spec + strlen(name);
     if (strchr(name, '/') || (!*where && g_str_has_suffix(spec, ".so")))

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
+#include "cli/messages.h"
 #include "cli/nearest.h"
-#include "cli/options.h"
 
 #include <locale.h>
 #include <signal.h>

@@ -27,9 +27,7 @@ static bool merge_tree(rk_merge *merge, const char *from, const char *into, int 
 }
 
 static bool merge_case(rk_merge *merge, const char *from, const char *into, GError **error) {
-    /* A name is a hash only if Rankle gave it. */
-    if (g_regex_match_simple("/[0-9a-f]{40}\\.pb$", into, G_REGEX_RAW, 0) &&
-        g_file_test(into, G_FILE_TEST_EXISTS))
+    if (rk_corpus_is_hashed(into) && g_file_test(into, G_FILE_TEST_EXISTS))
         return true;
     RK_SCOPED_ARENA(arena);
     g_autoptr(GError) unreadable = NULL;

@@ -2,7 +2,7 @@
 #include "case/json.h"
 #include "cli/files.h"
 #include "cli/merge.h"
-#include "cli/options.h"
+#include "cli/messages.h"
 
 enum { FORMAT = 1 };
 

@@ -1,6 +1,6 @@
 #include "cli/model.h"
 
-#include "cli/options.h"
+#include "cli/messages.h"
 
 bool rk_model_read(rk_arena *arena, const char *path, rk_onnx_model *model, GError **error) {
     rk_message message;

@@ -1,7 +1,7 @@
 #include "cli/operators.h"
 
+#include "cli/messages.h"
 #include "cli/nearest.h"
-#include "cli/options.h"
 
 bool rk_operators_list(rk_worker *worker, const rk_target *target, rk_arena *arena, rk_operators *operators,
                        GError **error) {

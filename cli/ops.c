@@ -51,7 +51,7 @@ int rk_command_ops(int argc, char **argv) {
         return rk_complain("ops takes no operand; name a target with --target %s", argv[1]);
     RK_SCOPED_ARENA(arena);
     g_autoptr(GError) error = NULL;
-    g_autoptr(rk_target) target = rk_target_resolve(spec ? spec : "kernels", &error);
+    g_autoptr(rk_target) target = rk_target_resolve(spec, &error);
     g_autoptr(rk_worker) worker = target ? rk_worker_start(target, &(rk_worker_options){0}, &error) : NULL;
     rk_operators operators;
     if (!worker || !rk_operators_list(worker, target, &arena, &operators, &error))

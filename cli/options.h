@@ -1,12 +1,8 @@
-/* What the subcommands share of reading options and printing. */
+/* What the subcommands share of reading options. */
 #ifndef RK_CLI_OPTIONS_H
 #define RK_CLI_OPTIONS_H
 
-#include "triage/printable.h"
-
-#include <glib.h>
-#include <json-c/json.h>
-#include <stdbool.h>
+#include "cli/messages.h"
 
 /* Leaves the operands in argv[1] to argv[*argc - 1]. `--help` prints `operands`, `summary` and the entries,
  * and exits. False after complaining. */
@@ -57,17 +53,5 @@ enum { RK_DEFAULT_TIMEOUT = 5, RK_DEFAULT_CAP = 1024 };
 bool rk_parse_oracles(const char *list, unsigned *oracles, GError **error);
 /* From --timeout and --memory-cap to milliseconds and bytes. */
 bool rk_parse_limits(double seconds, int mebibytes, unsigned *milliseconds, size_t *cap, GError **error);
-
-/* Sets `error`, and returns false. */
-G_GNUC_PRINTF(2, 3) bool rk_refuse(GError **error, const char *format, ...);
-
-/* One line on standard error, with control characters made harmless. Both return RK_EXIT_FAULT. */
-G_GNUC_PRINTF(1, 2) int rk_complain(const char *format, ...);
-int rk_complain_of(const GError *error);
-
-/* A JSON string from any bytes. */
-json_object *rk_json_text(const char *text);
-/* Prints the document on standard output, and puts it. */
-void rk_print_json(json_object *document);
 
 #endif

@@ -1,6 +1,6 @@
 #include "cli/progress.h"
 
-#include "cli/options.h"
+#include "cli/messages.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -106,7 +106,7 @@ int rk_command_run(int argc, char **argv) {
     rk_case item;
     rk_replayed replayed = {.status = "unsupported", .log = ""};
     if (rk_read_case(&arena, argv[1], &item, &error)) {
-        g_autoptr(rk_target) target = rk_target_resolve(spec ? spec : "kernels", &error);
+        g_autoptr(rk_target) target = rk_target_resolve(spec, &error);
         g_autoptr(rk_target) against = target && second_spec ? rk_target_resolve(second_spec, &error) : NULL;
         if (error || !replay(argv[1], target, against, &options, &arena, &item, &replayed, &error))
             return rk_complain_of(error);

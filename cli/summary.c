@@ -1,6 +1,6 @@
 #include "cli/summary.h"
 
-#include "cli/options.h"
+#include "cli/messages.h"
 #include "triage/finding.h"
 
 #include <inttypes.h>

@@ -226,9 +226,9 @@ int rk_command_triage(int argc, char **argv) {
     if (!rk_parse_oracles(oracles, &self.limits.oracles, &error) ||
         !rk_parse_limits(timeout, cap, &self.limits.milliseconds, &self.limits.cap, &error))
         return rk_complain_of(error);
-    g_autoptr(rk_target) target = rk_target_resolve(spec ? spec : "kernels", &error);
+    g_autoptr(rk_target) target = rk_target_resolve(spec, &error);
     g_autoptr(rk_target) against = target && second_spec ? rk_target_resolve(second_spec, &error) : NULL;
-    if (error)
+    if (!target || error)
         return rk_complain_of(error);
     out = out ? out : rk_folder_default(target->label);
     rk_triage_options options = {target,

@@ -1,6 +1,6 @@
 #include "cli/verify_table.h"
 
-#include "cli/options.h"
+#include "cli/messages.h"
 #include "triage/privacy.h"
 
 #include <stdio.h>

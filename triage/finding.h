@@ -8,7 +8,7 @@
 #include <json-c/json.h>
 
 #define RK_EACH_NODE(node, tree)                                                                             \
-    for (GTreeNode *node = g_tree_node_first(tree); node; node = g_tree_node_next(node))
+    for (GTreeNode * (node) = g_tree_node_first(tree); node; (node) = g_tree_node_next(node))
 
 /* Strings are owned, and freed with g_free. Any but the first four may be NULL. Tables are GTrees with
  * strings for keys, and own their keys and values. */

@@ -1,5 +1,6 @@
 #include "triage/report_campaign.h"
 
+#include "harnesses/operator.h"
 #include "triage/report_file.h"
 
 #include <math.h>
@@ -170,7 +171,7 @@ static void add_finding(const campaign *state, const char *id) {
 /* Why the operator's harness has tested little, or NULL. */
 static const char *flag_of(json_object *row) {
     double cases = number(row, "cases"), accepted = number(row, "accepted");
-    if (number(row, "skipped") > cases / 2)
+    if (number(row, "skipped") > cases)
         return "mostly skipped";
     if (cases == 0)
         return "no cases";
@@ -179,10 +180,21 @@ static const char *flag_of(json_object *row) {
     return accepted < cases / 100 ? "almost nothing accepted" : NULL;
 }
 
+/* Figures go by a described operator's short name, and findings by the library's name for it. */
+static void add_native_names(json_object *names, const char *name) {
+    const rk_operator *described = strchr(name, ':') ? NULL : rk_operator_find(name);
+    if (!described)
+        return;
+    json_object_array_add(names, json_object_new_string(described->op));
+    for (const rk_translation *other = described->translations; other && other->op; other++)
+        json_object_array_add(names, json_object_new_string(other->op));
+}
+
 static void add_operators(const campaign *state, json_object *operators) {
     json_object_object_foreach(operators, name, counts) {
         json_object *row = json_object_new_object();
         json_object_object_add(row, "name", new_text(name, -1));
+        add_native_names(add_array(row, "native"), name);
         copy_numbers(row, counts, NAMES("cases", "accepted", "compared", "skipped", "blocks", "seconds"));
         const char *flag = flag_of(row);
         if (flag)

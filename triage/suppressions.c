@@ -86,6 +86,8 @@ static bool read_file(rk_suppressions *to, const char *path, const char *library
     size_t size;
     if (!g_file_get_contents(path, &text, &size, error))
         return false;
+    if (g_str_has_prefix(text, "\xEF\xBB\xBF"))
+        memset(text, ' ', 3);
     if (!g_key_file_load_from_data(file, text, size, G_KEY_FILE_KEEP_TRANSLATIONS, error)) {
         g_prefix_error(error, "%s: ", path);
         return false;

@@ -1,7 +1,7 @@
 /* rankle-seeds FOLDER: replaces FOLDER/corpus and FOLDER/dictionaries. It reads no file and no clock, so the
  * same sources give the same bytes. */
 #include "cli/corpus.h"
-#include "cli/options.h"
+#include "cli/messages.h"
 #include "cli/seeds/cover.h"
 #include "cli/seeds/dictionary.h"
 #include "harnesses/executor.h"

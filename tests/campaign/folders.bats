@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # A campaign's folder through interruptions, damage and time.
+# shellcheck disable=SC2154 # `start` sets $started
 
 load campaign
 

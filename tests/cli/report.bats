@@ -77,9 +77,10 @@ EOF
   three_findings
   cat >"$campaign/stats.json" <<'EOF'
 {"version": 1,
- "operators": {"onnx::Max": {"cases": 1000, "accepted": 10, "skipped": 500, "blocks": 90, "seconds": 2},
+ "operators": {"onnx::Max": {"cases": 1000, "accepted": 10, "compared": 1100, "skipped": 1000, "blocks": 90,
+                             "seconds": 2},
                "idle": {}, "strict": {"cases": 20, "blocks": 1000}, "picky": {"cases": 1000, "accepted": 9},
-               "crashing": {"cases": 300, "accepted": 100, "skipped": 151, "blocks": 200}},
+               "crashing": {"cases": 300, "accepted": 100, "skipped": 301, "blocks": 200}},
  "timeline": [{"seconds": 10, "blocks": 1200, "cases": 70, "findings": 3}, {"seconds": 0}, {"seconds": 5, "blocks": 900}]}
 EOF
   report
@@ -87,7 +88,7 @@ EOF
 const column = number => texts(`#rows td:nth-child(${number})`);
 same(column(1), ["picky", "crashing", "idle", "strict", "onnx::Max"]);
 same(column(2), ["almost nothing accepted", "mostly skipped", "no cases", "nothing accepted", "ok"]);
-same(texts("#rows tr:last-child td"), ["onnx::Max", "ok", "2", "1,000", "1.0%", "0.0%", "50.0%", "90", "2 s", "500"]);
+same(texts("#rows tr:last-child td"), ["onnx::Max", "ok", "2", "1,000", "1.0%", "1,100", "1,000", "90", "2 s", "500"]);
 press("#columns", "Blocks");
 same(column(8), ["1,000", "200", "90", "0", "0"]);
 press("#columns", "Blocks");
@@ -104,6 +105,18 @@ same(rise(), [0, 75, 100]);
 press("#chart", "Cases");
 same(rise(), [0, 0, 100]);
 same(texts("#chart .open"), ["At 10 s: 1,200 blocks, 70 cases, 3 findings"]);
+EOF
+}
+
+@test "a described operator's row counts the findings in every library's dialect" {
+  three_findings
+  finding d tf::Minimum abort
+  echo '{"operators": {"min": {}, "abs": {}}}' >"$campaign/stats.json"
+  report
+  in_page <<'EOF'
+same(texts("#rows td:is(:nth-child(1), :nth-child(3))"), ["abs", "0", "min", "2"]);
+press("#rows", "2");
+same(shownOperators(), ["onnx::Min", "tf::Minimum"]);
 EOF
 }
 

@@ -29,7 +29,7 @@ load findings
         holds .reproduced "$folder/finding.json"
         command=$(jq -r .command "$folder/finding.json")
         pushd "$folder"
-        run timeout 3 sh -c "$command"
+        run sh -c "ulimit -t 2 && $command"
         faulty="$status $output"
         run -0 sh -c "${command/faults\/$fault/lib/rankle/kernels}"
         [ "$status $output" != "$faulty" ]

@@ -80,14 +80,13 @@ static void a_case_is_handed_over_within_the_buffer(void **state) {
     }
 }
 
-#define FEATURES(X)                                                                                          \
-    X(SCALAR)                                                                                                \
-    X(EMPTY)                                                                                                 \
-    X(WRONG_RANK)                                                                                            \
-    X(MISMATCHED) X(BROADCAST) X(EVERY_DTYPE) X(STRIDES) X(OFFSET) X(VECTOR_WIDTHS) X(NEGATIVE_AXIS)         \
-        X(AXIS_TOO_LOW) X(AXIS_TOO_HIGH) X(NEGATIVE_INDEX) X(INDEX_TOO_LOW) X(INDEX_TOO_HIGH)                \
-            X(OVERFLOWING_PRODUCT) X(NOT_A_NUMBER) X(PLUS_INFINITY) X(MINUS_INFINITY) X(DENORMAL)            \
-                X(LEAST_INTEGER) X(GREATEST_INTEGER)
+/* clang-format off */
+#define FEATURES(X) \
+    X(SCALAR) X(EMPTY) X(WRONG_RANK) X(MISMATCHED) X(BROADCAST) X(EVERY_DTYPE) X(STRIDES) X(OFFSET) \
+    X(VECTOR_WIDTHS) X(NEGATIVE_AXIS) X(AXIS_TOO_LOW) X(AXIS_TOO_HIGH) X(NEGATIVE_INDEX) X(INDEX_TOO_LOW) \
+    X(INDEX_TOO_HIGH) X(OVERFLOWING_PRODUCT) X(NOT_A_NUMBER) X(PLUS_INFINITY) X(MINUS_INFINITY) X(DENORMAL) \
+    X(LEAST_INTEGER) X(GREATEST_INTEGER)
+/* clang-format on */
 #define AS_NUMBER(name) name,
 #define AS_TEXT(name) #name,
 enum { FEATURES(AS_NUMBER) FEATURE_COUNT };

@@ -10,6 +10,7 @@ write_case() {
     echo "{\"op\": \"onnx::$1\", \"opset\": 13, \"inputs\": [{\"dtype\": \"float32\", \"shape\": [$2], \"fill\": 2}]}" >case.json
 }
 
+# shellcheck disable=SC2120 # the options come through `run`
 triage() {
     rankle triage case.json --target "$target" --out out "$@"
 }
@@ -102,6 +103,13 @@ END
         run -1 triage --suppressions other.ini
         holds '.suppressed | not' out/findings/*/finding.json
     done
+}
+
+@test "a suppression file may be saved by a Windows editor" {
+    write_case Relu 4
+    printf '\xef\xbb\xbf[known]\r\nsignature = failed check in *rank == 3 \r\n' >known.ini
+    run -0 triage --suppressions known.ini
+    holds '.suppressed' out/findings/*/finding.json
 }
 
 @test "a bad suppression file gets one line that gives the place" {

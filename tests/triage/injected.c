@@ -30,9 +30,11 @@ static void flaky(const rk_call *call) {
 }
 
 static void unchecked_allocation(const rk_call *call) {
-    volatile char *block = malloc((size_t)count_of(call) << 28);
-    if (count_of(call))
-        *block = 1;
+    size_t bytes = (size_t)count_of(call) << 28;
+    if (!bytes)
+        return;
+    volatile char *block = malloc(bytes);
+    *block = 1;
     free((void *)block);
 }
 
