@@ -54,7 +54,8 @@ test-programs: all
 	@cmake --build build --target tests/all faults
 
 test: test-programs ## run the tests that need no outside library
-	@scripts/test.sh build --label-exclude targets --tests-regex $(call quoted,$(TESTS))
+	@RANKLE_ONNX_TESTS=$$(scripts/onnx_tests.sh build $(call quoted,$(SETUP))) && \
+	  scripts/test.sh build --label-exclude targets --tests-regex $(call quoted,$(TESTS))
 
 test-targets: test-programs ## run the tests that install real libraries, with micromamba, mamba or conda
 	@$(setup) targets

@@ -6,21 +6,6 @@ set -euo pipefail
 build=$(realpath "$1")
 shift
 
-# ONNX's node tests may be given as a folder or as an archive of one.
-if [ -f "${RANKLE_ONNX_TESTS:-}" ]; then
-    unpacked="$build/onnx-tests/$(sha256sum <"$RANKLE_ONNX_TESTS" | cut -c -16)"
-    if [ ! -d "$unpacked" ]; then
-        mkdir -p "$unpacked.partial"
-        tar -xf "$RANKLE_ONNX_TESTS" -C "$unpacked.partial" --strip-components=1 --no-same-owner
-        mv "$unpacked.partial" "$unpacked"
-    fi
-    export RANKLE_ONNX_TESTS=$unpacked
-elif [ -n "${RANKLE_ONNX_TESTS:-}" ]; then
-    RANKLE_ONNX_TESTS=$(realpath -e "$RANKLE_ONNX_TESTS")
-else
-    unset RANKLE_ONNX_TESTS
-fi
-
 log="$build/Testing/Temporary/LastTest.log"
 rm -f "$log"
 status=0

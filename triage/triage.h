@@ -1,4 +1,4 @@
-/* From failing cases to finished findings. docs/triage.md describes the steps and the files. */
+/* From failing cases to finished findings. docs/triage.md describes the steps. */
 #ifndef RK_TRIAGE_TRIAGE_H
 #define RK_TRIAGE_TRIAGE_H
 

@@ -18,7 +18,7 @@ make_here() {
 counts() {
     printf '%b' "$1" >tap
     echo "add_test(program sh -c \"cat tap; exit $2\")" >CTestTestfile.cmake
-    RANKLE_ONNX_TESTS='' "$checkout/scripts/test.sh" .
+    "$checkout/scripts/test.sh" .
 }
 
 @test "fuzz-OP takes a native name, and a folder with a space and a quote" {

@@ -46,6 +46,15 @@ static rk_bytes strange_parent(rk_arena *arena, const rk_subject *subject) {
     return rk_case_pack(arena, &item);
 }
 
+static void assert_has_sibling(rk_arena *arena, const rk_subject *subject, const rk_case *item,
+                               uint64_t seed) {
+    rk_bytes before = rk_case_pack(arena, item);
+    rk_case sibling = rk_sibling(arena, subject, item, seed), again = rk_sibling(arena, subject, item, seed);
+    assert_is_case_of(subject, &sibling);
+    assert_same_case(&sibling, &again);
+    assert_true(same_bytes(rk_case_pack(arena, item), before));
+}
+
 static void children_pass_the_gate_and_follow_their_seed(void **state) {
     (void)state;
     for (rk_subject each = {0}; next_subject(&each);) {
@@ -61,6 +70,7 @@ static void children_pass_the_gate_and_follow_their_seed(void **state) {
             assert_is_case_of(&each, twins);
             assert_same_case(&twins[0], &twins[1]);
             assert_true(!twins->expected.count && !twins->transformation_count);
+            assert_has_sibling(&arena, &each, twins, seed);
             parents[0] = rk_case_pack(&arena, twins);
         }
     }

@@ -281,7 +281,7 @@ static void mutated_models_are_read_or_refused(void **state) {
 static void conformance_tests_are_read(void **state) {
     (void)state;
     const char *tests = g_getenv("RANKLE_ONNX_TESTS");
-    if (!tests)
+    if (!tests || !*tests)
         skip();
     g_autoptr(GDir) listing = g_dir_open(tests, 0, NULL);
     assert_non_null(listing);
