@@ -1,12 +1,13 @@
 #!/usr/bin/env bats
-# An installation and an unpacked .deb, used by an ordinary user from folders with a space in their names.
+# Installations and an unpacked .deb, used by an ordinary user from folders with a space in their names.
 
 bats_require_minimum_version 1.5.0
 
 setup_file() {
     # Bats's own folders are closed to other users.
     place=$(mktemp -d "${TMPDIR:-/tmp}/rankle test.XXXXXX")
-    export place installed="$place/installed here" unpacked="$place/unpacked here"
+    checkout=$(realpath "$BATS_TEST_DIRNAME/../..")
+    export checkout place installed="$place/installed here" unpacked="$place/unpacked here"
     cmake --install "$RANKLE_BUILD" --prefix "$place/before moving"
     mv "$place/before moving" "$installed"
     cpack --config "$RANKLE_BUILD/CPackConfig.cmake" -B "$BATS_FILE_TMPDIR"
@@ -61,11 +62,18 @@ completes() {
     works_from "$unpacked/usr"
 }
 
+@test "a clone installs, and the installation works when the clone is gone" {
+    git clone --quiet --depth 1 "file://$checkout" "a clone"
+    env -u MAKEFLAGS -u MAKELEVEL make -C "a clone" install SETUP=no PREFIX="$PWD/from a clone" | tail
+    rm -rf "a clone"
+    works_from "$PWD/from a clone"
+}
+
 @test "an installation has all that the build folder shares, and no link back" {
     diff <(cd "$RANKLE_BUILD" && find -L include share lib/rankle -type f | sort) \
         <(cd "$installed" && find include share lib/rankle -type f | grep -vE '^share/(doc|bash-completion)/' | sort)
     [ -z "$(find "$installed" "$unpacked" -type l)" ]
-    run -1 grep -rIlF -e "$RANKLE_BUILD" -e "$(realpath "$BATS_TEST_DIRNAME/../..")" "$installed"
+    run -1 grep -rIlF -e "$RANKLE_BUILD" -e "$checkout" "$installed"
     run -0 readelf -d "$installed/bin/rankle" "$installed"/lib/rankle/*worker* "$installed"/lib/rankle/*.so
     run -1 grep -E 'R(UN)?PATH.*[:[]/' <<<"$output"
 }
@@ -83,7 +91,7 @@ completes() {
     [ "rankle $(pkg-config --modversion rankle)" = "$("$installed/bin/rankle" --version)" ]
     pkg-config --cflags --libs rankle-standalone | xargs clang -fsanitize=fuzzer -o harness \
         -DRANKLE_VERSION='"0"' -DRK_HARNESS_OPERATOR='"min"' "$installed/share/rankle/standalone/entry.c" \
-        "$BATS_TEST_DIRNAME/../../targets/kernels/plugin.c"
+        "$checkout/targets/kernels/plugin.c"
     ./harness -runs=1000 -seed=1
 }
 
