@@ -47,12 +47,12 @@ static bool take_turn(rk_job *job, rk_slot *slot, double seconds, bool first, GE
     if (!rk_turn_open(&turn, job, slot->name, folder, error) ||
         (first && !prepare_corpus(&turn, slot->op, error)))
         return false;
-    turn.seconds = seconds;
+    turn.seconds = rk_turn_elapsed(&turn) + seconds;
     if (!(campaign->plan.afl ? rk_turn_with_afl : rk_turn_with_libfuzzer)(&turn, error))
         return false;
     rk_remove_tree(folder);
     g_mutex_lock(&campaign->lock);
-    rk_schedule_return(slot, turn.spent, turn.counts.blocks, turn.findings);
+    rk_schedule_return(slot, rk_turn_elapsed(&turn), turn.counts.blocks, turn.findings);
     bool alone = slot->busy == 0;
     job->slot = NULL;
     g_mutex_unlock(&campaign->lock);

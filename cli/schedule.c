@@ -6,7 +6,7 @@ static const double FIRST_PASS_SHARE = 0.6, LONGEST_FIRST_TURN = 2, LONGEST_TURN
                     BLOCKS_IN_A_FINDING = 500;
 
 static double seconds_of(const rk_slot *slot) {
-    return slot->figures.seconds + slot->earlier_seconds;
+    return slot->seconds + slot->earlier_seconds;
 }
 
 /* What an operator gained lately, and a little for any, both counting less as its time adds up. */
@@ -41,5 +41,6 @@ void rk_schedule_return(rk_slot *slot, double seconds, uint64_t blocks, size_t f
     /* A first turn's blocks are mostly those that any case reaches. */
     slot->promise = slot->turns++ ? (slot->promise + 3 * rate) / 4 : rate / 4;
     slot->findings += findings;
+    slot->seconds += seconds;
     slot->busy--;
 }

@@ -8,6 +8,7 @@
 typedef struct rk_slot {
     const char *name, *op;
     rk_figures figures; /* of this run */
+    double seconds;     /* in turns of this run, triage included */
     double earlier_seconds;
     double promise; /* blocks and findings a second, lately */
     size_t findings;

@@ -10,6 +10,7 @@ bool rk_turn_open(rk_turn *turn, rk_job *job, const char *name, const char *fold
     *turn = (rk_turn){
         .job = job,
         .name = name,
+        .opened = g_get_monotonic_time(),
         .folder = g_strdup(folder),
         .queue = g_build_filename(folder, "queue", NULL),
         .inbox = g_build_filename(folder, "inbox", NULL),
@@ -29,9 +30,13 @@ static uint64_t runs_done(const rk_turn *turn) {
     return turn->counts.cases + turn->counts.skipped;
 }
 
+double rk_turn_elapsed(const rk_turn *turn) {
+    return (double)(g_get_monotonic_time() - turn->opened) / G_USEC_PER_SEC;
+}
+
 bool rk_turn_is_over(const rk_turn *turn) {
     const rk_campaign *campaign = turn->job->campaign;
-    return campaign->stopping || turn->spent >= turn->seconds ||
+    return campaign->stopping || rk_turn_elapsed(turn) >= turn->seconds ||
            (campaign->plan.runs && runs_done(turn) >= campaign->plan.runs);
 }
 
@@ -43,7 +48,7 @@ const Rk__Pb__Command *rk_turn_command(rk_turn *turn, rk_arena *arena) {
     burst->corpus = turn->corpus;
     burst->queue = turn->queue;
     burst->inbox = turn->inbox;
-    burst->milliseconds = (uint64_t)(1000 * MAX(turn->seconds - turn->spent, 0)) + 1;
+    burst->milliseconds = (uint64_t)(1000 * MAX(turn->seconds - rk_turn_elapsed(turn), 0)) + 1;
     burst->runs = plan->runs ? plan->runs - MIN(runs_done(turn), plan->runs - 1) : 0;
     burst->seed = rk_choose(&turn->job->choices, UINT64_MAX);
     burst->unguided = plan->unguided;
@@ -74,7 +79,6 @@ void rk_turn_book(rk_turn *turn, double seconds) {
     rk_stats_add(job->campaign->stats, job->campaign->key, turn->name, &gained);
     g_mutex_unlock(&job->campaign->lock);
     rk_counts_add(&turn->counts, &gained.counts, NULL);
-    turn->spent += seconds;
 }
 
 bool rk_turn_harvest(rk_turn *turn, GError **error) {

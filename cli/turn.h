@@ -8,8 +8,8 @@ typedef struct rk_turn {
     rk_job *job;
     const char *name;
     char *corpus, *folder, *queue, *inbox;
-    double seconds; /* to fuzz for; triage comes on top */
-    double spent;   /* fuzzing so far */
+    double seconds; /* for fuzzing and triage, though triage that has begun is finished */
+    gint64 opened;
     rk_counts counts;
     size_t findings; /* new ones */
 } rk_turn;
@@ -19,6 +19,7 @@ bool rk_turn_open(rk_turn *turn, rk_job *job, const char *name, const char *fold
 void rk_turn_close(rk_turn *turn);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rk_turn, rk_turn_close)
 
+double rk_turn_elapsed(const rk_turn *turn);
 bool rk_turn_is_over(const rk_turn *turn);
 /* The FUZZ command for what is left of the turn, with the skip conditions known by now. */
 const Rk__Pb__Command *rk_turn_command(rk_turn *turn, rk_arena *arena);

@@ -9,6 +9,9 @@
 
 enum { LONGEST_RULE = 5, MOST_BOUNDS = 6, LABELS = RK_MUST_RUN + 1 };
 
+/* Of parts that gain the same the first stays, whatever the rounding. */
+static const double TIE = 1e-9;
+
 typedef struct comparison {
     const rk_feature *left, *right; /* with no `right`, against `literal` */
     rk_relation relation;
@@ -25,7 +28,7 @@ typedef struct rule {
     const bool *settled; /* failures that need no further rule */
     comparison parts[LONGEST_RULE];
     size_t length;
-    size_t *covered, covered_count;
+    size_t *covered, covered_count, failing_count; /* the failures come first */
     tally now;
     comparison best;
     double best_gain;
@@ -50,7 +53,7 @@ static bool holds(const comparison *part, size_t sample) {
 
 /* Finds the samples that meet every part but the one numbered `without`. */
 static void cover(rule *rule, size_t without) {
-    rule->covered_count = 0;
+    rule->covered_count = rule->failing_count = 0;
     rule->now = (tally){0};
     for (size_t i = 0; i < rule->count; i++) {
         bool meets = !rule->settled[i];
@@ -58,6 +61,10 @@ static void cover(rule *rule, size_t without) {
             meets = k == without || holds(&rule->parts[k], i);
         if (meets) {
             rule->covered[rule->covered_count++] = i;
+            if (fails(&rule->samples[i])) {
+                rule->covered[rule->covered_count - 1] = rule->covered[rule->failing_count];
+                rule->covered[rule->failing_count++] = i;
+            }
             rule->now.of[rule->samples[i].label]++;
         }
     }
@@ -67,14 +74,22 @@ static void consider(rule *rule, comparison part, double trust) {
     if (!holds(&part, rule->seed))
         return;
     tally after = {0};
-    for (size_t i = 0; i < rule->covered_count; i++)
-        after.of[rule->samples[rule->covered[i]].label] += holds(&part, rule->covered[i]);
+    size_t next = 0;
+    for (; next < rule->failing_count; next++)
+        after.of[rule->samples[rule->covered[next]].label] += holds(&part, rule->covered[next]);
     /* The share of failures that it keeps counts twice: a part that loses some is likely to fit by chance. */
-    double kept = failures(after) / failures(rule->now);
-    double gain = trust * kept * kept * log2(purity(after) / purity(rule->now));
-    if (gain > rule->best_gain) {
+    double kept = failures(after) / failures(rule->now), weight = trust * kept * kept;
+    /* Purity only falls from here on, so most parts are given up after a few samples. */
+    double needed = purity(rule->now) * exp2(rule->best_gain / weight);
+    for (bool hopeful = needed < 1; hopeful && next < rule->covered_count; next++) {
+        if (!holds(&part, rule->covered[next]))
+            continue;
+        after.of[rule->samples[rule->covered[next]].label]++;
+        hopeful = purity(after) > needed;
+    }
+    if (purity(after) > needed) {
         rule->best = part;
-        rule->best_gain = gain;
+        rule->best_gain = weight * log2(purity(after) / purity(rule->now)) + TIE;
     }
 }
 
@@ -120,7 +135,7 @@ static bool are_comparable(const rk_feature *left, const rk_feature *right) {
 }
 
 static bool grow(rule *rule, const GArray *features) {
-    rule->best_gain = 1e-9;
+    rule->best_gain = TIE;
     rule->best.left = NULL;
     const rk_feature *all = (const rk_feature *)features->data;
     for (const rk_feature *left = all; left < all + features->len; left++) {
