@@ -13,8 +13,10 @@ static bool is_countable(const int64_t *dims, size_t rank, int64_t least) {
     return true;
 }
 
-static rk_status match_input(const rk_request *request, const rk_schema *schema, size_t index,
+static rk_status match_input(const rk_request *request, const rk_tf_operator *entry, size_t index,
                              rk_message *message) {
+    const rk_schema *schema = &entry->schema;
+    int fixed_type = entry->definition->inputs[index]->type;
     const rk_input_schema *input = &schema->inputs[index];
     const rk_argument *argument = &request->inputs[index];
     bool is_list = input->flags & RK_LIST;
@@ -24,6 +26,9 @@ static rk_status match_input(const rk_request *request, const rk_schema *schema,
         const DLTensor *tensor = &argument->items[i].tensor;
         if (!tensor->dtype.bits)
             return REFUSE("input %s cannot hold None", input->name);
+        /* Python checks this before it builds the kernel, and the C API only after. */
+        if (fixed_type && fixed_type != rk_tf_type_of(rk_dlpack_to(tensor).dtype))
+            return RK_FAIL(message, RK_INVALID, "input %s has the wrong dtype", input->name);
         if (!is_countable(tensor->shape, (size_t)tensor->ndim, 0))
             return REFUSE("the dimensions of input %s overflow", input->name);
     }
@@ -89,7 +94,7 @@ rk_status rk_tf_match(const rk_request *request, rk_tf_call *call, rk_message *m
     if (request->input_count != schema->input_count)
         return REFUSE("%s takes %zu inputs, not %zu", schema->op, schema->input_count, request->input_count);
     for (size_t i = 0; i < request->input_count; i++)
-        RK_TRY(match_input(request, schema, i, message));
+        RK_TRY(match_input(request, call->entry, i, message));
     for (size_t i = 0; i < request->attr_count; i++)
         RK_TRY(match_attr(&request->attrs[i], call, message));
     for (size_t i = 0; i < schema->attr_count; i++)

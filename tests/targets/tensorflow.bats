@@ -71,6 +71,11 @@ both_give() {
     both_give '.status == "rejected"'
 }
 
+@test "an input of a fixed dtype takes no other" {
+    write_case Split "$ROW, $ROW" '"num_split": 2'
+    both_give '.status == "rejected" and (.message | contains("split_dim has the wrong dtype"))'
+}
+
 @test "a dtype without a kernel is unsupported" {
     write_case Lgamma '{"dtype": "bfloat16", "shape": [1], "fill": 1}'
     run -0 --separate-stderr rankle run case.json --target "$OLD" --json
