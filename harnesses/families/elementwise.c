@@ -43,8 +43,7 @@ bool rk_has_two_inputs(rk_arena *arena, const rk_case *home, rk_case *native) {
     return home->input_count == 2;
 }
 
-/* A denormal float16 is a normal float32, which is what processors compute with. */
-static bool is_denormal(rk_dtype dtype, double value) {
+bool rk_is_denormal(rk_dtype dtype, double value) {
     return rk_dtype_in(dtype, RK_FLOATS & ~RK_ONLY(RK_FLOAT16)) && value != 0 &&
            fabs(value) < rk_dtype_tiny(dtype);
 }
@@ -60,8 +59,9 @@ void rk_bound_pairs(rk_tolerance *query, const rk_array *second, double (*bound)
         element.x = rk_array_real(&x, i);
         element.y = second ? rk_array_real(&y, i) : 0;
         element.result = rk_array_real(result, i);
-        bounds[i] =
-            is_denormal(x.dtype, element.x) || is_denormal(y.dtype, element.y) ? INFINITY : bound(&element);
+        bounds[i] = rk_is_denormal(x.dtype, element.x) || rk_is_denormal(y.dtype, element.y)
+                        ? INFINITY
+                        : bound(&element);
     }
 }
 

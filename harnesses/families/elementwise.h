@@ -40,6 +40,9 @@ typedef struct rk_element {
     double x, y, result;              /* `y` is 0 where there is none */
 } rk_element;
 
+/* Never a float16: its denormals are normal as float32, which is what processors compute with. */
+bool rk_is_denormal(rk_dtype dtype, double value);
+
 /* Sets each element's bound, with `x` from input 0 and `y` from `second`, which may be NULL and broadcasts to
  * the result. An element is not compared if either is denormal, since libraries may read that as 0. */
 void rk_bound_pairs(rk_tolerance *query, const rk_array *second, double (*bound)(const rk_element *element));

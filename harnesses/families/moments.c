@@ -30,6 +30,8 @@ rk_moments rk_measure_moments(const rk_array *x, int64_t start, int64_t runs, in
     found.mean_error = fits ? (count / 2 + 2) * epsilon * size + count * rk_dtype_tiny(dtype) : INFINITY;
     found.variance_error = (count + 4) * epsilon * found.variance + count * rk_dtype_tiny(dtype) +
                            found.mean_error * (2 * sqrt(found.variance) + found.mean_error);
+    /* The mean of squares less the square of the mean cancels. That is rounding while two digits are left. */
+    found.variance_error += fmin((count + 4) * epsilon * found.mean * found.mean, found.variance / 64);
     if (!fits)
         found.variance_error = INFINITY;
     return found;

@@ -41,6 +41,15 @@ static bool reduces_nothing_before_13(const rk_trial *trial) {
     return data && rk_array_count(data) == 0 && opset > 0 && opset < 13;
 }
 
+static bool overflows_function_body(const rk_trial *trial) {
+    const rk_array *data = rk_case_input(call_of(trial), 0);
+    int64_t opset = call_of(trial)->opset;
+    for (int64_t i = 0, count = data && (!opset || opset >= 18) ? rk_array_stored(data) : 0; i < count; i++)
+        if (isfinite(rk_array_real(data, i)) && fabs(rk_array_real(data, i)) > 700)
+            return true;
+    return false;
+}
+
 static bool skips_vectors(const rk_trial *trial) {
     return !rk_case_int(call_of(trial), "compute_v", 1) || !rk_case_int(call_of(trial), "compute_uv", 1);
 }
@@ -69,6 +78,10 @@ static bool relies_on_traits(const rk_trial *trial) {
     "Det "                                                                                                   \
     "Inverse *Cholesky* *Eig* Svd Qr Lu"
 
+#define RANKING                                                                                              \
+    "*sort* *topk* *TopK* kthvalue *median mode *argm[ai][xn] ArgM[ai][xn] *unique* Unique* NthElement "     \
+    "*quantile *NonMaxSuppression* *max_pool* *MaxPool* Hardmax"
+
 static const rk_exclusion table[] = {
     /* Results that are not meant to be the same twice. */
     {"the result is random", ALL, .operators = "Random* *Dropout* Multinomial Bernoulli"},
@@ -92,9 +105,16 @@ static const rk_exclusion table[] = {
     {"libraries keep extents in 32 bits, or scale them as float32", VALUES, .operators = "*",
      .applies = rk_has_vast_emptiness},
 
+    /* Elementwise operators leave out just the elements that this touches, in their bounds. */
+    {"a denormal may be read as zero, which changes a rank or a product", VALUES,
+     .operators = RANKING " " LINEAR_ALGEBRA " *scatter* *Scatter* *uantize* *norm *Norm* *BlockCell",
+     .applies = rk_has_denormals},
+
     /* Where ONNX is silent. Each description has its own cases of this, in `undefined`. */
     {"the spec defines an empty reduction only from opset 13", VALUES,
      .operators = "ReduceM[ai][xn] ReduceLogSum*", .applies = reduces_nothing_before_13},
+    {"from opset 18 the spec's own function takes the exponential of a double, unshifted", VALUES,
+     .operators = "ReduceLogSumExp", .applies = overflows_function_body},
     {"the spec gives fmod to floats, so integers may pass through a double", VALUES, "onnxruntime", "Mod",
      .applies = is_wide_integer_fmod},
 
@@ -103,10 +123,7 @@ static const rk_exclusion table[] = {
      .operators = "*", .applies = relies_on_traits, true},
     {"intermediate values may overflow or vanish", TWO_RUNS, .operators = "*", .applies = rk_has_extremes,
      true},
-    {"the order of ties and NaNs is open", TWO_RUNS,
-     .operators = "*sort* *topk* *TopK* kthvalue *median mode *argm[ai][xn] ArgM[ai][xn] *unique* Unique* "
-                  "NthElement *quantile *NonMaxSuppression* *max_pool* *MaxPool* Hardmax",
-     .applies = rk_has_ties, true},
+    {"the order of ties and NaNs is open", TWO_RUNS, .operators = RANKING, .applies = rk_has_ties, true},
     {"linear algebra is undefined for input that is not finite", TWO_RUNS, .operators = LINEAR_ALGEBRA,
      .applies = rk_has_nan, true},
     {"a factorisation is unique only up to signs, order or a basis", TWO_RUNS,

@@ -1,5 +1,7 @@
 #include "harnesses/oracles/hazards.h"
 
+#include "harnesses/families/elementwise.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -36,6 +38,10 @@ static bool is_extreme(rk_dtype dtype, double value) {
 
 bool rk_has_nan(const rk_trial *trial) {
     return any_float(native_of(trial), is_nan);
+}
+
+bool rk_has_denormals(const rk_trial *trial) {
+    return any_float(native_of(trial), rk_is_denormal);
 }
 
 bool rk_has_extremes(const rk_trial *trial) {

@@ -5,6 +5,7 @@
 #include "harnesses/oracles/trial.h"
 
 bool rk_has_nan(const rk_trial *trial);
+bool rk_has_denormals(const rk_trial *trial);
 /* An infinity, or a float whose square overflows or vanishes, in an input or an attribute. */
 bool rk_has_extremes(const rk_trial *trial);
 /* A NaN, or two equal values in one input. */

@@ -23,6 +23,8 @@ static void put(rk_tensor *result, int64_t position, double value) {
     }
 static int calls;
 INJECTION(adds_one, put(result, 0, get(result, 0) + 1))
+INJECTION(adds_a_tenth, put(result, 0, get(result, 0) + 0.1))
+INJECTION(adds_a_thousandth, put(result, 0, get(result, 0) + 0.001))
 INJECTION(adds_an_ulp, put(result, 0, nextafterf((float)get(result, 0), INFINITY)))
 INJECTION(zeroes_two, (put(result, 0, 0), put(result, 1, 0)))
 INJECTION(makes_nan, put(result, 0, NAN))
@@ -98,6 +100,38 @@ static void a_variance_that_loses_its_digits_stays_finite(void **state) {
     assert_passes(RK_ALL_ORACLES, adds_one, flat, true);
     assert_flags(RK_ALL_ORACLES, makes_nan, flat,
                  "onnx::LayerNormalization reference float non-finite (stray NaN)");
+}
+
+static void a_variance_may_cancel_while_two_digits_are_left(void **state) {
+    (void)state;
+#define NORMALIZED(values) CALL("onnx::LayerNormalization", FLOATS("2", values) "," FLOATS("2", "1,1"), "")
+    assert_passes(RK_ALL_ORACLES, adds_a_thousandth, NORMALIZED("99,101"), true);
+    assert_flags(RK_ALL_ORACLES, adds_a_thousandth, NORMALIZED("-1,1"),
+                 "onnx::LayerNormalization reference float value");
+    assert_flags(RK_ALL_ORACLES, adds_a_tenth, NORMALIZED("999,1001"),
+                 "onnx::LayerNormalization reference float value");
+}
+
+static void what_a_function_body_gives_is_no_finding(void **state) {
+    (void)state;
+#define LOG_SUM_EXP(value, opset) CALL("onnx::ReduceLogSumExp", FLOATS("1", value), ",'opset':" opset)
+    const char *signature = "onnx::ReduceLogSumExp reference float value";
+    assert_passes(RK_ORACLE_REFERENCE, adds_one, LOG_SUM_EXP("800", "18"), false);
+    assert_passes(RK_ORACLE_REFERENCE, adds_one, LOG_SUM_EXP("-800", "18"), false);
+    assert_flags(RK_ORACLE_REFERENCE, adds_one, LOG_SUM_EXP("800", "13"), signature);
+    assert_flags(RK_ORACLE_REFERENCE, adds_one, LOG_SUM_EXP("100", "18"), signature);
+}
+
+static void a_denormal_may_be_read_as_zero(void **state) {
+    (void)state;
+    assert_passes(RK_ORACLE_REFERENCE, negates, CALL("onnx::ArgMax", FLOATS("2", "0,1e-40"), ""), false);
+    assert_flags(RK_ORACLE_REFERENCE, negates, CALL("onnx::ArgMax", FLOATS("2", "0,1e-37"), ""),
+                 "onnx::ArgMax reference integer value");
+    assert_passes(RK_ORACLE_REFERENCE, negates,
+                  CALL("onnx::MatMul", FLOATS("1", "1e-40") "," FLOATS("1", "1e38"), ""), false);
+    assert_flags(RK_ORACLE_REFERENCE, negates,
+                 CALL("onnx::ArgMax", "{'dtype':'float16','shape':[2],'values':[0,1e-6]}", ""),
+                 "onnx::ArgMax reference integer value");
 }
 
 static void no_oracle_goes_round_the_gate(void **state) {
@@ -181,6 +215,9 @@ int main(void) {
         cmocka_unit_test(non_finite_is_a_class_that_hides_no_other),
         cmocka_unit_test(the_bound_follows_the_operator_and_the_input),
         cmocka_unit_test(a_variance_that_loses_its_digits_stays_finite),
+        cmocka_unit_test(a_variance_may_cancel_while_two_digits_are_left),
+        cmocka_unit_test(what_a_function_body_gives_is_no_finding),
+        cmocka_unit_test(a_denormal_may_be_read_as_zero),
         cmocka_unit_test(no_oracle_goes_round_the_gate),
         cmocka_unit_test(transform_needs_no_reference),
         cmocka_unit_test(a_step_in_the_function_is_no_finding),
