@@ -20,10 +20,19 @@ static bool matches(const char *pattern, const char *text) {
     return !pattern || g_pattern_match_simple(pattern, text);
 }
 
+/* As on the command line: in any letter case, and an operator with or without its dialect. */
+static bool matches_name(const char *pattern, const char *name) {
+    if (!pattern)
+        return true;
+    g_autofree char *wanted = g_ascii_strdown(pattern, -1), *given = g_ascii_strdown(name, -1);
+    const char *dialect_end = strstr(given, "::");
+    return matches(wanted, given) || (dialect_end && matches(wanted, dialect_end + 2));
+}
+
 static bool matches_operator(const char *pattern, const char *name) {
     const rk_operator *described = rk_operator_find(name);
-    return described ? matches(pattern, described->name) || matches(pattern, described->op)
-                     : matches(pattern, name);
+    return described ? matches_name(pattern, described->name) || matches_name(pattern, described->op)
+                     : matches_name(pattern, name);
 }
 
 static bool matches_version(const char *patterns, const char *version) {
@@ -40,6 +49,23 @@ static const char *value_of(rk_arena *arena, GKeyFile *file, const char *group, 
     return value ? rk_arena_string(arena, g_strstrip(value)) : NULL;
 }
 
+/* Such a value would match nothing, and nobody would be told. */
+static rk_status check_value(const char *key, const char *value, rk_message *why) {
+    bool is_name = g_strv_contains((const char *[]){"target", "versions", "operator", NULL}, key);
+    if (!value || !*value)
+        return RK_FAIL(why, RK_INVALID, "%s is empty", key);
+    if (strcmp(key, "target") == 0 && strchr(value, '@'))
+        return RK_FAIL(why, RK_INVALID, "target is a library's name alone; give its versions in versions");
+    if (*value == '"' || *value == '\'')
+        return RK_FAIL(why, RK_INVALID, "%s is in quotes; write it without them", key);
+    if (strstr(value, " # ") || (is_name && strchr(value, '#')))
+        return RK_FAIL(why, RK_INVALID, "%s has a comment, which needs a line of its own", key);
+    if (is_name && !g_str_is_ascii(value))
+        return RK_FAIL(why, RK_INVALID, "%s has a character that is not ASCII, such as a no-break space",
+                       key);
+    return RK_OK;
+}
+
 static rk_status read_entry(rk_arena *arena, GKeyFile *file, const char *group, entry *entry,
                             rk_message *why) {
     static const char *const known[] = {"target",    "versions", "operator", "condition",
@@ -49,12 +75,7 @@ static rk_status read_entry(rk_arena *arena, GKeyFile *file, const char *group, 
         if (!g_strv_contains(known, *key))
             return RK_FAIL(why, RK_INVALID,
                            "%s is none of target, versions, operator, condition, signature and link", *key);
-        const char *value = value_of(arena, file, group, *key);
-        if (!value || !*value)
-            return RK_FAIL(why, RK_INVALID, "%s is empty", *key);
-        if (strcmp(*key, "target") == 0 && strchr(value, '@'))
-            return RK_FAIL(why, RK_INVALID,
-                           "target is a library's name alone; give its versions in versions");
+        RK_TRY(check_value(*key, value_of(arena, file, group, *key), why));
     }
     entry->op = value_of(arena, file, group, "operator");
     entry->signature = value_of(arena, file, group, "signature");
@@ -88,6 +109,8 @@ static bool read_file(rk_suppressions *to, const char *path, const char *library
         return false;
     if (g_str_has_prefix(text, "\xEF\xBB\xBF"))
         memset(text, ' ', 3);
+    if (!strchr(text, '\n'))
+        g_strdelimit(text, "\r", '\n');
     if (!g_key_file_load_from_data(file, text, size, G_KEY_FILE_KEEP_TRANSLATIONS, error)) {
         g_prefix_error(error, "%s: ", path);
         return false;
@@ -107,7 +130,7 @@ static bool read_file(rk_suppressions *to, const char *path, const char *library
                         why.text);
             return false;
         }
-        if (matches(value_of(&to->arena, file, *group, "target"), library) &&
+        if (matches_name(value_of(&to->arena, file, *group, "target"), library) &&
             matches_version(value_of(&to->arena, file, *group, "versions"), version)) {
             read->next = to->first;
             to->first = read;

@@ -112,6 +112,14 @@ END
     holds '.suppressed' out/findings/*/finding.json
 }
 
+@test "a suppression's names may be in any letter case" {
+    write_case Relu 4
+    for operator in RELU ONNX::relu; do
+        printf '# Known\r[known]\rtarget = Injected\roperator = %s\rsignature = *\r' $operator >known.ini
+        run -0 triage --suppressions known.ini
+    done
+}
+
 @test "a bad suppression file gets one line that gives the place" {
     write_case Relu 4
     while IFS='|' read -r text words; do
@@ -126,6 +134,9 @@ END
 [a]\ncondition = inputs > 0\n|[a]: a condition needs an operator
 [a]\nsignature = x\n[a]\nsignature = y\n|[a]: two entries
 [a]\ntarget = pytorch@system\nsignature = x\n|[a]: target is
+[a]\nsignature = "x"\n|[a]: signature is in quotes
+[a]\nsignature = x  # seen\n|[a]: signature has a comment
+[a]\ntarget =\xc2\xa0pytorch\nsignature = x\n|[a]: target has a character that is not ASCII
 [a]\nnonsense\n|nonsense
 END
 }
