@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 enum { POLL_MICROSECONDS = 20000, GRACE_SECONDS = 10 };
+static const double SLOW_SHARE = 0.05;
 
 static volatile sig_atomic_t interrupted;
 
@@ -116,6 +117,7 @@ bool rk_campaign_run(rk_campaign *campaign, GError **error) {
         g_strconcat(campaign->folder->id, " ", campaign->plan.triage.target->label, NULL);
     g_autoptr(rk_stats) stats = campaign->stats = rk_stats_load(campaign->folder->path, error);
     campaign->plan.triage.folder = campaign->folder->path;
+    campaign->plan.triage.slow_share = campaign->plan.runs ? 0 : SLOW_SHARE * campaign->schedule.jobs;
     campaign->plan.triage.hurry = must_hurry;
     campaign->plan.triage.context = campaign;
     campaign->triage = stats ? rk_triage_open(&campaign->plan.triage, error) : NULL;

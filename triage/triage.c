@@ -23,7 +23,6 @@ typedef struct job {
     rk_operator_notes *notes;
     rk_arena *arena;
     GHashTable *others;
-
 } job;
 
 rk_bench *rk_bench_new(rk_triage *triage, const char *scratch) {
@@ -175,11 +174,6 @@ static bool replay_first(job *job, const rk_case *item, rk_event event, rk_repla
 static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *triaged, GError **error) {
     rk_triage *triage = job->bench->triage;
     bool stops_fuzzing = event == RK_EVENT_DIED || event == RK_EVENT_SLOW;
-    if (event == RK_EVENT_SLOW && rk_case_is_huge_work(item))
-        return dismiss(job, item, true, "over-budget: it asks for a great deal of work", triaged, error);
-    if (event == RK_EVENT_SLOW && job->notes->hang_tried)
-        return dismiss(job, item, true, "slow, like another case of this operator that was examined", triaged,
-                       error);
     rk_replayed first;
     rk_inquiry inquiry = {.options = job->options,
                           .worker = job->bench->worker,
@@ -216,6 +210,31 @@ static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *t
     return true;
 }
 
+/* Showing that a case hangs takes the whole time limit, several times over. */
+static const char *reason_to_pass_over_slow(const job *job, const rk_case *item) {
+    const rk_triage *triage = job->bench->triage;
+    double allowed = job->options->slow_share * (double)(g_get_monotonic_time() - triage->opened);
+    if (rk_case_is_huge_work(item))
+        return "over-budget: it asks for a great deal of work";
+    if (job->notes->hang_tried)
+        return "slow, like another case of this operator that was examined";
+    return allowed > 0 && (double)triage->slow_time > allowed ? "slow, and slow cases have had their time"
+                                                              : NULL;
+}
+
+static bool consider(job *job, const rk_case *item, rk_event event, rk_triaged *triaged, GError **error) {
+    if (event != RK_EVENT_SLOW)
+        return examine(job, item, event, triaged, error);
+    const char *reason = reason_to_pass_over_slow(job, item);
+    if (reason)
+        return dismiss(job, item, true, reason, triaged, error);
+    int64_t start = g_get_monotonic_time();
+    bool done = examine(job, item, event, triaged, error);
+    if (job->notes->hang_tried)
+        job->bench->triage->slow_time += g_get_monotonic_time() - start;
+    return done;
+}
+
 static bool follow_others(job *job, GError **error) {
     for (int followed = 0; followed < MOST_FOLLOWED && !is_hurried(job);) {
         GHashTableIter each;
@@ -227,8 +246,8 @@ static bool follow_others(job *job, GError **error) {
         if (rk_ledger_has(job->bench->triage, signature))
             continue;
         followed++;
-        if (!examine(job, item, g_str_has_prefix(signature, "hang ") ? RK_EVENT_SLOW : RK_EVENT_GIVEN,
-                     &(rk_triaged){0}, error))
+        if (!consider(job, item, g_str_has_prefix(signature, "hang ") ? RK_EVENT_SLOW : RK_EVENT_GIVEN,
+                      &(rk_triaged){0}, error))
             return false;
     }
     return true;
@@ -247,7 +266,7 @@ bool rk_triage_case(rk_bench *bench, const char *name, const rk_case *item, rk_e
     g_autoptr(GHashTable) others = g_hash_table_new(g_str_hash, g_str_equal);
     job job = {bench, options, name, rk_ledger_notes(bench->triage, name), &arena, others};
     if (event != RK_EVENT_PASSED)
-        return examine(&job, item, event, triaged, error) && follow_others(&job, error);
+        return consider(&job, item, event, triaged, error) && follow_others(&job, error);
     rk_message_set(&triaged->line, "it passes, though a condition said to skip it");
     return sort_pass(&job, item, error) && learn(&job, error);
 }
