@@ -26,6 +26,7 @@ class Settings:
     libraries: list[str]
     known_bugs: Optional[Path]
     baseline: Optional[Path]
+    keep: Optional[Path]
 
     @property
     def seeds(self) -> list[int]:

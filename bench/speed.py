@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from common import ROOT, Json, Settings, rate
+from common import ROOT, Json, Settings
 
 LINKED = {"onnxruntime": ["-lonnxruntime"], "tensorflow": ["-ltensorflow"],
           "pytorch": ["-std=c++20", "-Wl,--no-as-needed", "-ltorch_cpu", "-lc10"]}
@@ -54,12 +54,12 @@ def engines(settings: Settings) -> Json:
 
 
 def recovery(settings: Settings) -> Json:
-    """An operator that crashes within its first cases, beside a healthy one of like cost."""
+    """An operator that crashes within its first cases, beside a healthy one of like cost. Triage counts."""
     seconds, crashing, healthy = 10 if settings.quick else 30, "tf::LSTMBlockCell", "tf::GRUBlockCell"
     trials: list[tuple[str, list[str]]] = [(crashing, []), (healthy, []), (crashing, ["--no-skips"])]
-    rates = settings.each(
-        lambda trial: rate(settings.fuzz("tensorflow@2.19.1", seconds, trial[0], "--seed", 1, *trial[1])[trial[0]]),
-        trials)
+    rows = settings.each(
+        lambda trial: settings.fuzz("tensorflow@2.19.1", seconds, trial[0], "--seed", 1, *trial[1])[trial[0]], trials)
+    rates = [row["cases"] / seconds for row in rows]
     return {"crashing": round(rates[0]), "healthy": round(rates[1]), "without_skips": round(rates[2]),
             "ratio": round(rates[0] / rates[1], 2)}
 

@@ -10,7 +10,8 @@ FATAL = {"out-of-bounds", "use-after-free", "undefined-behavior", "crash", "abor
 
 
 def beside_baseline(settings: Settings, target: str, seconds: int) -> Json:
-    python, out = settings.rankle("install", target, "--json")["python"], settings.folder()
+    python, out = settings.rankle("install", target, "--json")["python"], (settings.keep or settings.work) / target
+    out.mkdir(parents=True)
     command = ["unshare", "--map-root-user", "--net", python, str(settings.baseline), target.split("@")[0],
                str(seconds)]
     with open(out / "baseline.json", "w+") as result:
