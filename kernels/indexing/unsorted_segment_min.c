@@ -1,28 +1,24 @@
 /* The least of the slices of data that share a segment id, with TensorFlow's rules: a negative id drops its
- * slice, and a segment with no slices holds the dtype's greatest finite value. NaN wins. */
+ * slice, and each segment starts from the dtype's greatest finite value, so no result is +inf. NaN wins. */
 #include "kernels/shape/dims.h"
 
 #include <math.h>
 
 static void reduce(const rk_tensor *out, const rk_tensor *data, const rk_tensor *ids) {
     bool real = rk_dtype_in(out->dtype, RK_FLOATS);
-    rk_scalar highest = rk_scalar_highest(out->dtype);
-    rk_scalar empty = real ? (rk_scalar){.real = rk_dtype_huge(out->dtype)} : highest;
+    rk_scalar start = real ? (rk_scalar){.real = rk_dtype_huge(out->dtype)} : rk_scalar_highest(out->dtype);
     for (int64_t i = 0, count = rk_shape_count(&out->shape); i < count; i++)
-        rk_put(out, i, empty);
+        rk_put(out, i, start);
     int64_t width = rk_shape_product(&out->shape, 1, out->shape.rank);
-    /* The first pass raises the segments that have slices, so that the least of infinities is infinite. */
-    for (int pass = 0; pass < 2; pass++)
-        RK_WALK (walk, &data->shape, data) {
-            int64_t id = rk_get(ids, rk_offset(ids, walk.index)).sint;
-            if (id < 0)
-                continue;
-            int64_t at = id * width + walk.position % width;
-            rk_scalar value = pass == 0 ? highest : rk_get(data, walk.at[0]);
-            if (pass == 0 || (real && isnan(value.real)) ||
-                rk_scalar_less(out->dtype, value, rk_get(out, at)))
-                rk_put(out, at, value);
-        }
+    RK_WALK (walk, &data->shape, data) {
+        int64_t id = rk_get(ids, rk_offset(ids, walk.index)).sint;
+        if (id < 0)
+            continue;
+        int64_t at = id * width + walk.position % width;
+        rk_scalar value = rk_get(data, walk.at[0]);
+        if ((real && isnan(value.real)) || rk_scalar_less(out->dtype, value, rk_get(out, at)))
+            rk_put(out, at, value);
+    }
 }
 
 rk_status rk_kernel_unsorted_segment_min(rk_call *call) {
@@ -46,7 +42,7 @@ rk_status rk_kernel_unsorted_segment_min(rk_call *call) {
 
     rk_shape shape = RK_SHAPE(count);
     RK_TRY(rk_append_dims(call, &shape, data->shape.dims, ids->shape.rank, data->shape.rank));
-    RK_TRY(rk_spend(call, rk_shape_count(&data->shape), 2));
+    RK_TRY(rk_spend(call, rk_shape_count(&data->shape), 1));
     rk_tensor out;
     RK_TRY(rk_output(call, data->dtype, shape, &out));
     reduce(&out, data, ids);

@@ -53,7 +53,7 @@ static void segments_may_be_empty_or_not_finite(void **state) {
     (void)state;
     assert_gives("unsorted_segment_min",
                  TENSOR("float16", "4", "\"nan\",1,\"inf\",-5") INT64S("4", "0,0,1,-1") INT64S("", "3"), "",
-                 TENSOR("float16", "3", "\"nan\",\"inf\",65504"));
+                 TENSOR("float16", "3", "\"nan\",65504,65504"));
     assert_refuses("unsorted_segment_min", SQUARE INT64S("2", "0,1") INT64S("", "1"), "", "segment id 1");
 }
 
