@@ -10,8 +10,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* calloc clears a block after the hook has run, unless it is so large that it is mapped afresh. */
-static const size_t largest_poisoned = (size_t)64 << 10;
+enum { POISONED_END = 1 << 20, SANITIZER_FILL = 0xBE };
 
 static bool inside;
 static rk_checker_settings current;
@@ -38,6 +37,18 @@ void rk_report_stack(void) {
     __sanitizer_print_stack_trace();
 }
 
+/* calloc clears a small block after the hook has run, but relies on a large one being mapped afresh. A large
+ * block from malloc starts with the sanitizer's own fill. */
+static void poison(uint8_t *block, size_t size) {
+    enum { SURELY_SMALL = 64 << 10 };
+    if (size > SURELY_SMALL && block[0] != SANITIZER_FILL)
+        return;
+    size_t end = size < POISONED_END ? size : POISONED_END;
+    memset(block, rk_poison_fresh(current.poison), end);
+    if (size > end)
+        memset(block + size - end, rk_poison_fresh(current.poison), end);
+}
+
 static void after_malloc(const volatile void *block, size_t size) {
     if (!inside)
         return;
@@ -45,8 +56,7 @@ static void after_malloc(const volatile void *block, size_t size) {
     if (size >= RK_BUDGET_BIG && !rk_budget_take(size))
         rk_report_fault(SIGABRT, "memory", "an allocation of %zu bytes goes over the cap of %zu", size,
                         current.cap);
-    if (size <= largest_poisoned)
-        memset((void *)block, rk_poison_fresh(current.poison), size);
+    poison((uint8_t *)block, size);
 }
 
 static void before_free(const volatile void *block) {

@@ -55,7 +55,8 @@ void rk_loop_enter(rk_loop *loop) {
 }
 
 bool rk_loop_is_over(const rk_loop *loop) {
-    if (loop->host->board->stop || (loop->burst->runs && loop->steps >= loop->burst->runs))
+    if (loop->found_wrong || loop->host->board->stop ||
+        (loop->burst->runs && loop->steps >= loop->burst->runs))
         return true;
     return loop->steps % 4 == 3 && nanoseconds() - loop->started >= loop->burst->milliseconds * 1000000;
 }
@@ -101,8 +102,10 @@ static void judge(rk_loop *loop, const rk_case *item, const rk_outcome *outcome,
     board->counts.lenient += judgement.lenient;
     const char *signature = judgement.wrong.kind ? judgement.wrong.signature : NULL;
     if (signature &&
-        remember(board->reported, RK_COUNT(board->reported), rk_hash(0, signature, strlen(signature))))
+        remember(board->reported, RK_COUNT(board->reported), rk_hash(0, signature, strlen(signature)))) {
         report(loop, "wrong", item);
+        loop->found_wrong = true;
+    }
 }
 
 static void judge_transformed(rk_loop *loop, const rk_case *item) {

@@ -23,6 +23,7 @@ typedef struct rk_loop {
     uint64_t started, judging; /* nanoseconds */
     uint64_t last_call;        /* nanoseconds that the library took over the last case; 0 if it was skipped */
     bool last_accepted;
+    bool found_wrong; /* a new wrong result waits for triage */
 } rk_loop;
 
 /* Before the fork. The loop points into `command`, and what it needs lives in `arena`. */
@@ -30,7 +31,8 @@ rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__
                        rk_message *message);
 /* In the child, before its first step. */
 void rk_loop_enter(rk_loop *loop);
-/* Whether the burst's time or runs are used up, or the command has said to stop. */
+/* Whether the burst's time or runs are used up, it has something for triage, or the command has said to stop.
+ */
 bool rk_loop_is_over(const rk_loop *loop);
 /* `item` is what `input` decodes to. One that is `stored` in the corpus keeps its place in the engine's. */
 void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool stored);

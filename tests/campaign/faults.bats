@@ -60,3 +60,12 @@ finds() {
     done
     diff -r first/corpus second/corpus
 }
+
+@test "an unwritten output is uninitialized, however large" {
+    for depth in 5 65535 900000; do
+        jq -n --argjson depth $depth '{op: "onnx::OneHot", opset: 11, inputs: [{dtype: "int64", shape: [1], fill: $depth},
+            {dtype: "int64", shape: [], fill: $depth}, {dtype: "float32", shape: [2], values: [0, 1]}]}' >case.json
+        run -1 rankle run case.json --target "$(plugin one-hot-unwritten-row)" --json
+        holds '.kind == "uninitialized"' <<<"$output"
+    done
+}
