@@ -39,7 +39,7 @@ computes() {
     "$rankle" install "ort@$prefix"
     mkdir -p copy/bin copy/lib
     cp "$rankle" copy/bin
-    cp "$RANKLE_BUILD"/lib/*.a copy/lib
+    cp -rL "$RANKLE_BUILD"/lib/{*.a,rankle} copy/lib
     cp -rL "$RANKLE_BUILD/include" "$RANKLE_BUILD/share" copy
     copy/bin/rankle install "ort@$prefix" 2>same
     [ ! -s same ]
