@@ -4,6 +4,8 @@
 #include "cli/turn.h"
 #include "triage/home.h"
 
+static const double MOST_OVERRUN = 1.5;
+
 typedef struct seeding {
     rk_turn *turn;
     const char *op;
@@ -52,7 +54,9 @@ static bool take_turn(rk_job *job, rk_slot *slot, double seconds, bool first, GE
         return false;
     rk_remove_tree(folder);
     g_mutex_lock(&campaign->lock);
-    rk_schedule_return(slot, rk_turn_elapsed(&turn), turn.counts.blocks, turn.findings);
+    /* One long inquiry must not cost an operator all of its later turns. */
+    rk_schedule_return(slot, MIN(rk_turn_elapsed(&turn), MOST_OVERRUN * turn.seconds), turn.counts.blocks,
+                       turn.findings);
     bool alone = slot->busy == 0;
     job->slot = NULL;
     g_mutex_unlock(&campaign->lock);

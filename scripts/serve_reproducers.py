@@ -16,7 +16,7 @@ import runpy
 import signal
 import sys
 import traceback
-from typing import Any, Dict
+from typing import Any, Dict, List
 
 IMPORT_SECONDS = 600
 LONGEST_FILE = 64 << 20
@@ -25,6 +25,7 @@ FATAL_SIGNALS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, si
 
 process = ctypes.CDLL(None)
 has_guard = hasattr(process, "rk_checker_arm")
+held: List[Any] = []
 
 
 def end_checking() -> None:
@@ -39,6 +40,12 @@ def stand_aside(cap: int) -> None:
     with open("/proc/self/statm") as sizes:
         limit = int(sizes.read().split()[5]) * resource.getpagesize() + cap
     resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
+
+
+def take_spare_buffers() -> List[Any]:
+    """NumPy keeps a few freed buffers of each small size. Those from the imports are not guarded."""
+    numpy = sys.modules.get("numpy")
+    return [numpy.empty(size, "uint8") for size in range(1024) for _ in range(8)] if numpy else []
 
 
 def run_script(path: str) -> int:
@@ -83,6 +90,7 @@ def main() -> None:
     for module in sys.argv[1:]:
         importlib.import_module(module)
     signal.alarm(0)
+    held.extend(take_spare_buffers())
     print(platform.python_version(), file=replies)
     server = os.getpid()
     for line in sys.stdin.buffer:

@@ -66,6 +66,10 @@ static void *allocate_unaligned(size_t size, bool zeroed, void *return_address) 
     if (caller == RK_CALLER_LOADER && zeroed)
         rk_blocks_end_ration();
     rk_block_request request = {size, PLAIN_ALIGNMENT, .tensor = caller == RK_CALLER_NUMPY, .zeroed = zeroed};
+    /* An array ends at the page, as a worker's inputs do. Its item size divides its size, so it stays
+     * aligned. */
+    while (request.tensor && size % request.alignment)
+        request.alignment /= 2;
     return allocate(&request, caller == RK_CALLER_LIBRARY || caller == RK_CALLER_NUMPY);
 }
 
