@@ -23,15 +23,16 @@ def beside_baseline(settings: Settings, target: str, seconds: int) -> Json:
     ours = read_json(out / "stats.json")["operators"]
     shared = [name for name in baseline if name in ours]
 
-    replayed = [finding for finding in summary["findings"] if finding["kind"] in FATAL and settings.rankle(
-        "run", out / "findings" / finding["id"] / "case.json", "--target", target, "--json")["status"] == "finding"]
+    failing = {row["id"] for row in settings.rankle("verify", out, "--target", target, "--json")
+               if row["results"][0]["outcome"] == "fails"}
+    replayed = [finding for finding in summary["findings"] if finding["kind"] in FATAL and finding["id"] in failing]
     found = {name for finding in replayed for name in finding["operators"]} & set(shared)
     crashed = {name for name in shared if "signal" in baseline[name]}
     # An operator that the baseline crashed did not use all of its time, so its rate is not known.
     speedups = [rate(ours[name]) / max(baseline[name]["calls"] * len(baseline) / seconds, 1)
                 for name in shared if name not in crashed]
     return {"operators": len(ours), "with_a_case_accepted": sum(row["accepted"] > 0 for row in ours.values()),
-            "findings": len(summary["findings"]), "fatal_findings_that_replay": len(replayed),
+            "findings": len(summary["findings"]), "replay": len(failing), "fatal_that_replay": len(replayed),
             "reproduced": sum(finding["reproduced"] for finding in summary["findings"]),
             "shared_operators": len(shared), "rankle_crashed": len(found), "baseline_crashed": len(crashed),
             "both_crashed": len(found & crashed), "median_speedup": round(statistics.median(speedups), 1)}

@@ -52,7 +52,9 @@ bool rk_case_is_huge_work(const rk_case *item) {
     for (size_t i = 0; i < item->attr_count; i++) {
         rk_array numbers = rk_attr_numbers(&item->attrs[i]);
         /* A small float attribute is an epsilon far more often than a step. */
-        if (numbers.dtype != RK_FLOAT64 || item->attrs[i].count != 1 || fabs(rk_array_real(&numbers, 0)) >= 1)
+        bool is_epsilon = numbers.dtype == RK_FLOAT64 && rk_array_count(&numbers) == 1 &&
+                          fabs(rk_array_real(&numbers, 0)) < 1;
+        if (numbers.dtype != RK_NO_DTYPE && !is_epsilon)
             note_values(factors, &numbers);
     }
     return factors[0] * factors[1] * factors[2] > MOST_STEPS;
