@@ -36,6 +36,11 @@ static bool change_items(rk_draft *draft, bool gently) {
     size_t first = rk_choose(draft->choices, attr.count), end = first + 1;
     if (attr.count > 1 && rk_one_in(draft, 4))
         first = 0, end = attr.count;
+    if (attr.kind == RK_ATTR_STRING && !attr.is_list && rk_one_in(draft, 2)) {
+        /* A name often stands for a number, which some interfaces take too. */
+        rk_case_set_int(draft->arena, draft->item, attr.name, rk_pick_wrong_integer(draft, 0));
+        return true;
+    }
     if (attr.kind == RK_ATTR_STRING) {
         const char **strings = rk_arena_copy(draft->arena, attr.strings, attr.count * sizeof *strings);
         strings[first] = rk_one_in(draft, 2) ? "" : "unknown";

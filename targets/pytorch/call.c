@@ -67,7 +67,8 @@ static bool attr_fits(const rk_torch_parameter *parameter, const rk_attr *attr) 
         return whole;
     if (parameter->type == RK_TORCH_FLOAT || parameter->type == RK_TORCH_SCALAR)
         return whole || attr->kind == RK_ATTR_FLOAT;
-    return attr->kind == RK_ATTR_STRING;
+    /* torch.ops takes any integer for an enumeration. */
+    return attr->kind == RK_ATTR_STRING || (attr->kind == RK_ATTR_INT && parameter->type >= RK_TORCH_DTYPE);
 }
 
 static rk_status bind_attr(const rk_torch_parameter *parameter, const rk_attr *attr, rk_torch_value *value,
@@ -75,7 +76,7 @@ static rk_status bind_attr(const rk_torch_parameter *parameter, const rk_attr *a
     if (!attr_fits(parameter, attr))
         return REFUSE("'%s', of type %s, cannot take that value", parameter->name, parameter->type_name);
     value->attr = attr;
-    if (attr->kind == RK_ATTR_NONE || parameter->type < RK_TORCH_DTYPE)
+    if (attr->kind != RK_ATTR_STRING || parameter->type < RK_TORCH_DTYPE)
         return RK_OK;
     const char *name = attr->strings[0];
     if (parameter->type == RK_TORCH_DTYPE) {

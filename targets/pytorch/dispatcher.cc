@@ -224,10 +224,10 @@ IValue make_attr(const rk_torch_parameter &parameter, const rk_attr &attr, int64
     case RK_TORCH_STRING:
         return std::string(attr.strings[0]);
     case RK_TORCH_DTYPE:
-        return scalar_type(static_cast<rk_dtype>(number));
+        return attr.kind == RK_ATTR_INT ? IValue(attr.ints[0]) : scalar_type(static_cast<rk_dtype>(number));
     case RK_TORCH_LAYOUT:
     case RK_TORCH_MEMORY_FORMAT:
-        return number;
+        return attr.kind == RK_ATTR_INT ? attr.ints[0] : number;
     default:
         return {};
     }

@@ -111,9 +111,9 @@ static void write_value(FILE *out, const rk_torch_parameter *parameter, const rk
         write_variable(out, parameter);
     } else if (!value->attr || value->attr->kind == RK_ATTR_NONE) {
         fputs("None", out);
-    } else if (parameter->type == RK_TORCH_DTYPE) {
+    } else if (parameter->type == RK_TORCH_DTYPE && value->attr->kind == RK_ATTR_STRING) {
         fprintf(out, "torch.%s", rk_dtype_name((rk_dtype)value->number));
-    } else if (parameter->type > RK_TORCH_DTYPE) {
+    } else if (parameter->type > RK_TORCH_DTYPE && value->attr->kind == RK_ATTR_STRING) {
         fprintf(out, "torch.%s", rk_torch_enum_names(parameter->type)[value->number]);
     } else {
         /* Not every release repeats one value for a list of fixed length. */

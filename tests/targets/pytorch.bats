@@ -50,6 +50,12 @@ ends() {
     gives upsample_nearest1d.vec "$(tensor float32 "1, 1, 2" "1, 2")" '"scale_factors": [2.0]' '[1, 1, 2, 2]'
 }
 
+@test "an enumeration may be given by its number" {
+    gives to.dtype "$(tensor float32 2 "1.5, -2.5")" '"dtype": 4' '[1, -2]'
+    gives clone "$(tensor float32 2 "1, 2")" '"memory_format": 0' '[1, 2]'
+    ends clone "$matrix" '"memory_format": 2' rejected
+}
+
 @test "tensor lists, None and omitted inputs arrive" {
     gives cat "[$matrix, $(tensor float32 "2, 1" "0, 9")]" '"dim": 1' '[1, 2, 3, 0, 6, 5, 4, 9]'
     gives index.Tensor "$matrix, [null, $(tensor int64 1 2)]" "" '[3, 4]'

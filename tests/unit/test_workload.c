@@ -3,9 +3,7 @@
 
 static bool is_huge_with(const char *value) {
     RK_SCOPED_ARENA(arena);
-    char text[256];
-    snprintf(text, sizeof text, "{'op': 'x::Op', 'inputs': [], 'attrs': {'a': %s}}", value);
-    rk_case item = json_case(&arena, text);
+    rk_case item = json_case(&arena, "{'op': 'x::Op', 'inputs': [], 'attrs': {'a': %s}}", value);
     return rk_case_is_huge_work(&item);
 }
 
