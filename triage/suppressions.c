@@ -66,10 +66,22 @@ static rk_status check_value(const char *key, const char *value, rk_message *why
     return RK_OK;
 }
 
+static void lower_keys(GKeyFile *file, const char *group) {
+    g_auto(GStrv) keys = g_key_file_get_keys(file, group, NULL, NULL);
+    for (char **key = keys; *key; key++) {
+        g_autofree char *lower = g_ascii_strdown(*key, -1),
+                        *value = g_key_file_get_value(file, group, *key, NULL);
+        g_key_file_remove_key(file, group, *key, NULL);
+        if (value)
+            g_key_file_set_value(file, group, lower, value);
+    }
+}
+
 static rk_status read_entry(rk_arena *arena, GKeyFile *file, const char *group, entry *entry,
                             rk_message *why) {
     static const char *const known[] = {"target",    "versions", "operator", "condition",
                                         "signature", "link",     NULL};
+    lower_keys(file, group);
     g_auto(GStrv) keys = g_key_file_get_keys(file, group, NULL, NULL);
     for (char **key = keys; *key; key++) {
         if (!g_strv_contains(known, *key))

@@ -115,7 +115,7 @@ END
 @test "a suppression's names may be in any letter case" {
     write_case Relu 4
     for operator in RELU ONNX::relu; do
-        printf '# Known\r[known]\rtarget = Injected\roperator = %s\rsignature = *\r' $operator >known.ini
+        printf '# Known\r[known]\rTarget = Injected\rOPERATOR = %s\rsignature = *\r' $operator >known.ini
         run -0 triage --suppressions known.ini
     done
 }
