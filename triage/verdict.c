@@ -5,6 +5,8 @@
 #include "triage/pattern.h"
 #include "triage/symptom.h"
 
+#include <rankle/plugin.h>
+
 #include <string.h>
 #include <sys/wait.h>
 
@@ -16,6 +18,7 @@ typedef struct reading {
     GPtrArray *stack;
     bool stack_ended;
     guint64 refused;
+    char *class_of_calls;
     GString *log;
 } reading;
 
@@ -32,6 +35,8 @@ static void read_text(reading *state, const char *line) {
     state->stack_ended = state->stack->len > 0;
     if (state->report || (state->report = rk_symptom_of_report(line)))
         return;
+    if (g_str_has_prefix(line, RK_CLASS_OF_CALLS) && !state->class_of_calls)
+        state->class_of_calls = g_strdup(line + strlen(RK_CLASS_OF_CALLS));
     const char *refusal = strstr(line, RK_REPORT_REFUSAL " of ");
     if (refusal)
         state->refused = g_ascii_strtoull(refusal + strlen(RK_REPORT_REFUSAL " of "), NULL, 10);
@@ -71,7 +76,8 @@ static char *place_of(const rk_symptom *symptom, const GPtrArray *stack, const c
 }
 
 static rk_verdict *judge(const rk_symptom *symptom, const reading *state, const char *op) {
-    g_autofree char *place = place_of(symptom, state->stack, op);
+    g_autofree char *place = state->class_of_calls ? one_line(state->class_of_calls, LONGEST_DETAIL)
+                                                   : place_of(symptom, state->stack, op);
     g_autofree char *detail = one_line(symptom->detail ? symptom->detail : "", LONGEST_DETAIL);
     /* Out of its log, "write 0 bytes after a block" reads as a write of no bytes. */
     g_autofree char *plain =
@@ -107,6 +113,7 @@ rk_verdict *rk_verdict_read(const char *log, int wait_status, const char *op) {
     rk_symptom_free(state.report);
     rk_symptom_free(state.last_words);
     g_ptr_array_unref(state.stack);
+    g_free(state.class_of_calls);
     g_string_free(state.log, TRUE);
     return verdict;
 }

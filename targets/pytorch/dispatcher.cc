@@ -11,6 +11,7 @@
 #include <torch/version.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstring>
 #include <deque>
 
@@ -203,6 +204,13 @@ IValue make_values(const rk_torch_parameter &parameter, const rk_attr &attr, Ite
                         [&](size_t i) { return item(attr.is_list ? i : 0); });
 }
 
+/* torch.ops does not check the number, and every operator indexes tables with it. */
+IValue make_enumeration(int64_t number, int64_t end, const char *type) {
+    if (number < 0 || number >= end)
+        std::fprintf(stderr, RK_CLASS_OF_CALLS "calls with a number that is no %s\n", type);
+    return number;
+}
+
 IValue make_attr(const rk_torch_parameter &parameter, const rk_attr &attr, int64_t number) {
     bool real = attr.kind == RK_ATTR_FLOAT;
     switch (attr.kind == RK_ATTR_NONE ? RK_TORCH_OTHER : parameter.type) {
@@ -224,10 +232,15 @@ IValue make_attr(const rk_torch_parameter &parameter, const rk_attr &attr, int64
     case RK_TORCH_STRING:
         return std::string(attr.strings[0]);
     case RK_TORCH_DTYPE:
-        return attr.kind == RK_ATTR_INT ? IValue(attr.ints[0]) : scalar_type(static_cast<rk_dtype>(number));
+        if (attr.kind == RK_ATTR_INT)
+            return make_enumeration(attr.ints[0], static_cast<int64_t>(ScalarType::Undefined), "ScalarType");
+        return scalar_type(static_cast<rk_dtype>(number));
     case RK_TORCH_LAYOUT:
+        return make_enumeration(attr.kind == RK_ATTR_INT ? attr.ints[0] : number,
+                                static_cast<int64_t>(c10::Layout::NumOptions), "Layout");
     case RK_TORCH_MEMORY_FORMAT:
-        return attr.kind == RK_ATTR_INT ? attr.ints[0] : number;
+        return make_enumeration(attr.kind == RK_ATTR_INT ? attr.ints[0] : number,
+                                static_cast<int64_t>(c10::MemoryFormat::ChannelsLast3d) + 1, "MemoryFormat");
     default:
         return {};
     }

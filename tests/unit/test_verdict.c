@@ -110,6 +110,12 @@ static void last_words_tell_aborts_apart(void **state) {
     }
 }
 
+static void a_class_of_calls_stands_in_for_the_function(void **state) {
+    (void)state;
+    assert_signature("==rankle== class: calls with a negative group\n" OVERRUN IN_KERNEL, "out-of-bounds",
+                     "invalid access in calls with a negative group");
+}
+
 static void only_faults_are_findings(void **state) {
     (void)state;
     assert_null(rk_verdict_read("", 0, "OP"));
@@ -152,6 +158,7 @@ int main(void) {
         cmocka_unit_test(helpers_are_not_blamed),
         cmocka_unit_test(the_operator_stands_in_for_a_stack_that_names_no_kernel),
         cmocka_unit_test(last_words_tell_aborts_apart),
+        cmocka_unit_test(a_class_of_calls_stands_in_for_the_function),
         cmocka_unit_test(only_faults_are_findings),
         cmocka_unit_test(any_bytes_give_text),
         cmocka_unit_test(only_a_symbol_that_holds_the_address_names_it),

@@ -13,6 +13,11 @@ extern "C" {
 
 enum { RK_PLUGIN_ABI = 1, RK_DLPACK_BOOL = 6 /* older DLPack headers lack kDLBool */ };
 
+/* Before a call that one missing check breaks in many places, a plug-in may write a line to standard error:
+ * this, then words such as "calls with a negative group". They stand for the function in the signature of a
+ * failure, so that the whole class is one finding. */
+#define RK_CLASS_OF_CALLS "==rankle== class: "
+
 /* Conversions that copy no element. rk_dlpack_from points into `tensor`, which must outlive the result.
  * rk_dlpack_to gives RK_NO_DTYPE where Rankle has no such dtype or rank. */
 DLTensor rk_dlpack_from(const rk_tensor *tensor);
