@@ -21,7 +21,7 @@ def build_bare_loop(settings: Settings, target: str) -> list[Path]:
     name, folder = target.split("@")[0], settings.folder()
     python = Path(settings.rankle("install", target, "--json")["python"])
     prefix, source = python.parent.parent, next((ROOT / "bench" / "native").glob(name + ".*"))
-    includes = [f"-I{path}" for path in [prefix / "include", *prefix.glob("include/onnxruntime/**/")]]
+    includes = [f"-I{path}" for path in [prefix / "include", prefix / "include/onnxruntime/core/session"]]
     subprocess.run(["g++" if name == "pytorch" else "cc", "-O2", source, "-o", folder / "loop", *includes,
                     f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-Wl,--allow-shlib-undefined",
                     *LINKED[name]], check=True)

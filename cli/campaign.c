@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 enum { POLL_MICROSECONDS = 20000, GRACE_SECONDS = 10 };
-static const double SLOW_SHARE = 0.05;
 
 static volatile sig_atomic_t interrupted;
 
@@ -112,12 +111,19 @@ static void run_jobs(rk_campaign *campaign) {
     rmdir(work);
 }
 
+/* One hang takes about three time limits to show, which a short campaign cannot spare. */
+static double seconds_for_slow_cases(const rk_campaign *campaign) {
+    double all = campaign->plan.seconds * campaign->schedule.jobs;
+    return all < 4 * (campaign->plan.triage.milliseconds / 1000.0) ? 0 : all / 20;
+}
+
 bool rk_campaign_run(rk_campaign *campaign, GError **error) {
     g_autofree char *key = campaign->key =
         g_strconcat(campaign->folder->id, " ", campaign->plan.triage.target->label, NULL);
     g_autoptr(rk_stats) stats = campaign->stats = rk_stats_load(campaign->folder->path, error);
     campaign->plan.triage.folder = campaign->folder->path;
-    campaign->plan.triage.slow_share = campaign->plan.runs ? 0 : SLOW_SHARE * campaign->schedule.jobs;
+    campaign->plan.triage.rations_slow = !campaign->plan.runs;
+    campaign->plan.triage.slow_seconds = seconds_for_slow_cases(campaign);
     campaign->plan.triage.hurry = must_hurry;
     campaign->plan.triage.context = campaign;
     campaign->triage = stats ? rk_triage_open(&campaign->plan.triage, error) : NULL;

@@ -30,7 +30,11 @@ uint64_t rk_hash(uint64_t seed, const void *bytes, size_t size) {
     uint64_t hash = seed + size;
     for (size_t at = 0; at < size; at += 8) {
         uint64_t word = 0;
-        memcpy(&word, (const char *)bytes + at, size - at < 8 ? size - at : 8);
+        /* A copy of a fixed size needs no call. */
+        if (size - at >= sizeof word)
+            memcpy(&word, (const char *)bytes + at, sizeof word);
+        else
+            memcpy(&word, (const char *)bytes + at, size - at);
         hash = scramble((hash ^ word) + 0x9E3779B97F4A7C15);
     }
     return scramble(hash + 0x9E3779B97F4A7C15);

@@ -62,7 +62,6 @@ rk_triage *rk_triage_open(const rk_triage_options *options, GError **error) {
         .folder = g_strdup(options->folder),
         .campaign_id = campaign_id,
         .suppressions = g_steal_pointer(&suppressions),
-        .opened = g_get_monotonic_time(),
         .findings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)rk_finding_free),
         .claimed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .fresh = g_hash_table_new(NULL, NULL),

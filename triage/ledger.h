@@ -18,8 +18,7 @@ struct rk_triage {
     rk_triage_options options;
     char *folder, *campaign_id;
     rk_suppressions *suppressions;
-    int64_t opened;            /* on the monotonic clock, in microseconds */
-    _Atomic int64_t slow_time; /* what examining slow cases has taken */
+    _Atomic int64_t slow_time; /* the microseconds that examining slow cases has taken */
     GMutex lock;               /* for the rest */
     GCond released;
     GHashTable *findings;        /* by signature */

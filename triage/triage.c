@@ -212,14 +212,14 @@ static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *t
 
 /* Showing that a case hangs takes the whole time limit, several times over. */
 static const char *reason_to_pass_over_slow(const job *job, const rk_case *item) {
-    const rk_triage *triage = job->bench->triage;
-    double allowed = job->options->slow_share * (double)(g_get_monotonic_time() - triage->opened);
+    double taken = (double)job->bench->triage->slow_time / G_USEC_PER_SEC;
     if (rk_case_is_huge_work(item))
         return "over-budget: it asks for a great deal of work";
     if (job->notes->hang_tried)
         return "slow, like another case of this operator that was examined";
-    return allowed > 0 && (double)triage->slow_time > allowed ? "slow, and slow cases have had their time"
-                                                              : NULL;
+    return job->options->rations_slow && taken >= job->options->slow_seconds
+               ? "slow, and there is no time to examine it"
+               : NULL;
 }
 
 static bool consider(job *job, const rk_case *item, rk_event event, rk_triaged *triaged, GError **error) {

@@ -12,7 +12,8 @@ typedef struct rk_triage_options {
     unsigned oracles;         /* RK_ORACLE_ bits */
     unsigned milliseconds;    /* a case that runs longer hangs */
     size_t cap;               /* 0 for the default */
-    double slow_share; /* of the time since opening, the most that slow cases may take; 0 for no limit */
+    bool rations_slow;        /* no slow case is examined once such cases have taken `slow_seconds` */
+    double slow_seconds;
     const char *const *suppression_files; /* ending in NULL; may be NULL */
     /* Asked between replays. Once it is true, triage cuts minimising and explaining short, and writes what it
      * has. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { ROUNDS = 6 };
+static const int ROUNDS = 6;
 
 static double now(void) {
     struct timespec time;

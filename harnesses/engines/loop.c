@@ -190,7 +190,7 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     bool novel = rk_coverage_count() != blocks;
     /* The thorough run is a second one, so that what the library caches in the first takes no guarded slots.
      */
-    if (!stored && (novel || skip || hash / 7 % THOROUGH_EVERY == 0)) {
+    if (!stored && (novel || skip || loop->steps % THOROUGH_EVERY == 0)) {
         executor->settings.thorough = true;
         rk_execute(executor, &loop->arena, item, &(rk_outcome){0});
         executor->settings.thorough = false;
@@ -198,7 +198,7 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     if (skip)
         note_trial_passed(loop, skip, item);
 
-    bool kept = rk_show_outcome(board, item, &outcome) || (novel && !loop->burst->unguided);
+    bool kept = !loop->burst->unguided && (rk_show_outcome(board, item, &outcome) || novel);
     rk_show_novelty(board, hash, kept || stored);
     if (kept && !stored)
         write_case(loop, loop->burst->queue, "kept", item);
