@@ -3,6 +3,7 @@
 import shutil
 import statistics
 from collections import Counter
+from pathlib import Path
 
 from common import Json, Settings
 
@@ -21,11 +22,22 @@ OPERATORS = {
 }
 
 
-def blocks_of(settings: Settings, target: str, operator: str, seed: int, options: list[str]) -> set[int]:
+def fuzz(settings: Settings, target: str, operator: str, out: Path, *options: object) -> None:
+    settings.rankle("fuzz", operator, "--target", target, "--no-seeds", "--oracles", "none",
+                    "--time", 3 if settings.quick else 10, "--out", out, "--json", *options)
+
+
+def known_crashes(settings: Settings, target: str, operator: str) -> Path:
+    """A campaign with no corpus. Trials start from it, so that one which finds more is not charged the triage."""
     out = settings.folder()
-    settings.rankle("fuzz", operator, "--target", target, "--no-seeds", "--oracles", "none", "--seed", seed,
-                    "--time", 3 if settings.quick else 10, "--list-blocks", out / "blocks",
-                    "--out", out, "--json", *options)
+    fuzz(settings, target, operator, out, "--seed", 100)
+    shutil.rmtree(out / "corpus")
+    return out
+
+
+def blocks_of(settings: Settings, target: str, operator: str, start: Path, seed: int, options: list[str]) -> set[int]:
+    out = shutil.copytree(start, settings.folder(), dirs_exist_ok=True)
+    fuzz(settings, target, operator, out, "--seed", seed, "--list-blocks", out / "blocks", *options)
     blocks = set(map(hash, (out / "blocks").read_text().splitlines()))
     shutil.rmtree(out)
     return blocks
@@ -35,8 +47,10 @@ def compare(settings: Settings, target: str, handicap: str) -> Json:
     """A block is particular to an operator if fewer than a quarter of the operators reach it."""
     operators = OPERATORS[target.split("@")[0]][:: 4 if settings.quick else 1]
     trials = [(operator, seed, lamed) for operator in operators for seed in settings.seeds for lamed in (0, 1)]
+    starts = dict(zip(operators, settings.each(lambda name: known_crashes(settings, target, name), operators)))
     reached = dict(zip(trials, settings.each(
-        lambda trial: blocks_of(settings, target, trial[0], trial[1], [handicap] * trial[2]), trials)))
+        lambda trial: blocks_of(settings, target, trial[0], starts[trial[0]], trial[1], [handicap] * trial[2]),
+        trials)))
     users = Counter(block for operator in operators
                     for block in set().union(*(reached[trial] for trial in trials if trial[0] == operator)))
     common = {block for block, count in users.items() if count >= max(len(operators) / 4, 2)}

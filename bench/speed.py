@@ -55,7 +55,7 @@ def engines(settings: Settings) -> Json:
 
 def recovery(settings: Settings) -> Json:
     """An operator that crashes within its first cases, beside a healthy one of like cost. Triage counts."""
-    seconds, crashing, healthy = 10 if settings.quick else 30, "tf::LSTMBlockCell", "tf::GRUBlockCell"
+    seconds, crashing, healthy = 10 if settings.quick else 60, "tf::LSTMBlockCell", "tf::GRUBlockCell"
     trials: list[tuple[str, list[str]]] = [(crashing, []), (healthy, []), (crashing, ["--no-skips"])]
     rows = settings.each(
         lambda trial: settings.fuzz("tensorflow@2.19.1", seconds, trial[0], "--seed", 1, *trial[1])[trial[0]], trials)

@@ -60,7 +60,7 @@ static bool parse(request *asked, int *argc, char ***argv) {
         {"no-coverage", 0, 0, G_OPTION_ARG_NONE, &asked->no_coverage, "Set no breakpoints in the library",
          NULL},
         {"unguided", 0, 0, G_OPTION_ARG_NONE, &asked->unguided,
-         "Count the breakpoints' blocks, but do not steer by them", NULL},
+         "Count blocks, but steer neither by them nor by the library's messages", NULL},
         {"no-mutator", 0, 0, G_OPTION_ARG_NONE, &asked->byte_level, "Mutate bytes, not Cases", NULL},
         {"no-skips", 0, 0, G_OPTION_ARG_NONE, &asked->no_skips,
          "Run the cases that known crashes would take too", NULL},

@@ -1,4 +1,4 @@
-/* Changes to a case's attributes. */
+/* Changes to a case's attributes and opset. */
 #include "harnesses/generic/generate.h"
 #include "harnesses/mutations.h"
 
@@ -83,6 +83,13 @@ bool rk_redraw_attr(rk_draft *draft, const rk_subject *subject) {
     if (!schema || !schema->attr_count)
         return false;
     rk_generate_attr(draft, schema, &schema->attrs[rk_choose(draft->choices, schema->attr_count)]);
+    return true;
+}
+
+bool rk_change_opset(rk_draft *draft, const rk_subject *subject) {
+    if (subject->schema_count < 2)
+        return false;
+    draft->item->opset = subject->schemas[rk_choose(draft->choices, subject->schema_count)].opset;
     return true;
 }
 

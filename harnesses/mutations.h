@@ -6,6 +6,7 @@
 
 typedef enum rk_intent {
     RK_PRESENTING, /* the same call, with another layout or as part of a model */
+    RK_MODELLING,  /* only those of them that give the call a model of its own */
     RK_VARYING,    /* another call, which is likely to be valid if this one is */
     RK_BREAKING,   /* likely to break one rule */
 } rk_intent;
@@ -19,6 +20,7 @@ void rk_mutate_data(rk_draft *draft, const rk_subject *subject, rk_intent intent
 bool rk_nudge_attr(rk_draft *draft, const rk_subject *subject);
 bool rk_redraw_attr(rk_draft *draft, const rk_subject *subject);
 bool rk_break_attr(rk_draft *draft, const rk_subject *subject);
+bool rk_change_opset(rk_draft *draft, const rk_subject *subject);
 bool rk_resize_attr(rk_draft *draft, const rk_subject *subject);
 bool rk_drop_attr(rk_draft *draft, const rk_subject *subject);
 

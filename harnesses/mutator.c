@@ -4,14 +4,44 @@
 
 #include <string.h>
 
+static void store(rk_pooled *slot, rk_bytes accepted) {
+    memcpy(slot->bytes, accepted.data, accepted.size);
+    slot->size = accepted.size;
+}
+
 void rk_pool_offer(rk_pool *pool, rk_bytes accepted) {
     if (accepted.size > RK_POOL_BYTES)
         return;
     uint64_t turn = pool->offered++;
-    if (turn >= RK_POOL_CASES && turn % 5)
-        return;
-    memcpy(pool->cases[turn % RK_POOL_CASES].bytes, accepted.data, accepted.size);
-    pool->cases[turn % RK_POOL_CASES].size = accepted.size;
+    if (turn < RK_POOL_CASES || turn % 5 == 0)
+        store(&pool->recent[turn % RK_POOL_CASES], accepted);
+}
+
+void rk_pool_favour(rk_pool *pool, rk_bytes accepted) {
+    if (accepted.size <= RK_POOL_BYTES)
+        store(&pool->favoured[pool->favours++ % RK_FAVOURED_CASES], accepted);
+}
+
+void rk_pool_blame(rk_pool *pool) {
+    if (pool->in_hand)
+        pool->favoured[(pool->in_hand - 1) % RK_FAVOURED_CASES].size = 0;
+}
+
+static rk_bytes pick_recent(const rk_pool *pool, rk_choices *choices) {
+    const rk_pooled *slot =
+        &pool->recent[rk_choose(choices, pool->offered < RK_POOL_CASES ? pool->offered : RK_POOL_CASES)];
+    return (rk_bytes){slot->bytes, slot->size};
+}
+
+/* New code tends to lie beside the newest, so those get a share of their own. Empty for one that was blamed.
+ */
+static rk_bytes pick_favoured(rk_pool *pool, rk_choices *choices) {
+    enum { NEWEST = 12 };
+    uint64_t span = rk_choose(choices, 3) ? RK_FAVOURED_CASES : NEWEST;
+    uint64_t age = rk_choose(choices, pool->favours < span ? pool->favours : span);
+    pool->in_hand = (pool->favours - 1 - age) % RK_FAVOURED_CASES + 1;
+    const rk_pooled *slot = &pool->favoured[pool->in_hand - 1];
+    return (rk_bytes){slot->bytes, slot->size};
 }
 
 static void drop_model(rk_case *item) {
@@ -21,14 +51,14 @@ static void drop_model(rk_case *item) {
     item->static_shapes = item->unoptimized = false;
 }
 
-/* What belongs to one run of the parent is not inherited. Models of their own are slow, so few children keep
- * one. */
-static void start_child(rk_draft *draft) {
+/* What belongs to one run of the parent is not inherited. Models of their own are slow, so only one child in
+ * `rarity` keeps one. */
+static void start_child(rk_draft *draft, unsigned rarity) {
     rk_case *item = draft->item;
     item->expected = (rk_arrays){0};
     item->transformation_count = 0;
     item->threads = 0;
-    if (!rk_one_in(draft, 8))
+    if (!rk_one_in(draft, rarity))
         drop_model(item);
 }
 
@@ -37,24 +67,31 @@ static rk_case checked(rk_draft *draft, const rk_subject *subject) {
                                                      : rk_draw_case(draft->arena, subject, draft->choices);
 }
 
-rk_case rk_mutant(rk_arena *arena, const rk_subject *subject, const rk_pool *pool, rk_bytes parent,
-                  uint64_t seed) {
+rk_case rk_mutant(rk_arena *arena, const rk_subject *subject, rk_pool *pool, rk_bytes parent, uint64_t seed) {
     rk_choices choices = rk_choices_of_seed(seed);
     uint64_t source = rk_choose(&choices, 20), pooled = pool ? pool->offered : 0;
+    rk_bytes favoured = {0};
+    if (pool)
+        pool->in_hand = 0;
     if (source < (subject->described ? 12 : 6) || (source < 15 && !pooled))
         return rk_draw_case(arena, subject, &choices);
-    if (source < 15) {
-        size_t slot = rk_choose(&choices, pooled < RK_POOL_CASES ? pooled : RK_POOL_CASES);
-        parent = (rk_bytes){pool->cases[slot].bytes, pool->cases[slot].size};
-    }
+    if (pool && pool->favours && rk_choose(&choices, 3))
+        favoured = pick_favoured(pool, &choices);
+    bool is_favoured = favoured.size > 0;
+    if (is_favoured)
+        parent = favoured;
+    else if (source < 15)
+        parent = pick_recent(pool, &choices);
     rk_case item = rk_decode(arena, subject, parent);
     rk_draft draft = {.choices = &choices, .arena = arena, .item = &item};
-    start_child(&draft);
+    start_child(&draft, is_favoured ? 4 : 8);
     do
-        rk_mutate(&draft, subject, rk_one_in(&draft, 2) ? RK_BREAKING : RK_VARYING);
-    while (rk_one_in(&draft, 4));
+        rk_mutate(&draft, subject, rk_one_in(&draft, is_favoured ? 4 : 2) ? RK_BREAKING : RK_VARYING);
+    while (rk_one_in(&draft, is_favoured ? 3 : 4));
     if (rk_one_in(&draft, 8))
         rk_mutate(&draft, subject, RK_PRESENTING);
+    if (is_favoured && rk_one_in(&draft, 6))
+        rk_mutate(&draft, subject, RK_MODELLING);
     return checked(&draft, subject);
 }
 
@@ -85,7 +122,7 @@ rk_case rk_crossover(rk_arena *arena, const rk_subject *subject, rk_bytes first,
         rk_array cast = rk_array_cast(arena, given, own->dtype);
         *own = rk_one_in(&draft, 2) ? cast : rk_array_resized(arena, &cast, own->shape);
     }
-    start_child(&draft);
+    start_child(&draft, 8);
     return checked(&draft, subject);
 }
 

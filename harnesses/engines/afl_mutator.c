@@ -11,7 +11,7 @@
 
 typedef struct mutator {
     rk_subject subject;
-    const rk_pool *pool;
+    rk_pool *pool;
     rk_choices choices;
     rk_arena arena;
     uint8_t buffer[RK_LONGEST_INPUT];
@@ -26,9 +26,9 @@ EXPORT void *afl_custom_init(void *afl, unsigned seed) {
     const rk_operator *described = rk_operator_find(name);
     self.subject = described ? rk_subject_of(described) : (rk_subject){.op = name};
     self.choices = rk_choices_of_seed(seed);
-    const rk_board *board = getenv("RANKLE_BOARD")
-                                ? mmap(NULL, sizeof *board, PROT_READ, MAP_SHARED, RK_BOARD_FD, 0)
-                                : MAP_FAILED;
+    rk_board *board = getenv("RANKLE_BOARD")
+                          ? mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED, RK_BOARD_FD, 0)
+                          : MAP_FAILED;
     self.pool = board == MAP_FAILED ? NULL : &board->pool;
     return &self;
 }

@@ -30,7 +30,8 @@ typedef struct rk_board {
     rk_pool pool;
     uint64_t fatal[1024];   /* hashes of the inputs that a child died in */
     uint64_t reported[256]; /* hashes of the wrong results' signatures */
-    bool facts[4096];       /* how the library has treated cases so far */
+    uint32_t slow_cases;
+    bool facts[4096]; /* how the library has treated cases so far */
     uint32_t novel_count;
     struct {
         uint32_t hash, slot;

@@ -14,7 +14,8 @@
 #include <unistd.h>
 
 /* Fuzzing keeps to small cases, for speed. Triage replays what fails here under the full limits. */
-enum { CAP = 32 << 20, BUDGET = 1 << 20, MILLISECONDS = 100 };
+enum { CAP = 32 << 20, BUDGET = 1 << 20, MILLISECONDS = 100, SLOW_PARENT = 5000000 /* nanoseconds */ };
+enum { SLOW_CASES_TO_HURRY = 3, HURRIED_MILLISECONDS = 25 };
 /* One case in so many is checked thoroughly, and one skipped case in so many is let through. */
 enum { THOROUGH_EVERY = 32, TRIAL_EVERY = 8192, PASSES_TO_REPORT = 4, LOG_EVERY = 1024 };
 
@@ -51,7 +52,9 @@ rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__
 void rk_loop_enter(rk_loop *loop) {
     loop->host->executor.settings = (rk_checker_settings){.cap = CAP};
     loop->host->executor.budget = BUDGET;
-    rk_watchdog_start(MILLISECONDS);
+    /* An operator that is often slow would spend its turns waiting. */
+    bool is_often_slow = loop->host->board->slow_cases >= SLOW_CASES_TO_HURRY && !loop->burst->runs;
+    rk_watchdog_start(is_often_slow ? HURRIED_MILLISECONDS : MILLISECONDS);
 }
 
 bool rk_loop_is_over(const rk_loop *loop) {
@@ -190,9 +193,12 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     bool novel = rk_coverage_count() != blocks;
     /* The thorough run is a second one, so that what the library caches in the first takes no guarded slots.
      */
+    uint64_t cost = loop->last_call;
     if (!stored && (novel || skip || loop->steps % THOROUGH_EVERY == 0)) {
         executor->settings.thorough = true;
+        start = nanoseconds();
         rk_execute(executor, &loop->arena, item, &(rk_outcome){0});
+        cost = nanoseconds() - start;
         executor->settings.thorough = false;
     }
     if (skip)
@@ -204,7 +210,13 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
         write_case(loop, loop->burst->queue, "kept", item);
     if (outcome.status == RK_OK) {
         board->counts.accepted++;
-        rk_pool_offer(&board->pool, rk_looks_like_case(input) ? input : rk_case_pack(&loop->arena, item));
+        rk_bytes packed = rk_looks_like_case(input) ? input : rk_case_pack(&loop->arena, item);
+        /* The children of a slow case are slow too. A fixed number of runs must not depend on the clock. */
+        bool is_quick = loop->burst->runs || cost < SLOW_PARENT || (novel && stored);
+        if (is_quick)
+            rk_pool_offer(&board->pool, packed);
+        if (is_quick && !loop->burst->unguided && (novel || stored))
+            rk_pool_favour(&board->pool, packed);
         if (loop->oracles)
             consult_oracles(loop, item, &outcome, novel);
     }
@@ -233,6 +245,8 @@ void rk_loop_note_end(rk_loop *loop) {
         rk_case item = rk_decode(&loop->arena, &loop->subject, input);
         report(loop, slow ? "slow" : "died", &item);
         board->counts.deaths++;
+        board->slow_cases += slow;
+        rk_pool_blame(&board->pool);
     }
     board->size = 0;
     rk_arena_free(&loop->arena);
