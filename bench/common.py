@@ -27,6 +27,7 @@ class Settings:
     known_bugs: Optional[Path]
     baseline: Optional[Path]
     keep: Optional[Path]
+    sweep_seconds: int
 
     @property
     def seeds(self) -> list[int]:

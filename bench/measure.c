@@ -1,8 +1,9 @@
 /* Measurements that need a worker but no campaign.
  *
- *   rankle-measure speed TARGET SECONDS FOLDER   tiny cases of `min` a second, through libFuzzer and the
- * whole harness but the mutator, with coverage and without rankle-measure same TARGET CASES THREADS whether
- * coverage changes any status or output
+ * rankle-measure speed TARGET SECONDS FOLDER
+ *   Tiny cases of `min` a second, with coverage and without, through libFuzzer and all but the mutator.
+ * rankle-measure same TARGET CASES THREADS
+ *   Whether coverage changes any status or output.
  */
 #include "cli/commands.h"
 #include "cli/corpus.h"

@@ -32,6 +32,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=ROOT / "build" / "results",
                         help="parts that are not run keep the results that this folder has")
     parser.add_argument("--keep", type=Path, help="a folder in which the sweep leaves its campaigns")
+    parser.add_argument("--sweep-seconds", type=int, help="for each library; default 900, or 60 with --quick")
     given = parser.parse_args()
     if unknown := set(given.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")
@@ -41,7 +42,8 @@ def main() -> None:
     results = read_json(path) if path.exists() else {}
     with tempfile.TemporaryDirectory() as work:
         settings = Settings(given.build.resolve(), Path(work), given.quick, given.cores,
-                            given.library or LIBRARIES, given.known_bugs, given.baseline, given.keep)
+                            given.library or LIBRARIES, given.known_bugs, given.baseline, given.keep,
+                            given.sweep_seconds or (60 if given.quick else 900))
         for name in given.parts or PARTS:
             results[name] = PARTS[name](settings)
             print(name, json.dumps(results[name]), flush=True)
