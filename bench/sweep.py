@@ -31,7 +31,8 @@ def beside_baseline(settings: Settings, target: str, seconds: int) -> Json:
     # An operator that the baseline crashed did not use all of its time, so its rate is not known.
     speedups = [rate(ours[name]) / max(baseline[name]["calls"] * len(baseline) / seconds, 1)
                 for name in shared if name not in crashed]
-    return {"seconds": seconds, "operators": len(ours), "with_a_case_accepted": sum(row["accepted"] > 0 for row in ours.values()),
+    return {"seconds": seconds, "operators": len(ours),
+            "with_a_case_accepted": sum(row["accepted"] > 0 for row in ours.values()),
             "findings": len(summary["findings"]), "replay": len(failing), "fatal_that_replay": len(replayed),
             "reproduced": sum(finding["reproduced"] for finding in summary["findings"]),
             "shared_operators": len(shared), "rankle_crashed": len(found), "baseline_crashed": len(crashed),
