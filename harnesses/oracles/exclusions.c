@@ -103,7 +103,7 @@ static const rk_exclusion table[] = {
     {"the interpolation is none of those documented", UNASKED, "tensorflow", "ImageProjectiveTransform*",
      .applies = has_unknown_interpolation},
     {"libraries keep extents in 32 bits, or scale them as float32", VALUES, .operators = "*",
-     .applies = rk_has_vast_emptiness},
+     .applies = rk_has_vast_extents},
 
     /* Elementwise operators leave out just the elements that this touches, in their bounds. */
     {"a denormal may be read as zero, which changes a rank or a product", VALUES,

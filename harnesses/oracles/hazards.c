@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { VAST = 1 << 24 };
+
 static const rk_case *native_of(const rk_trial *trial) {
     return &trial->outcome->lowered.native;
 }
@@ -72,13 +74,33 @@ bool rk_has_ties(const rk_trial *trial) {
     return false;
 }
 
-bool rk_has_vast_emptiness(const rk_trial *trial) {
+static bool is_vast_and_empty(const rk_array *array) {
+    for (int axis = 0; axis < array->shape.rank; axis++)
+        if (array->shape.dims[axis] > VAST && rk_array_count(array) == 0)
+            return true;
+    return false;
+}
+
+static bool has_vast_window(const rk_case *item) {
+    static const char *const names[] = {"strides", "dilations", "pads", "kernel_shape"};
+    for (size_t k = 0; k < RK_COUNT(names); k++) {
+        const rk_attr *attr = rk_case_attr(item, names[k]);
+        for (size_t i = 0; attr && attr->kind == RK_ATTR_INT && i < attr->count; i++)
+            if (attr->ints[i] > VAST)
+                return true;
+    }
+    return false;
+}
+
+bool rk_has_vast_extents(const rk_trial *trial) {
     rk_array *arrays[RK_MAX_INPUTS];
     for (size_t k = 0, count = rk_case_arrays(native_of(trial), arrays); k < count; k++)
-        for (int axis = 0; axis < arrays[k]->shape.rank; axis++)
-            if (arrays[k]->shape.dims[axis] > 1 << 24 && rk_array_count(arrays[k]) == 0)
-                return true;
-    return false;
+        if (is_vast_and_empty(arrays[k]))
+            return true;
+    for (size_t k = 0; trial->shown.described && k < trial->shown.reference.count; k++)
+        if (is_vast_and_empty(&trial->shown.reference.items[k]))
+            return true;
+    return has_vast_window(&trial->shown.item);
 }
 
 bool rk_is_written(const rk_schema *schema, size_t input) {

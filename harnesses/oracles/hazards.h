@@ -10,8 +10,8 @@ bool rk_has_denormals(const rk_trial *trial);
 bool rk_has_extremes(const rk_trial *trial);
 /* A NaN, or two equal values in one input. */
 bool rk_has_ties(const rk_trial *trial);
-/* An empty input with an extent that a float32 cannot hold. */
-bool rk_has_vast_emptiness(const rk_trial *trial);
+/* An empty input or result, or a window, with an extent that a float32 cannot hold. */
+bool rk_has_vast_extents(const rk_trial *trial);
 bool rk_writes_to_overlap(const rk_trial *trial);
 
 /* Whether the operator writes to that input. `schema` may be NULL. */

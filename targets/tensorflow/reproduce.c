@@ -37,6 +37,8 @@ static void write_tensor(FILE *out, const DLTensor *from) {
     bool bare = uniform && !(rk_dtype_in(tensor.dtype, RK_FLOATS | RK_COMPLEX) &&
                              signbit(rk_load(tensor.dtype, tensor.data, 0).real) &&
                              rk_load(tensor.dtype, tensor.data, 0).real == 0);
+    /* A bare number that is only reshaped stays inside its tensor's header, where no checker sees past it. */
+    bare &= tensor.shape.rank == 0 || rk_shape_count(&tensor.shape) > 1;
     fputs(bare ? "tf.constant(" : "tf.constant([", out);
     if (uniform)
         rk_write_element(out, RK_PYTHON, &tensor, 0);

@@ -147,6 +147,17 @@ static void no_oracle_goes_round_the_gate(void **state) {
                  "bare::ArgMax transform integer value");
 }
 
+static void vast_windows_are_not_compared(void **state) {
+    (void)state;
+    assert_flags(RK_ORACLE_REFERENCE, adds_one,
+                 CALL("onnx::MaxPool", FLOATS("1,1,1", "1"), ",'attrs':{'kernel_shape':[1],'strides':[2]}"),
+                 "onnx::MaxPool reference float value");
+    assert_passes(
+        RK_ORACLE_REFERENCE, adds_one,
+        CALL("onnx::MaxPool", FLOATS("1,1,1", "1"), ",'attrs':{'kernel_shape':[1],'strides':[2147483647]}"),
+        false);
+}
+
 static void transform_needs_no_reference(void **state) {
     (void)state;
     const char *bare = CALL("bare::Exp", FLOATS("2", "1,2"), THREADED);
@@ -219,6 +230,7 @@ int main(void) {
         cmocka_unit_test(what_a_function_body_gives_is_no_finding),
         cmocka_unit_test(a_denormal_may_be_read_as_zero),
         cmocka_unit_test(no_oracle_goes_round_the_gate),
+        cmocka_unit_test(vast_windows_are_not_compared),
         cmocka_unit_test(transform_needs_no_reference),
         cmocka_unit_test(a_step_in_the_function_is_no_finding),
         cmocka_unit_test(poison_shows_an_unwritten_result),
