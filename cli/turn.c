@@ -118,11 +118,15 @@ static bool triage_file(rk_turn *turn, const char *path, rk_event event, GError 
     rk_triaged triaged;
     if (!rk_read_case(&arena, path, &item, NULL))
         return true;
+    gint64 start = g_get_monotonic_time();
     if (!rk_triage_case(turn->job->bench, turn->name, &item, event, &triaged, error))
         return false;
     g_debug("%s: %s: %s", turn->name, path, triaged.line.text);
     if (triaged.result != RK_NEW_FINDING)
         return true;
+    /* Showing a hang takes longer than a turn, and has a ration of its own. */
+    if (event == RK_EVENT_SLOW)
+        turn->opened += g_get_monotonic_time() - start;
     turn->findings++;
     rk_campaign_tell(campaign, "found in %s%s: %s", turn->name, triaged.suppressed ? " (suppressed)" : "",
                      triaged.line.text);

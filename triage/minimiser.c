@@ -160,12 +160,12 @@ static void run_passes(rk_shrinker *shrinker) {
         void (*run)(rk_shrinker *);
         bool only_fine;
     } passes[] = {
-        {drop_manners, false},       {rk_shrink_all_values, false}, {rk_shrink_all_sizes, false},
-        {drop_inputs, false},        {shorten_lists, false},        {drop_attrs, false},
-        {rk_shrink_to_fills, false}, {rk_shrink_all_sizes, false},  {rk_shrink_linked_sizes, false},
-        {rk_shrink_ranks, false},    {rk_shrink_each_size, false},  {rk_shrink_shape_tensors, true},
-        {rk_shrink_dtypes, true},    {drop_each_manner, true},      {rk_shrink_each_value, true},
-        {rk_shrink_to_empty, true},
+        {drop_manners, false},       {rk_shrink_all_values, false},  {rk_shrink_all_sizes, false},
+        {drop_inputs, false},        {shorten_lists, false},         {drop_attrs, false},
+        {rk_shrink_to_fills, false}, {rk_shrink_all_sizes, false},   {rk_shrink_linked_sizes, false},
+        {rk_shrink_ranks, false},    {rk_shrink_each_size, false},   {rk_shrink_shape_tensors, true},
+        {rk_shrink_dtypes, true},    {drop_each_manner, true},       {rk_shrink_each_value, true},
+        {rk_shrink_to_empty, true},  {rk_shrink_to_products, false},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(passes) && !rk_trials_spent(shrinker->trials); i++)
         if (shrinker->fine || !passes[i].only_fine)

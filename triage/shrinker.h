@@ -32,6 +32,8 @@ void rk_shrink_to_empty(rk_shrinker *shrinker);
 void rk_shrink_all_values(rk_shrinker *shrinker);
 void rk_shrink_to_fills(rk_shrinker *shrinker);
 void rk_shrink_each_value(rk_shrinker *shrinker);
+/* Where sizes are kept, a list of them may still become their product. */
+void rk_shrink_to_products(rk_shrinker *shrinker);
 void rk_shrink_dtypes(rk_shrinker *shrinker);
 
 #endif

@@ -118,6 +118,9 @@ static const rk_exclusion table[] = {
     {"the spec gives fmod to floats, so integers may pass through a double", VALUES, "onnxruntime", "Mod",
      .applies = is_wide_integer_fmod},
 
+    {"TensorFlow keeps a sum in half precision, and promises no better", VALUES, "tensorflow", "Sum Mean",
+     .applies = takes_halves},
+
     /* What a description would know, and a schema does not tell. */
     {"a description's traits hold only for the cases that its kernel takes", RK_ORACLE_TRANSFORM,
      .operators = "*", .applies = relies_on_traits, true},
