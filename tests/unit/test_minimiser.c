@@ -158,6 +158,18 @@ static void kept_sizes_are_not_walked_down(void **state) {
     assert_meets("value(0) == 11", &walked);
 }
 
+static void a_list_of_kept_sizes_becomes_its_product(void **state) {
+    (void)state;
+    RK_SCOPED_ARENA(arena);
+    injected target = {.fault =
+                           "value(0, 0) == 5 and value(0, 1) == 6 and value(0, 2) == 7 or value(0) == 210"};
+    rk_case item =
+        json_case(&arena, "{'op': 'onnx::ConstantOfShape', 'inputs': ["
+                          "{'dtype': 'int64', 'shape': [3], 'values': [5, 6, 7], 'constant': true}]}");
+    rk_case minimal = minimised(&arena, &target, &item, true);
+    assert_meets("count(0) == 1 and value(0) == 210", &minimal);
+}
+
 static void the_budget_holds(void **state) {
     (void)state;
     RK_SCOPED_ARENA(arena);
@@ -206,6 +218,7 @@ int main(void) {
         cmocka_unit_test(sums_and_multiples_shrink_together),
         cmocka_unit_test(shape_tensors_and_permutations_follow),
         cmocka_unit_test(kept_sizes_are_not_walked_down),
+        cmocka_unit_test(a_list_of_kept_sizes_becomes_its_product),
         cmocka_unit_test(the_budget_holds),
         cmocka_unit_test(any_case_can_be_minimised_and_explained),
     };
