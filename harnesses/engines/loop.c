@@ -162,6 +162,14 @@ static void note_trial_passed(rk_loop *loop, rk_skip *skip, const rk_case *item)
     skip->until_trial = skip->passes < 7 ? TRIAL_EVERY >> (2 * skip->passes) : 0;
 }
 
+static void offer_as_parent(rk_loop *loop, rk_bytes input, const rk_case *item, bool has_merit) {
+    rk_pool *pool = &loop->host->board->pool;
+    rk_bytes packed = rk_looks_like_case(input) ? input : rk_case_pack(&loop->arena, item);
+    rk_pool_offer(pool, packed);
+    if (has_merit && !loop->burst->unguided)
+        rk_pool_favour(pool, packed);
+}
+
 void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool stored) {
     rk_board *board = loop->host->board;
     rk_executor *executor = &loop->host->executor;
@@ -210,13 +218,9 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
         write_case(loop, loop->burst->queue, "kept", item);
     if (outcome.status == RK_OK) {
         board->counts.accepted++;
-        rk_bytes packed = rk_looks_like_case(input) ? input : rk_case_pack(&loop->arena, item);
         /* The children of a slow case are slow too. A fixed number of runs must not depend on the clock. */
-        bool is_quick = loop->burst->runs || cost < SLOW_PARENT || (novel && stored);
-        if (is_quick)
-            rk_pool_offer(&board->pool, packed);
-        if (is_quick && !loop->burst->unguided && (novel || stored))
-            rk_pool_favour(&board->pool, packed);
+        if (loop->burst->runs || cost < SLOW_PARENT || (novel && stored))
+            offer_as_parent(loop, input, item, novel || stored);
         if (loop->oracles)
             consult_oracles(loop, item, &outcome, novel);
     }

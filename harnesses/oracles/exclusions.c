@@ -118,6 +118,7 @@ static const rk_exclusion table[] = {
     {"the spec gives fmod to floats, so integers may pass through a double", VALUES, "onnxruntime", "Mod",
      .applies = is_wide_integer_fmod},
 
+    /* Where another library is silent. */
     {"TensorFlow keeps a sum in half precision, and promises no better", VALUES, "tensorflow", "Sum Mean",
      .applies = takes_halves},
 

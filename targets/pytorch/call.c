@@ -76,8 +76,12 @@ static rk_status bind_attr(const rk_torch_parameter *parameter, const rk_attr *a
     if (!attr_fits(parameter, attr))
         return REFUSE("'%s', of type %s, cannot take that value", parameter->name, parameter->type_name);
     value->attr = attr;
-    if (attr->kind != RK_ATTR_STRING || parameter->type < RK_TORCH_DTYPE)
+    if (attr->kind == RK_ATTR_NONE || parameter->type < RK_TORCH_DTYPE)
         return RK_OK;
+    if (attr->kind == RK_ATTR_INT) {
+        value->number = attr->ints[0];
+        return RK_OK;
+    }
     const char *name = attr->strings[0];
     if (parameter->type == RK_TORCH_DTYPE) {
         rk_dtype dtype = rk_dtype_parse(name);

@@ -233,14 +233,13 @@ IValue make_attr(const rk_torch_parameter &parameter, const rk_attr &attr, int64
         return std::string(attr.strings[0]);
     case RK_TORCH_DTYPE:
         if (attr.kind == RK_ATTR_INT)
-            return make_enumeration(attr.ints[0], static_cast<int64_t>(ScalarType::Undefined), "ScalarType");
+            return make_enumeration(number, static_cast<int64_t>(ScalarType::Undefined), "ScalarType");
         return scalar_type(static_cast<rk_dtype>(number));
     case RK_TORCH_LAYOUT:
-        return make_enumeration(attr.kind == RK_ATTR_INT ? attr.ints[0] : number,
-                                static_cast<int64_t>(c10::Layout::NumOptions), "Layout");
+        return make_enumeration(number, static_cast<int64_t>(c10::Layout::NumOptions), "Layout");
     case RK_TORCH_MEMORY_FORMAT:
-        return make_enumeration(attr.kind == RK_ATTR_INT ? attr.ints[0] : number,
-                                static_cast<int64_t>(c10::MemoryFormat::ChannelsLast3d) + 1, "MemoryFormat");
+        return make_enumeration(number, static_cast<int64_t>(c10::MemoryFormat::ChannelsLast3d) + 1,
+                                "MemoryFormat");
     default:
         return {};
     }

@@ -44,7 +44,7 @@ typedef struct rk_torch_operator {
 typedef struct rk_torch_value {
     const rk_argument *input;
     const rk_attr *attr;
-    int64_t number; /* of a named layout or memory format; the rk_dtype of a named dtype */
+    int64_t number; /* of an enumeration; for a dtype that is given by name, its rk_dtype */
 } rk_torch_value;
 
 const char *rk_torch_version(void);
