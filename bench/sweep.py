@@ -36,7 +36,8 @@ def beside_baseline(settings: Settings, target: str, seconds: int) -> Json:
             "findings": len(summary["findings"]), "replay": len(failing), "fatal_that_replay": len(replayed),
             "reproduced": sum(finding["reproduced"] for finding in summary["findings"]),
             "shared_operators": len(shared), "rankle_crashed": len(found), "baseline_crashed": len(crashed),
-            "both_crashed": len(found & crashed), "median_speedup": round(statistics.median(speedups), 1)}
+            "both_crashed": len(found & crashed),
+            "median_speedup": round(statistics.median(speedups), 1) if speedups else None}
 
 
 def measure(settings: Settings) -> Json:
