@@ -15,17 +15,25 @@ static bool is_unchanged(rk_shrinker *shrinker) {
     return draft.size == best.size && memcmp(draft.data, best.data, best.size) == 0;
 }
 
-bool rk_shrinker_offer(rk_shrinker *shrinker) {
+static rk_trial try_draft(rk_shrinker *shrinker) {
     const rk_case *draft = &shrinker->draft;
     if (rk_trials_spent(shrinker->trials) || rk_case_check(draft, NULL) != RK_OK ||
-        rk_case_elements(draft) > rk_case_elements(&shrinker->best) || is_unchanged(shrinker) ||
-        (shrinker->options->admits && !shrinker->options->admits(draft)))
-        return false;
+        rk_case_elements(draft) > rk_case_elements(&shrinker->best) || is_unchanged(shrinker))
+        return RK_UNTRIED;
+    if (shrinker->options->admits && !shrinker->options->admits(draft))
+        return RK_REFUSED;
+    return rk_try(shrinker->trials, draft);
+}
+
+bool rk_shrinker_offer(rk_shrinker *shrinker) {
+    rk_trial trial = try_draft(shrinker);
+    if (trial == RK_REFUSED && rk_shrinker_follow_totals(shrinker))
+        trial = try_draft(shrinker);
     /* A failure in the cache was the best case once: to go back to it would be to go in circles. */
-    if (rk_try(shrinker->trials, draft) != RK_FAILS_ALIKE || shrinker->trials->was_cached)
+    if (trial != RK_FAILS_ALIKE || shrinker->trials->was_cached)
         return false;
     rk_arena kept = {0};
-    shrinker->best = rk_case_clone(&kept, draft);
+    shrinker->best = rk_case_clone(&kept, &shrinker->draft);
     rk_arena_free(&shrinker->kept);
     shrinker->kept = kept;
     shrinker->adopted++;

@@ -142,32 +142,6 @@ void rk_shrink_to_empty(rk_shrinker *shrinker) {
                 offer_empty(shrinker, field, axis, sum_axis);
 }
 
-/* A tensor that holds a shape asks for as many elements with its last items multiplied into one. */
-static bool offer_folded(rk_shrinker *shrinker, size_t field, int64_t length) {
-    rk_array list = rk_field_get(&shrinker->best, field);
-    int64_t values[RK_MAX_RANK];
-    for (int64_t i = 0; i < list.shape.dims[0]; i++)
-        if (i < length)
-            values[i] = rk_array_int(&list, i);
-        else if (__builtin_mul_overflow(values[length - 1], rk_array_int(&list, i), &values[length - 1]))
-            return false;
-    rk_case *draft = rk_shrinker_draft(shrinker);
-    rk_array folded = rk_array_of_ints(&shrinker->scratch, list.dtype, RK_SHAPE(length), values);
-    folded.constant = list.constant;
-    rk_field_set(&shrinker->scratch, draft, field, folded);
-    return rk_shrinker_offer(shrinker);
-}
-
-void rk_shrink_shape_tensors(rk_shrinker *shrinker) {
-    for (size_t field = 0; field < rk_case_tensor_count(&shrinker->best); field++) {
-        rk_array list = rk_field_get(&shrinker->best, field);
-        if (rk_dtype_in(list.dtype, RK_INDICES) && list.shape.rank == 1 && list.shape.dims[0] <= RK_MAX_RANK)
-            for (int64_t length = 1; length < MIN(list.shape.dims[0], 4); length++)
-                if (offer_folded(shrinker, field, length))
-                    break;
-    }
-}
-
 static bool is_permutation(const rk_array *list, int rank) {
     unsigned seen = 0;
     for (int i = 0; i < rank; i++)
@@ -218,13 +192,16 @@ static int greatest_rank(const rk_case *item) {
     return rank;
 }
 
-/* Where only the number of elements matters, no one axis of several can be cut without losing too many. */
+/* Where only the number of elements matters, no one axis of several can be cut without losing too many. A
+ * strided tensor becomes every other element of a row. */
 static void offer_flat(rk_shrinker *shrinker) {
     rk_case *draft = rk_shrinker_draft(shrinker);
     for (size_t field = 0; field < rk_case_tensor_count(draft); field++) {
         rk_array array = rk_field_get(draft, field);
-        if (array.shape.rank > 1 && !array.has_strides && rk_array_count(&array) > 1)
-            array.shape = RK_SHAPE(rk_array_count(&array));
+        if (array.shape.rank < 2 || rk_array_count(&array) < 2)
+            continue;
+        array.shape = RK_SHAPE(rk_array_count(&array));
+        array.strides[0] = array.has_strides ? 2 : 0;
         rk_field_set(&shrinker->scratch, draft, field, array);
     }
     rk_shrinker_offer(shrinker);

@@ -124,24 +124,6 @@ void rk_shrink_each_value(rk_shrinker *shrinker) {
     }
 }
 
-void rk_shrink_to_products(rk_shrinker *shrinker) {
-    for (size_t field = 0; shrinker->options->keeps_sizes && field < rk_case_tensor_count(&shrinker->best);
-         field++) {
-        rk_array list = rk_field_get(&shrinker->best, field);
-        int64_t product = 1;
-        bool fits = rk_dtype_in(list.dtype, RK_INDICES) && list.shape.rank == 1 && list.shape.dims[0] > 1;
-        for (int64_t i = 0; fits && i < list.shape.dims[0]; i++)
-            fits = !__builtin_mul_overflow(product, rk_array_int(&list, i), &product);
-        if (!fits)
-            continue;
-        rk_case *draft = rk_shrinker_draft(shrinker);
-        rk_array single = rk_array_of_ints(&shrinker->scratch, list.dtype, RK_SHAPE(1), &product);
-        single.constant = list.constant;
-        rk_field_set(&shrinker->scratch, draft, field, single);
-        rk_shrinker_offer(shrinker);
-    }
-}
-
 /* The first input is data, though its dtype may be that of the indices. */
 static void offer_float_data(rk_shrinker *shrinker) {
     rk_case *draft = rk_shrinker_draft(shrinker);

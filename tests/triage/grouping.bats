@@ -28,3 +28,10 @@ load ../cli/findings
         "needs float16, and input 1 broadcast on its last axis; values don't matter" ]
     run -0 rankle run out/findings/*/passing.json --target "$(plugin min-broadcast-overrun)"
 }
+
+@test "a strided tensor shrinks together with the shape that is asked for" {
+    jq -n '{op: "onnx::Reshape", opset: 14, inputs: [{dtype: "float32", shape: [31, 2, 2], fill: 1, strides: [12, 6, 3]},
+        {dtype: "int64", shape: [2], values: [62, 2]}]}' >large.json
+    run -1 rankle triage large.json --target "$(plugin reshape-stride-overrun)" --out out
+    holds '.inputs | map(.shape) == [[2], [1]] and .[0].strides == [2]' out/findings/*/case.json
+}

@@ -147,6 +147,40 @@ static void shape_tensors_and_permutations_follow(void **state) {
     assert_meets("rank(0) == 2 and count(0) == 1", &minimal);
 }
 
+static rk_case strided_reshape(rk_arena *arena, const char *shape) {
+    return json_case(arena,
+                     "{'op': 'onnx::Reshape', 'opset': 14, 'inputs': ["
+                     "{'dtype': 'int8', 'shape': [31, 6, 10], 'fill': 2, 'strides': [180, 30, 3]},"
+                     "{'dtype': 'int64', 'shape': [3], 'values': [%s]}]}",
+                     shape);
+}
+
+static void a_shape_follows_the_count_that_it_regroups(void **state) {
+    (void)state;
+    static const char *const shapes[] = {"4, 93, 5", "12, -1, 5", "0, 4, 15"};
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        RK_SCOPED_ARENA(arena);
+        rk_case item = strided_reshape(&arena, shapes[i]);
+        rk_case minimal =
+            minimised(&arena, &(injected){.fault = "strided(0) == 1 and count(0) > 1"}, &item, false);
+        assert_meets("count(0) == 2 and count(1) == 1", &minimal);
+        minimal =
+            minimised(&arena, &(injected){.fault = "strided(0) == 1 and count(0) > 22 and count(1) == 3"},
+                      &item, false);
+        assert_meets("count(0) == 23", &minimal);
+    }
+}
+
+static void lengths_follow_the_size_that_they_add_up_to(void **state) {
+    (void)state;
+    RK_SCOPED_ARENA(arena);
+    rk_case item = json_case(&arena, "{'op': 'onnx::Split', 'opset': 18, 'attrs': {'axis': 1}, 'inputs': ["
+                                     "{'dtype': 'int8', 'shape': [5, 97], 'fill': 2},"
+                                     "{'dtype': 'int64', 'shape': [3], 'values': [23, 41, 33]}]}");
+    rk_case minimal = minimised(&arena, &(injected){.fault = "count(1) == 3 and least(1) > 0"}, &item, false);
+    assert_meets("count(0) == 3", &minimal);
+}
+
 static void kept_sizes_are_not_walked_down(void **state) {
     (void)state;
     RK_SCOPED_ARENA(arena);
@@ -217,6 +251,8 @@ int main(void) {
         cmocka_unit_test(it_does_not_slide_to_another_fault),
         cmocka_unit_test(sums_and_multiples_shrink_together),
         cmocka_unit_test(shape_tensors_and_permutations_follow),
+        cmocka_unit_test(a_shape_follows_the_count_that_it_regroups),
+        cmocka_unit_test(lengths_follow_the_size_that_they_add_up_to),
         cmocka_unit_test(kept_sizes_are_not_walked_down),
         cmocka_unit_test(a_list_of_kept_sizes_becomes_its_product),
         cmocka_unit_test(the_budget_holds),
