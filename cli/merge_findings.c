@@ -7,7 +7,8 @@
 typedef struct copy {
     rk_finding *finding;
     bool is_output;
-    char *rank; /* the least is best */
+    bool was_read_there; /* the output's own copy was read, whether or not it is the best */
+    char *rank;          /* the least is best */
 } copy;
 
 static void copy_free(void *pointer) {
@@ -50,6 +51,7 @@ static void add_copy(GHashTable *best, copy *offered) {
         held->finding->id = g_strdup(offered->finding->id);
     }
     rk_finding_join(held->finding, offered->finding);
+    held->was_read_there |= offered->was_read_there;
     copy_free(offered);
     g_free(id);
 }
@@ -58,7 +60,8 @@ static void add_campaign(rk_merge *merge, GHashTable *best, const char *campaign
     g_autoptr(GPtrArray) findings = rk_findings_load_counting(campaign, &merge->unreadable);
     for (guint i = 0; i < findings->len; i++) {
         g_autoptr(GError) error = NULL;
-        copy offered = {findings->pdata[i], campaign == merge->out, rank_of(findings->pdata[i], &error)};
+        bool is_output = campaign == merge->out;
+        copy offered = {findings->pdata[i], is_output, is_output, rank_of(findings->pdata[i], &error)};
         if (!offered.rank) {
             merge->unreadable++;
             rk_complain("left out: %s", error->message);
@@ -101,6 +104,10 @@ bool rk_merge_findings(rk_merge *merge, GError **error) {
     g_hash_table_iter_init(&each, best);
     for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
         const copy *chosen = value;
+        /* A folder that could not be read may be of a later format, or hold its user's edits. */
+        g_autofree char *folder = rk_finding_path(chosen->finding, merge->out, NULL);
+        if (!chosen->was_read_there && g_file_test(folder, G_FILE_TEST_IS_DIR))
+            continue;
         if (!(chosen->is_output ? rk_finding_update : copy_folder)(chosen->finding, merge->out, error) ||
             !rk_issue_update(chosen->finding, merge->out, error))
             return false;

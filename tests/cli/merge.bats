@@ -69,6 +69,17 @@ total() {
     [ "$(fingerprint a)" = "$before" ]
 }
 
+@test "a finding of the output that cannot be read is not written over" {
+    found "$overrun" a
+    rankle merge a --out all
+    sed -i 's/"version": 1/"version": 2/' all/findings/*/finding.json
+    echo 'My own note.' | tee -a all/findings/*/issue.md
+    before=$(fingerprint all/findings)
+    run -2 rankle merge a --out all
+    [[ $output == *"not a finding of version 1"* ]]
+    [ "$(fingerprint all/findings)" = "$before" ]
+}
+
 @test "a folder that is no campaign, or an output in use, is refused" {
     found "$overrun" a
     run -2 rankle merge a
