@@ -1,7 +1,5 @@
 #include "tests/oracles/rig.h"
 
-#include "case/json.h"
-
 #include <stdio.h>
 #include <string.h>
 
@@ -73,17 +71,6 @@ rk_executor open_rig(rk_arena *arena, unsigned abilities, injection fault) {
     rig.fault = fault;
     return (rk_executor){
         .catalog = rk_catalog_open(arena, &rig.plugin), .probes = &probes, .budget = 1 << 22};
-}
-
-rk_case read_case(rk_arena *arena, const char *text) {
-    char *json = rk_arena_string(arena, text);
-    for (char *quote = strchr(json, '\''); quote; quote = strchr(quote, '\''))
-        *quote = '"';
-    rk_case item;
-    rk_message message;
-    if (rk_case_read_json(arena, (rk_bytes){(const uint8_t *)json, strlen(json)}, &item, &message) != RK_OK)
-        fail_msg("%s: %s", json, message.text);
-    return item;
 }
 
 rk_judgement judge_case(const rk_judge *judge, rk_arena *arena, const rk_case *item) {

@@ -3,7 +3,7 @@
 #define RK_TESTS_ORACLES_RIG_H
 
 #include "harnesses/oracles/judge.h"
-#include "tests/unit/check.h"
+#include "tests/unit/json_case.h"
 
 /* Edits the first result, which is dense. `poison` is the checker's for this call. */
 typedef void (*injection)(const rk_request *request, rk_tensor *result, uint8_t poison);
@@ -12,8 +12,6 @@ typedef void (*injection)(const rk_request *request, rk_tensor *result, uint8_t 
  * which nothing describes. `fault` may be NULL. Each call replaces the rig before it. */
 rk_executor open_rig(rk_arena *arena, unsigned abilities, injection fault);
 
-/* From JSON that is written with single quotes. */
-rk_case read_case(rk_arena *arena, const char *text);
 /* Runs the case, which the plug-in must accept, and judges it. */
 rk_judgement judge_case(const rk_judge *judge, rk_arena *arena, const rk_case *item);
 

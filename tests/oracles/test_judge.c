@@ -1,4 +1,5 @@
 /* Each oracle against injected faults, and against differences that are no faults. */
+#include "harnesses/oracles/comparable.h"
 #include "tests/oracles/rig.h"
 
 #include <math.h>
@@ -38,7 +39,7 @@ INJECTION(drifts, put(result, 0, ++calls))
 
 static rk_judgement judged(rk_arena *arena, unsigned oracles, injection fault, const char *text) {
     rk_executor executor = open_rig(arena, RK_TAKES_THREADS, fault);
-    rk_case item = read_case(arena, text);
+    rk_case item = json_case(arena, "%s", text);
     return judge_case(&(rk_judge){.executor = &executor, .oracles = oracles}, arena, &item);
 }
 
@@ -134,6 +135,30 @@ static void a_denormal_may_be_read_as_zero(void **state) {
                  "onnx::ArgMax reference integer value");
 }
 
+/* Whether the gate lets `oracle` judge a valid call of `op`, on a plug-in of that name. */
+static bool is_admitted(const char *target, const char *op, const char *dtype, unsigned oracle) {
+    RK_SCOPED_ARENA(arena);
+    rk_executor executor = {.catalog.plugin = &(rk_plugin){.name = target}};
+    rk_case item = json_case(&arena, CALL("%s", "{'dtype':'%s','shape':[2100],'fill':1}", ""), op, dtype);
+    rk_outcome outcome = {.lowered.native = item};
+    rk_trial trial = {.executor = &executor,
+                      .arena = &arena,
+                      .item = &item,
+                      .shown = {.item = item, .described = rk_operator_find("reduce_sum")},
+                      .outcome = &outcome};
+    return rk_comparable(&trial, oracle);
+}
+
+static void only_tensorflow_may_sum_in_half_precision(void **state) {
+    (void)state;
+    assert_false(is_admitted("tensorflow", "tf::Sum", "float16", RK_ORACLE_REFERENCE));
+    assert_false(is_admitted("tensorflow", "tf::Mean", "bfloat16", RK_ORACLE_AGAINST));
+    assert_true(is_admitted("tensorflow", "tf::Sum", "float16", RK_ORACLE_POISON));
+    assert_true(is_admitted("tensorflow", "tf::Sum", "float32", RK_ORACLE_REFERENCE));
+    assert_true(is_admitted("tensorflow", "tf::Max", "float16", RK_ORACLE_REFERENCE));
+    assert_true(is_admitted("other", "tf::Sum", "float16", RK_ORACLE_REFERENCE));
+}
+
 static void no_oracle_goes_round_the_gate(void **state) {
     (void)state;
     const char *unranked = CALL("onnx::ArgMax", FLOATS("2", "1,'nan'"),
@@ -200,7 +225,7 @@ static void against_reports_a_lost_nan(void **state) {
     (void)state;
     RK_SCOPED_ARENA(arena);
     rk_executor executor = open_rig(&arena, 0, zeroes_two);
-    rk_case item = read_case(&arena, CALL("bare::Relu", FLOATS("2", "'nan',0"), ""));
+    rk_case item = json_case(&arena, CALL("bare::Relu", FLOATS("2", "'nan',0"), ""));
     rk_judge judge = {&executor, RK_ALL_ORACLES, answer_with, rk_case_input(&item, 0)};
     rk_wrong wrong = judge_case(&judge, &arena, &item).wrong;
     assert_string_equal(wrong.summary, "Element 0 of output 0 is 0.0, but the other target gives nan.");
@@ -229,6 +254,7 @@ int main(void) {
         cmocka_unit_test(a_variance_may_cancel_while_two_digits_are_left),
         cmocka_unit_test(what_a_function_body_gives_is_no_finding),
         cmocka_unit_test(a_denormal_may_be_read_as_zero),
+        cmocka_unit_test(only_tensorflow_may_sum_in_half_precision),
         cmocka_unit_test(no_oracle_goes_round_the_gate),
         cmocka_unit_test(vast_windows_are_not_compared),
         cmocka_unit_test(transform_needs_no_reference),

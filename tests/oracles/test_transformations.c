@@ -18,7 +18,7 @@ enum { EVERY_ABILITY = RK_TAKES_STRIDES | RK_TAKES_THREADS | RK_HAS_MODELS };
 
 static rk_case transformed(rk_arena *arena, unsigned abilities, const char *text, rk_transformation change) {
     rk_executor executor = open_rig(arena, abilities, NULL);
-    rk_case item = read_case(arena, text);
+    rk_case item = json_case(arena, "%s", text);
     item.transformations = &change;
     item.transformation_count = 1;
     return rk_transformed(&executor, arena, &item);
@@ -26,7 +26,7 @@ static rk_case transformed(rk_arena *arena, unsigned abilities, const char *text
 
 static void assert_refuses(unsigned abilities, const char *text, const char *name, uint32_t input) {
     RK_SCOPED_ARENA(arena);
-    rk_case plain = read_case(&arena, text),
+    rk_case plain = json_case(&arena, "%s", text),
             after = transformed(&arena, abilities, text, (rk_transformation){name, input, 0});
     char *expected = rk_case_write_json(&plain), *actual = rk_case_write_json(&after);
     assert_string_equal(actual, expected);
@@ -82,7 +82,7 @@ static void a_written_tensor_never_overlaps_itself(void **state) {
     rk_schema *schema = (rk_schema *)rk_catalog_find(&executor.catalog, "onnx::Neg", &(size_t){0});
     schema->inputs = &input;
     schema->input_count = 1;
-    rk_case item = read_case(&arena, NEG("'dtype':'float32','shape':[2,3]"));
+    rk_case item = json_case(&arena, NEG("'dtype':'float32','shape':[2,3]"));
     item.transformation_count = 1;
     for (int written = 0; written < 2; written++) {
         input.flags = written ? RK_WRITTEN : 0;

@@ -64,6 +64,12 @@ both_give() {
     both_give '.outputs[0] | (.fill // .values[0]) == 2000000'
 }
 
+@test "a sum that stalls in half precision is no finding" {
+    echo '{"op": "onnx::ReduceSum", "opset": 13, "inputs": [{"dtype": "float16", "shape": [4096, 2], "fill": 1},
+           {"dtype": "int64", "shape": [1], "fill": 0}]}' >case.json
+    both_give '.status == "ok" and .outputs[0].values == [2048, 2048]'
+}
+
 @test "the library's own error is a rejection" {
     write_case MatMul "$ROW, $ROW"
     both_give '.status == "rejected"'
