@@ -8,5 +8,5 @@ project(RankleOneDNN LANGUAGES C CXX)
 
 find_package(Rankle REQUIRED)
 find_library(DNNL dnnl REQUIRED)
-rankle_add_target(onednn SOURCES adapter.c LIBRARIES "${DNNL}"
+rankle_add_target(onednn SOURCES adapter.c operand.c primitive.c LIBRARIES "${DNNL}"
   HARNESSES average_pool conv conv_transpose matmul max_pool softmax)

@@ -80,7 +80,7 @@ unsupported() {
     rankle run case.json --target onednn@system --json | jq --exit-status '.status == "ok" and .compared'
 }
 
-@test "the same file builds as a user's project, with its harnesses" {
+@test "the same files build as a user's project, with its harnesses" {
     CC=clang CXX=clang++ LIB_FUZZING_ENGINE=-fsanitize=fuzzer CFLAGS=-fsanitize=fuzzer-no-link \
         build_project "$RANKLE_BUILD" "$RANKLE_BUILD/share/rankle/targets/onednn" harnesses
     harnesses/rankle/harnesses/onednn_matmul -seed=1 -runs=500
