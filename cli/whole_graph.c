@@ -4,10 +4,9 @@
 #include "cli/options.h"
 #include "triage/confined.h"
 #include "triage/runner.h"
+#include "triage/template.h"
 #include "triage/tree.h"
 #include "triage/verdict.h"
-
-#include <rankle/source.h>
 
 static bool add_inputs(rk_onnx_model *model, FILE *list, GHashTable *files, GError **error) {
     for (size_t i = 0; i < model->input_count; i++) {
@@ -35,14 +34,10 @@ static bool add_inputs(rk_onnx_model *model, FILE *list, GHashTable *files, GErr
 static bool add_script(const char *template, rk_onnx_model *model, GHashTable *files, GError **error) {
     rk_form form = {0};
     bool fed = add_inputs(model, rk_form_field(&form, "inputs"), files, error);
-    char *text;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    rk_message message;
-    rk_status status = rk_form_write(&form, template, out, &message);
-    fclose(out);
-    g_hash_table_insert(files, g_strdup("repro.py"), g_bytes_new_take(text, size));
-    return fed && (status == RK_OK || rk_refuse(error, "%s", message.text));
+    char *text = rk_template_fill(&form, template, fed ? error : NULL);
+    if (text)
+        g_hash_table_insert(files, g_strdup("repro.py"), g_bytes_new_take(text, strlen(text)));
+    return fed && text;
 }
 
 bool rk_run_whole_graph(rk_runner *runner, const char *path, rk_onnx_model *model,

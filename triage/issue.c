@@ -4,8 +4,7 @@
 #include "triage/markdown.h"
 #include "triage/pattern.h"
 #include "triage/privacy.h"
-
-#include <rankle/source.h>
+#include "triage/template.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -219,16 +218,8 @@ char *rk_issue_write(const rk_finding *finding, const rk_runner *runner, const r
     write_log(rk_form_field(&form, "log"), files);
     write_versions(&form, finding, runner);
     write_part(rk_form_field(&form, "releases"), &releases, finding);
-    g_autofree char *template = template_of(rk_runner_target(runner)), *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    rk_message message;
-    rk_status status = rk_form_write(&form, template, out, &message);
-    fclose(out);
-    if (status == RK_OK)
-        return g_steal_pointer(&text);
-    g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_NOENT, message.text);
-    return NULL;
+    g_autofree char *template = template_of(rk_runner_target(runner));
+    return rk_template_fill(&form, template, error);
 }
 
 static char *with_part_rewritten(const char *old, const part *part, const rk_finding *finding) {

@@ -3,10 +3,7 @@
 #include "triage/home.h"
 #include "triage/report_campaign.h"
 #include "triage/report_sarif.h"
-
-#include <rankle/source.h>
-
-#include <stdlib.h>
+#include "triage/template.h"
 
 static bool save(const char *folder, const char *name, const char *text, GError **error) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -25,21 +22,10 @@ static void write_data(FILE *out, json_object *campaign) {
 
 static bool save_page(const char *folder, json_object *campaign, GError **error) {
     g_autofree char *template = rk_home_path("share/rankle/templates/report.html.in");
-    g_autofree char *page = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&page, &size);
-    if (!out)
-        abort();
     rk_form form = {0};
-    rk_message message;
     write_data(rk_form_field(&form, "campaign"), campaign);
-    rk_status status = rk_form_write(&form, template, out, &message);
-    fclose(out);
-    if (status != RK_OK) {
-        g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, message.text);
-        return false;
-    }
-    return save(folder, "report.html", page, error);
+    g_autofree char *page = rk_template_fill(&form, template, error);
+    return page && save(folder, "report.html", page, error);
 }
 
 bool rk_report_write(const char *campaign_folder, GError **error) {
