@@ -1,10 +1,11 @@
 #include "cli/install.h"
 
 #include "cli/install_adapter.h"
-#include "cli/install_cache.h"
 #include "cli/install_conda.h"
+#include "cli/messages.h"
 #include "triage/home.h"
 
+#include <gio/gio.h>
 #include <string.h>
 
 static char *plugin_label(const char *path) {
@@ -21,8 +22,8 @@ static rk_target *from_plugin(const char *given, GError **error) {
     if (!rk_elf_inspect(path, &facts, error))
         return NULL;
     if (!facts.is_plugin) {
-        (void)RK_INSTALL_FAIL(
-            error, "%s is not a plug-in: it has no rk_plugin_entry; a library is named as NAME@PATH", path);
+        rk_refuse(error, "%s is not a plug-in: it has no rk_plugin_entry; a library is named as NAME@PATH",
+                  path);
         return NULL;
     }
     rk_target *target = g_new0(rk_target, 1);
@@ -75,9 +76,9 @@ static rk_library *find_in_system(const rk_recipe *recipe, GError **error) {
         }
     }
     g_autofree char *packages = g_strjoinv(" ", recipe->debian);
-    (void)RK_INSTALL_FAIL(error, "%s is missing from /usr and /usr/local; %s%s%suse %s@VERSION",
-                          recipe->title, *packages ? "install the Debian packages " : "", packages,
-                          *packages ? ", or " : "", recipe->name);
+    rk_refuse(error, "%s is missing from /usr and /usr/local; %s%s%suse %s@VERSION", recipe->title,
+              *packages ? "install the Debian packages " : "", packages, *packages ? ", or " : "",
+              recipe->name);
     return NULL;
 }
 
@@ -88,8 +89,8 @@ static rk_library *find_at_path(const rk_recipe *recipe, const char *given, GErr
                                 : g_canonicalize_filename(given, NULL);
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return rk_library_find(recipe, path, error);
-    (void)RK_INSTALL_FAIL(error, "%s is missing: '%s' is not a version, 'system' or a path that exists",
-                          recipe->title, given);
+    rk_refuse(error, "%s is missing: '%s' is not a version, 'system' or a path that exists", recipe->title,
+              given);
     return NULL;
 }
 
@@ -97,8 +98,8 @@ static rk_target *from_recipe(const rk_recipe *recipe, const char *where, GError
     g_autoptr(rk_library) library = NULL;
     const char *release = "local";
     if (!*where) {
-        (void)RK_INSTALL_FAIL(error, "say which %s: %s@VERSION, %s@system or %s@PATH", recipe->title,
-                              recipe->name, recipe->name, recipe->name);
+        rk_refuse(error, "say which %s: %s@VERSION, %s@system or %s@PATH", recipe->title, recipe->name,
+                  recipe->name, recipe->name);
     } else if (g_ascii_strcasecmp(where, "system") == 0) {
         release = "system";
         library = find_in_system(recipe, error);
@@ -123,7 +124,7 @@ rk_target *rk_target_resolve(const char *spec, GError **error) {
         return recipe ? from_recipe(recipe, where + (*where == '@'), error) : NULL;
     }
     if (*where) {
-        (void)RK_INSTALL_FAIL(error, "'kernels' is part of Rankle, and takes no version or path");
+        rk_refuse(error, "'kernels' is part of Rankle, and takes no version or path");
         return NULL;
     }
     g_autofree char *path = rk_home_path("lib/rankle/kernels/plugin.so");

@@ -3,8 +3,9 @@
 #include "cli/install_cache.h"
 #include "cli/install_key.h"
 #include "triage/home.h"
+#include "triage/tree.h"
 
-#include <errno.h>
+#include <gio/gio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,11 +27,6 @@ typedef struct step {
     const char *progress;
 } step;
 
-static bool make_folder(const char *folder, GError **error) {
-    return g_mkdir_with_parents(folder, 0777) == 0 ||
-           RK_INSTALL_FAIL(error, "%s: %s", folder, g_strerror(errno));
-}
-
 static bool run_step(const char *folder, const void *context, GError **error) {
     const step *job = context;
     g_autofree char *output = g_build_filename(folder, job->output, NULL);
@@ -40,7 +36,7 @@ static bool run_step(const char *folder, const void *context, GError **error) {
     g_auto(GStrv) argv = g_strv_builder_end(command);
     g_autofree char *failure = g_strconcat(job->progress, " failed", NULL);
     g_printerr("%s\n", job->progress);
-    return make_folder(folder, error) && rk_cache_run(folder, argv, job->environment, failure, error);
+    return rk_make_folder(folder, error) && rk_cache_run(folder, argv, job->environment, failure, error);
 }
 
 static const char *compiler(bool cxx) {
@@ -121,7 +117,7 @@ static void add_archive(build *plan, const char *name) {
 
 static bool add_link(const char *folder, const char *name, const char *target, GError **error) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    return symlink(target, path) == 0 || RK_INSTALL_FAIL(error, "%s: %s", path, g_strerror(errno));
+    return symlink(target, path) == 0 || rk_tree_fail(path, error);
 }
 
 static bool has_newer_cxx_runtime(const rk_library *library) {
@@ -141,7 +137,7 @@ static bool has_newer_cxx_runtime(const rk_library *library) {
 static bool add_runtime(const rk_library *library, const char *folder, GError **error) {
     g_autofree char *runtime = g_build_filename(folder, RK_ADAPTER_RUNTIME, NULL);
     g_autofree char *by_soname = g_build_filename(library->folder, library->facts.soname, NULL);
-    if (!make_folder(runtime, error))
+    if (!rk_make_folder(runtime, error))
         return false;
     if (!g_file_test(by_soname, G_FILE_TEST_EXISTS) &&
         !add_link(runtime, library->facts.soname, library->files[0], error))

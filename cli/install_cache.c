@@ -1,8 +1,11 @@
 #include "cli/install_cache.h"
 
+#include "cli/messages.h"
+#include "triage/tree.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
+#include <gio/gio.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -17,15 +20,6 @@ static char *cache_path(const char *kind) {
     return g_canonicalize_filename(path, NULL);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
-static void remove_tree(const char *folder) {
-    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
-
 static int take_lock(const char *parent, const char *folder, GError **error) {
     g_autofree char *path = g_strconcat(folder, ".lock", NULL);
     int lock = g_mkdir_with_parents(parent, 0777) == 0 ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
@@ -36,8 +30,8 @@ static int take_lock(const char *parent, const char *folder, GError **error) {
         if (flock(lock, LOCK_EX) == 0)
             return lock;
     }
-    (void)RK_INSTALL_FAIL(error, "cannot write to the cache %s: %s; RANKLE_CACHE chooses another", parent,
-                          g_strerror(errno));
+    rk_refuse(error, "cannot write to the cache %s: %s; RANKLE_CACHE chooses another", parent,
+              g_strerror(errno));
     if (lock >= 0)
         close(lock);
     return -1;
@@ -56,11 +50,11 @@ char *rk_cache_folder(const char *kind, const char *name, rk_cache_maker *make, 
         return NULL;
     bool whole = g_file_test(mark, G_FILE_TEST_EXISTS);
     if (!whole) {
-        remove_tree(folder);
+        rk_remove_tree(folder);
         whole = make(folder, context, error) && g_file_set_contents(mark, "", 0, error);
     }
     if (!whole)
-        remove_tree(folder);
+        rk_remove_tree(folder);
     close(lock);
     return whole ? g_steal_pointer(&folder) : NULL;
 }
@@ -101,9 +95,9 @@ bool rk_cache_run(const char *folder, char **argv, char **settings, const char *
     g_autoptr(GError) cause = NULL;
     g_autoptr(GSubprocess) child = g_subprocess_launcher_spawnv(launcher, (const char *const *)argv, &cause);
     if (!child)
-        return RK_INSTALL_FAIL(error, "%s: %s", failure, cause->message);
+        return rk_refuse(error, "%s: %s", failure, cause->message);
     if (g_subprocess_wait_check(child, NULL, &cause))
         return true;
     g_autofree char *line = complaint(log);
-    return RK_INSTALL_FAIL(error, "%s: %.300s (see %s)", failure, line ? line : cause->message, log);
+    return rk_refuse(error, "%s: %.300s (see %s)", failure, line ? line : cause->message, log);
 }

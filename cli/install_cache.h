@@ -2,11 +2,8 @@
 #ifndef RK_CLI_INSTALL_CACHE_H
 #define RK_CLI_INSTALL_CACHE_H
 
-#include <gio/gio.h>
+#include <glib.h>
 #include <stdbool.h>
-
-/* Sets `error`, and evaluates to false. */
-#define RK_INSTALL_FAIL(error, ...) (g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, __VA_ARGS__), false)
 
 /* Fills `folder`, which does not exist yet. */
 typedef bool rk_cache_maker(const char *folder, const void *context, GError **error);

@@ -1,6 +1,7 @@
 #include "cli/install_conda.h"
 
 #include "cli/install_cache.h"
+#include "cli/messages.h"
 
 typedef struct release {
     const rk_recipe *recipe;
@@ -19,14 +20,14 @@ static bool install(const char *folder, const void *context, GError **error) {
     const release *wanted = context;
     const rk_recipe *recipe = wanted->recipe;
     if (!*recipe->conda)
-        return RK_INSTALL_FAIL(error, "%s has no conda-forge packages; use %s@system or %s@PATH",
-                               recipe->title, recipe->name, recipe->name);
+        return rk_refuse(error, "%s has no conda-forge packages; use %s@system or %s@PATH", recipe->title,
+                         recipe->name, recipe->name);
     g_autofree char *installer = find_installer();
     if (!installer)
-        return RK_INSTALL_FAIL(error,
-                               "%s@%s needs micromamba, mamba or conda in PATH; get micromamba from "
-                               "https://mamba.readthedocs.io, or name a copy that you have as %s@PATH",
-                               recipe->name, wanted->version, recipe->name);
+        return rk_refuse(error,
+                         "%s@%s needs micromamba, mamba or conda in PATH; get micromamba from "
+                         "https://mamba.readthedocs.io, or name a copy that you have as %s@PATH",
+                         recipe->name, wanted->version, recipe->name);
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_strv_builder_add_many(command, installer, "create", "--yes", "--prefix", folder, "--override-channels",
                             "--channel", "conda-forge", NULL);

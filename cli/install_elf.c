@@ -1,6 +1,6 @@
 #include "cli/install_elf.h"
 
-#include "cli/install_cache.h"
+#include "cli/messages.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,25 +35,25 @@ static bool read_dynamic(Elf *elf, Elf_Scn *section, size_t names_index, rk_elf_
 static bool read_facts(Elf *elf, const char *path, rk_elf_facts *facts, GError **error) {
     GElf_Ehdr header;
     if (!gelf_getehdr(elf, &header) || header.e_type != ET_DYN)
-        return RK_INSTALL_FAIL(error, "%s is not a shared library", path);
+        return rk_refuse(error, "%s is not a shared library", path);
     if (header.e_machine != __ehdr_start.e_machine ||
         header.e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS])
-        return RK_INSTALL_FAIL(error, "%s is built for another architecture (ELF machine %u, not %u)", path,
-                               header.e_machine, __ehdr_start.e_machine);
+        return rk_refuse(error, "%s is built for another architecture (ELF machine %u, not %u)", path,
+                         header.e_machine, __ehdr_start.e_machine);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr about;
         if (gelf_getshdr(section, &about) && about.sh_type == SHT_DYNAMIC &&
             read_dynamic(elf, section, about.sh_link, facts))
             return true;
     }
-    return RK_INSTALL_FAIL(error, "%s is truncated or damaged: it has no dynamic section", path);
+    return rk_refuse(error, "%s is truncated or damaged: it has no dynamic section", path);
 }
 
 bool rk_elf_inspect(const char *path, rk_elf_facts *facts, GError **error) {
     *facts = (rk_elf_facts){0};
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
-        return RK_INSTALL_FAIL(error, "%s: %s", path, g_strerror(errno));
+        return rk_refuse(error, "%s: %s", path, g_strerror(errno));
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
     bool read = read_facts(elf, path, facts, error);

@@ -1,7 +1,6 @@
 #include "cli/install_library.h"
 
-#include "cli/install_cache.h"
-
+#include <gio/gio.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>

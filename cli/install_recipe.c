@@ -1,7 +1,7 @@
 #include "cli/install_recipe.h"
 
-#include "cli/install_cache.h"
 #include "cli/install_library.h"
+#include "cli/messages.h"
 #include "cli/nearest.h"
 #include "triage/home.h"
 
@@ -88,7 +88,7 @@ static rk_recipe *read_recipe(const char *path, GError **error) {
     recipe->environment = read_environment(file);
     for (const struct key *key = keys; key < keys + G_N_ELEMENTS(keys); key++)
         if (!read_key(file, key, recipe)) {
-            (void)RK_INSTALL_FAIL(error, "%s: [%s] needs the key %s", path, key->group, key->name);
+            rk_refuse(error, "%s: [%s] needs the key %s", path, key->group, key->name);
             return NULL;
         }
     return g_steal_pointer(&recipe);
@@ -115,15 +115,15 @@ rk_recipe *rk_recipe_find(const char *name, GError **error) {
     g_auto(GStrv) names = g_strv_builder_end(spellings);
     const char *nearest = rk_nearest(name, (const char *const *)names);
     if (nearest)
-        (void)RK_INSTALL_FAIL(error, "unknown target '%s'; did you mean '%s'?", name, nearest);
+        rk_refuse(error, "unknown target '%s'; did you mean '%s'?", name, nearest);
     else
-        (void)RK_INSTALL_FAIL(error, "unknown target '%s'; the targets are %s", name, known->str);
+        rk_refuse(error, "unknown target '%s'; the targets are %s", name, known->str);
     return NULL;
 }
 
 bool rk_recipe_supports(const rk_recipe *recipe, const char *version, GError **error) {
     if (!recipe->oldest || strverscmp(version, recipe->oldest) >= 0)
         return true;
-    return RK_INSTALL_FAIL(error, "%s %s is an unsupported version: the oldest supported is %s",
-                           recipe->title, version, recipe->oldest);
+    return rk_refuse(error, "%s %s is an unsupported version: the oldest supported is %s", recipe->title,
+                     version, recipe->oldest);
 }
