@@ -180,8 +180,7 @@ bool rk_reduction_to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *n
     rk_ints axes;
     if (!take_axes(home, native, &axes))
         return false;
-    rk_array indices = rk_array_of_ints(arena, RK_INT64, RK_SHAPE(axes.count), axes.items);
-    rk_case_add_input(arena, native, &indices);
+    rk_append_ints(arena, native, &axes);
     rk_case_set_bool(arena, native, "keep_dims", rk_case_int(home, "keepdims", 1));
     return true;
 }

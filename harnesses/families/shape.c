@@ -21,7 +21,7 @@ void rk_draw_distinct_axes(rk_draft *draft, int rank, int count, int64_t *axes, 
         written[i] = rk_one_in(draft, 3) ? axes[i] - rank : axes[i];
 }
 
-bool rk_input_ints(const rk_case *item, size_t index, rk_int_list *list) {
+bool rk_input_ints(const rk_case *item, size_t index, rk_ints *list) {
     const rk_array *array = rk_case_input(item, index);
     if (!array || !rk_dtype_in(array->dtype, RK_INDICES) || array->shape.rank != 1 ||
         array->shape.dims[0] > (int64_t)RK_COUNT(list->items))
@@ -32,7 +32,7 @@ bool rk_input_ints(const rk_case *item, size_t index, rk_int_list *list) {
     return true;
 }
 
-bool rk_input_axes(const rk_case *item, size_t index, int count, rk_int_list *axes) {
+bool rk_input_axes(const rk_case *item, size_t index, int count, rk_ints *axes) {
     const rk_array *data = rk_case_input(item, 0);
     for (axes->count = 0; axes->count < count; axes->count++)
         axes->items[axes->count] = axes->count;
@@ -59,12 +59,12 @@ void rk_append_int(rk_arena *arena, rk_case *native, int64_t value) {
     rk_case_add_input(arena, native, &array);
 }
 
-void rk_append_ints(rk_arena *arena, rk_case *native, const rk_int_list *list) {
+void rk_append_ints(rk_arena *arena, rk_case *native, const rk_ints *list) {
     rk_array array = rk_array_of_ints(arena, RK_INT64, RK_SHAPE(list->count), list->items);
     rk_case_add_input(arena, native, &array);
 }
 
-bool rk_pass_ints_as_attr(rk_arena *arena, rk_case *native, const char *name, const rk_int_list *list) {
+bool rk_pass_ints_as_attr(rk_arena *arena, rk_case *native, const char *name, const rk_ints *list) {
     rk_case_set_ints(arena, native, name, list->items, (size_t)list->count);
     return rk_keep_inputs(native, 1);
 }

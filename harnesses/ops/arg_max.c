@@ -13,9 +13,7 @@ static void generate(rk_draft *draft) {
 }
 
 static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
-    rk_array axis =
-        rk_array_of_ints(arena, RK_INT64, RK_SCALAR_SHAPE, &(int64_t){rk_case_int(home, "axis", 0)});
-    rk_case_add_input(arena, native, &axis);
+    rk_append_int(arena, native, rk_case_int(home, "axis", 0));
     return home->input_count == 1;
 }
 

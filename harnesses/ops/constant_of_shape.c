@@ -27,7 +27,7 @@ static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native)
 
 static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_array value = value_of(arena, home);
-    rk_int_list size;
+    rk_ints size;
     if (!rk_input_ints(home, 0, &size))
         return false;
     rk_case_set_ints(arena, native, "size", size.items, (size_t)size.count);

@@ -1,4 +1,4 @@
-#include "harnesses/families/shape.h"
+#include "harnesses/families/networks.h"
 
 #include <string.h>
 
@@ -16,23 +16,14 @@ static bool has_mode(const rk_case *home, const char *mode) {
     return strcmp(rk_case_string(home, "mode", "DCR"), mode) == 0;
 }
 
-static rk_array channels_last(rk_arena *arena, const rk_array *array) {
-    return rk_array_transposed(arena, array, (const int[]){0, 2, 3, 1});
-}
-
 static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_array *input = rk_case_input(native, 0);
     if (!has_mode(home, "DCR") || !input || rk_array_count(input) > 1 << 20)
         return false;
     if (input->shape.rank == 4)
-        *input = channels_last(arena, input);
+        *input = rk_channels_last(arena, input);
     rk_case_set_int(arena, native, "block_size", rk_case_int(home, "blocksize", 0));
     return true;
-}
-
-static void arrange_for_tensorflow(rk_arena *arena, const rk_case *home, rk_arrays *outputs, bool bounds) {
-    (void)home, (void)bounds;
-    outputs->items[0] = channels_last(arena, &outputs->items[0]);
 }
 
 static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
@@ -48,7 +39,7 @@ const rk_operator rk_op_depth_to_space = {
     .generate = generate,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::DepthToSpace", .rewrite = to_tensorflow, .arrange = arrange_for_tensorflow},
+            {.op = "tf::DepthToSpace", .rewrite = to_tensorflow, .arrange = rk_arrange_channels_last},
             {.op = "aten::pixel_shuffle", .rewrite = to_pytorch},
             {0},
         },

@@ -12,7 +12,7 @@ static void generate(rk_draft *draft) {
 }
 
 /* Only ONNX lets the input widen the requested shape. One that does not fit stays as it is. */
-static bool result_shape(const rk_case *home, rk_int_list *dims) {
+static bool result_shape(const rk_case *home, rk_ints *dims) {
     const rk_array *input = rk_case_input(home, 0);
     if (!input || !rk_input_ints(home, 1, dims) || dims->count > RK_MAX_RANK)
         return false;
@@ -25,7 +25,7 @@ static bool result_shape(const rk_case *home, rk_int_list *dims) {
 }
 
 static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
-    rk_int_list dims;
+    rk_ints dims;
     if (!result_shape(home, &dims) || !rk_keep_inputs(native, 1))
         return false;
     rk_append_ints(arena, native, &dims);
@@ -33,7 +33,7 @@ static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native)
 }
 
 static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
-    rk_int_list dims;
+    rk_ints dims;
     return result_shape(home, &dims) && rk_pass_ints_as_attr(arena, native, "size", &dims);
 }
 

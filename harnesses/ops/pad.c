@@ -54,11 +54,11 @@ static void generate(rk_draft *draft) {
 }
 
 /* The pad before and the pad after, for every axis in turn. */
-static bool read_pairs(const rk_case *item, rk_int_list *pairs) {
-    rk_int_list pads, axes;
+static bool read_pairs(const rk_case *item, rk_ints *pairs) {
+    rk_ints pads, axes;
     if (!rk_input_ints(item, 1, &pads) || !rk_input_axes(item, 3, pads.count / 2, &axes))
         return false;
-    *pairs = (rk_int_list){.count = 2 * rk_case_input(item, 0)->shape.rank};
+    *pairs = (rk_ints){.count = 2 * rk_case_input(item, 0)->shape.rank};
     for (int i = 0; i < axes.count; i++) {
         pairs->items[2 * axes.items[i]] = pads.items[i];
         pairs->items[2 * axes.items[i] + 1] = pads.items[axes.count + i];
@@ -68,7 +68,7 @@ static bool read_pairs(const rk_case *item, rk_int_list *pairs) {
 
 static const char *undefined(const rk_case *item, const rk_arrays *reference) {
     (void)reference;
-    rk_int_list pairs;
+    rk_ints pairs;
     int count =
         (has_mode(item, "reflect") || has_mode(item, "wrap")) && read_pairs(item, &pairs) ? pairs.count : 0;
     for (int i = 0; i < count; i++)
@@ -83,7 +83,7 @@ static rk_array constant_of(rk_arena *arena, const rk_case *home) {
 }
 
 static bool pass_paddings(rk_arena *arena, const rk_case *home, rk_case *native) {
-    rk_int_list pairs;
+    rk_ints pairs;
     if (!read_pairs(home, &pairs) || !rk_keep_inputs(native, 1))
         return false;
     rk_array paddings = rk_array_of_ints(arena, RK_INT64, RK_SHAPE(pairs.count / 2, 2), pairs.items);
@@ -106,7 +106,7 @@ static bool to_tensorflow_mirror(rk_arena *arena, const rk_case *home, rk_case *
 
 /* PyTorch lists the pairs from the last axis, and may leave out up to `spared` unpadded axes at the front. */
 static bool pass_pad(rk_arena *arena, const rk_case *home, rk_case *native, int spared) {
-    rk_int_list pairs, pad = {0};
+    rk_ints pairs, pad = {0};
     if (!read_pairs(home, &pairs))
         return false;
     int first = 0;

@@ -39,7 +39,7 @@ static void generate(rk_draft *draft) {
 }
 
 /* Outside ONNX a zero is always a zero. */
-static bool literal_shape(const rk_case *home, rk_int_list *shape) {
+static bool literal_shape(const rk_case *home, rk_ints *shape) {
     const rk_array *data = rk_case_input(home, 0);
     if (!data || !rk_input_ints(home, 1, shape))
         return false;
@@ -50,7 +50,7 @@ static bool literal_shape(const rk_case *home, rk_int_list *shape) {
 }
 
 static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
-    rk_int_list shape;
+    rk_ints shape;
     if (!literal_shape(home, &shape) || !rk_keep_inputs(native, 1))
         return false;
     rk_append_ints(arena, native, &shape);
@@ -58,7 +58,7 @@ static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native)
 }
 
 static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
-    rk_int_list shape;
+    rk_ints shape;
     return literal_shape(home, &shape) && rk_pass_ints_as_attr(arena, native, "shape", &shape);
 }
 

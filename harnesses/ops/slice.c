@@ -42,7 +42,7 @@ static void generate(rk_draft *draft) {
 }
 
 typedef struct cuts {
-    rk_int_list starts, ends, axes, steps;
+    rk_ints starts, ends, axes, steps;
 } cuts;
 
 static bool read_cuts(const rk_case *item, cuts *cut) {
@@ -76,7 +76,7 @@ static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native)
     if (!read_cuts(home, &cut) || !rk_keep_inputs(native, 1))
         return false;
     const rk_shape *shape = &rk_case_input(home, 0)->shape;
-    rk_int_list begin = {.count = shape->rank}, end = begin, strides = begin;
+    rk_ints begin = {.count = shape->rank}, end = begin, strides = begin;
     for (int axis = 0; axis < shape->rank; axis++) {
         end.items[axis] = shape->dims[axis];
         strides.items[axis] = 1;

@@ -33,7 +33,7 @@ static const char *undefined(const rk_case *item, const rk_arrays *reference) {
                : NULL;
 }
 
-static bool read_lengths(const rk_case *home, rk_int_list *lengths) {
+static bool read_lengths(const rk_case *home, rk_ints *lengths) {
     if (rk_case_input(home, 1))
         return rk_input_ints(home, 1, lengths);
     const rk_array *input = rk_case_input(home, 0);
@@ -50,7 +50,7 @@ static bool read_lengths(const rk_case *home, rk_int_list *lengths) {
 }
 
 static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
-    rk_int_list lengths;
+    rk_ints lengths;
     int64_t axis = rk_case_int(home, "axis", 0);
     if (axis < INT32_MIN || axis > INT32_MAX || !read_lengths(home, &lengths) || !rk_keep_inputs(native, 1))
         return false;
@@ -63,7 +63,7 @@ static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native)
 }
 
 static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
-    rk_int_list lengths;
+    rk_ints lengths;
     rk_case_set_int(arena, native, "dim", rk_case_int(home, "axis", 0));
     native->outputs = 0;
     return read_lengths(home, &lengths) && rk_pass_ints_as_attr(arena, native, "split_sizes", &lengths);

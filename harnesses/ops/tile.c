@@ -12,7 +12,7 @@ static void generate(rk_draft *draft) {
 }
 
 static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
-    rk_int_list repeats;
+    rk_ints repeats;
     return rk_input_ints(home, 1, &repeats) && rk_pass_ints_as_attr(arena, native, "repeats", &repeats);
 }
 

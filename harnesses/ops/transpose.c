@@ -10,7 +10,7 @@ static void generate(rk_draft *draft) {
     rk_case_set_ints(draft->arena, draft->item, "perm", perm, (size_t)shape.rank);
 }
 
-static bool read_perm(const rk_case *home, rk_int_list *perm) {
+static bool read_perm(const rk_case *home, rk_ints *perm) {
     const rk_array *data = rk_case_input(home, 0);
     const rk_attr *attr = rk_case_attr(home, "perm");
     if (!data || home->input_count != 1 ||
@@ -23,7 +23,7 @@ static bool read_perm(const rk_case *home, rk_int_list *perm) {
 }
 
 static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
-    rk_int_list perm;
+    rk_ints perm;
     if (!read_perm(home, &perm))
         return false;
     rk_append_ints(arena, native, &perm);
@@ -31,7 +31,7 @@ static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native)
 }
 
 static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
-    rk_int_list perm;
+    rk_ints perm;
     return read_perm(home, &perm) && rk_pass_ints_as_attr(arena, native, "dims", &perm);
 }
 

@@ -1,4 +1,5 @@
 /* What holds for every described operator. */
+#include "harnesses/families/networks.h"
 #include "tests/conformance/rig.h"
 
 #include <rankle/kernels.h>
@@ -62,14 +63,12 @@ static void *fail_once(size_t bytes) {
 
 /* Fails the first allocation, then the second, and so on. Gives how many there were. */
 static size_t sweep(rk_arena *arena, const rk_case *item) {
-    rk_tensor *inputs = RK_NEW(arena, rk_tensor, item->input_count);
-    for (size_t i = 0; i < item->input_count; i++)
-        if (rk_case_input(item, i))
-            inputs[i] = rk_array_view(rk_case_input(item, i));
     rk_status usual = run_kernel(arena, item).status;
     for (size_t failing = 0;; failing++) {
-        rk_call call = {inputs,        item->input_count,    item->attrs,          item->attr_count,
-                        item->outputs, .budget = RIG_BUDGET, .allocate = fail_once};
+        rk_call call = rk_call_of_case(arena, item);
+        call.wanted_outputs = item->outputs;
+        call.budget = RIG_BUDGET;
+        call.allocate = fail_once;
         size_t held = __sanitizer_get_current_allocated_bytes();
         allocations_left = failing;
         rk_status status = rk_kernel_find(item->op)->run(&call);
