@@ -19,8 +19,8 @@
 typedef struct reader {
     rk_arena *arena;
     rk_message *message;
-    size_t
-        attr_bytes; /* of tensor attributes so far, whose fills are spelled out before the gate sees them */
+    /* Of tensor attributes so far, whose fills are spelled out before the gate sees them. */
+    size_t attr_bytes;
 } reader;
 
 static const char *text_of(json_object *value) {

@@ -25,8 +25,8 @@ typedef struct rk_finding {
     int64_t replays; /* spent on minimising */
     bool suppressed;
     bool needs_checker, after_refusal; /* as in rk_verdict; publishing measures the first where it can */
-    GTree
-        *conditions; /* an operator, named as it is fuzzed -> the condition learned for skipping its cases */
+    /* An operator, named as it is fuzzed -> the condition learned for skipping its cases. */
+    GTree *conditions;
 
     /* rk_finding_count sets these. */
     GTree *operators, *dtypes; /* sets: values are NULL */

@@ -4,9 +4,7 @@
 
 #include "triage/reproduction.h"
 
-/* The text, from the issue.md.in beside the plug-in or else the general one. `files` are the finding's
- * others.
- */
+/* From the issue.md.in beside the plug-in, or else the general one. `files` are the finding's others. */
 char *rk_issue_write(const rk_finding *finding, const rk_runner *runner, const rk_reproduction *reproduction,
                      GHashTable *files, GError **error);
 /* Brings the releases, operators and dtypes that a finding's issue.md lists up to date, and keeps all else

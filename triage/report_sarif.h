@@ -2,7 +2,7 @@
 #ifndef RK_TRIAGE_REPORT_SARIF_H
 #define RK_TRIAGE_REPORT_SARIF_H
 
-#include <json.h>
+#include <json-c/json.h>
 
 /* A new document, from one of rk_report_read_campaign. */
 json_object *rk_report_sarif(json_object *campaign);

@@ -9,8 +9,8 @@ typedef struct candidate {
 struct rk_cover {
     rk_arena arena;
     GArray *candidates;
-    GArray
-        *smallest; /* for each feature that is still to be covered, the size of its smallest Case; else 0 */
+    /* For each feature that is still to be covered, the size of its smallest Case; else 0. */
+    GArray *smallest;
 };
 
 rk_cover *rk_cover_new(void) {

@@ -1,6 +1,6 @@
 /* Error bounds for normalisation. They cover two passes and Welford's method, whose variance is off by the
- * mean's error times the deviation. E[x^2] - E[x]^2 is off by that error times the mean, and is not covered.
- */
+ * mean's error times the deviation. E[x^2] - E[x]^2 is off by that error times the mean, and is covered only
+ * while two digits of the variance are left. */
 #ifndef RK_HARNESSES_FAMILIES_MOMENTS_H
 #define RK_HARNESSES_FAMILIES_MOMENTS_H
 

@@ -73,10 +73,8 @@ static bool relies_on_traits(const rk_trial *trial) {
 
 #define LINEAR_ALGEBRA                                                                                       \
     "*linalg_* *mm *mv *dot *matmul* *linear einsum addr *conv* *cholesky* *solve* *inverse *det lu_* "      \
-    "_lu_* "                                                                                                 \
-    "*qr* svd matrix_* *attention* *fft* *MatMul* *Gemm* *Conv* *Matrix* *Solve* *FFT* *Attention* Einsum "  \
-    "Det "                                                                                                   \
-    "Inverse *Cholesky* *Eig* Svd Qr Lu"
+    "_lu_* *qr* svd matrix_* *attention* *fft* *MatMul* *Gemm* *Conv* *Matrix* *Solve* *FFT* "               \
+    "*Attention* Einsum Det Inverse *Cholesky* *Eig* Svd Qr Lu"
 
 #define RANKING                                                                                              \
     "*sort* *topk* *TopK* kthvalue *median mode *argm[ai][xn] ArgM[ai][xn] *unique* Unique* NthElement "     \

@@ -116,7 +116,7 @@ static bool widen_array(rk_arena *arena, rk_array *array) {
     return narrow;
 }
 
-/* Where the first float input is narrower, all float inputs and results become float64. */
+/* Where a float input is narrower than float64, all float inputs and results become float64. */
 static bool widen(step *at) {
     rk_array *arrays[RK_MAX_INPUTS];
     bool changed = false;

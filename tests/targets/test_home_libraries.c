@@ -64,7 +64,7 @@ static void the_block_cells_agree_with_tensorflow(void **state) {
     assert_agrees(tensorflow(), "lstm_block_cell", NULL);
 }
 
-/* TensorFlow loses a NaN in the data (tensorflow/tensorflow#117862); the kernel keeps it. */
+/* TensorFlow loses a NaN in the data, as its tracker has on record; the kernel keeps it. */
 static void unsorted_segment_min_agrees_with_tensorflow(void **state) {
     (void)state;
     assert_agrees(tensorflow(), "unsorted_segment_min", has_nan);
