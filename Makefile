@@ -4,14 +4,14 @@ TARGET = kernels## what to fuzz: kernels, NAME@VERSION, NAME@system, NAME@PATH o
 ENGINE = libfuzzer## libfuzzer or afl
 TIME = 30## seconds of fuzzing in all
 JOBS = 1## fuzzing processes
-OUT = campaigns/$(subst /,_,$(TARGET))## the campaign's folder
+OUT = campaigns/$(subst /,_,$(TARGET))## the campaign's folder (campaigns/TARGET)
 OP =## operators for `make fuzz`; none means all
 TESTS = .## a regular expression that picks test programs
 CHECKS =## the checks for `make lint`; none means all
 BENCH_ARGS =## options for bench/run.py
 PREFIX = /usr/local## where `make install` puts Rankle
 SETUP = yes## no leaves the machine's packages alone
-RANKLE_ONNX_TESTS ?= $(wildcard ../shared/onnx-node-tests.tar.gz)## ONNX's node tests: a folder or an archive
+RANKLE_ONNX_TESTS ?=## ONNX's node tests, as a folder or an archive; none fetches them from conda-forge
 
 export RANKLE_ONNX_TESTS
 setup = $(if $(filter no,$(SETUP)),:,scripts/setup.sh)
@@ -34,7 +34,7 @@ define fuzz
 	  echo "rankle exited with 1, which means that it has findings; to make, that is not an error."
 endef
 
-fuzz-%: all ## fuzz one operator and triage what fails: fuzz-index_select, fuzz-aten::add.Tensor
+fuzz-%: all ## fuzz one operator and triage what fails: fuzz-index_select, fuzz-onnx::Min
 	$(call fuzz,$*)
 
 fuzz: all ## fuzz the operators in OP
@@ -48,7 +48,7 @@ harnesses: ## build a program for each operator, in build/libfuzzer/bin and buil
 seeds: all ## write corpus/ and dictionaries/ again
 	@cmake --build build --target seeds
 
-test-programs: all
+test-programs: all ## build the tests and the injected faults, and run nothing
 	@$(setup) test
 	@cmake --preset default -DBUILD_TESTING=ON >/dev/null
 	@cmake --build build --target tests/all faults

@@ -15,7 +15,10 @@ unpack() {
 }
 
 fetch() {
-    "$conda" create -q -y -p "$1.package" --no-deps --override-channels -c conda-forge "onnx=$RELEASE" >&2
+    "$conda" create -q -y -p "$1.package" --no-deps --override-channels -c conda-forge "onnx=$RELEASE" >&2 || {
+        echo "ONNX's node tests could not be fetched, and are skipped; RANKLE_ONNX_TESTS may name a copy" >&2
+        exit 0
+    }
     local copies=("$1.package"/lib/python*/site-packages/onnx/backend/test/data/node)
     mv "${copies[0]}" "$1"
     rm -rf "$1.package"
