@@ -13,7 +13,7 @@ struct rk_arena_block {
     char bytes[];
 };
 
-static void *take_dirty(rk_arena *arena, size_t bytes) {
+void *rk_arena_take_dirty(rk_arena *arena, size_t bytes) {
     bytes = (bytes + 15) & ~(size_t)15;
     if (!arena->blocks || bytes > arena->blocks->size - arena->used) {
         size_t size = bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
@@ -34,11 +34,11 @@ static void *take_dirty(rk_arena *arena, size_t bytes) {
 }
 
 void *rk_arena_take(rk_arena *arena, size_t bytes) {
-    return memset(take_dirty(arena, bytes), 0, bytes);
+    return memset(rk_arena_take_dirty(arena, bytes), 0, bytes);
 }
 
 void *rk_arena_copy(rk_arena *arena, const void *from, size_t bytes) {
-    void *copy = take_dirty(arena, bytes);
+    void *copy = rk_arena_take_dirty(arena, bytes);
     return bytes ? memcpy(copy, from, bytes) : copy;
 }
 

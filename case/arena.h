@@ -12,6 +12,8 @@ typedef struct rk_arena {
 
 /* Zeroed and aligned to 16 bytes. Never NULL: callers bound their sizes first, and running out aborts. */
 __attribute__((returns_nonnull)) void *rk_arena_take(rk_arena *arena, size_t bytes);
+/* The same, but not zeroed. */
+__attribute__((returns_nonnull)) void *rk_arena_take_dirty(rk_arena *arena, size_t bytes);
 __attribute__((returns_nonnull)) void *rk_arena_copy(rk_arena *arena, const void *from, size_t bytes);
 __attribute__((returns_nonnull)) char *rk_arena_string(rk_arena *arena, const char *text);
 #define RK_NEW(arena, type, count) ((type *)rk_arena_take(arena, sizeof(type) * (size_t)(count)))

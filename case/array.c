@@ -97,6 +97,28 @@ rk_array rk_array_cast(rk_arena *arena, const rk_array *array, rk_dtype dtype) {
     return result;
 }
 
+void rk_bytes_repeat(void *to, size_t size, const void *from, size_t filled) {
+    memcpy(to, from, filled < size ? filled : size);
+    for (; filled < size; filled *= 2)
+        memcpy((char *)to + filled, to, filled < size - filled ? filled : size - filled);
+}
+
+/* The two have one rank, and neither is empty. */
+static void repeat_rows(const rk_tensor *to, const rk_tensor *from) {
+    int last = to->shape.rank - 1;
+    size_t size = rk_dtype_size(to->dtype), length = (size_t)to->shape.dims[last] * size;
+    rk_shape rows = to->shape;
+    rows.rank = last;
+    RK_WALK (walk, &rows, NULL) {
+        int64_t offset = 0;
+        for (int axis = 0; axis < last; axis++)
+            offset += walk.index[axis] % from->shape.dims[axis] * from->strides[axis];
+        rk_bytes_repeat((char *)to->data + (size_t)walk.position * length, length,
+                        (const char *)from->data + (size_t)offset * size,
+                        (size_t)from->shape.dims[last] * size);
+    }
+}
+
 rk_array rk_array_resized(rk_arena *arena, const rk_array *array, rk_shape shape) {
     int64_t count = rk_array_count(array);
     rk_array result = {
@@ -106,12 +128,11 @@ rk_array rk_array_resized(rk_arena *arena, const rk_array *array, rk_shape shape
     } else if (!array->is_fill) {
         result = rk_array_new(arena, array->dtype, shape);
         rk_tensor from = rk_array_view(array), to = rk_array_view(&result);
-        RK_WALK (walk, &shape, NULL) {
-            int64_t offset = shape.rank == from.shape.rank ? 0 : walk.position % count;
-            for (int axis = 0; shape.rank == from.shape.rank && axis < shape.rank; axis++)
-                offset += walk.index[axis] % from.shape.dims[axis] * from.strides[axis];
-            rk_move(&to, walk.position, &from, offset);
-        }
+        size_t size = rk_dtype_size(array->dtype), wanted = (size_t)rk_shape_count(&shape);
+        if (wanted && shape.rank == from.shape.rank && shape.rank > 1)
+            repeat_rows(&to, &from);
+        else
+            rk_bytes_repeat(to.data, wanted * size, from.data, (size_t)count * size);
     }
     result.constant = array->constant;
     return result;

@@ -71,7 +71,8 @@ static rk_status check_array(const rk_array *array, size_t *bytes_left, rk_messa
     size_t size = rk_dtype_size(array->dtype);
     if (!size || array->shape.rank < 0 || array->shape.rank > RK_MAX_RANK)
         return RK_FAIL(message, RK_INVALID, "its dtype is unknown, or its rank is above %d", RK_MAX_RANK);
-    int64_t count = rk_array_count(array), span = rk_array_span(array);
+    int64_t count = rk_array_count(array),
+            span = array->has_strides || array->offset ? rk_array_span(array) : count;
     if (count < 0)
         return RK_FAIL(message, RK_INVALID, "shape %s is negative or overflows",
                        rk_shape_format(&array->shape).text);

@@ -17,7 +17,7 @@ static void *take(void *data, size_t size) {
     if (size > from->left)
         return NULL;
     from->left -= size;
-    return rk_arena_take(from->arena, size);
+    return rk_arena_take_dirty(from->arena, size);
 }
 
 static void keep(void *data, void *block) {
@@ -30,7 +30,7 @@ void *rk_wire_unpack(rk_arena *arena, const ProtobufCMessageDescriptor *type, rk
 }
 
 rk_bytes rk_wire_pack(rk_arena *arena, const ProtobufCMessage *message) {
-    uint8_t *data = rk_arena_take(arena, protobuf_c_message_get_packed_size(message));
+    uint8_t *data = rk_arena_take_dirty(arena, protobuf_c_message_get_packed_size(message));
     return (rk_bytes){data, protobuf_c_message_pack(message, data)};
 }
 

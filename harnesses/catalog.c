@@ -3,16 +3,17 @@
 #include <string.h>
 
 static uint32_t *slot_of(const rk_catalog *catalog, const char *op) {
-    size_t at = rk_hash(0, op, strlen(op)) % catalog->slot_count;
+    size_t mask = catalog->slot_count - 1, at = rk_hash(0, op, strlen(op)) & mask;
     while (catalog->slots[at] && strcmp(catalog->schemas[catalog->slots[at] - 1].op, op) != 0)
-        at = (at + 1) % catalog->slot_count;
+        at = (at + 1) & mask;
     return &catalog->slots[at];
 }
 
 rk_catalog rk_catalog_open(rk_arena *arena, const rk_plugin *plugin) {
     rk_catalog catalog = {.plugin = plugin};
     catalog.schemas = plugin->schemas(&catalog.count);
-    catalog.slot_count = 2 * catalog.count + 1;
+    for (catalog.slot_count = 1; catalog.slot_count <= 4 * catalog.count;)
+        catalog.slot_count *= 2;
     catalog.slots = RK_NEW(arena, uint32_t, catalog.slot_count);
     for (size_t i = catalog.count; i > 0; i--)
         *slot_of(&catalog, catalog.schemas[i - 1].op) = (uint32_t)i;
@@ -67,7 +68,7 @@ static rk_status translate(const rk_catalog *catalog, rk_arena *arena, const rk_
         native->opset = way->opset;
         native->attr_count = native->outputs = 0;
         lowered->translation = way;
-        if ((!way->rewrite || way->rewrite(arena, item, native)) && rk_case_check(native, NULL) == RK_OK)
+        if (!way->rewrite || (way->rewrite(arena, item, native) && rk_case_check(native, NULL) == RK_OK))
             return RK_OK;
     }
     return RK_FAIL(message, RK_UNSUPPORTED, "%s has no call that means the same as this %s",
@@ -90,13 +91,15 @@ static void drop_what_is_not_taken(unsigned abilities, rk_case *native) {
 rk_status rk_catalog_lower(const rk_catalog *catalog, rk_arena *arena, const rk_case *item,
                            rk_lowered *lowered, rk_message *message) {
     *lowered = (rk_lowered){0};
-    if (has(catalog, item->op))
-        lowered->native = rk_case_copy(arena, item);
-    else
-        RK_TRY(translate(catalog, arena, item, lowered, message));
     rk_case *native = &lowered->native;
     size_t count;
-    const rk_schema *schemas = rk_catalog_find(catalog, native->op, &count);
+    const rk_schema *schemas = rk_catalog_find(catalog, item->op, &count);
+    if (count || (!catalog->count && has(catalog, item->op))) {
+        *native = rk_case_copy(arena, item);
+    } else {
+        RK_TRY(translate(catalog, arena, item, lowered, message));
+        schemas = rk_catalog_find(catalog, native->op, &count);
+    }
     /* A Case that gives no opset means the newest. */
     if (count && !native->opset)
         native->opset = schemas[count - 1].opset;

@@ -8,8 +8,8 @@ typedef struct rk_catalog {
     const rk_plugin *plugin;
     const rk_schema *schemas;
     size_t count;
-    uint32_t *slots; /* a hash table of 1 + the index of each operator's first schema */
-    size_t slot_count;
+    uint32_t *slots;   /* a hash table of 1 + the index of each operator's first schema */
+    size_t slot_count; /* a power of two */
 } rk_catalog;
 
 /* The plug-in has been loaded. The catalog lasts as long as `arena`. */

@@ -33,8 +33,8 @@ uint64_t rk_hash(uint64_t seed, const void *bytes, size_t size) {
         /* A copy of a fixed size needs no call. */
         if (size - at >= sizeof word)
             memcpy(&word, (const char *)bytes + at, sizeof word);
-        else
-            memcpy(&word, (const char *)bytes + at, size - at);
+        for (size_t i = at; size - at < sizeof word && i < size; i++)
+            word |= (uint64_t)((const uint8_t *)bytes)[i] << 8 * (i - at);
         hash = scramble((hash ^ word) + 0x9E3779B97F4A7C15);
     }
     return scramble(hash + 0x9E3779B97F4A7C15);

@@ -18,12 +18,14 @@ typedef struct collector {
 
 static void take_output(rk_reply *reply, const DLTensor *tensor) {
     collector *into = (collector *)reply;
-    rk_tensor view = tensor ? rk_dlpack_to(tensor) : (rk_tensor){0};
+    rk_tensor view = rk_dlpack_to(tensor ? tensor : &(DLTensor){0});
     size_t size = rk_dtype_size(view.dtype), count = size ? (size_t)rk_shape_count(&view.shape) : 0;
     into->over_budget |= into->outputs.count == RK_MAX_OUTPUTS || (size && count > into->bytes_left / size);
     if (into->over_budget)
         return;
     into->bytes_left -= count * size;
+    if (into->executor->drops_outputs)
+        return;
     if (into->outputs.count == into->capacity) {
         rk_array *grown = RK_NEW(into->arena, rk_array, into->capacity = 4 * into->capacity + 1);
         for (size_t i = 0; i < into->outputs.count; i++)
@@ -43,6 +45,16 @@ static void note_loading(rk_reply *reply, size_t model_bytes) {
         probes->loading(model_bytes);
 }
 
+static void copy_values(const rk_tensor *to, const rk_array *array, size_t bytes) {
+    size_t size = rk_dtype_size(array->dtype);
+    if (array->has_strides) {
+        rk_tensor values = rk_array_view(array);
+        rk_tensor_copy(to, &values);
+    } else if (bytes) {
+        rk_bytes_repeat(to->data, bytes, array->values, array->is_fill ? size : bytes);
+    }
+}
+
 /* Each operand gets a block of its own, of just its size, so that a checker sees any access beyond it. */
 static bool place(rk_arena *arena, const rk_array *array, size_t alignment, rk_operand *operand) {
     if (array->dtype == RK_NO_DTYPE)
@@ -53,14 +65,14 @@ static bool place(rk_arena *arena, const rk_array *array, size_t alignment, rk_o
     char *block = memalign(alignment > size ? alignment : size, operand->bytes);
     if (!block)
         return false;
-    rk_tensor values = rk_array_view(array), *view = RK_NEW(arena, rk_tensor, 1);
+    rk_tensor *view = rk_arena_take_dirty(arena, sizeof *view);
     *view = rk_tensor_dense(array->dtype, array->shape, block + skipped);
     if (array->has_strides)
         memcpy(view->strides, array->strides, sizeof view->strides);
     /* What lies between the elements is the case's too, and a reproducer has zeros there. */
     if (array->has_strides || skipped)
         memset(block, 0, operand->bytes);
-    rk_tensor_copy(view, &values);
+    copy_values(view, array, operand->bytes - skipped);
     operand->tensor = rk_dlpack_from(view);
     operand->tensor.data = block;
     operand->tensor.byte_offset = skipped;

@@ -16,7 +16,8 @@ typedef struct rk_executor {
     rk_catalog catalog;
     const rk_probes *probes; /* or NULL */
     rk_checker_settings settings;
-    size_t budget; /* bytes of results; more is over budget */
+    size_t budget;      /* bytes of results; more is over budget */
+    bool drops_outputs; /* results are counted against the budget, but not kept */
 } rk_executor;
 
 typedef struct rk_outcome {

@@ -19,9 +19,10 @@ const rk_operator *const *rk_operator_list(size_t *count) {
 }
 
 const rk_operator *rk_operator_find(const char *name) {
+    static _Thread_local size_t last; /* fuzzing asks for one operator over and over */
     bool qualified = strchr(name, ':') != NULL;
-    for (size_t i = 0; i < RK_COUNT(operators); i++)
-        if (strcmp(name, qualified ? operators[i]->op : operators[i]->name) == 0)
-            return operators[i];
+    for (size_t tried = 0; tried < RK_COUNT(operators); tried++, last = (last + 1) % RK_COUNT(operators))
+        if (strcmp(name, qualified ? operators[last]->op : operators[last]->name) == 0)
+            return operators[last];
     return NULL;
 }

@@ -113,7 +113,7 @@ static rk_dtype infer_dtype(const rk_ort_model *model, const rk_input_schema *po
         const rk_input_schema *input = rk_ort_schema_input(model->schema, i);
         if (request->inputs[i].count &&
             (!port || (port->type_group && input && input->type_group == port->type_group)))
-            return rk_dlpack_to(&request->inputs[i].items->tensor).dtype;
+            return rk_dlpack_dtype(&request->inputs[i].items->tensor);
     }
     for (size_t i = 0; i < model->node.n_attribute; i++) {
         const rk_attr *attr = &model->attrs[i];

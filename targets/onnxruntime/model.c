@@ -52,7 +52,7 @@ rk_status rk_ort_request_check(const rk_request *request, rk_message *message) {
         if (!request->inputs[i].count)
             continue;
         const DLTensor *tensor = &request->inputs[i].items->tensor;
-        RK_TRY(rk_ort_dtype_check(rk_dlpack_to(tensor).dtype, message));
+        RK_TRY(rk_ort_dtype_check(rk_dlpack_dtype(tensor), message));
         RK_TRY(check_shape(tensor->shape, tensor->ndim, tensor->dtype.bits / 8, message));
     }
     for (size_t i = 0; i < request->attr_count; i++) {

@@ -20,7 +20,7 @@ static rk_status wrap_inputs(call *call, const rk_request *request, rk_message *
         if (!request->inputs[i].count || operand->constant)
             continue;
         const DLTensor *tensor = &operand->tensor;
-        ONNXTensorElementDataType type = (ONNXTensorElementDataType)rk_dlpack_to(tensor).dtype;
+        ONNXTensorElementDataType type = (ONNXTensorElementDataType)rk_dlpack_dtype(tensor);
         RK_TRY(rk_ort_status(rk_ort->CreateTensorWithDataAsOrtValue(host_memory, tensor->data, operand->bytes,
                                                                     tensor->shape, (size_t)tensor->ndim, type,
                                                                     &call->feeds[call->feed_count]),

@@ -176,7 +176,7 @@ rk_status rk_ort_reproduce(const rk_request *request, const rk_expectation *expe
     rk_ort_model model;
     RK_TRY(rk_ort_request_check(request, message));
     if (expectation)
-        RK_TRY(rk_ort_dtype_check(rk_dlpack_to(&expectation->tensor).dtype, message));
+        RK_TRY(rk_ort_dtype_check(rk_dlpack_dtype(&expectation->tensor), message));
     RK_TRY(rk_ort_model_build(&model, request, message));
     rk_status status = add_script(&model, expectation, files, message);
     if (status == RK_OK)

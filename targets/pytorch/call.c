@@ -21,11 +21,19 @@ bool rk_torch_is_settable(const rk_torch_parameter *parameter) {
 }
 
 bool rk_torch_is_plain(const rk_operand *operand) {
-    rk_tensor view = rk_dlpack_to(&operand->tensor);
-    rk_tensor dense = rk_tensor_dense(view.dtype, view.shape, NULL);
-    return operand->tensor.byte_offset == 0 &&
-           operand->bytes == (size_t)rk_shape_count(&view.shape) * rk_dtype_size(view.dtype) &&
-           memcmp(view.strides, dense.strides, (size_t)view.shape.rank * sizeof *view.strides) == 0;
+    const DLTensor *tensor = &operand->tensor;
+    int64_t stride = 1;
+    bool empty = false;
+    for (int axis = tensor->ndim - 1; axis >= 0; axis--) {
+        if (tensor->strides[axis] != stride)
+            return false;
+        empty |= tensor->shape[axis] == 0;
+        /* As rk_tensor_dense lays out an empty tensor. */
+        if (tensor->shape[axis] > 1 && __builtin_mul_overflow(stride, tensor->shape[axis], &stride))
+            stride = 0;
+    }
+    return tensor->byte_offset == 0 &&
+           operand->bytes == (empty ? 0 : (size_t)stride * (tensor->dtype.bits / 8));
 }
 
 static rk_status check_dtype(rk_dtype dtype, rk_message *message) {
@@ -41,7 +49,7 @@ static rk_status check_operand(const rk_torch_parameter *parameter, const DLTens
     for (int axis = 0; axis < tensor->ndim; axis++)
         if (tensor->strides[axis] < 0)
             return REFUSE("'%s' has a negative stride, which PyTorch lacks", parameter->name);
-    return check_dtype(rk_dlpack_to(tensor).dtype, message);
+    return check_dtype(rk_dlpack_dtype(tensor), message);
 }
 
 static rk_status bind_input(const rk_torch_parameter *parameter, const rk_argument *input,

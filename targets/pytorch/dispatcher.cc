@@ -155,7 +155,7 @@ rk_torch_operator describe(const c10::OperatorHandle &handle) {
 /* The tensor uses the host's buffer, but can leave it for a larger one, as Python's tensors can. */
 at::Tensor make_tensor(const rk_operand &operand) {
     const DLTensor &given = operand.tensor;
-    ScalarType type = scalar_type(rk_dlpack_to(&given).dtype);
+    ScalarType type = scalar_type(rk_dlpack_dtype(&given));
     c10::IntArrayRef shape(given.shape, static_cast<size_t>(given.ndim));
     auto size = static_cast<int64_t>(c10::elementSize(type));
     bool plain = rk_torch_is_plain(&operand);
@@ -319,7 +319,7 @@ void call(const rk_torch_operator &op, const rk_torch_value *values, rk_status &
     }
     /* A caller in Python holds its arguments, and 1.13 counts on it: it drops its own references to `out=`
      * tensors before it returns them. */
-    const std::vector<IValue> held = stack;
+    const c10::SmallVector<IValue, 8> held(stack.begin(), stack.end());
     refusal = RK_INVALID;
     handle.callBoxed(&stack);
     refusal = RK_UNSUPPORTED;

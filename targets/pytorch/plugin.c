@@ -7,15 +7,19 @@
 
 static const rk_torch_operator *operators;
 static rk_schema *schemas; /* one for each operator */
+static bool *draws;        /* for each, whether it draws random numbers */
 static size_t operator_count;
 
 static rk_status load(const char *folder, rk_message *message) {
     (void)folder;
     operators = rk_torch_load(&operator_count);
     schemas = calloc(operator_count, sizeof *schemas);
-    for (size_t i = 0; i < operator_count; i++)
-        if (!schemas || !rk_torch_describe(&operators[i], &schemas[i]))
+    draws = calloc(operator_count, sizeof *draws);
+    for (size_t i = 0; i < operator_count; i++) {
+        if (!schemas || !draws || !rk_torch_describe(&operators[i], &schemas[i]))
             return RK_FAIL(message, RK_NO_MEMORY, "no memory for PyTorch's schemas");
+        draws[i] = (schemas[i].flags & RK_RANDOM) && rk_torch_is_random(&operators[i]);
+    }
     return RK_OK;
 }
 
@@ -29,14 +33,17 @@ static int compare_name(const void *name, const void *op) {
 }
 
 static rk_status bind_request(rk_torch_binding *binding, const rk_request *request, rk_message *message) {
-    binding->op = bsearch(request->op, operators, operator_count, sizeof *operators, compare_name);
+    static const rk_torch_operator *last;
+    if (!last || compare_name(request->op, last) != 0)
+        last = bsearch(request->op, operators, operator_count, sizeof *operators, compare_name);
+    binding->op = last;
     if (!binding->op)
         return RK_FAIL(message, RK_UNSUPPORTED, "PyTorch %s has no %s for CPU tensors", rk_torch_version(),
                        request->op);
     const rk_schema *schema = &schemas[binding->op - operators];
     if (schema->left_out)
         return RK_FAIL(message, RK_UNSUPPORTED, "%s is left out: it %s", request->op, schema->left_out);
-    binding->seed = (schema->flags & RK_RANDOM) && rk_torch_is_random(binding->op);
+    binding->seed = draws[binding->op - operators];
     return rk_torch_bind(binding, request, message);
 }
 

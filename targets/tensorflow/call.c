@@ -27,7 +27,7 @@ static rk_status match_input(const rk_request *request, const rk_tf_operator *en
         if (!tensor->dtype.bits)
             return REFUSE("input %s cannot hold None", input->name);
         /* Python checks this before it builds the kernel, and the C API only after. */
-        if (fixed_type && fixed_type != rk_tf_type_of(rk_dlpack_to(tensor).dtype))
+        if (fixed_type && fixed_type != rk_tf_type_of(rk_dlpack_dtype(tensor)))
             return RK_FAIL(message, RK_INVALID, "input %s has the wrong dtype", input->name);
         if (!is_countable(tensor->shape, (size_t)tensor->ndim, 0))
             return REFUSE("the dimensions of input %s overflow", input->name);

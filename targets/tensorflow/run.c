@@ -118,7 +118,7 @@ static void set_attr(runtime *self, const rk_attr *attr, rk_attr_type type) {
 }
 
 static TF_DataType type_of(const rk_operand *operand) {
-    return (TF_DataType)rk_tf_type_of(rk_dlpack_to(&operand->tensor).dtype);
+    return (TF_DataType)rk_tf_type_of(rk_dlpack_dtype(&operand->tensor));
 }
 
 /* The API infers these by itself only where there is no list: it reads the first item of an empty one. */
@@ -238,24 +238,43 @@ static void ignore_output(rk_reply *reply, const DLTensor *tensor) {
     (void)reply, (void)tensor;
 }
 
+/* Calls `op` on float32 tensors of these shapes, none of which has more than 16 elements. */
+static rk_status call_plainly(runtime *self, const char *op, const rk_shape *shapes, size_t count,
+                              rk_message *message) {
+    enum { MOST_INPUTS = 6 };
+    _Alignas(64) float values[16] = {0};
+    rk_tensor tensors[MOST_INPUTS];
+    rk_operand operands[MOST_INPUTS];
+    rk_argument arguments[MOST_INPUTS];
+    for (size_t i = 0; i < count; i++) {
+        tensors[i] = rk_tensor_dense(RK_FLOAT32, shapes[i], values);
+        operands[i] = (rk_operand){.tensor = rk_dlpack_from(&tensors[i]),
+                                   .bytes = (size_t)rk_shape_count(&shapes[i]) * sizeof *values};
+        arguments[i] = (rk_argument){.count = 1, .items = &operands[i]};
+    }
+    rk_request request = {.op = op, .inputs = arguments, .input_count = count};
+    rk_reply reply = {.output = ignore_output};
+    rk_tf_call call;
+    RK_TRY(rk_tf_match(&request, &call, message));
+    rk_status status = execute(self, &request, &call, &reply);
+    return status == RK_OK
+               ? RK_OK
+               : RK_FAIL(message, status, "TensorFlow fails a plain call: %s", reply.message.text);
+}
+
 rk_status rk_tf_warm_up(rk_message *message) {
     /* With this, the pool that kernels use belongs to a context, and ends with it. Otherwise it is global,
      * and a forked child would wait for threads that it does not have. */
     setenv("TF_OVERRIDE_GLOBAL_THREADPOOL", "1", true);
-    _Alignas(64) float value = 1;
-    rk_tensor scalar = rk_tensor_dense(RK_FLOAT32, RK_SCALAR_SHAPE, &value);
-    rk_operand operand = {.tensor = rk_dlpack_from(&scalar), .bytes = sizeof value};
-    rk_argument argument = {.count = 1, .items = &operand};
-    rk_request request = {.op = RK_TF_PREFIX "Neg", .inputs = &argument, .input_count = 1};
-    rk_reply reply = {.output = ignore_output};
-
-    rk_tf_call call;
     runtime trial;
-    RK_TRY(rk_tf_match(&request, &call, message));
     RK_TRY(start(&trial, 1, message));
-    rk_status status = execute(&trial, &request, &call, &reply);
+    rk_status status = call_plainly(&trial, RK_TF_PREFIX "Neg", &RK_SCALAR_SHAPE, 1, message);
+    /* The first matrix product through Eigen generates machine code for a tenth of a second, which each child
+     * would do again. Unlike MatMul, this operator never goes to oneDNN's own kernels. A build may lack it.
+     */
+    const rk_shape cell[] = {RK_SHAPE(2, 2), RK_SHAPE(2, 2), RK_SHAPE(4, 4),
+                             RK_SHAPE(4, 2), RK_SHAPE(4),    RK_SHAPE(2)};
+    call_plainly(&trial, RK_TF_PREFIX "GRUBlockCell", cell, sizeof cell / sizeof *cell, NULL);
     stop(&trial);
-    return status == RK_OK
-               ? RK_OK
-               : RK_FAIL(message, status, "TensorFlow fails a plain call: %s", reply.message.text);
+    return status;
 }

@@ -19,6 +19,10 @@ void *rk_arena_take(rk_arena *arena, size_t bytes) {
     return block->bytes;
 }
 
+void *rk_arena_take_dirty(rk_arena *arena, size_t bytes) {
+    return memset(rk_arena_take(arena, bytes), 0xA5, bytes);
+}
+
 void *rk_arena_copy(rk_arena *arena, const void *from, size_t bytes) {
     return memcpy(rk_arena_take(arena, bytes), bytes ? from : "", bytes);
 }

@@ -22,6 +22,7 @@ enum { RK_PLUGIN_ABI = 1, RK_DLPACK_BOOL = 6 /* older DLPack headers lack kDLBoo
  * rk_dlpack_to gives RK_NO_DTYPE where Rankle has no such dtype or rank. */
 DLTensor rk_dlpack_from(const rk_tensor *tensor);
 rk_tensor rk_dlpack_to(const DLTensor *tensor);
+rk_dtype rk_dlpack_dtype(const DLTensor *tensor);
 
 typedef struct rk_operand {
     /* `data` is the start of a buffer of `bytes` bytes, which the plug-in may write to; the first element is
