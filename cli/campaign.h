@@ -41,8 +41,9 @@ typedef struct rk_campaign {
     const rk_folder *folder;
     rk_triage *triage;
     rk_job *jobs;
-    char *key;      /* in the stats */
-    gint64 started; /* monotonic microseconds; start-up counts */
+    rk_worker *spare; /* the one that listed the operators, until the first job takes it for triage */
+    char *key;        /* in the stats */
+    gint64 started;   /* monotonic microseconds; start-up counts */
     _Atomic bool stopping;
     rk_tally tally; /* once it has run */
 

@@ -144,7 +144,8 @@ static bool choose_operators(const request *asked, const rk_operators *operators
 static bool make_schedule(const request *asked, char **names, int count, rk_arena *arena,
                           rk_campaign *campaign, GError **error) {
     const rk_triage_options *targets = &campaign->plan.triage;
-    g_autoptr(rk_worker) worker = rk_worker_start(targets->target, &(rk_worker_options){0}, error);
+    rk_worker *worker = campaign->spare =
+        rk_worker_start(targets->target, &(rk_worker_options){.against = targets->against}, error);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     rk_operators operators;
     if (!worker || !rk_operators_list(worker, targets->target, arena, &operators, error) ||
@@ -162,6 +163,11 @@ static bool make_schedule(const request *asked, char **names, int count, rk_aren
     return true;
 }
 
+static void clear_campaign(rk_campaign *campaign) {
+    rk_worker_stop(campaign->spare);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rk_campaign, clear_campaign)
+
 int rk_command_fuzz(int argc, char **argv) {
     g_auto(request) asked = {.seconds = NAN,
                              .timeout = RK_DEFAULT_TIMEOUT,
@@ -172,7 +178,7 @@ int rk_command_fuzz(int argc, char **argv) {
         return RK_EXIT_FAULT;
     RK_SCOPED_ARENA(arena);
     g_autoptr(GError) error = NULL;
-    rk_campaign campaign = {0};
+    g_auto(rk_campaign) campaign = {0};
     g_autoptr(rk_target) target =
         make_plan(&asked, &campaign.plan, &error) ? rk_target_resolve(asked.target, &error) : NULL;
     g_autoptr(rk_target) against = target && asked.against ? rk_target_resolve(asked.against, &error) : NULL;
@@ -182,6 +188,10 @@ int rk_command_fuzz(int argc, char **argv) {
     if (!target || error || !make_schedule(&asked, argv + 1, argc - 1, &arena, &campaign, &error))
         return rk_complain_of(error);
 
+    if (!against && campaign.plan.triage.oracles &&
+        !(campaign.plan.triage.oracles & ~(unsigned)(RK_ORACLE_AGAINST | RK_ORACLE_EXPECTED)))
+        rk_complain(
+            "no result will be judged: `against` needs --against, and `expected` is not used in fuzzing");
     if (!rk_sandbox_confines_writes())
         rk_complain(
             "this kernel lacks Landlock, so code under test has no network, but can write wherever you can");

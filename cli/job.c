@@ -4,8 +4,6 @@
 #include "cli/turn.h"
 #include "triage/home.h"
 
-static const double MOST_OVERRUN = 1.5;
-
 typedef struct seeding {
     rk_turn *turn;
     const char *op;
@@ -50,13 +48,12 @@ static bool take_turn(rk_job *job, rk_slot *slot, double seconds, bool first, GE
         (first && !prepare_corpus(&turn, slot->op, error)))
         return false;
     turn.seconds = rk_turn_elapsed(&turn) + seconds;
+    turn.donors_done = slot->donors_done;
     if (!(campaign->plan.afl ? rk_turn_with_afl : rk_turn_with_libfuzzer)(&turn, error))
         return false;
     rk_remove_tree(folder);
     g_mutex_lock(&campaign->lock);
-    /* One long inquiry must not cost an operator all of its later turns. */
-    rk_schedule_return(slot, MIN(rk_turn_elapsed(&turn), MOST_OVERRUN * turn.seconds), turn.counts.blocks,
-                       turn.findings);
+    rk_schedule_return(slot, turn.seconds, rk_turn_elapsed(&turn), turn.counts.blocks, turn.findings);
     bool alone = slot->busy == 0;
     job->slot = NULL;
     g_mutex_unlock(&campaign->lock);
@@ -103,6 +100,8 @@ static bool start_workers(rk_job *job, GError **error) {
     if (!job->worker)
         return false;
     job->bench = rk_bench_new(campaign->triage, scratch);
+    if (job->index == 0)
+        rk_bench_adopt(job->bench, g_steal_pointer(&campaign->spare));
     if (job->index == 0 && (campaign->plan.no_coverage || rk_worker_coverage_note(job->worker)))
         rk_campaign_tell(campaign, "fuzzing without coverage: %s",
                          campaign->plan.no_coverage ? "--no-coverage was given"

@@ -3,7 +3,7 @@
 #include <math.h>
 
 static const double FIRST_PASS_SHARE = 0.6, LONGEST_FIRST_TURN = 2, LONGEST_TURN = 10,
-                    BLOCKS_IN_A_FINDING = 500;
+                    BLOCKS_IN_A_FINDING = 500, MOST_OVERRUN = 1.5;
 
 static double seconds_of(const rk_slot *slot) {
     return slot->seconds + slot->earlier_seconds;
@@ -36,7 +36,9 @@ rk_slot *rk_schedule_take(rk_schedule *schedule, double left, double *seconds) {
     return best;
 }
 
-void rk_schedule_return(rk_slot *slot, double seconds, uint64_t blocks, size_t findings) {
+void rk_schedule_return(rk_slot *slot, double granted, double taken, uint64_t blocks, size_t findings) {
+    /* One long inquiry must not cost an operator all of its later turns. */
+    double seconds = MIN(taken, MOST_OVERRUN * granted);
     double rate = ((double)blocks + BLOCKS_IN_A_FINDING * (double)findings) / MAX(seconds, 0.01);
     /* A first turn's blocks are mostly those that any case reaches. */
     slot->promise = slot->turns++ ? (slot->promise + 3 * rate) / 4 : rate / 4;

@@ -13,6 +13,7 @@ typedef struct rk_slot {
     double promise; /* blocks and findings a second, lately */
     size_t findings;
     unsigned turns, busy;
+    _Atomic uint32_t donors_done; /* findings of other operators that have been tried on it */
     bool retired;
 } rk_slot;
 
@@ -26,7 +27,7 @@ typedef struct rk_schedule {
 /* The operator to fuzz next, and for how long, out of the `left` seconds of the campaign. NULL if none is
  * left. */
 rk_slot *rk_schedule_take(rk_schedule *schedule, double left, double *seconds);
-/* Ends a turn, which ran for `seconds`. */
-void rk_schedule_return(rk_slot *slot, double seconds, uint64_t blocks, size_t findings);
+/* Ends a turn, which was `granted` so many seconds and has `taken` so many. */
+void rk_schedule_return(rk_slot *slot, double granted, double taken, uint64_t blocks, size_t findings);
 
 #endif

@@ -51,12 +51,18 @@ const Rk__Pb__Command *rk_turn_command(rk_turn *turn, rk_arena *arena) {
     burst->milliseconds = (uint64_t)(1000 * MAX(turn->seconds - rk_turn_elapsed(turn), 0)) + 1;
     burst->runs = plan->runs ? plan->runs - MIN(runs_done(turn), plan->runs - 1) : 0;
     burst->seed = rk_choose(&turn->job->choices, UINT64_MAX);
+    burst->donors_done = turn->donors_done;
     burst->unguided = plan->unguided;
     burst->byte_level = plan->byte_level;
     g_auto(GStrv) skips = rk_triage_skips(campaign->triage, turn->name);
     burst->skips = RK_NEW(arena, char *, g_strv_length(skips));
     for (char **skip = skips; *skip && !plan->no_skips; skip++)
         burst->skips[burst->n_skips++] = rk_arena_string(arena, *skip);
+
+    g_autoptr(GPtrArray) donors = rk_triage_donors(campaign->triage);
+    burst->donors = RK_NEW(arena, ProtobufCBinaryData, donors->len);
+    for (ProtobufCBinaryData *donor = burst->donors; burst->n_donors < donors->len; donor++)
+        donor->data = (uint8_t *)g_bytes_get_data(donors->pdata[burst->n_donors++], &donor->len);
 
     Rk__Pb__Command *command = RK_NEW(arena, Rk__Pb__Command, 1);
     rk__pb__command__init(command);
@@ -76,6 +82,7 @@ void rk_turn_book(rk_turn *turn, double seconds) {
     job->booked = shown;
     rk_counts_add(&job->slot->figures.counts, &gained.counts, NULL);
     job->slot->figures.seconds += seconds;
+    job->slot->donors_done = job->board->donors_done;
     rk_stats_add(job->campaign->stats, job->campaign->key, turn->name, &gained);
     g_mutex_unlock(&job->campaign->lock);
     rk_counts_add(&turn->counts, &gained.counts, NULL);
@@ -100,6 +107,8 @@ bool rk_turn_harvest(rk_turn *turn, GError **error) {
 static rk_event event_of(const char *file) {
     if (g_str_has_prefix(file, "slow"))
         return RK_EVENT_SLOW;
+    if (g_str_has_prefix(file, "starved"))
+        return RK_EVENT_STARVED;
     if (g_str_has_prefix(file, "wrong"))
         return RK_EVENT_WRONG;
     return g_str_has_prefix(file, "passed") ? RK_EVENT_PASSED : RK_EVENT_DIED;
@@ -118,15 +127,11 @@ static bool triage_file(rk_turn *turn, const char *path, rk_event event, GError 
     rk_triaged triaged;
     if (!rk_read_case(&arena, path, &item, NULL))
         return true;
-    gint64 start = g_get_monotonic_time();
     if (!rk_triage_case(turn->job->bench, turn->name, &item, event, &triaged, error))
         return false;
     g_debug("%s: %s: %s", turn->name, path, triaged.line.text);
     if (triaged.result != RK_NEW_FINDING)
         return true;
-    /* Showing a hang takes longer than a turn, and has a ration of its own. */
-    if (event == RK_EVENT_SLOW)
-        turn->opened += g_get_monotonic_time() - start;
     turn->findings++;
     rk_campaign_tell(campaign, "found in %s%s: %s", turn->name, triaged.suppressed ? " (suppressed)" : "",
                      triaged.line.text);

@@ -10,6 +10,7 @@ typedef struct rk_turn {
     char *corpus, *folder, *queue, *inbox;
     double seconds; /* for fuzzing and triage, though triage that has begun is finished */
     gint64 opened;
+    uint32_t donors_done;
     rk_counts counts;
     size_t findings; /* new ones */
 } rk_turn;

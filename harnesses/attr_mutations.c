@@ -69,6 +69,24 @@ bool rk_nudge_attr(rk_draft *draft, const rk_subject *subject) {
     return change_items(draft, true);
 }
 
+/* Lists of one length tend to describe the same axes, as a window's sizes and strides do. */
+bool rk_nudge_linked_attrs(rk_draft *draft, const rk_subject *subject) {
+    (void)subject;
+    const rk_attr *model = pick_attr(draft);
+    if (!model || !model->is_list || model->kind != RK_ATTR_INT || model->count == 0)
+        return false;
+    size_t count = model->count, position = rk_choose(draft->choices, count);
+    int64_t value = rk_pick(draft, 1, 4);
+    for (rk_attr *attr = draft->item->attrs; attr < draft->item->attrs + draft->item->attr_count; attr++) {
+        if (!attr->is_list || attr->kind != RK_ATTR_INT || attr->count != count)
+            continue;
+        int64_t *ints = rk_arena_copy(draft->arena, attr->ints, count * sizeof *ints);
+        ints[position] = value;
+        attr->ints = ints;
+    }
+    return true;
+}
+
 bool rk_break_attr(rk_draft *draft, const rk_subject *subject) {
     /* An attribute that is at its default has to be there before it can be broken. */
     if (rk_one_in(draft, 4))

@@ -109,6 +109,47 @@ static bool vary_dims(scene *at) {
     return change_linked_dims(at, rk_pick_extent(at->draft, 260));
 }
 
+/* Its first value fills the tensor, so that the case stays short. */
+static void stretch(rk_array *array, rk_shape shape) {
+    enum { MOST_ELEMENTS = 1 << 16 };
+    if (rk_array_count(array) > 0 && (uint64_t)rk_shape_count(&shape) <= MOST_ELEMENTS)
+        *array = (rk_array){.dtype = array->dtype,
+                            .shape = shape,
+                            .values = array->values,
+                            .is_fill = true,
+                            .constant = array->constant};
+}
+
+/* Kernels block, pack and shard only tensors that are large. */
+static bool stretch_dims(scene *at) {
+    rk_shape model = at->chosen->shape;
+    if (model.rank == 0)
+        return false;
+    int back = (int)rk_pick(at->draft, 1, model.rank);
+    int64_t extent = (int64_t)1 << rk_pick(at->draft, 5, 13);
+    extent += rk_pick(at->draft, -1, 1);
+    bool linked = !rk_one_in(at->draft, 4);
+    for (size_t i = 0; i < at->count; i++) {
+        rk_shape shape = at->arrays[i]->shape;
+        if ((!linked && at->arrays[i] != at->chosen) || shape.rank < back ||
+            shape.dims[shape.rank - back] != model.dims[model.rank - back])
+            continue;
+        shape.dims[shape.rank - back] = extent;
+        stretch(at->arrays[i], shape);
+    }
+    return true;
+}
+
+/* A column and rows. A broadcast or a product of them has more elements than an int can count. */
+static bool stretch_crosswise(scene *at) {
+    if (at->count < 2)
+        return false;
+    int64_t extent = (int64_t)1 << 16;
+    for (size_t i = 0; i < at->count; i++)
+        stretch(at->arrays[i], at->arrays[i] == at->chosen ? RK_SHAPE(extent, 1) : RK_SHAPE(1, extent));
+    return true;
+}
+
 static bool empty_dims(scene *at) {
     return change_linked_dims(at, 0);
 }
@@ -244,9 +285,12 @@ static const struct {
     {RK_VARYING, 4, .of_tensors = set_edge_value},
     {RK_VARYING, 6, .of_tensors = vary_dims},
     {RK_VARYING, 1, .of_tensors = empty_dims},
+    {RK_STRETCHING, 7, .of_tensors = stretch_dims},
+    {RK_STRETCHING, 1, .of_tensors = stretch_crosswise},
     {RK_VARYING, 3, .of_tensors = change_linked_dtypes, .retypes = true},
     {RK_VARYING, 1, .of_tensors = change_linked_ranks},
     {RK_VARYING, 2, .of_attrs = rk_nudge_attr},
+    {RK_VARYING, 1, .of_attrs = rk_nudge_linked_attrs},
     {RK_VARYING, 3, .of_attrs = rk_redraw_attr},
     {RK_VARYING, 1, .of_attrs = rk_change_opset},
     {RK_BREAKING, 7, .of_tensors = change_one_dim},

@@ -8,6 +8,7 @@ typedef enum rk_intent {
     RK_PRESENTING, /* the same call, with another layout or as part of a model */
     RK_MODELLING,  /* only those of them that give the call a model of its own */
     RK_VARYING,    /* another call, which is likely to be valid if this one is */
+    RK_STRETCHING, /* the same, and far larger */
     RK_BREAKING,   /* likely to break one rule */
 } rk_intent;
 
@@ -18,6 +19,7 @@ void rk_mutate_data(rk_draft *draft, const rk_subject *subject, rk_intent intent
 
 /* What mutations.c asks of attr_mutations.c. Each is false if it does not apply. */
 bool rk_nudge_attr(rk_draft *draft, const rk_subject *subject);
+bool rk_nudge_linked_attrs(rk_draft *draft, const rk_subject *subject);
 bool rk_redraw_attr(rk_draft *draft, const rk_subject *subject);
 bool rk_break_attr(rk_draft *draft, const rk_subject *subject);
 bool rk_change_opset(rk_draft *draft, const rk_subject *subject);

@@ -4,45 +4,7 @@
 
 #include <string.h>
 
-static void store(rk_pooled *slot, rk_bytes accepted) {
-    memcpy(slot->bytes, accepted.data, accepted.size);
-    slot->size = accepted.size;
-}
-
-void rk_pool_offer(rk_pool *pool, rk_bytes accepted) {
-    if (accepted.size > RK_POOL_BYTES)
-        return;
-    uint64_t turn = pool->offered++;
-    if (turn < RK_POOL_CASES || turn % 5 == 0)
-        store(&pool->recent[turn % RK_POOL_CASES], accepted);
-}
-
-void rk_pool_favour(rk_pool *pool, rk_bytes accepted) {
-    if (accepted.size <= RK_POOL_BYTES)
-        store(&pool->favoured[pool->favours++ % RK_FAVOURED_CASES], accepted);
-}
-
-void rk_pool_blame(rk_pool *pool) {
-    if (pool->in_hand)
-        pool->favoured[(pool->in_hand - 1) % RK_FAVOURED_CASES].size = 0;
-}
-
-static rk_bytes pick_recent(const rk_pool *pool, rk_choices *choices) {
-    const rk_pooled *slot =
-        &pool->recent[rk_choose(choices, pool->offered < RK_POOL_CASES ? pool->offered : RK_POOL_CASES)];
-    return (rk_bytes){slot->bytes, slot->size};
-}
-
-/* New code tends to lie beside the newest, so those get a share of their own. Empty for one that was blamed.
- */
-static rk_bytes pick_favoured(rk_pool *pool, rk_choices *choices) {
-    enum { NEWEST = 12 };
-    uint64_t span = rk_choose(choices, 3) ? RK_FAVOURED_CASES : NEWEST;
-    uint64_t age = rk_choose(choices, pool->favours < span ? pool->favours : span);
-    pool->in_hand = (pool->favours - 1 - age) % RK_FAVOURED_CASES + 1;
-    const rk_pooled *slot = &pool->favoured[pool->in_hand - 1];
-    return (rk_bytes){slot->bytes, slot->size};
-}
+enum { BROOD_SIZE = 4 };
 
 static void drop_model(rk_case *item) {
     rk_array *arrays[RK_MAX_INPUTS];
@@ -67,32 +29,59 @@ static rk_case checked(rk_draft *draft, const rk_subject *subject) {
                                                      : rk_draw_case(draft->arena, subject, draft->choices);
 }
 
+static bool draws_afresh(const rk_subject *subject, const rk_pool *pool, rk_choices *choices) {
+    return rk_choose(choices, 20) < (!pool || !pool->offered ? 15 : subject->described ? 12 : 6);
+}
+
+/* Mostly a favoured case; else a recent one, or the engine's choice. */
+static rk_bytes choose_parent(const rk_pool *pool, rk_bytes given, rk_choices *choices, uint64_t *favoured) {
+    *favoured = 0;
+    rk_bytes parent =
+        pool && rk_choose(choices, 3) ? rk_pool_favoured(pool, choices, favoured) : (rk_bytes){0};
+    if (!parent.size && pool && rk_choose(choices, 14) < 9)
+        parent = rk_pool_recent(pool, choices);
+    return parent.size ? parent : given;
+}
+
+static rk_case child_of(rk_draft *draft, const rk_subject *subject, bool is_favoured) {
+    start_child(draft, is_favoured ? 4 : 8);
+    do
+        rk_mutate(draft, subject, rk_one_in(draft, is_favoured ? 4 : 2) ? RK_BREAKING : RK_VARYING);
+    while (rk_one_in(draft, is_favoured ? 3 : 4));
+    if (rk_one_in(draft, 8))
+        rk_mutate(draft, subject, RK_PRESENTING);
+    if (rk_one_in(draft, is_favoured ? 96 : 512))
+        rk_mutate(draft, subject, RK_STRETCHING);
+    if (is_favoured && rk_one_in(draft, 6))
+        rk_mutate(draft, subject, RK_MODELLING);
+    return checked(draft, subject);
+}
+
 rk_case rk_mutant(rk_arena *arena, const rk_subject *subject, rk_pool *pool, rk_bytes parent, uint64_t seed) {
+    return rk_brood_mutant(NULL, arena, subject, pool, parent, seed);
+}
+
+rk_case rk_brood_mutant(rk_brood *brood, rk_arena *arena, const rk_subject *subject, rk_pool *pool,
+                        rk_bytes parent, uint64_t seed) {
     rk_choices choices = rk_choices_of_seed(seed);
-    uint64_t source = rk_choose(&choices, 20), pooled = pool ? pool->offered : 0;
-    rk_bytes favoured = {0};
     if (pool)
         pool->in_hand = 0;
-    if (source < (subject->described ? 12 : 6) || (source < 15 && !pooled))
+    if (pool && pool->suggestions)
+        return rk_decode(arena, subject, rk_pool_take_suggestion(pool));
+    if (draws_afresh(subject, pool, &choices))
         return rk_draw_case(arena, subject, &choices);
-    if (pool && pool->favours && rk_choose(&choices, 3))
-        favoured = pick_favoured(pool, &choices);
-    bool is_favoured = favoured.size > 0;
-    if (is_favoured)
-        parent = favoured;
-    else if (source < 15)
-        parent = pick_recent(pool, &choices);
-    rk_case item = rk_decode(arena, subject, parent);
-    rk_draft draft = {.choices = &choices, .arena = arena, .item = &item};
-    start_child(&draft, is_favoured ? 4 : 8);
-    do
-        rk_mutate(&draft, subject, rk_one_in(&draft, is_favoured ? 4 : 2) ? RK_BREAKING : RK_VARYING);
-    while (rk_one_in(&draft, is_favoured ? 3 : 4));
-    if (rk_one_in(&draft, 8))
-        rk_mutate(&draft, subject, RK_PRESENTING);
-    if (is_favoured && rk_one_in(&draft, 6))
-        rk_mutate(&draft, subject, RK_MODELLING);
-    return checked(&draft, subject);
+    rk_brood lone = {0}, *own = brood ? brood : &lone;
+    if (own->children_left == 0) {
+        rk_arena_reset(&own->arena);
+        own->parent = rk_decode(brood ? &brood->arena : arena, subject,
+                                choose_parent(pool, parent, &choices, &own->favoured));
+        own->children_left = BROOD_SIZE;
+    }
+    own->children_left--;
+    if (pool)
+        pool->in_hand = own->favoured;
+    rk_case item = rk_case_copy(arena, &own->parent);
+    return child_of(&(rk_draft){.choices = &choices, .arena = arena, .item = &item}, subject, own->favoured);
 }
 
 rk_case rk_sibling(rk_arena *arena, const rk_subject *subject, const rk_case *parent, uint64_t seed) {

@@ -58,6 +58,7 @@ static unsigned oracles_for(const rk_replayed *first) {
 
 static rk_run_options run_options(const rk_inquiry *inquiry, bool fresh, unsigned milliseconds) {
     return (rk_run_options){.fresh = fresh,
+                            .no_outputs = true,
                             .oracles = inquiry->options->oracles & oracles_for(inquiry->first),
                             .milliseconds = milliseconds,
                             .cap = inquiry->options->cap};

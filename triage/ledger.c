@@ -1,5 +1,6 @@
 #include "triage/ledger.h"
 
+#include "harnesses/pool.h"
 #include "triage/issue.h"
 
 #include <string.h>
@@ -33,6 +34,15 @@ static bool is_suppressed(const rk_triage *triage, const rk_finding *finding) {
     return false;
 }
 
+static void add_donor(rk_triage *triage, const rk_finding *finding, const rk_case *minimal) {
+    enum { MOST_DONORS = 400 };
+    RK_SCOPED_ARENA(arena);
+    rk_bytes packed = rk_case_pack(&arena, minimal);
+    if (!finding->oracle && strcmp(finding->kind, "hang") != 0 && packed.size <= RK_POOL_BYTES &&
+        triage->donors->len < MOST_DONORS)
+        g_ptr_array_add(triage->donors, g_bytes_new(packed.data, packed.size));
+}
+
 static void load_findings(rk_triage *triage) {
     g_autoptr(GPtrArray) all = rk_findings_load(triage->folder);
     for (unsigned i = all->len; i-- > 0;) {
@@ -44,6 +54,10 @@ static void load_findings(rk_triage *triage) {
             continue;
         }
         g_hash_table_insert(triage->findings, finding->signature, finding);
+        RK_SCOPED_ARENA(arena);
+        rk_case minimal;
+        if (rk_finding_case(finding, triage->folder, "case.json", &arena, &minimal, NULL))
+            add_donor(triage, finding, &minimal);
         if (finding->suppressed != is_suppressed(triage, finding)) {
             finding->suppressed = !finding->suppressed;
             g_hash_table_add(triage->unsaved, finding);
@@ -66,6 +80,7 @@ rk_triage *rk_triage_open(const rk_triage_options *options, GError **error) {
         .claimed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .fresh = g_hash_table_new(NULL, NULL),
         .unsaved = g_hash_table_new(NULL, NULL),
+        .donors = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
         .operators = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, notes_free),
     };
     g_mutex_init(&triage->lock);
@@ -90,6 +105,7 @@ void rk_triage_close(rk_triage *triage) {
     g_hash_table_unref(triage->claimed);
     g_hash_table_unref(triage->findings);
     g_hash_table_unref(triage->operators);
+    g_ptr_array_unref(triage->donors);
     rk_suppressions_free(triage->suppressions);
     g_mutex_clear(&triage->lock);
     g_cond_clear(&triage->released);
@@ -120,11 +136,13 @@ bool rk_ledger_claim(rk_triage *triage, const char *signature) {
            g_hash_table_add(triage->claimed, g_strdup(signature));
 }
 
-void rk_ledger_release(rk_triage *triage, const char *signature, rk_finding *finding) {
+void rk_ledger_release(rk_triage *triage, const char *signature, rk_finding *finding,
+                       const rk_case *minimal) {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&triage->lock);
     if (finding) {
         g_hash_table_insert(triage->findings, finding->signature, finding);
         g_hash_table_add(triage->fresh, finding);
+        add_donor(triage, finding, minimal);
     }
     g_hash_table_remove(triage->claimed, signature);
     g_cond_broadcast(&triage->released);
@@ -159,6 +177,13 @@ char **rk_triage_skips(rk_triage *triage, const char *name) {
     rk_suppressions_skips(triage->suppressions, name, skips);
     rk_notebook_skips(rk_ledger_notes(triage, name)->notebook, skips);
     return g_strv_builder_end(skips);
+}
+
+GPtrArray *rk_triage_donors(rk_triage *triage) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&triage->lock);
+    GPtrArray *donors = g_ptr_array_new();
+    g_ptr_array_extend(donors, triage->donors, NULL, NULL);
+    return donors;
 }
 
 void rk_triage_note_pass(rk_triage *triage, const char *name, const rk_case *item) {

@@ -11,7 +11,6 @@ typedef struct rk_operator_notes {
     rk_notebook *notebook;
     _Atomic bool surveyed;   /* triage has drawn samples of its own */
     _Atomic bool hang_tried; /* under the full time limit */
-    _Atomic bool traces;     /* its last failure had to be traced, so the next is from the start */
 } rk_operator_notes;
 
 struct rk_triage {
@@ -24,6 +23,7 @@ struct rk_triage {
     GHashTable *findings;        /* by signature */
     GHashTable *claimed;         /* signatures that some thread is working on */
     GHashTable *fresh, *unsaved; /* sets of findings */
+    GPtrArray *donors;           /* GBytes: the packed cases of the findings that end a process */
     GHashTable *operators;       /* rk_operator_notes by name */
 };
 
@@ -32,8 +32,8 @@ rk_operator_notes *rk_ledger_notes(rk_triage *triage, const char *name);
 
 /* True if the signature is new: the caller must then release it. Waits while another thread has it. */
 bool rk_ledger_claim(rk_triage *triage, const char *signature);
-/* Takes the finding, which is published; NULL if there turned out to be none. */
-void rk_ledger_release(rk_triage *triage, const char *signature, rk_finding *finding);
+/* Takes the finding, which is published, and whose case is `minimal`; NULL if there turned out to be none. */
+void rk_ledger_release(rk_triage *triage, const char *signature, rk_finding *finding, const rk_case *minimal);
 bool rk_ledger_has(rk_triage *triage, const char *signature);
 /* Describes a finding that is in the ledger, brings its condition for `name` up to date, and counts `item`
  * unless that is NULL. */

@@ -113,6 +113,11 @@ static char *what_happened(const check *self) {
                                                    : "did not fail");
 }
 
+/* Nothing is ever mapped near a null pointer, or at an address that the processor calls wild. */
+static bool is_stray_access(const rk_finding *finding) {
+    return finding->summary && rk_pattern_matches("at address 0x[0-9a-f]{5}", finding->summary);
+}
+
 static const char *how_it_fails(check *self, bool *needs_checker) {
     bool sanitized = rk_runner_target(self->runner)->sanitized;
     *needs_checker = self->launch.checker && !sanitized;
@@ -127,6 +132,9 @@ static const char *how_it_fails(check *self, bool *needs_checker) {
         return "asks for the memory, which the guard allocator's cap refuses; with no cap it takes it";
     if (self->launch.shows_cap)
         return "fails the same way once the guard allocator's cap has refused an allocation";
+    if (!self->launch.checker && is_stray_access(self->finding))
+        return "fails the same way, with no checker, but need not always: memory may be mapped at that "
+               "address";
     if (!self->launch.checker)
         return "fails the same way, with no checker";
     if (!fails_within(self, false, 1))

@@ -30,6 +30,10 @@ rk_bench *rk_bench_new(rk_triage *triage, const char *scratch) {
                      sizeof(rk_bench));
 }
 
+void rk_bench_adopt(rk_bench *bench, rk_worker *worker) {
+    bench->worker = worker;
+}
+
 void rk_bench_free(rk_bench *bench) {
     if (!bench)
         return;
@@ -49,7 +53,8 @@ static bool is_hang(const rk_replayed *replayed) {
 /* Runs a case that has passed before, to see whether it is accepted or refused. */
 static bool sort_pass(job *job, const rk_case *item, GError **error) {
     RK_SCOPED_ARENA(arena);
-    rk_run_options options = {.milliseconds = rk_short_limit(job->options), .cap = job->options->cap};
+    rk_run_options options = {
+        .no_outputs = true, .milliseconds = rk_short_limit(job->options), .cap = job->options->cap};
     rk_replayed replayed;
     if (!rk_replay_once(job->bench->worker, &arena, item, &options, &replayed, error))
         return false;
@@ -62,7 +67,8 @@ static bool sort_pass(job *job, const rk_case *item, GError **error) {
  * would be far too wide. */
 static bool survey(job *job, GError **error) {
     enum { DRAWS = 128, DEATHS = 4 };
-    rk_run_options options = {.milliseconds = rk_short_limit(job->options), .cap = job->options->cap};
+    rk_run_options options = {
+        .no_outputs = true, .milliseconds = rk_short_limit(job->options), .cap = job->options->cap};
     rk_notebook *notebook = job->notes->notebook;
     job->notes->surveyed = true;
     rk_case item;
@@ -140,32 +146,26 @@ static bool investigate(job *job, const rk_case *given, const rk_inquiry *inquir
             (int)((g_get_monotonic_time() - start) / 1000));
     *holds = conclusion.holds;
     rk_finding *finding = done && *holds ? publish(job, given, inquiry->original, &conclusion, error) : NULL;
-    rk_ledger_release(job->bench->triage, inquiry->first->signature, finding);
+    rk_ledger_release(job->bench->triage, inquiry->first->signature, finding, &conclusion.minimal);
     return done && (finding || !*holds);
 }
 
 /* In fresh children, until it fails or has had its chances. */
 static bool replay_first(job *job, const rk_case *item, rk_event event, rk_replayed *replayed,
                          rk_inquiry *inquiry, GError **error) {
-    bool is_huge = rk_case_is_huge_work(item),
-         is_brief = event == RK_EVENT_SLOW || (event != RK_EVENT_GIVEN && is_huge);
-    rk_run_options options = {
-        .fresh = true,
-        .trace = job->notes->traces && event != RK_EVENT_SLOW && event != RK_EVENT_WRONG && !is_huge,
-        .oracles = job->options->oracles,
-        .milliseconds = is_brief ? rk_short_limit(job->options) : job->options->milliseconds,
-        .cap = job->options->cap};
-    for (int chances = is_huge || event == RK_EVENT_SLOW ? 1 : FIRST_REPLAYS; chances-- > 0;
-         options.trace = false) {
-        if (!rk_replay_once(job->bench->worker, job->arena, item, &options, replayed, error))
+    bool is_costly = event == RK_EVENT_SLOW || event == RK_EVENT_STARVED,
+         is_huge = rk_case_is_huge_work(item), is_brief = is_costly || (event != RK_EVENT_GIVEN && is_huge);
+    rk_run_options options = {.fresh = true,
+                              .no_outputs = true,
+                              .oracles = is_costly ? 0 : job->options->oracles,
+                              .milliseconds =
+                                  is_brief ? rk_short_limit(job->options) : job->options->milliseconds,
+                              .cap = job->options->cap};
+    for (int chances = is_huge || is_brief ? 1 : FIRST_REPLAYS; chances-- > 0; inquiry->flaky = true) {
+        if (!rk_replay(job->bench->worker, job->arena, item, &options, replayed, error))
             return false;
-        if (!options.trace)
-            job->notes->traces = replayed->needs_trace;
-        if (!rk_replay_trace(job->bench->worker, job->arena, item, &options, replayed, error))
-            return false;
-        if (replayed->kind && !(options.trace && is_hang(replayed)))
+        if (replayed->kind)
             break;
-        inquiry->flaky |= !options.trace;
     }
     inquiry->unconfirmed = is_brief && is_hang(replayed);
     return true;
@@ -173,7 +173,7 @@ static bool replay_first(job *job, const rk_case *item, rk_event event, rk_repla
 
 static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *triaged, GError **error) {
     rk_triage *triage = job->bench->triage;
-    bool stops_fuzzing = event == RK_EVENT_DIED || event == RK_EVENT_SLOW;
+    bool stops_fuzzing = event == RK_EVENT_DIED || event == RK_EVENT_STARVED || event == RK_EVENT_SLOW;
     rk_replayed first;
     rk_inquiry inquiry = {.options = job->options,
                           .worker = job->bench->worker,
@@ -189,6 +189,9 @@ static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *t
             g_strdup_printf("%s%s%s", first.status, *first.summary ? ": " : "", first.summary);
         return dismiss(job, item, stops_fuzzing, why, triaged, error);
     }
+    if (event == RK_EVENT_STARVED && is_hang(&first))
+        return dismiss(job, item, true, "over-budget: it died for want of memory, and is slow with more",
+                       triaged, error);
     if (!first.run.died && !rk_prefer_plain_form(&inquiry, &first, error))
         return false;
     bool is_new = rk_ledger_claim(triage, first.signature), holds = true;

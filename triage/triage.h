@@ -4,6 +4,7 @@
 
 #include "case/case.h"
 #include "triage/target.h"
+#include "triage/worker.h"
 
 typedef struct rk_triage_options {
     const rk_target *target;
@@ -31,15 +32,19 @@ rk_triage *rk_triage_open(const rk_triage_options *options, GError **error);
 void rk_triage_close(rk_triage *triage);
 /* `scratch` is a folder that only this bench uses. */
 rk_bench *rk_bench_new(rk_triage *triage, const char *scratch);
+/* Gives a new bench a worker to own, which spares loading the library. It was started with only `against`
+ * set. */
+void rk_bench_adopt(rk_bench *bench, rk_worker *worker);
 void rk_bench_free(rk_bench *bench);
 
 /* Why a case is handed in. */
 typedef enum rk_event {
-    RK_EVENT_GIVEN,  /* the user gave it */
-    RK_EVENT_DIED,   /* a fuzzing process died in it, under a small cap */
-    RK_EVENT_SLOW,   /* it ran past fuzzing's short time limit */
-    RK_EVENT_WRONG,  /* an oracle objected */
-    RK_EVENT_PASSED, /* a condition said to skip it, but it was let through and did not fail */
+    RK_EVENT_GIVEN,   /* the user gave it */
+    RK_EVENT_DIED,    /* a fuzzing process died in it, under a small cap */
+    RK_EVENT_STARVED, /* the same, after that cap had refused it memory */
+    RK_EVENT_SLOW,    /* it ran past fuzzing's short time limit */
+    RK_EVENT_WRONG,   /* an oracle objected */
+    RK_EVENT_PASSED,  /* a condition said to skip it, but it was let through and did not fail */
 } rk_event;
 
 typedef struct rk_triaged {
@@ -56,6 +61,9 @@ bool rk_triage_case(rk_bench *bench, const char *name, const rk_case *item, rk_e
 
 /* The conditions, learned or the user's, under which cases of `name` are skipped; a new vector. */
 char **rk_triage_skips(rk_triage *triage, const char *name);
+/* A new array of the findings' cases that end a process, as GBytes that last until the triage is closed. A
+ * later call only adds to its end. */
+GPtrArray *rk_triage_donors(rk_triage *triage);
 /* Tells of a case of `name` that ran without failing, such as a corpus entry, to keep conditions narrow. */
 void rk_triage_note_pass(rk_triage *triage, const char *name, const rk_case *item);
 

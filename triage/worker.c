@@ -215,6 +215,7 @@ bool rk_worker_run(rk_worker *worker, rk_arena *arena, const rk_case *item, cons
                    rk_run *run, GError **error) {
     Rk__Pb__Command command = command_for(RK__PB__COMMAND__KIND__RUN, rk_case_pack(arena, item));
     command.trace = options->trace;
+    command.no_outputs = options->no_outputs;
     command.oracles = options->oracles;
     command.milliseconds = options->milliseconds;
     command.cap = options->cap;

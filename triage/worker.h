@@ -32,6 +32,7 @@ const char *rk_worker_log(const rk_worker *worker, rk_arena *arena);
 typedef struct rk_run_options {
     bool fresh;       /* in a child that has run no case; otherwise the last one is used while it lives */
     bool trace;       /* see rk_checker_settings */
+    bool no_outputs;  /* the caller will not read them, and they may be large */
     unsigned oracles; /* RK_ORACLE_ bits */
     unsigned milliseconds; /* the time limit */
     size_t cap;            /* the memory cap; 0 for RK_REPLAY_CAP. Results may take a quarter of it */

@@ -66,7 +66,7 @@ static void explore(const rk_executor *executor, const rk_operator *described, r
         bool accepted;
         g_autoptr(GArray) features = features_of(executor, &arena, &item, &accepted);
         if (accepted)
-            rk_pool_offer(pool, packed);
+            rk_pool_offer(pool, packed, 0);
         parents[count] = rk_cover_offer(cover, packed, features);
         count += parents[count].size > 0;
     }

@@ -28,10 +28,12 @@ typedef struct rk_board {
     /* What the children that fuzz one operator hand on to the next. */
     uint64_t subject;
     rk_pool pool;
-    uint64_t fatal[1024];   /* hashes of the inputs that a child died in */
-    uint64_t reported[256]; /* hashes of the wrong results' signatures */
-    uint32_t slow_cases;
-    bool facts[4096]; /* how the library has treated cases so far */
+    uint64_t fatal[1024];              /* hashes of the inputs that a child died in */
+    uint64_t reported[256];            /* hashes of the wrong results' signatures */
+    uint64_t structures[2048];         /* those of the cases that were checked thoroughly */
+    uint32_t slow_cases, refusals;     /* cases that ran out of time, and of memory */
+    uint32_t donors_done, donor_tries; /* how far transplanting has come */
+    bool facts[4096];                  /* how the library has treated cases so far */
     uint32_t novel_count;
     struct {
         uint32_t hash, slot;

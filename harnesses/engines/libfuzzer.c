@@ -15,6 +15,7 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 static rk_loop *running;
 static rk_loop *(*fork_child)(void);
 static bool mutated;
+static rk_brood brood;
 
 /* libFuzzer is set up before the operator is known, so the corpus reaches it through the mutator. */
 static struct {
@@ -45,10 +46,10 @@ static void account(rk_bytes input) {
     int64_t cost = (int64_t)running->last_call;
     if (siblings.in_hand) {
         siblings.credit -= cost + HARNESS;
-    } else if (cost > USUAL_CALL && siblings.credit < MOST_CREDIT && !running->burst->runs) {
+    } else if (cost > USUAL_CALL && siblings.credit < MOST_CREDIT) {
         siblings.credit += cost < MOST_CREDIT ? cost : MOST_CREDIT;
     }
-    if (!siblings.in_hand && siblings.credit > 0 && running->last_accepted &&
+    if ((!siblings.in_hand || running->last_kept) && siblings.credit > 0 && running->last_accepted &&
         rk_case_elements(&made.item) <= FEW_ELEMENTS) {
         rk_arena_reset(&siblings.arena);
         siblings.parent = rk_decode(&siblings.arena, &running->subject, input);
@@ -76,7 +77,8 @@ static int test_one_input(const uint8_t *data, size_t size) {
     }
     made.valid = false;
     rk_loop_step(running, input, &made.item, corpus.in_hand);
-    account(input);
+    if (!running->burst->runs && !running->burst->byte_level && !running->burst->repeat)
+        account(input);
     corpus.in_hand = false;
     return 0;
 }
@@ -122,8 +124,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
     if (siblings.in_hand)
         made.item = rk_sibling(&running->arena, &running->subject, &siblings.parent, own_seed);
     else
-        made.item = rk_mutant(&running->arena, &running->subject, &running->host->board->pool,
-                              (rk_bytes){data, size}, own_seed);
+        made.item = rk_brood_mutant(&brood, &running->arena, &running->subject, &running->host->board->pool,
+                                    (rk_bytes){data, size}, own_seed);
     return hand_over(data, capacity);
 }
 
@@ -147,7 +149,7 @@ void rk_start_libfuzzer(rk_loop *(*fork_children)(void)) {
     /* clang-format off */
     char *arguments[] = {
         "rankle", longest, "-seed=1", "-len_control=0", "-mutate_depth=2", "-reduce_inputs=0", "-reload=0",
-        "-verbosity=0", "-print_funcs=0", "-report_slow_units=1000000", "-timeout=0", "-rss_limit_mb=0",
+        "-entropic=0", "-verbosity=0", "-print_funcs=0", "-report_slow_units=1000000", "-timeout=0", "-rss_limit_mb=0",
         "-malloc_limit_mb=0", "-detect_leaks=0", "-purge_allocator_interval=-1", "-handle_segv=0",
         "-handle_bus=0", "-handle_abrt=0", "-handle_ill=0", "-handle_fpe=0", "-handle_int=0",
         "-handle_term=0", "-handle_xfsz=0", "-handle_usr1=0", "-handle_usr2=0", NULL};

@@ -1,6 +1,7 @@
 #include "harnesses/engines/loop.h"
 
 #include "harnesses/engines/features.h"
+#include "harnesses/engines/suggestions.h"
 #include "probes/coverage.h"
 #include "probes/report.h"
 #include "probes/watchdog.h"
@@ -15,9 +16,11 @@
 
 /* Fuzzing keeps to small cases, for speed. Triage replays what fails here under the full limits. */
 enum { CAP = 32 << 20, BUDGET = 1 << 20, MILLISECONDS = 100, SLOW_PARENT = 5000000 /* nanoseconds */ };
-enum { SLOW_CASES_TO_HURRY = 3, HURRIED_MILLISECONDS = 25 };
-/* One case in so many is checked thoroughly, and one skipped case in so many is let through. */
-enum { THOROUGH_EVERY = 32, TRIAL_EVERY = 8192, PASSES_TO_REPORT = 4, LOG_EVERY = 1024 };
+enum { SLOW_CASES_TO_HURRY = 3, HURRIED_MILLISECONDS = 25, REFUSED_PENALTY = 4 };
+/* One case in so many is checked thoroughly: at least, and at most for its structure. */
+enum { THOROUGH_EVERY = 128, STRUCTURE_EVERY = 12 };
+/* One skipped case in so many is let through. */
+enum { TRIAL_EVERY = 8192, PASSES_TO_REPORT = 4, LOG_EVERY = 1024 };
 
 static uint64_t nanoseconds(void) {
     struct timespec now;
@@ -45,6 +48,8 @@ rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__
     if (board->subject != subject)
         memset(&board->subject, 0, sizeof *board - offsetof(rk_board, subject));
     board->subject = subject;
+    if (board->donors_done < burst->donors_done)
+        board->donors_done = burst->donors_done;
     board->size = 0;
     return RK_OK;
 }
@@ -52,6 +57,7 @@ rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__
 void rk_loop_enter(rk_loop *loop) {
     loop->host->executor.settings = (rk_checker_settings){.cap = CAP};
     loop->host->executor.budget = BUDGET;
+    loop->host->executor.drops_outputs = !loop->oracles;
     /* An operator that is often slow would spend its turns waiting. */
     bool is_often_slow = loop->host->board->slow_cases >= SLOW_CASES_TO_HURRY && !loop->burst->runs;
     rk_watchdog_start(is_often_slow ? HURRIED_MILLISECONDS : MILLISECONDS);
@@ -162,12 +168,29 @@ static void note_trial_passed(rk_loop *loop, rk_skip *skip, const rk_case *item)
     skip->until_trial = skip->passes < 7 ? TRIAL_EVERY >> (2 * skip->passes) : 0;
 }
 
-static void offer_as_parent(rk_loop *loop, rk_bytes input, const rk_case *item, bool has_merit) {
+static rk_bytes packed_form(rk_loop *loop, rk_bytes input, const rk_case *item) {
+    return rk_looks_like_case(input) ? input : rk_case_pack(&loop->arena, item);
+}
+
+static void offer_as_parent(rk_loop *loop, rk_bytes input, const rk_case *item, bool has_merit,
+                            uint64_t cost) {
     rk_pool *pool = &loop->host->board->pool;
-    rk_bytes packed = rk_looks_like_case(input) ? input : rk_case_pack(&loop->arena, item);
-    rk_pool_offer(pool, packed);
+    rk_bytes packed = packed_form(loop, input, item);
+    rk_pool_offer(pool, packed, cost);
     if (has_merit && !loop->burst->unguided)
-        rk_pool_favour(pool, packed);
+        rk_pool_favour(pool, packed, cost);
+}
+
+/* Small heap blocks hold shapes and lists, so an overrun of one follows from ranks and lengths. */
+static bool is_due_thorough(rk_loop *loop, const rk_case *item) {
+    rk_board *board = loop->host->board;
+    if (loop->steps % THOROUGH_EVERY == 0)
+        return true;
+    if (loop->structures * STRUCTURE_EVERY > loop->steps ||
+        !remember(board->structures, RK_COUNT(board->structures), rk_structure_of(item)))
+        return false;
+    loop->structures++;
+    return true;
 }
 
 void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool stored) {
@@ -180,12 +203,13 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     if (++loop->steps % LOG_EVERY == 0)
         rk_host_clear_log();
     loop->last_call = 0;
-    loop->last_accepted = false;
+    loop->last_accepted = loop->last_kept = false;
     rk_skip *skip = matching_skip(loop, item);
     if (board->fatal[hash % RK_COUNT(board->fatal)] == hash || (skip && skip->until_trial)) {
         if (skip && skip->until_trial)
             skip->until_trial--;
         board->counts.skipped++;
+        board->pool.in_hand = 0;
         return;
     }
 
@@ -202,7 +226,7 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     /* The thorough run is a second one, so that what the library caches in the first takes no guarded slots.
      */
     uint64_t cost = loop->last_call;
-    if (!stored && (novel || skip || loop->steps % THOROUGH_EVERY == 0)) {
+    if (!stored && (novel || skip || is_due_thorough(loop, item))) {
         executor->settings.thorough = true;
         start = nanoseconds();
         rk_execute(executor, &loop->arena, item, &(rk_outcome){0});
@@ -212,24 +236,38 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     if (skip)
         note_trial_passed(loop, skip, item);
 
-    bool kept = !loop->burst->unguided && (rk_show_outcome(board, item, &outcome) || novel);
+    bool kept = loop->last_kept = !loop->burst->unguided && (rk_note_outcome(board, item, &outcome) || novel);
     rk_show_novelty(board, hash, kept || stored);
     if (kept && !stored)
         write_case(loop, loop->burst->queue, "kept", item);
+    if (outcome.status == RK_OVER_BUDGET) {
+        board->refusals++;
+        /* So that a refusal in the log belongs to the case in hand. */
+        rk_host_clear_log();
+    }
+    if (kept && novel && !stored)
+        rk_suggest_dtypes(loop, item);
+    rk_suggest_transplant(loop);
+    rk_suggest_models(loop, item, outcome.status, kept && !stored);
     if (outcome.status == RK_OK) {
         board->counts.accepted++;
         /* The children of a slow case are slow too. A fixed number of runs must not depend on the clock. */
         if (loop->burst->runs || cost < SLOW_PARENT || (novel && stored))
-            offer_as_parent(loop, input, item, novel || stored);
+            offer_as_parent(loop, input, item, novel || stored, loop->burst->runs ? 0 : cost);
         if (loop->oracles)
             consult_oracles(loop, item, &outcome, novel);
+    } else if (outcome.status == RK_INVALID && kept && novel) {
+        /* One more change may get past the check that it met. Its children are mostly refused too, so it is
+         * said to be slow. */
+        rk_pool_favour(&board->pool, packed_form(loop, input, item),
+                       loop->burst->runs ? 0 : REFUSED_PENALTY * cost);
     }
     board->counts.blocks += rk_coverage_count() - blocks;
+    board->pool.in_hand = 0;
     board->size = 0;
 }
 
-static bool log_tells_of_hang(void) {
-    static const char mark[] = RK_REPORT_FAULT "hang";
+static bool log_has(const char *mark) {
     char tail[16384];
     off_t end = lseek(RK_LOG_FD, 0, SEEK_END), length = end < (off_t)sizeof tail ? end : (off_t)sizeof tail;
     ssize_t got = pread(RK_LOG_FD, tail, (size_t)length, end - length);
@@ -240,18 +278,18 @@ void rk_loop_note_end(rk_loop *loop) {
     rk_board *board = loop->host->board;
     enum { COLD_BLOCKS = 1000 };
     size_t gained = board->size ? rk_coverage_count() - board->blocks_before : 0;
-    bool slow = board->size && log_tells_of_hang();
+    bool slow = board->size && log_has(RK_REPORT_FAULT "hang");
     board->counts.blocks += gained;
     /* A case that met that many breakpoints was slow through our doing. */
     if (board->size && !(slow && gained > COLD_BLOCKS)) {
         rk_bytes input = {board->current, board->size - 1};
         remember(board->fatal, RK_COUNT(board->fatal), rk_hash(0, input.data, input.size));
         rk_case item = rk_decode(&loop->arena, &loop->subject, input);
-        report(loop, slow ? "slow" : "died", &item);
+        report(loop, slow ? "slow" : log_has(RK_REPORT_REFUSAL) ? "starved" : "died", &item);
         board->counts.deaths++;
         board->slow_cases += slow;
         rk_pool_blame(&board->pool);
     }
-    board->size = 0;
+    board->size = board->pool.in_hand = 0;
     rk_arena_free(&loop->arena);
 }

@@ -19,10 +19,11 @@ typedef struct rk_loop {
     rk_skip *skips;
     rk_arena arena; /* the case in hand; the engine's mutator may use it between steps */
     rk_choices choices;
-    uint64_t steps;
+    uint64_t steps, structures; /* cases; those of them that were checked thoroughly for their structure */
+    uint64_t last_novel_step;
     uint64_t started, judging; /* nanoseconds */
     uint64_t last_call;        /* nanoseconds that the library took over the last case; 0 if it was skipped */
-    bool last_accepted;
+    bool last_accepted, last_kept;
     bool found_wrong; /* a new wrong result waits for triage */
 } rk_loop;
 

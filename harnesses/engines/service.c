@@ -32,6 +32,7 @@ static rk_status run(errand *job) {
     executor->settings =
         (rk_checker_settings){.cap = cap, .thorough = !command->quick, .trace = command->trace};
     executor->budget = cap / 4 < RK_MAX_BYTES ? cap / 4 : RK_MAX_BYTES;
+    executor->drops_outputs = command->no_outputs && !command->oracles;
     rk_host_clear_log();
     rk_watchdog_start(command->milliseconds);
 
@@ -46,7 +47,7 @@ static rk_status run(errand *job) {
     job->host->judge.oracles = command->oracles;
     if (command->oracles)
         rk_judge_case(&job->host->judge, job->arena, &item, &outcome, &judgement);
-    job->reply->item = rk_pack_arrays(job->arena, &outcome.outputs);
+    job->reply->item = rk_pack_arrays(job->arena, command->no_outputs ? &(rk_arrays){0} : &outcome.outputs);
     job->reply->compared = judgement.compared;
     job->reply->lenient = judgement.lenient;
     job->reply->wrong = rk_pack_wrong(job->arena, &judgement.wrong);

@@ -18,7 +18,7 @@ int64_t rk_scene_least_dim(const rk_scene *scene) {
 }
 
 bool rk_scene_strays(const rk_scene *scene) {
-    return scene->wild && rk_one_in(scene->draft, 3);
+    return scene->lawless || (scene->wild && rk_one_in(scene->draft, 3));
 }
 
 bool rk_scene_omits(const rk_scene *scene) {
@@ -267,7 +267,8 @@ void rk_scene_draw(rk_scene *scene, rk_draft *draft, const rk_schema *schema, co
     scene->plan = pick_plan(scene);
     if (main && (scene->plan != RK_PLAN_IMAGE || main->rank < 3 || main->rank > RK_SCENE_SPATIAL + 2))
         scene->plan = RK_PLAN_ALIKE;
-    scene->wild = rk_one_in(draft, 10);
+    scene->wild = rk_one_in(draft, 8);
+    scene->lawless = scene->wild && rk_one_in(draft, 3);
     scene->terse = !rk_one_in(draft, 2);
     scene->main = main ? *main : pick_main(scene);
     scene->result = scene->filter = scene->previous = scene->main;

@@ -44,8 +44,9 @@ typedef struct rk_scene {
     int factors;    /* inputs that are named as matrices or vectors */
     rk_convention convention;
     rk_plan plan;
-    bool wild;  /* some arguments ignore the scene */
-    bool terse; /* most optional arguments are omitted */
+    bool wild;    /* some arguments ignore the scene */
+    bool lawless; /* all do */
+    bool terse;   /* most optional arguments are omitted */
     rk_dtype dtype;
 
     /* Ranks are at most RK_SCENE_RANK, and the main shape's count does not overflow. */

@@ -50,7 +50,7 @@ void rk_standalone_run(const uint8_t *data, size_t size) {
     rk_execute(&harness.executor, &harness.arena, &shown, &outcome);
     rk_judgement judgement = {0};
     if (outcome.status == RK_OK) {
-        rk_pool_offer(&harness.pool, input);
+        rk_pool_offer(&harness.pool, input, 0);
         /* A Case's own `expected` is not asked: to an engine those are bytes to mutate like any other. */
         if (may_differ_from_reference(&outcome.lowered.native))
             rk_judge_case(&(rk_judge){.executor = &harness.executor, .oracles = RK_ORACLE_REFERENCE},

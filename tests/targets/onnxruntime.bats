@@ -69,3 +69,8 @@ EOF
     run -1 --separate-stderr rankle run case.json --target "$NEW" --json
     holds '.kind == "memory"'
 }
+
+@test "a request for much memory is tried again with constants, where loading would make it" {
+    run -1 --separate-stderr rankle fuzz onnx::Expand --target "$NEW" --no-seeds --oracles none --seed 1 --runs 2000 --json
+    holds 'any(.findings[]; .signature == "excessive allocation in onnxruntime::ConstantFolding")'
+}

@@ -110,7 +110,7 @@ ends() {
     ends from_file "" '"filename": "case.json", "size": 1' unsupported
 }
 
-@test "index_select of a 0-d tensor overruns on 1.13 (pytorch#88940), and is rejected on 2.14" {
+@test "index_select of a 0-d tensor overruns on 1.13, and is rejected on 2.14" {
     write_case index_select "$(tensor float64 "" 3), $(tensor int64 3 "0, 0, 0")" '"dim": 0'
     holds pytorch@system '.kind == "out-of-bounds"'
     holds pytorch@2.14.1 '.status == "rejected"'

@@ -7,3 +7,4 @@ set_target_properties(injected-triage PROPERTIES PREFIX "" OUTPUT_NAME plugin
 add_executable(failing-cases failing_cases.c)
 target_link_libraries(failing-cases PRIVATE rankle-cli)
 rankle_bats_tests()
+rankle_test(test_slow_cases.c rankle-cli)

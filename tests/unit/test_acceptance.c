@@ -50,7 +50,7 @@ static double share_of_mutants(const rk_subject *subject) {
         rk_message message = {""};
         if (rk_reference_run(&arena, &item, BUDGET, &outputs, &message) == RK_OK) {
             accepted++;
-            rk_pool_offer(pool, rk_case_pack(&arena, &item));
+            rk_pool_offer(pool, rk_case_pack(&arena, &item), 0);
         }
         if (g_hash_table_add(paths, path_of(&message, &outputs)))
             corpus[count++] = rk_case_pack(&kept, &item);

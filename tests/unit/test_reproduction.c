@@ -16,7 +16,8 @@ typedef struct example {
 } example;
 
 static const example examples[] = {
-    {"crash", BAD_ACCESS, LIBC "ctypes.string_at(8)", true, "with no checker", "python3 repro.py"},
+    {"crash", BAD_ACCESS, LIBC "ctypes.string_at(8)", true, "with no checker.", "python3 repro.py"},
+    {"crash", BAD_ACCESS, LIBC "ctypes.string_at(1 << 40)", true, "but need not always", "python3 repro.py"},
     {"out-of-bounds", BAD_ACCESS, LIBC "ctypes.memset(c.memalign(64, 4), 1, 5)", true,
      "shows nothing without", "librankle-guard.so"},
     {"out-of-bounds", BAD_ACCESS, LIBC "ctypes.memset(c.memalign(64, 4), 1, 4)", false, "did not fail", ""},
@@ -43,6 +44,9 @@ static void judge(rk_runner *runner, const char *name, const example *given) {
     g_autoptr(rk_finding) finding = rk_finding_new("t", given->kind, given->signature);
     finding->op = g_strdup("op");
     finding->oracle = g_strdup("poison");
+    finding->summary =
+        g_strdup(strstr(given->script, "1 << 40") ? "SIGSEGV on a read at address 0x10000000000."
+                                                  : "SIGSEGV on a read at address 0x8.");
     g_autoptr(GHashTable) files = rk_tree_new_files();
     g_hash_table_insert(files, g_strdup(name), g_bytes_new_static(given->script, strlen(given->script)));
     g_auto(rk_reproduction) result = {0};

@@ -1,4 +1,0 @@
-onnx::AveragePool"
-ı>ç?¿∫?\@*
-auto_pad2VALID*
-kernel_shape"x

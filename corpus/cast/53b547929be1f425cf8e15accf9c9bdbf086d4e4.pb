@@ -1,0 +1,5 @@
+
+onnx::Cast"	þ*	
+to"*
+
+round_mode2nearestx

@@ -1,3 +1,0 @@
-
-onnx::Gelu"ZÀL@*
-approximate2nonex

@@ -1,3 +1,0 @@
-
-onnx::Gelu"€ÿÀ*
-approximate2tanhx

@@ -1,0 +1,3 @@
+
+onnx::Gelu"€ÿÀ =À?*
+approximate2tanhx

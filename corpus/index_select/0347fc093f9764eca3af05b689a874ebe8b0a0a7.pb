@@ -1,1 +1,0 @@
-aten::index_selectx

@@ -1,0 +1,1 @@
+onnx::LayerNormalization0x

@@ -1,4 +1,0 @@
-onnx::MaxPool" *
-auto_pad2
-SAME_UPPER*
-kernel_shape"x

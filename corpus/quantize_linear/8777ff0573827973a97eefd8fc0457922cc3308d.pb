@@ -1,0 +1,5 @@
+onnx::QuantizeLinear"
+¼Ñ]"
+§à*
+output_dtype"
+x

@@ -1,1 +1,0 @@
-onnx::ReduceMaxx

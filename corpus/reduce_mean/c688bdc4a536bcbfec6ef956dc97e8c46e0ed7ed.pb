@@ -1,0 +1,2 @@
+onnx::ReduceMean"
+ÿÿÿÿx

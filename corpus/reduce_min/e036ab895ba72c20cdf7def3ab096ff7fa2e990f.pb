@@ -1,3 +1,0 @@
-onnx::ReduceMin"		*
-keepdims"*
-noop_with_empty_axes"x

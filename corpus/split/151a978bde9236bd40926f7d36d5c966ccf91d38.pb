@@ -1,0 +1,3 @@
+onnx::Split"
+ÿ*
+num_outputs"0x

@@ -1,3 +1,0 @@
-onnx::Split"
-*
-num_outputs"0x

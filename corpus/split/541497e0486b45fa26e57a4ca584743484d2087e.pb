@@ -1,0 +1,1 @@
+onnx::Split0x

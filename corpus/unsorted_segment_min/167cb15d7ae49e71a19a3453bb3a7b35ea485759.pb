@@ -1,1 +1,0 @@
-tf::UnsortedSegmentMin"	"	"	x

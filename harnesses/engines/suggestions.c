@@ -1,0 +1,73 @@
+#include "harnesses/engines/suggestions.h"
+
+#include "harnesses/transplant.h"
+
+static void suggest_model(rk_loop *loop, const rk_case *item, bool folded) {
+    rk_case model = rk_case_copy(&loop->arena, item);
+    rk_array *arrays[RK_MAX_INPUTS];
+    bool differs = !folded && !model.static_shapes;
+    model.static_shapes = !folded;
+    for (size_t i = 0, count = rk_case_arrays(&model, arrays); folded && i < count; i++) {
+        differs |= !arrays[i]->constant;
+        arrays[i]->constant = true;
+    }
+    if (differs)
+        rk_pool_suggest(&loop->host->board->pool, rk_case_pack(&loop->arena, &model));
+}
+
+/* Shape inference and constant folding see only declared shapes and constants, which few cases have, since
+ * each needs a model of its own. A case that is new is worth that cost, and so is one that asks for much
+ * memory: to do so while loading is a fault. */
+void rk_suggest_models(rk_loop *loop, const rk_case *item, rk_status status, bool kept) {
+    enum { ALWAYS_FOLDED = 32, FOLDED_EVERY = 16 };
+    if (!(loop->host->executor.catalog.plugin->abilities & RK_HAS_MODELS))
+        return;
+    uint32_t refusals = loop->host->board->refusals;
+    if (kept)
+        suggest_model(loop, item, false);
+    if (kept || (status == RK_OVER_BUDGET && (refusals < ALWAYS_FOLDED || refusals % FOLDED_EVERY == 0)))
+        suggest_model(loop, item, true);
+}
+
+/* A library has a copy of a kernel for each dtype, so a path that was hard to find in one is likely to be new
+ * in the others. While new blocks come quickly, the mutator does as well without this. */
+void rk_suggest_dtypes(rk_loop *loop, const rk_case *item) {
+    enum { HARD_TO_FIND = 48 /* cases */ };
+    bool was_hard = loop->steps - loop->last_novel_step >= HARD_TO_FIND;
+    loop->last_novel_step = loop->steps;
+    rk_array *given[RK_MAX_INPUTS], *arrays[RK_MAX_INPUTS];
+    size_t count = was_hard ? rk_case_arrays(item, given) : 0, main = 0;
+    while (main + 1 < count && rk_dtype_in(given[main]->dtype, RK_INDICES))
+        main++;
+    for (rk_dtype dtype = 1; count && dtype < RK_DTYPE_END; dtype++) {
+        if (!rk_dtype_size(dtype) || dtype == given[main]->dtype)
+            continue;
+        rk_case other = rk_case_copy(&loop->arena, item);
+        rk_case_arrays(&other, arrays);
+        for (size_t i = 0; i < count; i++)
+            if (i == main ||
+                (given[i]->dtype == given[main]->dtype && !rk_dtype_in(given[i]->dtype, RK_INDICES)))
+                *arrays[i] = rk_array_cast(&loop->arena, given[i], dtype);
+        rk_pool_suggest(&loop->host->board->pool, rk_case_pack(&loop->arena, &other));
+    }
+}
+
+/* The board keeps the place, since a transplant that works ends the process. */
+void rk_suggest_transplant(rk_loop *loop) {
+    enum { TRANSPLANT_EVERY = 8 };
+    rk_board *board = loop->host->board;
+    if (loop->steps % TRANSPLANT_EVERY || board->donors_done >= loop->burst->n_donors)
+        return;
+    rk_case donor;
+    bool is_read = rk_case_unpack(&loop->arena, rk_bytes_of(loop->burst->donors[board->donors_done]), &donor,
+                                  NULL) == RK_OK;
+    unsigned tries = is_read ? rk_transplant_tries(&loop->subject, &donor) : 0;
+    if (board->donor_tries++ < tries) {
+        rk_case item = rk_transplant(&loop->arena, &loop->subject, &donor, &loop->choices);
+        rk_pool_suggest(&board->pool, rk_case_pack(&loop->arena, &item));
+    }
+    if (board->donor_tries >= tries) {
+        board->donors_done++;
+        board->donor_tries = 0;
+    }
+}

@@ -1,0 +1,52 @@
+/* What triage spends on a case that was slow in fuzzing. The hang is injected. */
+#include "cli/files.h"
+#include "tests/unit/check.h"
+#include "triage/home.h"
+#include "triage/tree.h"
+#include "triage/triage.h"
+
+static rk_triaged triage_hang(rk_event event, double slow_seconds) {
+    RK_SCOPED_ARENA(arena);
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL),
+                    *plugin = rk_home_path("faults/pad-endless-reflection/plugin.so");
+    rk_target target = {.label = "injected",
+                        .name = "injected",
+                        .plugin = plugin,
+                        .environment = (char *[]){NULL},
+                        .sanitized = true};
+    rk_triage_options options = {.target = &target,
+                                 .folder = folder,
+                                 .milliseconds = 100,
+                                 .rations_slow = true,
+                                 .slow_seconds = slow_seconds};
+    rk_case item;
+    assert_true(rk_read_case(&arena, "tests/cli/cases/pad-endless-reflection.json", &item, NULL));
+    rk_triage *triage = rk_triage_open(&options, NULL);
+    assert_non_null(triage);
+    rk_bench *bench = rk_bench_new(triage, folder);
+    rk_triaged triaged;
+    assert_true(rk_triage_case(bench, "pad", &item, event, &triaged, NULL));
+    g_auto(GStrv) skips = rk_triage_skips(triage, "pad");
+    assert_non_null(*skips);
+    rk_bench_free(bench);
+    rk_triage_close(triage);
+    rk_remove_tree(folder);
+    return triaged;
+}
+
+static void a_hang_is_examined_only_while_its_ration_lasts(void **state) {
+    (void)state;
+    assert_int_equal(triage_hang(RK_EVENT_SLOW, 1).result, RK_NEW_FINDING);
+    assert_string_equal(triage_hang(RK_EVENT_SLOW, 0).line.text, "slow, and there is no time to examine it");
+}
+
+static void a_case_that_was_refused_memory_is_no_hang(void **state) {
+    (void)state;
+    assert_int_equal(triage_hang(RK_EVENT_STARVED, 1).result, RK_DOES_NOT_FAIL);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_hang_is_examined_only_while_its_ration_lasts),
+                                       cmocka_unit_test(a_case_that_was_refused_memory_is_no_hang)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
