@@ -15,7 +15,7 @@
 
 #include <stdio.h>
 
-enum { CAP = 32 << 20, MILLISECONDS = 2000, CASES_IN_A_ROW = 200 };
+enum { CAP = 32 << 20, MILLISECONDS = 2000, CASES_IN_A_ROW = 200, REPEATS = 24 };
 
 static bool store_tiny_cases(const char *corpus, GError **error) {
     RK_SCOPED_ARENA(arena);
@@ -87,9 +87,20 @@ static const Rk__Pb__Reply *run_afresh(rk_worker *worker, rk_arena *arena, const
     return rk_worker_retire_child(worker, error) ? rk_worker_ask(worker, arena, command, error) : NULL;
 }
 
-/* A case that reads memory that it should not gives what earlier cases left there. So a difference counts
- * only if it stays in fresh children, where the run without coverage also agrees with itself under another
- * heap. */
+/* In fresh children, every other one with another heap. */
+static bool repeats(rk_worker *worker, rk_arena *arena, Rk__Pb__Command command, const Rk__Pb__Reply *wanted,
+                    GError **error) {
+    for (int run = 0; run < REPEATS; run++) {
+        command.quick = run % 2 == 0;
+        const Rk__Pb__Reply *again = run_afresh(worker, arena, &command, error);
+        if (!again || !agree(again, wanted))
+            return false;
+    }
+    return true;
+}
+
+/* A case that reads memory that it should not gives what earlier cases left there, and threads may race. So a
+ * difference counts only if the run without coverage always agrees with itself. */
 static bool compare(comparison *both, rk_arena *arena, const rk_case *item, GError **error) {
     Rk__Pb__Command command = RK__PB__COMMAND__INIT;
     command.item = rk_binary_of(rk_case_pack(arena, item));
@@ -105,18 +116,12 @@ static bool compare(comparison *both, rk_arena *arena, const rk_case *item, GErr
     both->blocks = MAX(both->blocks, with->blocks);
     if (agree(with, without))
         return true;
-    const Rk__Pb__Reply *again = run_afresh(both->plain, arena, &command, error);
-    with = again ? run_afresh(both->covered, arena, &command, error) : NULL;
-    command.quick = false;
-    const Rk__Pb__Reply *thorough = with ? run_afresh(both->plain, arena, &command, error) : NULL;
-    if (!thorough)
-        return false;
-    bool differs = !agree(with, again) && agree(again, without) && agree(again, thorough);
+    bool differs = repeats(both->plain, arena, command, without, error) &&
+                   !repeats(both->covered, arena, command, without, error);
     both->different += differs;
     both->unrepeatable += !differs;
-    if (differs)
-        fprintf(stderr, "%s differs with coverage\n", item->op);
-    return true;
+    fprintf(stderr, "%s %s\n", item->op, differs ? "differs with coverage" : "does not repeat");
+    return !*error;
 }
 
 static bool measure_sameness(const rk_target *target, uint64_t cases, int threads, GError **error) {

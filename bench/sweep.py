@@ -27,6 +27,7 @@ def beside_baseline(settings: Settings, target: str, seconds: int) -> Json:
                if row["results"][0]["outcome"] == "fails"}
     replayed = [finding for finding in summary["findings"] if finding["kind"] in FATAL and finding["id"] in failing]
     found = {name for finding in replayed for name in finding["operators"]} & set(shared)
+    not_memory = {name for finding in replayed if finding["kind"] != "memory" for name in finding["operators"]}
     crashed = {name for name in shared if "signal" in baseline[name]}
     # An operator that the baseline crashed did not use all of its time, so its rate is not known.
     speedups = [rate(ours[name]) / max(baseline[name]["calls"] * len(baseline) / seconds, 1)
@@ -36,7 +37,8 @@ def beside_baseline(settings: Settings, target: str, seconds: int) -> Json:
             "findings": len(summary["findings"]), "replay": len(failing), "fatal_that_replay": len(replayed),
             "reproduced": sum(finding["reproduced"] for finding in summary["findings"]),
             "shared_operators": len(shared), "rankle_crashed": len(found), "baseline_crashed": len(crashed),
-            "both_crashed": len(found & crashed),
+            "both_crashed": len(found & crashed), "rankle_crashed_without_memory": len(found & not_memory),
+            "distinct_findings": sum(not found.isdisjoint(finding["operators"]) for finding in replayed),
             "median_speedup": round(statistics.median(speedups), 1) if speedups else None}
 
 

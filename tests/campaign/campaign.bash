@@ -18,6 +18,10 @@ plugin() {
     echo "$RANKLE_BUILD/faults/$1/plugin.so"
 }
 
+described() {
+    find "$BATS_TEST_DIRNAME/../../harnesses/ops" -name '*.c' | wc -l
+}
+
 # holds FILTER [FILE...]
 holds() {
     jq -e "$@" >/dev/null

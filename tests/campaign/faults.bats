@@ -37,7 +37,8 @@ finds() {
 
 @test "the clean kernels give no finding, under all oracles" {
     run -0 rankle fuzz --no-seeds --seed 1 --runs 1500 --out clean
-    holds '.operators | length == 71 and all(.[]; .cases == 1500 and .accepted > 0 and .compared > 0 and .blocks > 0)' clean/stats.json
+    holds --argjson all "$(described)" \
+        '.operators | length == $all and all(.[]; .cases == 1500 and .accepted > 0 and .compared > 0 and .blocks > 0)' clean/stats.json
 }
 
 @test "AFL++ finds nothing in the clean kernels, and keeps Cases" {

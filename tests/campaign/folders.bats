@@ -124,7 +124,7 @@ END
     for shard in 1 2 3; do
         run -0 rankle fuzz --shard "$shard/3" --no-seeds --runs 1 --out "$shard"
     done
-    holds -s '[.[].operators | keys[]] | length == 71 and (unique | length == 71)' {1,2,3}/stats.json
+    holds -s --argjson all "$(described)" '[.[].operators | keys[]] | length == $all and (unique | length == $all)' {1,2,3}/stats.json
 }
 
 @test "a campaign folder of format 1 opens whole" {

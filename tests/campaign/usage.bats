@@ -61,10 +61,17 @@ write_case() {
     run -0 --separate-stderr rankle fuzz MIN --runs 100 --json
     holds -s 'length == 1 and .[0].cases == 100 and .[0].findings == [] and .[0].out == "campaigns/kernels"' <<<"$output"
     run -0 --separate-stderr rankle ops --json
-    holds 'length == 71 and all(.[]; .harness == "described") and any(.[]; .name == "min")' <<<"$output"
+    holds --argjson all "$(described)" 'length == $all and all(.[]; .harness == "described") and any(.[]; .name == "min")' <<<"$output"
 }
 
 @test "a terminal gets a live table" {
     TERM=xterm run -0 script --quiet --return --command "rankle fuzz min --time 3" /dev/null
     [[ $output == *"cases/s"* && $output == *"operator"*"accepted"* && $output == *$'\033[J'* ]]
+}
+
+@test "oracles that can judge nothing are pointed out" {
+    run -0 rankle fuzz min --runs 10 --oracles against
+    [[ $output == *"no result will be judged"* ]]
+    run -0 rankle fuzz min --runs 10 --oracles against,reference
+    [[ $output != *"no result will be judged"* ]]
 }

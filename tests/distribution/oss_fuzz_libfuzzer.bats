@@ -14,14 +14,19 @@ fuzzes_from_seeds() {
 }
 
 # fails_with TEXT: from no corpus, with no dictionary and no custom mutator.
+# A fault may also give a wrong result, which ends a run early. Then the next seed is tried.
 fails_with() {
-    if RANKLE_NO_MUTATOR=1 "${harness:?}" -seed=1 -runs=1000000 -max_len=512 -malloc_limit_mb=256 -timeout=5 \
-        >log 2>&1; then
-        fails_with_log "it ran to the end"
-    else
+    for seed in 1 2 3; do
+        if RANKLE_NO_MUTATOR=1 "${harness:?}" -seed="$seed" -runs=1000000 -max_len=512 -malloc_limit_mb=256 \
+            -timeout=5 >log 2>&1; then
+            fails_with_log "it ran to the end"
+            return
+        fi
         grep -E '^(#[0-9]+|SUMMARY)' log | tail -n 2
-        grep -qE "$1" log || fails_with_log "it failed in another way"
-    fi
+        grep -qE "$1" log && return
+        grep -q 'wrong-result: ' log || break
+    done
+    fails_with_log "it failed in another way"
 }
 
 # finds KIND TEXT: every injected fault of the kind.
