@@ -1,7 +1,7 @@
 #include "harnesses/engines/loop.h"
 
 #include "harnesses/engines/features.h"
-#include "harnesses/engines/suggestions.h"
+#include "harnesses/engines/feedback.h"
 #include "probes/coverage.h"
 #include "probes/report.h"
 #include "probes/watchdog.h"
@@ -15,8 +15,8 @@
 #include <unistd.h>
 
 /* Fuzzing keeps to small cases, for speed. Triage replays what fails here under the full limits. */
-enum { CAP = 32 << 20, BUDGET = 1 << 20, MILLISECONDS = 100, SLOW_PARENT = 5000000 /* nanoseconds */ };
-enum { SLOW_CASES_TO_HURRY = 3, HURRIED_MILLISECONDS = 25, REFUSED_PENALTY = 4 };
+enum { CAP = 32 << 20, BUDGET = 1 << 20, MILLISECONDS = 100 };
+enum { SLOW_CASES_TO_HURRY = 3, HURRIED_MILLISECONDS = 25 };
 /* One case in so many is checked thoroughly: at least, and at most for its structure. */
 enum { THOROUGH_EVERY = 128, STRUCTURE_EVERY = 12 };
 /* One skipped case in so many is let through. */
@@ -168,19 +168,6 @@ static void note_trial_passed(rk_loop *loop, rk_skip *skip, const rk_case *item)
     skip->until_trial = skip->passes < 7 ? TRIAL_EVERY >> (2 * skip->passes) : 0;
 }
 
-static rk_bytes packed_form(rk_loop *loop, rk_bytes input, const rk_case *item) {
-    return rk_looks_like_case(input) ? input : rk_case_pack(&loop->arena, item);
-}
-
-static void offer_as_parent(rk_loop *loop, rk_bytes input, const rk_case *item, bool has_merit,
-                            uint64_t cost) {
-    rk_pool *pool = &loop->host->board->pool;
-    rk_bytes packed = packed_form(loop, input, item);
-    rk_pool_offer(pool, packed, cost);
-    if (has_merit && !loop->burst->unguided)
-        rk_pool_favour(pool, packed, cost);
-}
-
 /* Small heap blocks hold shapes and lists, so an overrun of one follows from ranks and lengths. */
 static bool is_due_thorough(rk_loop *loop, const rk_case *item) {
     rk_board *board = loop->host->board;
@@ -191,6 +178,16 @@ static bool is_due_thorough(rk_loop *loop, const rk_case *item) {
         return false;
     loop->structures++;
     return true;
+}
+
+/* It is a second run, so that what the library caches in the first takes no guarded slots. Gives its time. */
+static uint64_t run_thoroughly(rk_loop *loop, const rk_case *item) {
+    rk_executor *executor = &loop->host->executor;
+    uint64_t start = nanoseconds();
+    executor->settings.thorough = true;
+    rk_execute(executor, &loop->arena, item, &(rk_outcome){0});
+    executor->settings.thorough = false;
+    return nanoseconds() - start;
 }
 
 void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool stored) {
@@ -223,16 +220,8 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     loop->last_accepted = outcome.status == RK_OK;
     rk_coverage_collect(NULL, 0);
     bool novel = rk_coverage_count() != blocks;
-    /* The thorough run is a second one, so that what the library caches in the first takes no guarded slots.
-     */
-    uint64_t cost = loop->last_call;
-    if (!stored && (novel || skip || is_due_thorough(loop, item))) {
-        executor->settings.thorough = true;
-        start = nanoseconds();
-        rk_execute(executor, &loop->arena, item, &(rk_outcome){0});
-        cost = nanoseconds() - start;
-        executor->settings.thorough = false;
-    }
+    bool is_thorough = !stored && (novel || skip || is_due_thorough(loop, item));
+    uint64_t cost = is_thorough ? run_thoroughly(loop, item) : loop->last_call;
     if (skip)
         note_trial_passed(loop, skip, item);
 
@@ -245,23 +234,10 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
         /* So that a refusal in the log belongs to the case in hand. */
         rk_host_clear_log();
     }
-    if (kept && novel && !stored)
-        rk_suggest_dtypes(loop, item);
-    rk_suggest_transplant(loop);
-    rk_suggest_models(loop, item, outcome.status, kept && !stored);
-    if (outcome.status == RK_OK) {
-        board->counts.accepted++;
-        /* The children of a slow case are slow too. A fixed number of runs must not depend on the clock. */
-        if (loop->burst->runs || cost < SLOW_PARENT || (novel && stored))
-            offer_as_parent(loop, input, item, novel || stored, loop->burst->runs ? 0 : cost);
-        if (loop->oracles)
-            consult_oracles(loop, item, &outcome, novel);
-    } else if (outcome.status == RK_INVALID && kept && novel) {
-        /* One more change may get past the check that it met. Its children are mostly refused too, so it is
-         * said to be slow. */
-        rk_pool_favour(&board->pool, packed_form(loop, input, item),
-                       loop->burst->runs ? 0 : REFUSED_PENALTY * cost);
-    }
+    rk_feed_back(loop, input, item, &(rk_merit){outcome.status, stored, novel, kept, cost});
+    board->counts.accepted += outcome.status == RK_OK;
+    if (outcome.status == RK_OK && loop->oracles)
+        consult_oracles(loop, item, &outcome, novel);
     board->counts.blocks += rk_coverage_count() - blocks;
     board->pool.in_hand = 0;
     board->size = 0;

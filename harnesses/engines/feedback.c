@@ -1,4 +1,4 @@
-#include "harnesses/engines/suggestions.h"
+#include "harnesses/engines/feedback.h"
 
 #include "harnesses/transplant.h"
 
@@ -18,7 +18,7 @@ static void suggest_model(rk_loop *loop, const rk_case *item, bool folded) {
 /* Shape inference and constant folding see only declared shapes and constants, which few cases have, since
  * each needs a model of its own. A case that is new is worth that cost, and so is one that asks for much
  * memory: to do so while loading is a fault. */
-void rk_suggest_models(rk_loop *loop, const rk_case *item, rk_status status, bool kept) {
+static void suggest_models(rk_loop *loop, const rk_case *item, rk_status status, bool kept) {
     enum { ALWAYS_FOLDED = 32, FOLDED_EVERY = 16 };
     if (!(loop->host->executor.catalog.plugin->abilities & RK_HAS_MODELS))
         return;
@@ -31,7 +31,7 @@ void rk_suggest_models(rk_loop *loop, const rk_case *item, rk_status status, boo
 
 /* A library has a copy of a kernel for each dtype, so a path that was hard to find in one is likely to be new
  * in the others. While new blocks come quickly, the mutator does as well without this. */
-void rk_suggest_dtypes(rk_loop *loop, const rk_case *item) {
+static void suggest_dtypes(rk_loop *loop, const rk_case *item) {
     enum { HARD_TO_FIND = 48 /* cases */ };
     bool was_hard = loop->steps - loop->last_novel_step >= HARD_TO_FIND;
     loop->last_novel_step = loop->steps;
@@ -53,7 +53,7 @@ void rk_suggest_dtypes(rk_loop *loop, const rk_case *item) {
 }
 
 /* The board keeps the place, since a transplant that works ends the process. */
-void rk_suggest_transplant(rk_loop *loop) {
+static void suggest_transplant(rk_loop *loop) {
     enum { TRANSPLANT_EVERY = 8 };
     rk_board *board = loop->host->board;
     if (loop->steps % TRANSPLANT_EVERY || board->donors_done >= loop->burst->n_donors)
@@ -70,4 +70,30 @@ void rk_suggest_transplant(rk_loop *loop) {
         board->donors_done++;
         board->donor_tries = 0;
     }
+}
+
+static void offer_as_parent(rk_loop *loop, rk_bytes input, const rk_case *item, const rk_merit *merit) {
+    enum { SLOW_PARENT = 5000000 /* nanoseconds */, REFUSED_PENALTY = 4 };
+    rk_pool *pool = &loop->host->board->pool;
+    /* The children of a slow case are slow too. A fixed number of runs must not depend on the clock. */
+    uint64_t cost = loop->burst->runs ? 0 : merit->cost;
+    bool accepted = merit->status == RK_OK && (cost < SLOW_PARENT || (merit->novel && merit->stored));
+    /* One more change may get past a check that was met for the first time. */
+    bool nearly = merit->status == RK_INVALID && merit->kept && merit->novel;
+    if (!accepted && !nearly)
+        return;
+    rk_bytes packed = rk_looks_like_case(input) ? input : rk_case_pack(&loop->arena, item);
+    if (accepted)
+        rk_pool_offer(pool, packed, cost);
+    if ((merit->novel || merit->stored) && !loop->burst->unguided)
+        rk_pool_favour(pool, packed, nearly ? REFUSED_PENALTY * cost : cost);
+}
+
+void rk_feed_back(rk_loop *loop, rk_bytes input, const rk_case *item, const rk_merit *merit) {
+    bool is_new = merit->kept && !merit->stored;
+    if (is_new && merit->novel)
+        suggest_dtypes(loop, item);
+    suggest_transplant(loop);
+    suggest_models(loop, item, merit->status, is_new);
+    offer_as_parent(loop, input, item, merit);
 }
