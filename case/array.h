@@ -57,7 +57,7 @@ rk_array rk_array_transposed(rk_arena *arena, const rk_array *array, const int *
 /* Dense, and broadcast to `shape`, which it must fit. */
 rk_array rk_array_expanded(rk_arena *arena, const rk_array *array, rk_shape shape);
 
-/* Fills `size` bytes with the `filled` bytes at `from`, which are not 0, repeated or cut short. */
+/* Fills `size` bytes with the `filled` bytes at `from`, repeated or cut short. `filled` is above 0. */
 void rk_bytes_repeat(void *to, size_t size, const void *from, size_t filled);
 
 /* Elements in the buffer that the layout needs, offset included; -1 on overflow or a negative number. */

@@ -23,17 +23,6 @@ static rk_suppressions *load_suppressions(const rk_triage_options *options, GErr
     return rk_suppressions_load(options->suppression_files, options->target->name, version, error);
 }
 
-static bool is_suppressed(const rk_triage *triage, const rk_finding *finding) {
-    static const char *const files[] = {"case.json", "original.pb"};
-    RK_SCOPED_ARENA(arena);
-    rk_case item;
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
-        if (rk_finding_case(finding, triage->folder, files[i], &arena, &item, NULL) &&
-            rk_suppressions_match(triage->suppressions, finding->signature, &item))
-            return true;
-    return false;
-}
-
 static void add_donor(rk_triage *triage, const rk_finding *finding, const rk_case *minimal) {
     enum { MOST_DONORS = 400 };
     RK_SCOPED_ARENA(arena);
@@ -41,6 +30,22 @@ static void add_donor(rk_triage *triage, const rk_finding *finding, const rk_cas
     if (!finding->oracle && strcmp(finding->kind, "hang") != 0 && packed.size <= RK_POOL_BYTES &&
         triage->donors->len < MOST_DONORS)
         g_ptr_array_add(triage->donors, g_bytes_new(packed.data, packed.size));
+}
+
+/* Makes a stored finding a donor, and applies today's suppressions to it. */
+static void read_cases(rk_triage *triage, rk_finding *finding) {
+    RK_SCOPED_ARENA(arena);
+    rk_case item;
+    bool suppressed = false;
+    if (rk_finding_case(finding, triage->folder, "case.json", &arena, &item, NULL)) {
+        add_donor(triage, finding, &item);
+        suppressed = rk_suppressions_match(triage->suppressions, finding->signature, &item);
+    }
+    if (!suppressed && rk_finding_case(finding, triage->folder, "original.pb", &arena, &item, NULL))
+        suppressed = rk_suppressions_match(triage->suppressions, finding->signature, &item);
+    if (finding->suppressed != suppressed)
+        g_hash_table_add(triage->unsaved, finding);
+    finding->suppressed = suppressed;
 }
 
 static void load_findings(rk_triage *triage) {
@@ -54,14 +59,7 @@ static void load_findings(rk_triage *triage) {
             continue;
         }
         g_hash_table_insert(triage->findings, finding->signature, finding);
-        RK_SCOPED_ARENA(arena);
-        rk_case minimal;
-        if (rk_finding_case(finding, triage->folder, "case.json", &arena, &minimal, NULL))
-            add_donor(triage, finding, &minimal);
-        if (finding->suppressed != is_suppressed(triage, finding)) {
-            finding->suppressed = !finding->suppressed;
-            g_hash_table_add(triage->unsaved, finding);
-        }
+        read_cases(triage, finding);
     }
 }
 

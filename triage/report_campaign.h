@@ -11,9 +11,10 @@
  *   findings   in order of id: the members of finding.json, with `operators`, `dtypes` and `count` always
  *              there; `id`, the name of its folder; `uri`, the folder's relative URI; and `files`:
  *              [{name, uri, text, trimmed}], where a binary file has no text
- *   operators  [{name, native, cases, accepted, compared, skipped, blocks, seconds}], where `native` lists
- * the libraries' names for a described operator; and `flag` if it is unhealthy timeline   [{seconds, blocks,
- * cases, findings}] problems   a sentence for each file that could not be read */
+ *   operators  [{name, native, cases, accepted, compared, skipped, blocks, seconds}], where `native`
+ *              lists the libraries' names for a described operator; and `flag` if it is unhealthy
+ *   timeline   [{seconds, blocks, cases, findings}]
+ *   problems   a sentence for each file that could not be read */
 json_object *rk_report_read_campaign(const char *folder, GError **error);
 
 #endif

@@ -149,10 +149,10 @@ void rk_start_libfuzzer(rk_loop *(*fork_children)(void)) {
     /* clang-format off */
     char *arguments[] = {
         "rankle", longest, "-seed=1", "-len_control=0", "-mutate_depth=2", "-reduce_inputs=0", "-reload=0",
-        "-entropic=0", "-verbosity=0", "-print_funcs=0", "-report_slow_units=1000000", "-timeout=0", "-rss_limit_mb=0",
+        "-verbosity=0", "-print_funcs=0", "-report_slow_units=1000000", "-timeout=0", "-rss_limit_mb=0",
         "-malloc_limit_mb=0", "-detect_leaks=0", "-purge_allocator_interval=-1", "-handle_segv=0",
         "-handle_bus=0", "-handle_abrt=0", "-handle_ill=0", "-handle_fpe=0", "-handle_int=0",
-        "-handle_term=0", "-handle_xfsz=0", "-handle_usr1=0", "-handle_usr2=0", NULL};
+        "-handle_term=0", "-handle_xfsz=0", "-handle_usr1=0", "-handle_usr2=0", "-entropic=0", NULL};
     /* clang-format on */
     char **argv = arguments;
     int argc = (int)RK_COUNT(arguments) - 1;
