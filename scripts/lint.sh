@@ -25,7 +25,8 @@ needs_conda() {
 }
 
 # The compiler's own warnings are among the checks. The bound on the analyzer's paths keeps this to minutes.
-tidy=(-n 4 -P "$(nproc)" clang-tidy --quiet --checks='clang-diagnostic-*'
+# One file to a process: with more, the analyzer now and then takes an unrelated call for va_start.
+tidy=(-n 1 -P "$(nproc)" clang-tidy --quiet --checks='clang-diagnostic-*'
     --header-filter='/(case|cli|harnesses|kernels|probes|targets|tests|triage)/.*\.h$'
     --extra-arg=-fno-caret-diagnostics --extra-arg=-Xclang --extra-arg=-analyzer-config --extra-arg=-Xclang
     --extra-arg=max-nodes=10000)
