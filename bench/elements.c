@@ -1,6 +1,6 @@
 /* rankle-elements OP FILE...: a JSON list of the input elements in the case that each file decodes to. */
-#include "cli/files.h"
 #include "harnesses/decoder.h"
+#include "host/files/read.h"
 
 #include <err.h>
 #include <inttypes.h>

@@ -5,13 +5,13 @@
  * rankle-measure same TARGET CASES THREADS
  *   Whether coverage changes any status or output.
  */
+#include "campaign/corpus.h"
 #include "cli/commands.h"
-#include "cli/corpus.h"
-#include "cli/files.h"
-#include "cli/install.h"
-#include "cli/operators.h"
 #include "cli/options.h"
 #include "harnesses/engines/channel.h"
+#include "host/files/read.h"
+#include "host/install/install.h"
+#include "host/operators.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 rankle_glob(sources *.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(rankle-cli STATIC ${sources})
-target_link_libraries(rankle-cli PUBLIC rankle-triage rankle-onnx rankle-probes)
+target_link_libraries(rankle-cli PUBLIC rankle-campaign)
 
 add_executable(rankle main.c)
 target_link_libraries(rankle PRIVATE rankle-cli)
@@ -10,4 +10,3 @@ add_dependencies(rankle rankle-worker rankle-worker-sanitized rankle-mutator ran
 install(TARGETS rankle DESTINATION bin)
 
 add_dependencies(rankle rankle-lines-plugin)
-add_subdirectory(seeds)

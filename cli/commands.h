@@ -2,8 +2,6 @@
 #ifndef RK_CLI_COMMANDS_H
 #define RK_CLI_COMMANDS_H
 
-enum { RK_EXIT_CLEAN, RK_EXIT_FINDINGS, RK_EXIT_FAULT };
-
 int rk_command_coverage(int argc, char **argv);
 int rk_command_fuzz(int argc, char **argv);
 int rk_command_import(int argc, char **argv);

@@ -1,12 +1,12 @@
 /* rankle coverage */
+#include "campaign/corpus.h"
+#include "campaign/coverage_blocks.h"
+#include "campaign/coverage_lines.h"
+#include "campaign/folder.h"
 #include "cli/commands.h"
-#include "cli/corpus.h"
-#include "cli/coverage_blocks.h"
-#include "cli/coverage_lines.h"
-#include "cli/folder.h"
-#include "cli/install.h"
 #include "cli/options.h"
-#include "triage/tree.h"
+#include "host/files/tree.h"
+#include "host/install/install.h"
 
 #include <stdio.h>
 

@@ -1,10 +1,11 @@
 /* rankle fuzz */
-#include "cli/campaign.h"
+#include "campaign/campaign.h"
 #include "cli/commands.h"
-#include "cli/install.h"
-#include "cli/operators.h"
 #include "cli/options.h"
+#include "cli/progress.h"
 #include "cli/summary.h"
+#include "host/install/install.h"
+#include "host/operators.h"
 #include "probes/sandbox.h"
 
 #include <math.h>
@@ -87,7 +88,7 @@ static bool parse_shard(request *asked, GError **error) {
            rk_refuse(error, "--shard is \"%s\"; it must be I/N, with I from 1 to N", asked->shard);
 }
 
-static bool make_plan(request *asked, rk_plan *plan, GError **error) {
+static bool make_plan(request *asked, rk_campaign_options *plan, GError **error) {
     bool afl = is_word(asked->engine, "afl") || is_word(asked->engine, "afl++");
     g_autofree char *afl_fuzz = afl ? g_find_program_in_path("afl-fuzz") : NULL;
     if (asked->engine && !afl && !is_word(asked->engine, "libfuzzer"))
@@ -104,18 +105,18 @@ static bool make_plan(request *asked, rk_plan *plan, GError **error) {
                          "--time must be above 0, and --runs, --seed and --stop-after must not be negative");
     if (asked->jobs < 1 || asked->jobs > MOST_JOBS)
         return rk_refuse(error, "--jobs is %d; it must be from 1 to %d", asked->jobs, MOST_JOBS);
-    *plan = (rk_plan){.afl = afl,
-                      .no_seeds = asked->no_seeds,
-                      .no_coverage = asked->no_coverage,
-                      .unguided = asked->unguided,
-                      .byte_level = asked->byte_level,
-                      .no_skips = asked->no_skips,
-                      .blocks_file = asked->blocks_file,
-                      .seconds = MIN(asked->seconds, RK_ENDLESS),
-                      .runs = (uint64_t)asked->runs,
-                      .seed = (uint64_t)asked->seed,
-                      .stop_after = (size_t)asked->stop_after,
-                      .triage.suppression_files = (const char *const *)asked->suppressions};
+    *plan = (rk_campaign_options){.afl = afl,
+                                  .no_seeds = asked->no_seeds,
+                                  .no_coverage = asked->no_coverage,
+                                  .unguided = asked->unguided,
+                                  .byte_level = asked->byte_level,
+                                  .no_skips = asked->no_skips,
+                                  .blocks_file = asked->blocks_file,
+                                  .seconds = MIN(asked->seconds, RK_ENDLESS),
+                                  .runs = (uint64_t)asked->runs,
+                                  .seed = (uint64_t)asked->seed,
+                                  .stop_after = (size_t)asked->stop_after,
+                                  .triage.suppression_files = (const char *const *)asked->suppressions};
     return parse_shard(asked, error) && rk_parse_oracles(asked->oracles, &plan->triage.oracles, error) &&
            rk_parse_limits(asked->timeout, asked->cap, &plan->triage.milliseconds, &plan->triage.cap, error);
 }
@@ -143,7 +144,7 @@ static bool choose_operators(const request *asked, const rk_operators *operators
 /* With fewer operators than shards, several shards take the same one, each from a seed of its own. */
 static bool make_schedule(const request *asked, char **names, int count, rk_arena *arena,
                           rk_campaign *campaign, GError **error) {
-    const rk_triage_options *targets = &campaign->plan.triage;
+    const rk_triage_options *targets = &campaign->options.triage;
     rk_worker *worker = campaign->spare =
         rk_worker_start(targets->target, &(rk_worker_options){.against = targets->against}, error);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
@@ -152,14 +153,15 @@ static bool make_schedule(const request *asked, char **names, int count, rk_aren
         !choose_operators(asked, &operators, names, count, chosen, error))
         return false;
     rk_schedule *schedule = &campaign->schedule;
-    *schedule = (rk_schedule){.slots = RK_NEW(arena, rk_slot, chosen->len), .jobs = (unsigned)asked->jobs};
+    *schedule =
+        (rk_schedule){.slots = RK_NEW(arena, rk_scheduled, chosen->len), .jobs = (unsigned)asked->jobs};
     for (guint64 i = (asked->shard_index - 1) % chosen->len; i < chosen->len; i += asked->shard_count) {
         const Rk__Pb__Operator *entry = chosen->pdata[i];
-        schedule->slots[schedule->count++] = (rk_slot){.name = entry->name, .op = entry->op};
+        schedule->slots[schedule->count++] = (rk_scheduled){.name = entry->name, .op = entry->op};
     }
-    campaign->plan.seed += asked->shard_index - 1;
+    campaign->options.seed += asked->shard_index - 1;
     /* afl-fuzz loads the library anew for each turn. */
-    schedule->shortest_turn = !campaign->plan.afl ? 0.02 : schedule->count == 1 ? 600 : 3;
+    schedule->shortest_turn = !campaign->options.afl ? 0.02 : schedule->count == 1 ? 600 : 3;
     return true;
 }
 
@@ -178,18 +180,19 @@ int rk_command_fuzz(int argc, char **argv) {
         return RK_EXIT_FAULT;
     RK_SCOPED_ARENA(arena);
     g_autoptr(GError) error = NULL;
-    g_auto(rk_campaign) campaign = {0};
+    rk_progress progress = rk_progress_start();
+    g_auto(rk_campaign) campaign = {.show = rk_progress_show, .display = &progress};
     g_autoptr(rk_target) target =
-        make_plan(&asked, &campaign.plan, &error) ? rk_target_resolve(asked.target, &error) : NULL;
+        make_plan(&asked, &campaign.options, &error) ? rk_target_resolve(asked.target, &error) : NULL;
     g_autoptr(rk_target) against = target && asked.against ? rk_target_resolve(asked.against, &error) : NULL;
-    campaign.plan.triage.target = target;
-    campaign.plan.triage.against = against;
+    campaign.options.triage.target = target;
+    campaign.options.triage.against = against;
     campaign.started = g_get_monotonic_time();
     if (!target || error || !make_schedule(&asked, argv + 1, argc - 1, &arena, &campaign, &error))
         return rk_complain_of(error);
 
-    if (!against && campaign.plan.triage.oracles &&
-        !(campaign.plan.triage.oracles & ~(unsigned)(RK_ORACLE_AGAINST | RK_ORACLE_EXPECTED)))
+    if (!against && campaign.options.triage.oracles &&
+        !(campaign.options.triage.oracles & ~(unsigned)(RK_ORACLE_AGAINST | RK_ORACLE_EXPECTED)))
         rk_complain(
             "no result will be judged: `against` needs --against, and `expected` is not used in fuzzing");
     if (!rk_sandbox_confines_writes())

@@ -1,12 +1,12 @@
 /* rankle import */
+#include "campaign/corpus.h"
+#include "campaign/folder.h"
 #include "cli/commands.h"
-#include "cli/corpus.h"
-#include "cli/files.h"
-#include "cli/folder.h"
-#include "cli/inputs.h"
-#include "cli/install.h"
-#include "cli/model.h"
 #include "cli/options.h"
+#include "host/files/inputs.h"
+#include "host/files/read.h"
+#include "host/install/install.h"
+#include "triage/model.h"
 
 #include <stdio.h>
 

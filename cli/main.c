@@ -1,6 +1,6 @@
 #include "cli/commands.h"
-#include "cli/messages.h"
-#include "cli/nearest.h"
+#include "host/text/messages.h"
+#include "host/text/nearest.h"
 
 #include <locale.h>
 #include <signal.h>

@@ -1,72 +1,11 @@
 /* rankle merge */
-#include "cli/merge.h"
+#include "campaign/merge.h"
+#include "campaign/folder.h"
 #include "cli/commands.h"
-#include "cli/corpus.h"
-#include "cli/files.h"
-#include "cli/folder.h"
-#include "cli/inputs.h"
 #include "cli/options.h"
-#include "cli/stats.h"
+#include "host/files/inputs.h"
 
 #include <stdio.h>
-
-typedef bool file_merger(rk_merge *merge, const char *from, const char *into, GError **error);
-
-/* Calls `join` on each file that is `depth` folders down, and its namesake in `into`. */
-static bool merge_tree(rk_merge *merge, const char *from, const char *into, int depth, file_merger *join,
-                       GError **error) {
-    g_auto(GStrv) names = rk_list_folder(from);
-    for (char **name = names; *name; name++) {
-        g_autofree char *source = g_build_filename(from, *name, NULL),
-                        *destination = g_build_filename(into, *name, NULL);
-        if (depth ? !merge_tree(merge, source, destination, depth - 1, join, error)
-                  : g_file_test(source, G_FILE_TEST_IS_REGULAR) && !join(merge, source, destination, error))
-            return false;
-    }
-    return true;
-}
-
-static bool merge_case(rk_merge *merge, const char *from, const char *into, GError **error) {
-    if (rk_corpus_is_hashed(into) && g_file_test(into, G_FILE_TEST_EXISTS))
-        return true;
-    RK_SCOPED_ARENA(arena);
-    g_autoptr(GError) unreadable = NULL;
-    g_autofree char *folder = g_path_get_dirname(into);
-    rk_case item;
-    if (rk_read_case(&arena, from, &item, &unreadable))
-        return rk_corpus_add(folder, &item, error);
-    /* A campaign that is still running may have pruned it. */
-    if (g_file_test(from, G_FILE_TEST_EXISTS)) {
-        merge->unreadable++;
-        rk_complain("left out: %s", unreadable->message);
-    }
-    return true;
-}
-
-static bool merge_part(rk_merge *merge, const char *part, int depth, file_merger *join, GError **error) {
-    g_autofree char *into = g_build_filename(merge->out, part, NULL);
-    for (char **source = merge->sources; *source; source++) {
-        g_autofree char *from = g_build_filename(*source, part, NULL);
-        if (!merge_tree(merge, from, into, depth, join, error))
-            return false;
-    }
-    return true;
-}
-
-static bool merge_stats(rk_merge *merge, GError **error) {
-    g_autoptr(rk_stats) all = rk_stats_load(merge->out, error);
-    for (char **source = merge->sources; all && *source; source++) {
-        g_autoptr(GError) unreadable = NULL;
-        g_autoptr(rk_stats) more = rk_stats_load(*source, &unreadable);
-        if (more) {
-            rk_stats_join(all, more);
-        } else {
-            merge->unreadable++;
-            rk_complain("left out: %s", unreadable->message);
-        }
-    }
-    return all && rk_stats_save(all, merge->out, error);
-}
 
 int rk_command_merge(int argc, char **argv) {
     g_autofree char *out = NULL;
@@ -84,9 +23,7 @@ int rk_command_merge(int argc, char **argv) {
             return rk_complain_of(error);
     g_autoptr(rk_folder) folder = rk_folder_open(out, &error);
     rk_merge merge = {out, .sources = argv + 1};
-    if (!folder || !merge_stats(&merge, &error) || !rk_merge_findings(&merge, &error) ||
-        !merge_part(&merge, "conditions", 1, rk_merge_conditions, &error) ||
-        !merge_part(&merge, "corpus", 2, merge_case, &error))
+    if (!folder || !rk_merge_campaigns(&merge, &error))
         return rk_complain_of(error);
     printf("Findings in %s: %zu.\n", out, merge.findings);
     return merge.unreadable ? RK_EXIT_FAULT : RK_EXIT_CLEAN;

@@ -1,8 +1,8 @@
 /* rankle ops */
 #include "cli/commands.h"
-#include "cli/install.h"
-#include "cli/operators.h"
 #include "cli/options.h"
+#include "host/install/install.h"
+#include "host/operators.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,8 @@
 #ifndef RK_CLI_OPTIONS_H
 #define RK_CLI_OPTIONS_H
 
-#include "cli/messages.h"
+#include "host/text/messages.h"
+#include "host/worker.h"
 
 /* Leaves the operands in argv[1] to argv[*argc - 1]. `--help` prints `operands`, `summary` and the entries,
  * and exits. False after complaining. */
@@ -46,8 +47,6 @@ bool rk_parse_options(int *argc, char ***argv, const char *operands, const char 
         "suppressions", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, files, "Known bugs to skip; may be repeated",     \
             "FILE"                                                                                           \
     }
-
-enum { RK_DEFAULT_TIMEOUT = 5, RK_DEFAULT_CAP = 1024 };
 
 /* From --oracles to RK_ORACLE_ bits; NULL gives all. */
 bool rk_parse_oracles(const char *list, unsigned *oracles, GError **error);

@@ -1,6 +1,6 @@
 #include "cli/progress.h"
 
-#include "cli/messages.h"
+#include "host/text/messages.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -46,7 +46,8 @@ static void print_jobs(rk_progress *progress, const rk_campaign *campaign) {
     }
 }
 
-void rk_progress_show(rk_progress *progress, rk_campaign *campaign, size_t findings, bool last) {
+void rk_progress_show(void *display, rk_campaign *campaign, size_t findings, bool last) {
+    rk_progress *progress = display;
     double now = rk_campaign_elapsed(campaign), since = now - progress->shown_at;
     bool due = !last && since >= (progress->live ? 0.5 : CLAMP(now / 10, 5, 60));
     if (progress->lines && (due || last || campaign->news.length)) {
@@ -60,8 +61,8 @@ void rk_progress_show(rk_progress *progress, rk_campaign *campaign, size_t findi
     if (!due)
         return;
     rk_counts counts = rk_campaign_counts(campaign);
-    long left = (long)(MAX(campaign->plan.seconds - now, 0) + 0.5);
-    g_autofree char *time = campaign->plan.seconds >= RK_ENDLESS
+    long left = (long)(MAX(campaign->options.seconds - now, 0) + 0.5);
+    g_autofree char *time = campaign->options.seconds >= RK_ENDLESS
                                 ? g_strdup_printf("%.0f s in", now)
                                 : g_strdup_printf("%ld:%02ld left", left / 60, left % 60);
     g_autofree char *line =

@@ -2,7 +2,7 @@
 #ifndef RK_CLI_PROGRESS_H
 #define RK_CLI_PROGRESS_H
 
-#include "cli/campaign.h"
+#include "campaign/campaign.h"
 
 typedef struct rk_progress {
     bool live;
@@ -12,7 +12,7 @@ typedef struct rk_progress {
 } rk_progress;
 
 rk_progress rk_progress_start(void);
-/* Under the campaign's lock. It prints the news, and the figures when they are due. */
-void rk_progress_show(rk_progress *progress, rk_campaign *campaign, size_t findings, bool last);
+/* A campaign's `show`, for an rk_progress. It prints the news, and the figures when they are due. */
+void rk_progress_show(void *progress, rk_campaign *campaign, size_t findings, bool last);
 
 #endif

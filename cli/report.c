@@ -1,5 +1,5 @@
 /* rankle report */
-#include "triage/report.h"
+#include "findings/report/report.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 

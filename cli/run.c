@@ -1,10 +1,10 @@
 /* rankle run */
-#include "case/json.h"
+#include "case/formats/json.h"
 #include "cli/commands.h"
-#include "cli/files.h"
-#include "cli/install.h"
-#include "cli/operators.h"
 #include "cli/options.h"
+#include "host/files/read.h"
+#include "host/install/install.h"
+#include "host/operators.h"
 #include "triage/replay.h"
 
 #include <stdio.h>

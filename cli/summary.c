@@ -1,7 +1,7 @@
 #include "cli/summary.h"
 
-#include "cli/messages.h"
-#include "triage/finding.h"
+#include "findings/finding.h"
+#include "host/text/messages.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -9,16 +9,16 @@
 static void print_json(const rk_campaign *campaign, const char *folder, const GPtrArray *findings) {
     rk_counts counts = rk_campaign_counts(campaign);
     json_object *object = json_object_new_object(), *list = json_object_new_array();
-    json_object_object_add(object, "target", rk_json_text(campaign->plan.triage.target->label));
+    json_object_object_add(object, "target", rk_json_text(campaign->options.triage.target->label));
     json_object_object_add(object, "out", rk_json_text(folder));
     json_object_object_add(object, "seconds", json_object_new_double(rk_campaign_elapsed(campaign)));
     const struct {
         const char *key;
         uint64_t value;
-    } numbers[] = {{"seed", campaign->plan.seed}, {"operators", campaign->schedule.count},
-                   {"cases", counts.cases},       {"accepted", counts.accepted},
-                   {"compared", counts.compared}, {"skipped", counts.skipped},
-                   {"blocks", counts.blocks},     {"new_findings", campaign->tally.fresh}};
+    } numbers[] = {{"seed", campaign->options.seed}, {"operators", campaign->schedule.count},
+                   {"cases", counts.cases},          {"accepted", counts.accepted},
+                   {"compared", counts.compared},    {"skipped", counts.skipped},
+                   {"blocks", counts.blocks},        {"new_findings", campaign->tally.fresh}};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         json_object_object_add(object, numbers[i].key, json_object_new_uint64(numbers[i].value));
     for (guint i = 0; i < findings->len; i++)
@@ -41,8 +41,8 @@ static void print_text(const rk_campaign *campaign, const char *folder, const GP
     g_autofree char *what = campaign->schedule.count == 1
                                 ? g_strdup(campaign->schedule.slots->name)
                                 : g_strdup_printf("%zu of %zu operators", fuzzed, campaign->schedule.count);
-    printf("Fuzzed %s on %s for %.0f s, with seed %" PRIu64 ".\n", what, campaign->plan.triage.target->label,
-           rk_campaign_elapsed(campaign), campaign->plan.seed);
+    printf("Fuzzed %s on %s for %.0f s, with seed %" PRIu64 ".\n", what,
+           campaign->options.triage.target->label, rk_campaign_elapsed(campaign), campaign->options.seed);
     printf("%" PRIu64 " cases: %" PRIu64 " accepted, %" PRIu64 " compared; %" PRIu64 " more skipped. %" PRIu64
            " blocks.\n",
            counts.cases, counts.accepted, counts.compared, counts.skipped, counts.blocks);
@@ -72,7 +72,7 @@ static void print_text(const rk_campaign *campaign, const char *folder, const GP
 void rk_summary_print(const rk_campaign *campaign, const char *folder, bool json) {
     g_autoptr(GPtrArray) all = rk_findings_load(folder), own = g_ptr_array_new();
     for (guint i = 0; i < all->len; i++)
-        if (g_str_equal(((const rk_finding *)all->pdata[i])->target, campaign->plan.triage.target->label))
+        if (g_str_equal(((const rk_finding *)all->pdata[i])->target, campaign->options.triage.target->label))
             g_ptr_array_add(own, all->pdata[i]);
     (json ? print_json : print_text)(campaign, folder, own);
 }

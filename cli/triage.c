@@ -1,15 +1,15 @@
 /* rankle triage */
 #include "triage/triage.h"
-#include "case/json.h"
+#include "campaign/folder.h"
+#include "case/formats/json.h"
 #include "cli/commands.h"
-#include "cli/files.h"
-#include "cli/folder.h"
-#include "cli/inputs.h"
-#include "cli/install.h"
-#include "cli/model.h"
-#include "cli/operators.h"
 #include "cli/options.h"
-#include "cli/whole_graph.h"
+#include "host/files/inputs.h"
+#include "host/files/read.h"
+#include "host/install/install.h"
+#include "host/operators.h"
+#include "triage/model.h"
+#include "triage/whole_graph.h"
 
 #include <stdio.h>
 
@@ -18,7 +18,7 @@ typedef struct job {
     rk_run_options limits;
     rk_worker *worker;
     rk_operators operators;
-    rk_bench *bench;
+    rk_triager *triager;
     rk_runner *runner;
     json_object *results; /* NULL without --json */
     bool found, faulty;
@@ -67,7 +67,7 @@ static void refuse_file(job *self, const GError *error) {
 static bool triage_case(job *self, const char *node, const rk_case *item, GError **error) {
     const Rk__Pb__Operator *entry = rk_operators_find(&self->operators, item->op, NULL);
     rk_triaged triaged;
-    if (!rk_triage_case(self->bench, entry ? entry->name : item->op, item, RK_EVENT_GIVEN, &triaged, error))
+    if (!rk_triage_case(self->triager, entry ? entry->name : item->op, item, RK_EVENT_GIVEN, &triaged, error))
         return false;
     bool fails = triaged.result != RK_DOES_NOT_FAIL;
     const char *status = !fails                             ? "does-not-fail"
@@ -180,17 +180,17 @@ static bool triage_in_folder(job *self, const rk_triage_options *options, char *
     if (!triage)
         return false;
     g_autofree char *scratch = g_build_filename(folder->path, ".triage", NULL);
-    g_autofree char *bench_scratch = g_build_filename(scratch, "cases", NULL),
+    g_autofree char *triager_scratch = g_build_filename(scratch, "cases", NULL),
                     *graph_scratch = g_build_filename(scratch, "graphs", NULL);
     self->worker = worker;
     self->runner = rk_runner_new(options->target, graph_scratch);
-    self->bench = rk_bench_new(triage, bench_scratch);
+    self->triager = rk_triager_new(triage, triager_scratch);
     bool done = triage_paths(self, paths, error);
     rk_tally tally = rk_triage_tally(triage);
     if (done && !self->results && tally.findings)
         printf("Findings in %s/findings: %zu, of which %zu new.\n", options->folder, tally.findings,
                tally.fresh);
-    rk_bench_free(self->bench);
+    rk_triager_free(self->triager);
     rk_runner_free(self->runner);
     rk_triage_close(triage);
     rk_remove_tree(scratch);

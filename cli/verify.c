@@ -1,11 +1,11 @@
 /* rankle verify */
+#include "campaign/folder.h"
 #include "cli/commands.h"
-#include "cli/folder.h"
-#include "cli/inputs.h"
-#include "cli/install.h"
 #include "cli/options.h"
 #include "cli/verify_table.h"
-#include "triage/issue.h"
+#include "findings/issue_parts.h"
+#include "host/files/inputs.h"
+#include "host/install/install.h"
 #include "triage/replay.h"
 
 /* What `git bisect run` takes for a commit that cannot be tested. */

@@ -1,7 +1,7 @@
 #include "cli/verify_table.h"
 
-#include "cli/messages.h"
-#include "triage/privacy.h"
+#include "host/text/messages.h"
+#include "host/text/privacy.h"
 
 #include <stdio.h>
 

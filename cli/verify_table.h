@@ -2,7 +2,7 @@
 #ifndef RK_CLI_VERIFY_TABLE_H
 #define RK_CLI_VERIFY_TABLE_H
 
-#include "triage/finding.h"
+#include "findings/finding.h"
 
 typedef struct rk_cell {
     enum { RK_FAILS, RK_DIFFERS, RK_PASSES, RK_REJECTS, RK_UNTESTED, RK_UNREADABLE } outcome;

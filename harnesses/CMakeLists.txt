@@ -6,7 +6,7 @@ foreach(file ${operators})
 endforeach()
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/operators.def" CONTENT "${rows}")
 
-rankle_glob(sources *.c families/*.c generic/*.c oracles/*.c)
+rankle_glob(sources *.c families/*.c generate/*.c mutate/*.c oracles/*.c search/pool.c search/transplant.c)
 add_library(rankle-harness STATIC ${sources} ${operators})
 target_link_libraries(rankle-harness PUBLIC rankle-case rankle-plugin)
 

@@ -1,7 +1,7 @@
 #include "harnesses/decoder.h"
 
-#include "harnesses/generic/generate.h"
-#include "harnesses/mutations.h"
+#include "harnesses/generate/generate.h"
+#include "harnesses/mutate/mutations.h"
 
 #include <string.h>
 

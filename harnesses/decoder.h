@@ -2,7 +2,7 @@
 #ifndef RK_HARNESSES_DECODER_H
 #define RK_HARNESSES_DECODER_H
 
-#include "case/wire.h"
+#include "case/formats/wire.h"
 #include "harnesses/subject.h"
 
 /* A serialised Case of the subject's operator is itself; anything else is a stream of choices. The result has

@@ -3,7 +3,7 @@
 #ifndef RK_HARNESSES_OPERATOR_H
 #define RK_HARNESSES_OPERATOR_H
 
-#include "harnesses/draft.h"
+#include "harnesses/generate/draft.h"
 
 /* The same call in another dialect. */
 typedef struct rk_translation {

@@ -27,7 +27,7 @@ needs_conda() {
 # The compiler's own warnings are among the checks. The bound on the analyzer's paths keeps this to minutes.
 # One file to a process: with more, the analyzer now and then takes an unrelated call for va_start.
 tidy=(-n 1 -P "$(nproc)" clang-tidy --quiet --checks='clang-diagnostic-*'
-    --header-filter='/(case|cli|harnesses|kernels|probes|targets|tests|triage)/.*\.h$'
+    --header-filter='/(campaign|case|cli|findings|harnesses|host|kernels|probes|targets|tests|triage)/.*\.h$'
     --extra-arg=-fno-caret-diagnostics --extra-arg=-Xclang --extra-arg=-analyzer-config --extra-arg=-Xclang
     --extra-arg=max-nodes=10000)
 
@@ -43,6 +43,10 @@ tidy_apart() {
 
 check_format() {
     on_files '\.(c|h|cc)$' clang-format --dry-run --Werror --ferror-limit=1
+}
+
+check_layout() {
+    on_files '\.(c|h|cc)$' scripts/check_layout.py
 }
 
 check_shell() {
@@ -94,7 +98,7 @@ check_tensorflow() {
     released_adapter tensorflow 2.19.1 include
 }
 
-(($#)) || set -- format shell python workflows sources plugins pytorch onnxruntime tensorflow
+(($#)) || set -- format layout shell python workflows sources plugins pytorch onnxruntime tensorflow
 failed=()
 for check in "$@"; do
     SECONDS=0

@@ -3,7 +3,7 @@
 Usage: serve_reproducers.py [MODULE]
 
 It first prints Python's version. Then each line of input is a JSON request, and is answered with the
-child's wait status. triage/python.c is the other end.
+child's wait status. host/python.c is the other end.
 """
 
 import ctypes

@@ -1,5 +1,5 @@
-#include "triage/edits.h"
-#include "triage/inquiry.h"
+#include "triage/investigation.h"
+#include "triage/minimise/edits.h"
 
 #include <string.h>
 
@@ -24,21 +24,22 @@ static rk_case plain_form(rk_arena *arena, const rk_case *item, unsigned changes
 }
 
 typedef struct search {
-    rk_inquiry *inquiry;
+    rk_investigation *investigation;
     rk_replayed *first;
     rk_replayed replayed;
     GError *error;
 } search;
 
-static rk_trial attempt(void *context, const rk_case *form) {
+static rk_attempt attempt(void *context, const rk_case *form) {
     search *state = context;
-    const rk_inquiry *inquiry = state->inquiry;
-    const rk_triage_options *settings = inquiry->options;
+    const rk_investigation *investigation = state->investigation;
+    const rk_triage_options *settings = investigation->options;
     rk_run_options options = {
         .oracles = settings->oracles, .milliseconds = rk_short_limit(settings), .cap = settings->cap};
     rk_replayed *replayed = &state->replayed;
     if (state->error ||
-        !rk_replay_once(inquiry->worker, inquiry->arena, form, &options, replayed, &state->error) ||
+        !rk_replay_once(investigation->worker, investigation->arena, form, &options, replayed,
+                        &state->error) ||
         replayed->run.died || !replayed->kind)
         return RK_UNTRIED;
     if (strcmp(replayed->signature, state->first->signature) == 0)
@@ -50,15 +51,15 @@ static rk_trial attempt(void *context, const rk_case *form) {
 }
 
 /* Whether any of the forms is wrong. */
-static bool try_forms(search *state, rk_trials *trials, const unsigned *forms) {
-    rk_inquiry *inquiry = state->inquiry;
+static bool try_forms(search *state, rk_attempts *attempts, const unsigned *forms) {
+    rk_investigation *investigation = state->investigation;
     bool is_wrong = false;
     for (; *forms; forms++) {
-        rk_case form = plain_form(inquiry->arena, inquiry->original, *forms);
-        rk_trial trial = rk_try(trials, &form);
-        is_wrong |= trial == RK_FAILS_ALIKE;
-        if (trial == RK_FAILS_OTHERWISE) {
-            inquiry->original = rk_arena_copy(inquiry->arena, &form, sizeof form);
+        rk_case form = plain_form(investigation->arena, investigation->original, *forms);
+        rk_attempt result = rk_try(attempts, &form);
+        is_wrong |= result == RK_FAILS_ALIKE;
+        if (result == RK_FAILS_OTHERWISE) {
+            investigation->original = rk_arena_copy(investigation->arena, &form, sizeof form);
             *state->first = state->replayed;
             return true;
         }
@@ -66,19 +67,19 @@ static bool try_forms(search *state, rk_trials *trials, const unsigned *forms) {
     return is_wrong;
 }
 
-bool rk_prefer_plain_form(rk_inquiry *inquiry, rk_replayed *first, GError **error) {
+bool rk_prefer_plain_form(rk_investigation *investigation, rk_replayed *first, GError **error) {
     /* The plainest come first. */
     static const unsigned groups[][4] = {
         {CAST_ALL | ORDINARY_VALUES, CAST_FIRST | ORDINARY_VALUES, CAST_LAST | ORDINARY_VALUES},
         {CAST_ALL, CAST_FIRST, CAST_LAST},
         {ORDINARY_VALUES},
     };
-    if (!rk_case_tensor_count(inquiry->original) || strcmp(first->run.wrong.oracle, "expected") == 0)
+    if (!rk_case_tensor_count(investigation->original) || strcmp(first->run.wrong.oracle, "expected") == 0)
         return true;
-    search state = {.inquiry = inquiry, .first = first};
-    g_auto(rk_trials)
-        trials = {.run = attempt, .context = &state, .left = UINT_MAX, .failures_left = UINT_MAX};
-    for (size_t i = 0; i < G_N_ELEMENTS(groups) && !try_forms(&state, &trials, groups[i]); i++)
+    search state = {.investigation = investigation, .first = first};
+    g_auto(rk_attempts)
+        attempts = {.run = attempt, .context = &state, .left = UINT_MAX, .failures_left = UINT_MAX};
+    for (size_t i = 0; i < G_N_ELEMENTS(groups) && !try_forms(&state, &attempts, groups[i]); i++)
         continue;
     if (state.error)
         g_propagate_error(error, state.error);

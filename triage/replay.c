@@ -1,7 +1,7 @@
 #include "triage/replay.h"
 
-#include "triage/pattern.h"
-#include "triage/verdict.h"
+#include "host/text/pattern.h"
+#include "triage/signature/verdict.h"
 #include "triage/workload.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef RK_TRIAGE_REPLAY_H
 #define RK_TRIAGE_REPLAY_H
 
-#include "triage/worker.h"
+#include "host/worker.h"
 
 /* Its strings are static, or live in the arena. */
 typedef struct rk_replayed {

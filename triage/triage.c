@@ -1,15 +1,16 @@
 /* What becomes of one case that is handed in. */
 #include "triage/triage.h"
 
-#include "triage/inquiry.h"
-#include "triage/ledger.h"
+#include "triage/investigation.h"
+#include "triage/registry.h"
+#include "triage/reproduce/publish.h"
 #include "triage/workload.h"
 
 #include <string.h>
 
 enum { FIRST_REPLAYS = 3, MOST_FOLLOWED = 8 };
 
-struct rk_bench {
+struct rk_triager {
     rk_triage *triage;
     rk_worker *worker;
     rk_runner *runner;
@@ -17,7 +18,7 @@ struct rk_bench {
 
 /* A case that was handed in, and those with other faults that the work on it meets. */
 typedef struct job {
-    rk_bench *bench;
+    rk_triager *triager;
     const rk_triage_options *options;
     const char *name;
     rk_operator_notes *notes;
@@ -25,21 +26,22 @@ typedef struct job {
     GHashTable *others;
 } job;
 
-rk_bench *rk_bench_new(rk_triage *triage, const char *scratch) {
-    return g_memdup2(&(rk_bench){.triage = triage, .runner = rk_runner_new(triage->options.target, scratch)},
-                     sizeof(rk_bench));
+rk_triager *rk_triager_new(rk_triage *triage, const char *scratch) {
+    return g_memdup2(
+        &(rk_triager){.triage = triage, .runner = rk_runner_new(triage->options.target, scratch)},
+        sizeof(rk_triager));
 }
 
-void rk_bench_adopt(rk_bench *bench, rk_worker *worker) {
-    bench->worker = worker;
+void rk_triager_adopt(rk_triager *triager, rk_worker *worker) {
+    triager->worker = worker;
 }
 
-void rk_bench_free(rk_bench *bench) {
-    if (!bench)
+void rk_triager_free(rk_triager *triager) {
+    if (!triager)
         return;
-    g_clear_pointer(&bench->worker, rk_worker_stop);
-    rk_runner_free(bench->runner);
-    g_free(bench);
+    g_clear_pointer(&triager->worker, rk_worker_stop);
+    rk_runner_free(triager->runner);
+    g_free(triager);
 }
 
 static bool is_hurried(const job *job) {
@@ -56,10 +58,10 @@ static bool sort_pass(job *job, const rk_case *item, GError **error) {
     rk_run_options options = {
         .no_outputs = true, .milliseconds = rk_short_limit(job->options), .cap = job->options->cap};
     rk_replayed replayed;
-    if (!rk_replay_once(job->bench->worker, &arena, item, &options, &replayed, error))
+    if (!rk_replay_once(job->triager->worker, &arena, item, &options, &replayed, error))
         return false;
     if (!replayed.run.died)
-        rk_note_replay(job->notes->notebook, item, &replayed, false);
+        rk_note_replay(job->notes->skip_list, item, &replayed, false);
     return true;
 }
 
@@ -69,33 +71,34 @@ static bool survey(job *job, GError **error) {
     enum { DRAWS = 128, DEATHS = 4 };
     rk_run_options options = {
         .no_outputs = true, .milliseconds = rk_short_limit(job->options), .cap = job->options->cap};
-    rk_notebook *notebook = job->notes->notebook;
+    rk_skip_list *skip_list = job->notes->skip_list;
     job->notes->surveyed = true;
     rk_case item;
     for (unsigned number = 0, deaths = 0;
-         number < DRAWS && deaths < DEATHS && rk_notebook_is_thin(notebook) && !is_hurried(job) &&
-         rk_draw_numbered(job->bench->worker, job->arena, job->name, number, &item);
+         number < DRAWS && deaths < DEATHS && rk_skip_list_is_thin(skip_list) && !is_hurried(job) &&
+         rk_draw_numbered(job->triager->worker, job->arena, job->name, number, &item);
          number++) {
         RK_SCOPED_ARENA(arena);
         rk_replayed replayed;
         if (rk_case_is_huge_work(&item))
             continue;
-        if (!rk_replay_once(job->bench->worker, &arena, &item, &options, &replayed, error))
+        if (!rk_replay_once(job->triager->worker, &arena, &item, &options, &replayed, error))
             return false;
         deaths += is_hang(&replayed) ? DEATHS : replayed.run.died;
         /* A fault that has no finding yet is left for fuzzing to meet. */
-        rk_note_replay(notebook, &item, &replayed,
-                       replayed.signature && rk_ledger_has(job->bench->triage, replayed.signature));
+        rk_note_replay(skip_list, &item, &replayed,
+                       replayed.signature && rk_registry_has(job->triager->triage, replayed.signature));
     }
     return true;
 }
 
 static bool learn(job *job, GError **error) {
     RK_SCOPED_ARENA(arena);
-    for (rk_case item; rk_notebook_take_untried(job->notes->notebook, &arena, &item); rk_arena_reset(&arena))
+    for (rk_case item; rk_skip_list_take_untried(job->notes->skip_list, &arena, &item);
+         rk_arena_reset(&arena))
         if (!sort_pass(job, &item, error))
             return false;
-    return (job->notes->surveyed || survey(job, error)) && rk_notebook_learn(job->notes->notebook, error);
+    return (job->notes->surveyed || survey(job, error)) && rk_skip_list_learn(job->notes->skip_list, error);
 }
 
 static bool dismiss(job *job, const rk_case *item, bool is_nuisance, const char *why, rk_triaged *triaged,
@@ -104,13 +107,13 @@ static bool dismiss(job *job, const rk_case *item, bool is_nuisance, const char 
     rk_message_set(&triaged->line, "%s", why);
     if (!is_nuisance)
         return true;
-    rk_notebook_failure(job->notes->notebook, item, RK_NUISANCE, true);
+    rk_skip_list_failure(job->notes->skip_list, item, RK_NUISANCE, true);
     return learn(job, error);
 }
 
 static rk_finding *publish(job *job, const rk_case *given, const rk_case *original,
                            const rk_conclusion *conclusion, GError **error) {
-    rk_triage *triage = job->bench->triage;
+    rk_triage *triage = job->triager->triage;
     const rk_replayed *last = &conclusion->replayed;
     g_autoptr(rk_finding) finding = rk_finding_new(job->options->target->label, last->kind, last->signature);
     finding->summary = g_strdup(last->summary);
@@ -131,28 +134,29 @@ static rk_finding *publish(job *job, const rk_case *given, const rk_case *origin
                             .wrong = last->run.died ? NULL : &last->run.wrong,
                             .milliseconds = job->options->milliseconds,
                             .cap = job->options->cap};
-    bool published =
-        rk_finding_publish(finding, triage->folder, &evidence, job->bench->worker, job->bench->runner, error);
+    bool published = rk_finding_publish(finding, triage->folder, &evidence, job->triager->worker,
+                                        job->triager->runner, error);
     return published ? g_steal_pointer(&finding) : NULL;
 }
 
 /* The caller has claimed the signature. */
-static bool investigate(job *job, const rk_case *given, const rk_inquiry *inquiry, bool *holds,
+static bool investigate(job *job, const rk_case *given, const rk_investigation *investigation, bool *holds,
                         GError **error) {
     rk_conclusion conclusion;
     int64_t start = g_get_monotonic_time();
-    bool done = rk_inquire(inquiry, &conclusion, error);
-    g_debug("%s: examined in %d ms", inquiry->first->signature,
+    bool done = rk_investigate(investigation, &conclusion, error);
+    g_debug("%s: examined in %d ms", investigation->first->signature,
             (int)((g_get_monotonic_time() - start) / 1000));
     *holds = conclusion.holds;
-    rk_finding *finding = done && *holds ? publish(job, given, inquiry->original, &conclusion, error) : NULL;
-    rk_ledger_release(job->bench->triage, inquiry->first->signature, finding, &conclusion.minimal);
+    rk_finding *finding =
+        done && *holds ? publish(job, given, investigation->original, &conclusion, error) : NULL;
+    rk_registry_release(job->triager->triage, investigation->first->signature, finding, &conclusion.minimal);
     return done && (finding || !*holds);
 }
 
 /* In fresh children, until it fails or has had its chances. */
 static bool replay_first(job *job, const rk_case *item, rk_event event, rk_replayed *replayed,
-                         rk_inquiry *inquiry, GError **error) {
+                         rk_investigation *investigation, GError **error) {
     bool is_costly = event == RK_EVENT_SLOW || event == RK_EVENT_STARVED,
          is_huge = rk_case_is_huge_work(item), is_brief = is_costly || (event != RK_EVENT_GIVEN && is_huge);
     rk_run_options options = {.fresh = true,
@@ -161,28 +165,28 @@ static bool replay_first(job *job, const rk_case *item, rk_event event, rk_repla
                               .milliseconds =
                                   is_brief ? rk_short_limit(job->options) : job->options->milliseconds,
                               .cap = job->options->cap};
-    for (int chances = is_huge || is_brief ? 1 : FIRST_REPLAYS; chances-- > 0; inquiry->flaky = true) {
-        if (!rk_replay(job->bench->worker, job->arena, item, &options, replayed, error))
+    for (int chances = is_huge || is_brief ? 1 : FIRST_REPLAYS; chances-- > 0; investigation->flaky = true) {
+        if (!rk_replay(job->triager->worker, job->arena, item, &options, replayed, error))
             return false;
         if (replayed->kind)
             break;
     }
-    inquiry->unconfirmed = is_brief && is_hang(replayed);
+    investigation->unconfirmed = is_brief && is_hang(replayed);
     return true;
 }
 
 static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *triaged, GError **error) {
-    rk_triage *triage = job->bench->triage;
+    rk_triage *triage = job->triager->triage;
     bool stops_fuzzing = event == RK_EVENT_DIED || event == RK_EVENT_STARVED || event == RK_EVENT_SLOW;
     rk_replayed first;
-    rk_inquiry inquiry = {.options = job->options,
-                          .worker = job->bench->worker,
-                          .notebook = job->notes->notebook,
-                          .arena = job->arena,
-                          .original = item,
-                          .first = &first,
-                          .others = job->others};
-    if (!replay_first(job, item, event, &first, &inquiry, error))
+    rk_investigation investigation = {.options = job->options,
+                                      .worker = job->triager->worker,
+                                      .skip_list = job->notes->skip_list,
+                                      .arena = job->arena,
+                                      .original = item,
+                                      .first = &first,
+                                      .others = job->others};
+    if (!replay_first(job, item, event, &first, &investigation, error))
         return false;
     if (!first.kind) {
         g_autofree char *why =
@@ -192,11 +196,11 @@ static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *t
     if (event == RK_EVENT_STARVED && is_hang(&first))
         return dismiss(job, item, true, "over-budget: it died for want of memory, and is slow with more",
                        triaged, error);
-    if (!first.run.died && !rk_prefer_plain_form(&inquiry, &first, error))
+    if (!first.run.died && !rk_prefer_plain_form(&investigation, &first, error))
         return false;
-    bool is_new = rk_ledger_claim(triage, first.signature), holds = true;
+    bool is_new = rk_registry_claim(triage, first.signature), holds = true;
     job->notes->hang_tried |= is_new && is_hang(&first);
-    if (is_new && !investigate(job, item, &inquiry, &holds, error))
+    if (is_new && !investigate(job, item, &investigation, &holds, error))
         return false;
     if (!holds)
         return dismiss(job, item, stops_fuzzing,
@@ -204,18 +208,18 @@ static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *t
                                        : "it failed once, and never again",
                        triaged, error);
     if (first.run.died) {
-        rk_note_replay(job->notes->notebook, item, &first, true);
+        rk_note_replay(job->notes->skip_list, item, &first, true);
         if (!learn(job, error))
             return false;
     }
     triaged->result = is_new ? RK_NEW_FINDING : RK_KNOWN_FINDING;
-    rk_ledger_visit(triage, first.signature, job->name, is_new ? NULL : item, triaged);
+    rk_registry_visit(triage, first.signature, job->name, is_new ? NULL : item, triaged);
     return true;
 }
 
 /* Showing that a case hangs takes the whole time limit, several times over. */
 static const char *reason_to_pass_over_slow(const job *job, const rk_case *item) {
-    double taken = (double)job->bench->triage->slow_time / G_USEC_PER_SEC;
+    double taken = (double)job->triager->triage->slow_time / G_USEC_PER_SEC;
     if (rk_case_is_huge_work(item))
         return "over-budget: it asks for a great deal of work";
     if (job->notes->hang_tried)
@@ -234,7 +238,7 @@ static bool consider(job *job, const rk_case *item, rk_event event, rk_triaged *
     int64_t start = g_get_monotonic_time();
     bool done = examine(job, item, event, triaged, error);
     if (job->notes->hang_tried)
-        job->bench->triage->slow_time += g_get_monotonic_time() - start;
+        job->triager->triage->slow_time += g_get_monotonic_time() - start;
     return done;
 }
 
@@ -246,7 +250,7 @@ static bool follow_others(job *job, GError **error) {
         if (!g_hash_table_iter_next(&each, &signature, &item))
             break;
         g_hash_table_iter_remove(&each);
-        if (rk_ledger_has(job->bench->triage, signature))
+        if (rk_registry_has(job->triager->triage, signature))
             continue;
         followed++;
         if (!consider(job, item, g_str_has_prefix(signature, "hang ") ? RK_EVENT_SLOW : RK_EVENT_GIVEN,
@@ -256,18 +260,18 @@ static bool follow_others(job *job, GError **error) {
     return true;
 }
 
-bool rk_triage_case(rk_bench *bench, const char *name, const rk_case *item, rk_event event,
+bool rk_triage_case(rk_triager *triager, const char *name, const rk_case *item, rk_event event,
                     rk_triaged *triaged, GError **error) {
-    const rk_triage_options *options = &bench->triage->options;
+    const rk_triage_options *options = &triager->triage->options;
     *triaged = (rk_triaged){.result = RK_DOES_NOT_FAIL};
-    if (!bench->worker)
-        bench->worker =
+    if (!triager->worker)
+        triager->worker =
             rk_worker_start(options->target, &(rk_worker_options){.against = options->against}, error);
-    if (!bench->worker)
+    if (!triager->worker)
         return false;
     RK_SCOPED_ARENA(arena);
     g_autoptr(GHashTable) others = g_hash_table_new(g_str_hash, g_str_equal);
-    job job = {bench, options, name, rk_ledger_notes(bench->triage, name), &arena, others};
+    job job = {triager, options, name, rk_registry_notes(triager->triage, name), &arena, others};
     if (event != RK_EVENT_PASSED)
         return consider(&job, item, event, triaged, error) && follow_others(&job, error);
     rk_message_set(&triaged->line, "it passes, though a condition said to skip it");

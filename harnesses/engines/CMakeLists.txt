@@ -5,7 +5,8 @@ target_link_libraries(rankle-channel PUBLIC rankle-harness rankle-worker-proto)
 execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-runtime-dir OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_library(LIBFUZZER NAMES "clang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}" clang_rt.fuzzer_no_main HINTS "${runtime}" REQUIRED)
 
-add_library(rankle-worker-objects OBJECT afl.c features.c feedback.c host.c libfuzzer.c loop.c service.c worker.c)
+add_library(rankle-worker-objects OBJECT afl.c host.c libfuzzer.c loop.c service.c worker.c
+  ../search/features.c ../search/feedback.c)
 target_link_libraries(rankle-worker-objects PUBLIC rankle-channel rankle-probes rankle-coverage "${LIBFUZZER}" pthread ${CMAKE_DL_LIBS})
 
 add_executable(rankle-worker)

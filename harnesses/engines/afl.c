@@ -1,7 +1,7 @@
 /* AFL++'s fork server protocol, in persistent mode. We speak it ourselves because the server must outlive
  * crashes with the library loaded and its coverage kept, and because the map is ours to fill. */
 #include "harnesses/engines/engines.h"
-#include "harnesses/engines/features.h"
+#include "harnesses/search/features.h"
 #include "probes/coverage.h"
 
 #include <fcntl.h>

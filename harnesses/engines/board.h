@@ -2,7 +2,7 @@
 #ifndef RK_HARNESSES_BOARD_H
 #define RK_HARNESSES_BOARD_H
 
-#include "harnesses/mutator.h"
+#include "harnesses/mutate/mutator.h"
 
 /* The descriptors that a worker inherits. */
 enum { RK_CHANNEL_FD = 100, RK_BOARD_FD, RK_LOG_FD, RK_AGAINST_FD };

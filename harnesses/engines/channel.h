@@ -2,7 +2,7 @@
 #ifndef RK_HARNESSES_CHANNEL_H
 #define RK_HARNESSES_CHANNEL_H
 
-#include "case/wire.h"
+#include "case/formats/wire.h"
 #include "harnesses/oracles/judge.h"
 
 #include "worker.pb-c.h"

@@ -1,6 +1,6 @@
 /* libFuzzer as a library. Signals, time limits and memory stay with our probes. */
 #include "harnesses/engines/engines.h"
-#include "harnesses/engines/features.h"
+#include "harnesses/search/features.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -15,7 +15,7 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 static rk_loop *running;
 static rk_loop *(*fork_child)(void);
 static bool mutated;
-static rk_brood brood;
+static rk_parent_cache cache;
 
 /* libFuzzer is set up before the operator is known, so the corpus reaches it through the mutator. */
 static struct {
@@ -124,8 +124,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
     if (siblings.in_hand)
         made.item = rk_sibling(&running->arena, &running->subject, &siblings.parent, own_seed);
     else
-        made.item = rk_brood_mutant(&brood, &running->arena, &running->subject, &running->host->board->pool,
-                                    (rk_bytes){data, size}, own_seed);
+        made.item = rk_cached_mutant(&cache, &running->arena, &running->subject, &running->host->board->pool,
+                                     (rk_bytes){data, size}, own_seed);
     return hand_over(data, capacity);
 }
 

@@ -1,7 +1,6 @@
 #include "harnesses/engines/loop.h"
 
-#include "harnesses/engines/features.h"
-#include "harnesses/engines/feedback.h"
+#include "harnesses/search/features.h"
 #include "probes/coverage.h"
 #include "probes/report.h"
 #include "probes/watchdog.h"
@@ -55,6 +54,12 @@ rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__
 }
 
 void rk_loop_enter(rk_loop *loop) {
+    loop->search = (rk_search){.arena = &loop->arena,
+                               .board = loop->host->board,
+                               .burst = loop->burst,
+                               .subject = &loop->subject,
+                               .choices = &loop->choices,
+                               .abilities = loop->host->executor.catalog.plugin->abilities};
     loop->host->executor.settings = (rk_checker_settings){.cap = CAP};
     loop->host->executor.budget = BUDGET;
     loop->host->executor.drops_outputs = !loop->oracles;
@@ -65,9 +70,10 @@ void rk_loop_enter(rk_loop *loop) {
 
 bool rk_loop_is_over(const rk_loop *loop) {
     if (loop->found_wrong || loop->host->board->stop ||
-        (loop->burst->runs && loop->steps >= loop->burst->runs))
+        (loop->burst->runs && loop->search.steps >= loop->burst->runs))
         return true;
-    return loop->steps % 4 == 3 && nanoseconds() - loop->started >= loop->burst->milliseconds * 1000000;
+    return loop->search.steps % 4 == 3 &&
+           nanoseconds() - loop->started >= loop->burst->milliseconds * 1000000;
 }
 
 /* Written under another name first, so that triage never reads half a file. */
@@ -137,7 +143,7 @@ static void judge_transformed(rk_loop *loop, const rk_case *item) {
  * library again take turns. */
 static void consult_oracles(rk_loop *loop, const rk_case *item, const rk_outcome *outcome, bool novel) {
     uint64_t start = nanoseconds();
-    bool due = loop->burst->runs ? loop->steps % 2 == 0 : 2 * loop->judging < start - loop->started;
+    bool due = loop->burst->runs ? loop->search.steps % 2 == 0 : 2 * loop->judging < start - loop->started;
     if (!due && !novel)
         return;
     unsigned chosen =
@@ -171,9 +177,9 @@ static void note_trial_passed(rk_loop *loop, rk_skip *skip, const rk_case *item)
 /* Small heap blocks hold shapes and lists, so an overrun of one follows from ranks and lengths. */
 static bool is_due_thorough(rk_loop *loop, const rk_case *item) {
     rk_board *board = loop->host->board;
-    if (loop->steps % THOROUGH_EVERY == 0)
+    if (loop->search.steps % THOROUGH_EVERY == 0)
         return true;
-    if (loop->structures * STRUCTURE_EVERY > loop->steps ||
+    if (loop->structures * STRUCTURE_EVERY > loop->search.steps ||
         !remember(board->structures, RK_COUNT(board->structures), rk_structure_of(item)))
         return false;
     loop->structures++;
@@ -197,7 +203,7 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     /* A stored case that has run for this operator already only needs its place in the engine's corpus. */
     if (stored && rk_show_novelty(board, hash, false))
         return;
-    if (++loop->steps % LOG_EVERY == 0)
+    if (++loop->search.steps % LOG_EVERY == 0)
         rk_host_clear_log();
     loop->last_call = 0;
     loop->last_accepted = loop->last_kept = false;
@@ -234,7 +240,7 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
         /* So that a refusal in the log belongs to the case in hand. */
         rk_host_clear_log();
     }
-    rk_feed_back(loop, input, item, &(rk_merit){outcome.status, stored, novel, kept, cost});
+    rk_feed_back(&loop->search, input, item, &(rk_merit){outcome.status, stored, novel, kept, cost});
     board->counts.accepted += outcome.status == RK_OK;
     if (outcome.status == RK_OK && loop->oracles)
         consult_oracles(loop, item, &outcome, novel);

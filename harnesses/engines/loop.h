@@ -4,6 +4,7 @@
 
 #include "harnesses/condition.h"
 #include "harnesses/engines/host.h"
+#include "harnesses/search/feedback.h"
 
 typedef struct rk_skip {
     const rk_condition *condition;
@@ -19,8 +20,8 @@ typedef struct rk_loop {
     rk_skip *skips;
     rk_arena arena; /* the case in hand; the engine's mutator may use it between steps */
     rk_choices choices;
-    uint64_t steps, structures; /* cases; those of them that were checked thoroughly for their structure */
-    uint64_t last_novel_step;
+    rk_search search;
+    uint64_t structures;       /* cases that were checked thoroughly for their structure */
     uint64_t started, judging; /* nanoseconds */
     uint64_t last_call;        /* nanoseconds that the library took over the last case; 0 if it was skipped */
     bool last_accepted, last_kept;

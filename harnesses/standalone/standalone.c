@@ -1,6 +1,6 @@
 #include "harnesses/standalone/standalone.h"
 
-#include "harnesses/mutator.h"
+#include "harnesses/mutate/mutator.h"
 #include "harnesses/oracles/judge.h"
 
 #include <err.h>

@@ -23,7 +23,7 @@ static uint64_t live_counters(const uint8_t *counters, const uint8_t *hidden) {
 }
 
 static void take_counter(const rk_region *region, size_t index, uint8_t *map, size_t size) {
-    rk_place place = region->first + (rk_place)index;
+    rk_code_offset place = region->first + (rk_code_offset)index;
     if (!region->seen[index]) {
         rk_journal_add(RK_MARK_REACHED, place);
         region->seen[index] = UINT8_MAX;

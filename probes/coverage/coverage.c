@@ -30,7 +30,7 @@ static void unlock(void) {
 static bool take_trap(const rk_region *region, uint8_t *address, mcontext_t *machine) {
     if (!rk_code_is_site(region, address))
         return false;
-    rk_place place = rk_region_place(region, address);
+    rk_code_offset place = rk_region_place(region, address);
     if (!(rk_journal_marks(place) & RK_MARK_WATCHED))
         rk_journal_add(RK_MARK_REACHED, place);
     rk_flow_catch_up();
@@ -111,7 +111,7 @@ void rk_coverage_catch_up(void) {
 }
 
 rk_block rk_coverage_block(size_t index) {
-    rk_place place = rk_journal_entry(RK_MARK_REACHED, index);
+    rk_code_offset place = rk_journal_entry(RK_MARK_REACHED, index);
     const rk_region *region = rk_region_of_place(place);
     const uint8_t *start = rk_region_address(region, place);
     uintptr_t address = (uintptr_t)start, function = address;

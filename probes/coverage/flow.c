@@ -15,7 +15,7 @@ typedef struct scope {
 
 /* The places after calls whose callee has not yet been seen to return, in a chain for each callee. */
 static struct {
-    rk_place place;
+    rk_code_offset place;
     uint32_t next;
 } waiting[MAX_WAITING];
 static uint32_t waiting_count;
@@ -37,7 +37,7 @@ static bool is_inside(const scope *in, const uint8_t *address) {
     return address >= in->start && address < in->end;
 }
 
-static uint8_t *address_of(rk_place place) {
+static uint8_t *address_of(rk_code_offset place) {
     return rk_region_address(rk_region_of_place(place), place);
 }
 
@@ -191,7 +191,7 @@ bool rk_flow_is_behind(void) {
 /* Every breakpoint goes in before any comes out: other threads run on as soon as one does. */
 void rk_flow_catch_up(void) {
     size_t retirements = rk_journal_length(RK_MARK_RETIRED);
-    rk_place place;
+    rk_code_offset place;
     for (; (place = rk_journal_entry(RK_MARK_LISTED, listed)); listed++)
         arm(rk_region_of_place(place), address_of(place), RK_MARK_PROVEN);
     for (; (place = rk_journal_entry(RK_MARK_REACHED, expanded)); expanded++) {

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 /* The number of a watched byte, of code or of counters. The first is 1. */
-typedef uint32_t rk_place;
+typedef uint32_t rk_code_offset;
 
 /* What is known of a place. A mark is never taken away. */
 typedef enum rk_mark {
@@ -26,18 +26,18 @@ typedef enum rk_mark {
 } rk_mark;
 
 /* Makes room for the places below `end`. False, with errno, if there is none. */
-bool rk_journal_open(rk_place end);
+bool rk_journal_open(rk_code_offset end);
 
-unsigned rk_journal_marks(rk_place place);
-void rk_journal_mark(rk_place place, unsigned marks);
+unsigned rk_journal_marks(rk_code_offset place);
+void rk_journal_mark(rk_code_offset place, unsigned marks);
 /* A count from 0 to 255, kept at a place that starts no instruction. */
-unsigned rk_journal_tally(rk_place place);
-void rk_journal_set_tally(rk_place place, unsigned tally);
+unsigned rk_journal_tally(rk_code_offset place);
+void rk_journal_set_tally(rk_code_offset place, unsigned tally);
 
 /* Marks the place and appends it to that mark's list. False if it was there already. */
-bool rk_journal_add(rk_mark list, rk_place place);
+bool rk_journal_add(rk_mark list, rk_code_offset place);
 size_t rk_journal_length(rk_mark list);
 /* The entry at `index`, which is at most the length, or 0 at the end of the list. */
-rk_place rk_journal_entry(rk_mark list, size_t index);
+rk_code_offset rk_journal_entry(rk_mark list, size_t index);
 
 #endif

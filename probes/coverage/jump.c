@@ -248,7 +248,7 @@ static bool is_tail_call(walk back, const uint8_t *target) {
 
 uint8_t *rk_jump_take(const rk_region *region, uint8_t *jump, const mcontext_t *machine) {
     walk back = {.region = region};
-    rk_place place = rk_region_place(region, jump), tally_place = place + 1;
+    rk_code_offset place = rk_region_place(region, jump), tally_place = place + 1;
     uint8_t *target = move_to(&back, jump) ? real_target(&back, machine) : NULL;
     if (!rk_region_holds(region, target) || is_tail_call(back, target)) {
         rk_journal_add(RK_MARK_RETIRED, place);

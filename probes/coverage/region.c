@@ -18,7 +18,7 @@ typedef struct search {
     const char *const *libraries;
     rk_message *message;
     rk_status status;
-    rk_place end;
+    rk_code_offset end;
 } search;
 
 /* Zeroed memory at the same offset in a huge page as `like`. On huge pages, fork copies one page table entry
@@ -75,7 +75,7 @@ static rk_status add_region(search *state, rk_region region) {
                        "%s is beyond the limit of %d segments and 4 GB of code", region.object.dlpi_name,
                        MAX_REGIONS);
     region.first = state->end;
-    state->end += (rk_place)region.size;
+    state->end += (rk_code_offset)region.size;
     rk_regions[rk_region_count++] = region;
     return RK_OK;
 }
@@ -146,7 +146,7 @@ const rk_region *rk_region_at(const uint8_t *address) {
     return NULL;
 }
 
-const rk_region *rk_region_of_place(rk_place place) {
+const rk_region *rk_region_of_place(rk_code_offset place) {
     const rk_region *region = rk_regions;
     while (place - region->first >= region->size)
         region++;

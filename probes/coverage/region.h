@@ -26,7 +26,7 @@ typedef struct rk_region {
     struct dl_phdr_info object;
     uint8_t *start;
     size_t size;
-    rk_place first;
+    rk_code_offset first;
 
     const uint8_t *unwind_table;
     rk_function *functions; /* in order of address */
@@ -46,7 +46,7 @@ rk_status rk_region_make_writable(const rk_region *region, rk_message *message);
 
 /* NULL if no region of code holds the address. */
 const rk_region *rk_region_at(const uint8_t *address);
-const rk_region *rk_region_of_place(rk_place place);
+const rk_region *rk_region_of_place(rk_code_offset place);
 /* NULL if no function holds the address. */
 rk_function *rk_region_function(const rk_region *region, const uint8_t *address);
 /* NULL if no function starts at the address. */
@@ -58,11 +58,11 @@ static inline bool rk_region_holds(const rk_region *region, const uint8_t *addre
     return (uintptr_t)address - (uintptr_t)region->start < region->size;
 }
 
-static inline rk_place rk_region_place(const rk_region *region, const uint8_t *address) {
-    return region->first + (rk_place)(address - region->start);
+static inline rk_code_offset rk_region_place(const rk_region *region, const uint8_t *address) {
+    return region->first + (rk_code_offset)(address - region->start);
 }
 
-static inline uint8_t *rk_region_address(const rk_region *region, rk_place place) {
+static inline uint8_t *rk_region_address(const rk_region *region, rk_code_offset place) {
     return region->start + (place - region->first);
 }
 

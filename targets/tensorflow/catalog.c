@@ -1,5 +1,8 @@
 #include "catalog.h"
 
+#include "left_out.h"
+#include "schema.h"
+
 #include <tensorflow/c/c_api.h>
 
 #include <stdio.h>
@@ -9,26 +12,6 @@
 static rk_tf_operator *entries; /* sorted by name */
 static rk_schema *schemas;
 static size_t entry_count;
-
-void *rk_tf_keep(size_t count, size_t size) {
-    void *memory = calloc(count ? count : 1, size);
-    if (!memory)
-        abort();
-    return memory;
-}
-
-int rk_tf_attr_index(const Rktf__Operator *definition, const char *name) {
-    for (size_t i = 0; name && i < definition->n_attrs; i++)
-        if (strcmp(definition->attrs[i]->name, name) == 0)
-            return (int)i;
-    return -1;
-}
-
-rk_tf_types rk_tf_argument_types(const rk_tf_operator *entry, const Rktf__Argument *argument) {
-    const char *name = argument->type_attr ? argument->type_attr : argument->type_list_attr;
-    int index = rk_tf_attr_index(entry->definition, name);
-    return index < 0 ? rk_tf_only(argument->type) : entry->types[index];
-}
 
 static int compare_entries(const void *left, const void *right) {
     return strcmp(((const rk_tf_operator *)left)->definition->name,

@@ -2,42 +2,12 @@
 #ifndef RK_TARGETS_TENSORFLOW_CATALOG_H
 #define RK_TARGETS_TENSORFLOW_CATALOG_H
 
-#include "types.h"
-
-#include <rankle/plugin.h>
-#include <rankle/tensorflow.pb-c.h>
-
-#define RK_TF_PREFIX "tf::"
-
-/* Operators with more attributes or inputs are left out. */
-enum { RK_TF_MAX_ARGUMENTS = 64 };
-
-typedef struct rk_tf_operator {
-    const Rktf__Operator *definition;
-    bool has_kernel; /* on the CPU */
-    /* For each attribute of the definition: the types that it allows and that a CPU kernel takes. */
-    rk_tf_types *types;
-    bool has_lists;  /* among its inputs */
-    uint64_t counts; /* a bit for each attribute of the schema that gives a number of results */
-    rk_schema schema;
-} rk_tf_operator;
+#include "operator.h"
 
 /* Reads the registry, once. What it builds lasts as long as the process. */
 rk_status rk_tf_catalog_load(rk_message *message);
 const rk_schema *rk_tf_catalog_schemas(size_t *count);
 /* By the name with its prefix; NULL if there is none. */
 const rk_tf_operator *rk_tf_catalog_find(const char *op);
-
-/* Zeroed memory that is never freed. Running out aborts. */
-void *rk_tf_keep(size_t count, size_t size);
-/* The position of an attribute in a definition, or -1. `name` may be NULL. */
-int rk_tf_attr_index(const Rktf__Operator *definition, const char *name);
-/* The types that an input or an output may have. */
-rk_tf_types rk_tf_argument_types(const rk_tf_operator *entry, const Rktf__Argument *argument);
-
-/* Why the operator is never run, or NULL. */
-const char *rk_tf_left_out(const rk_tf_operator *entry);
-/* Completes the entry of an operator that is not left out. */
-void rk_tf_describe(rk_tf_operator *entry);
 
 #endif

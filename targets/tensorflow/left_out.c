@@ -1,5 +1,5 @@
 /* The operators that are never run, with the reasons. "Stateless" does not mean harmless. */
-#include "catalog.h"
+#include "left_out.h"
 
 #include <tensorflow/c/tf_datatype.h>
 

@@ -1,5 +1,5 @@
 /* From TensorFlow's definition of an operator to Rankle's schema. */
-#include "catalog.h"
+#include "schema.h"
 
 #include <string.h>
 

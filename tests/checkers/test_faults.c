@@ -1,6 +1,6 @@
 /* Injected faults, from the checker's report through to the verdict. */
 #include "tests/unit/check.h"
-#include "triage/verdict.h"
+#include "triage/signature/verdict.h"
 
 #include <string.h>
 

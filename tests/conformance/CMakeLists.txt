@@ -1,9 +1,9 @@
 # All that a case passes through on its way to a kernel, compiled again under the sanitizers.
 set(root "${PROJECT_SOURCE_DIR}")
-rankle_glob(sources "${root}/case/json_*.c" "${root}/case/onnx*.c" "${root}/targets/support/*.c")
+rankle_glob(sources "${root}/case/formats/*.c" "${root}/case/onnx/*.c" "${root}/targets/support/*.c")
 get_target_property(harness rankle-harness SOURCES)
 add_library(rankle-sanitized STATIC ${sources} ${harness} "${root}/case/array.c" "${root}/case/case.c"
-  "${root}/case/gate.c" "${root}/case/wire.c" "${root}/targets/kernels/plugin.c" checked_arena.c rig.c)
+  "${root}/case/gate.c" "${root}/targets/kernels/plugin.c" checked_arena.c rig.c)
 target_compile_options(rankle-sanitized PUBLIC ${RANKLE_SANITIZE} -O1)
 target_link_options(rankle-sanitized PUBLIC ${RANKLE_SANITIZE})
 target_link_libraries(rankle-sanitized PUBLIC rankle-kernels-instrumented rankle-case-proto rankle-onnx-proto

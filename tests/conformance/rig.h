@@ -2,9 +2,9 @@
 #ifndef RK_TESTS_RIG_H
 #define RK_TESTS_RIG_H
 
-#include "case/json.h"
+#include "case/formats/json.h"
 #include "harnesses/executor.h"
-#include "harnesses/mutator.h"
+#include "harnesses/mutate/mutator.h"
 #include "tests/unit/check.h"
 
 #include <string.h>

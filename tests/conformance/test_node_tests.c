@@ -1,5 +1,5 @@
 /* The kernels against ONNX's own conformance tests. RANKLE_ONNX_TESTS is the path of their folder. */
-#include "case/onnx.h"
+#include "case/onnx/model.h"
 #include "harnesses/reference.h"
 #include "tests/conformance/rig.h"
 

@@ -1,6 +1,5 @@
 # The reader is compiled again here, under the sanitizers, for the sake of the mutation test.
 get_target_property(reader rankle-onnx SOURCES)
-list(TRANSFORM reader PREPEND "${PROJECT_SOURCE_DIR}/case/")
 rankle_test(test_onnx_reader.c rankle-case rankle-onnx-proto PkgConfig::GLIB)
 target_sources(test_onnx_reader PRIVATE encode.c ${reader})
 target_compile_options(test_onnx_reader PRIVATE ${RANKLE_SANITIZE})

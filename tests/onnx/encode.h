@@ -3,7 +3,7 @@
 #ifndef RK_TESTS_ONNX_ENCODE_H
 #define RK_TESTS_ONNX_ENCODE_H
 
-#include "case/wire.h"
+#include "case/formats/wire.h"
 
 void encode_reset(void);
 

@@ -1,6 +1,6 @@
 #include "tests/unit/check.h"
 
-#include "case/onnx.h"
+#include "case/onnx/model.h"
 #include "tests/onnx/encode.h"
 
 #include <glib.h>

@@ -1,8 +1,8 @@
 /* ONNX Runtime's adapter, on the release that the argument names, with many calls in one process. */
 #include "tests/unit/check.h"
 
-#include "case/json.h"
-#include "cli/install.h"
+#include "case/formats/json.h"
+#include "host/install/install.h"
 
 #include <rankle/plugin.h>
 

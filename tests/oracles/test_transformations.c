@@ -1,5 +1,5 @@
 /* Each transformation applies where it should and refuses elsewhere, and none changes a kernel's result. */
-#include "case/json.h"
+#include "case/formats/json.h"
 #include "harnesses/decoder.h"
 #include "harnesses/oracles/compare.h"
 #include "harnesses/oracles/hazards.h"

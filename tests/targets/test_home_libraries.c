@@ -1,8 +1,8 @@
 /* The four kernels that ONNX does not define, against the released libraries that do. */
-#include "cli/install.h"
 #include "harnesses/decoder.h"
+#include "host/install/install.h"
+#include "host/worker.h"
 #include "tests/unit/check.h"
-#include "triage/worker.h"
 
 #include <math.h>
 

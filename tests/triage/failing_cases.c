@@ -1,8 +1,8 @@
 /* failing-cases TARGET OP COUNT DIR [hangs]: writes different cases of a described operator that fail. They
  * are drawn, or mutated from earlier ones, with no regard to how they fail. Running out of time is a failure
  * only with `hangs`, so that a busy machine makes none. */
-#include "cli/install.h"
-#include "harnesses/mutator.h"
+#include "harnesses/mutate/mutator.h"
+#include "host/install/install.h"
 #include "triage/replay.h"
 
 #include <err.h>

@@ -1,8 +1,8 @@
 /* What triage spends on a case that was slow in fuzzing. The hang is injected. */
-#include "cli/files.h"
+#include "host/files/read.h"
+#include "host/files/tree.h"
+#include "host/home.h"
 #include "tests/unit/check.h"
-#include "triage/home.h"
-#include "triage/tree.h"
 #include "triage/triage.h"
 
 static rk_triaged triage_hang(rk_event event, double slow_seconds) {
@@ -23,12 +23,12 @@ static rk_triaged triage_hang(rk_event event, double slow_seconds) {
     assert_true(rk_read_case(&arena, "tests/cli/cases/pad-endless-reflection.json", &item, NULL));
     rk_triage *triage = rk_triage_open(&options, NULL);
     assert_non_null(triage);
-    rk_bench *bench = rk_bench_new(triage, folder);
+    rk_triager *triager = rk_triager_new(triage, folder);
     rk_triaged triaged;
-    assert_true(rk_triage_case(bench, "pad", &item, event, &triaged, NULL));
+    assert_true(rk_triage_case(triager, "pad", &item, event, &triaged, NULL));
     g_auto(GStrv) skips = rk_triage_skips(triage, "pad");
     assert_non_null(*skips);
-    rk_bench_free(bench);
+    rk_triager_free(triager);
     rk_triage_close(triage);
     rk_remove_tree(folder);
     return triaged;

@@ -1,5 +1,5 @@
 /* From an empty corpus, every harness has 40% to 90% of its cases accepted by its kernel. */
-#include "harnesses/mutator.h"
+#include "harnesses/mutate/mutator.h"
 #include "harnesses/reference.h"
 #include "tests/unit/check.h"
 

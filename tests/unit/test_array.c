@@ -1,4 +1,4 @@
-#include "harnesses/draft.h"
+#include "harnesses/generate/draft.h"
 #include "tests/unit/check.h"
 
 #include <rankle/plugin.h>

@@ -1,10 +1,10 @@
 /* Findings in memory and on disk, and the text that goes into their files. */
+#include "findings/finding.h"
+#include "host/files/tree.h"
+#include "host/text/markdown.h"
+#include "host/text/pattern.h"
+#include "host/text/privacy.h"
 #include "tests/unit/check.h"
-#include "triage/finding.h"
-#include "triage/markdown.h"
-#include "triage/pattern.h"
-#include "triage/privacy.h"
-#include "triage/tree.h"
 
 #include <signal.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The generator for schema-driven operators: what it always honours, and what it mostly gets right. */
-#include "harnesses/generic/generate.h"
-#include "harnesses/generic/roles.h"
+#include "harnesses/generate/generate.h"
+#include "harnesses/generate/roles.h"
 #include "tests/unit/check.h"
 
 #include <string.h>

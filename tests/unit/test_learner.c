@@ -3,7 +3,7 @@
 #include "harnesses/decoder.h"
 #include "harnesses/reference.h"
 #include "tests/unit/json_case.h"
-#include "triage/notebook.h"
+#include "triage/learn/skip_list.h"
 
 #include <glib/gstdio.h>
 
@@ -12,7 +12,7 @@ enum { CASES = 6000, LET_THROUGH = 50 };
 typedef struct campaign {
     char *folder, *path;
     GHashTable *findings;
-    rk_notebook *notebook;
+    rk_skip_list *skip_list;
 } campaign;
 
 static int open_campaign(void **state) {
@@ -20,14 +20,14 @@ static int open_campaign(void **state) {
     made->folder = g_dir_make_tmp("rankle-XXXXXX", NULL);
     made->path = g_build_filename(made->folder, "conditions.json", NULL);
     made->findings = g_hash_table_new(g_str_hash, g_str_equal);
-    made->notebook = rk_notebook_open(made->path, made->findings);
+    made->skip_list = rk_skip_list_open(made->path, made->findings);
     *state = made;
     return 0;
 }
 
 static int close_campaign(void **state) {
     campaign *made = *state;
-    rk_notebook_free(made->notebook);
+    rk_skip_list_free(made->skip_list);
     g_remove(made->path);
     g_rmdir(made->folder);
     g_hash_table_unref(made->findings);
@@ -38,8 +38,8 @@ static int close_campaign(void **state) {
 }
 
 static void reopen(campaign *run) {
-    rk_notebook_free(run->notebook);
-    run->notebook = rk_notebook_open(run->path, run->findings);
+    rk_skip_list_free(run->skip_list);
+    run->skip_list = rk_skip_list_open(run->path, run->findings);
 }
 
 static bool meets(rk_arena *arena, const char *text, const rk_case *item) {
@@ -71,14 +71,14 @@ static void assert_converges(campaign *run, const char *name, const char *fault,
         lost += accepted && skipped;
         crashes += fails && !skipped;
         if (fails && !skipped)
-            rk_notebook_failure(run->notebook, &item, "fault", true);
+            rk_skip_list_failure(run->skip_list, &item, "fault", true);
         else if (!fails && (round < 60 || (skipped && g_rand_int(random) % LET_THROUGH == 0)))
-            rk_notebook_pass(run->notebook, &item, accepted ? RK_ACCEPTED : RK_REFUSED);
+            rk_skip_list_pass(run->skip_list, &item, accepted ? RK_ACCEPTED : RK_REFUSED);
         else
             continue;
-        assert_true(rk_notebook_learn(run->notebook, NULL));
+        assert_true(rk_skip_list_learn(run->skip_list, NULL));
         g_free(skip);
-        skip = rk_notebook_condition(run->notebook, "fault");
+        skip = rk_skip_list_condition(run->skip_list, "fault");
     }
     print_message("%s: %u of %u crashed, %u of %u lost: %s\n", fault, crashes, failing, lost, healthy, skip);
     assert_in_range(crashes, 1, most_crashes);
@@ -100,7 +100,7 @@ static rk_case of_rank(rk_arena *arena, const char *shape) {
 }
 
 static void assert_condition(campaign *run, const char *wanted) {
-    g_autofree char *text = rk_notebook_condition(run->notebook, "fault");
+    g_autofree char *text = rk_skip_list_condition(run->skip_list, "fault");
     assert_string_equal(text ? text : "none", wanted);
 }
 
@@ -108,16 +108,16 @@ static void conditions_outlast_a_run_until_they_are_wrong(void **state) {
     campaign *run = *state;
     RK_SCOPED_ARENA(arena);
     rk_case scalar = of_rank(&arena, ""), matrix = of_rank(&arena, "1, 1");
-    rk_notebook_pass(run->notebook, &matrix, RK_ACCEPTED);
-    rk_notebook_failure(run->notebook, &scalar, "fault", true);
-    assert_true(rk_notebook_learn(run->notebook, NULL));
+    rk_skip_list_pass(run->skip_list, &matrix, RK_ACCEPTED);
+    rk_skip_list_failure(run->skip_list, &scalar, "fault", true);
+    assert_true(rk_skip_list_learn(run->skip_list, NULL));
     reopen(run);
     assert_condition(run, "none");
     g_hash_table_add(run->findings, "fault");
     reopen(run);
     assert_condition(run, "rank(0) == 0");
-    rk_notebook_pass(run->notebook, &scalar, RK_ACCEPTED);
-    assert_true(rk_notebook_learn(run->notebook, NULL));
+    rk_skip_list_pass(run->skip_list, &scalar, RK_ACCEPTED);
+    assert_true(rk_skip_list_learn(run->skip_list, NULL));
     reopen(run);
     assert_condition(run, "none");
 }

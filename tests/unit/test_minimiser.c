@@ -3,9 +3,9 @@
 #include "harnesses/decoder.h"
 #include "harnesses/reference.h"
 #include "tests/unit/json_case.h"
-#include "triage/edits.h"
-#include "triage/explainer.h"
-#include "triage/minimiser.h"
+#include "triage/explain/explainer.h"
+#include "triage/minimise/edits.h"
+#include "triage/minimise/minimiser.h"
 
 #include <math.h>
 
@@ -21,7 +21,7 @@ static bool meets(const char *text, const rk_case *item) {
     return rk_condition_holds(condition, item);
 }
 
-static rk_trial run(void *context, const rk_case *item) {
+static rk_attempt run(void *context, const rk_case *item) {
     injected *target = context;
     RK_SCOPED_ARENA(arena);
     rk_arrays outputs;
@@ -35,15 +35,16 @@ static rk_trial run(void *context, const rk_case *item) {
     return fails ? RK_FAILS_ALIKE : RK_ACCEPTED;
 }
 
-static rk_trials trials_of(injected *target, unsigned budget) {
-    return (rk_trials){.run = run, .context = target, .left = budget, .failures_left = budget};
+static rk_attempts trials_of(injected *target, unsigned budget) {
+    return (rk_attempts){.run = run, .context = target, .left = budget, .failures_left = budget};
 }
 
 static rk_case minimised(rk_arena *arena, injected *target, const rk_case *item, bool keeps_sizes) {
     assert_int_equal(run(target, item), RK_FAILS_ALIKE);
-    g_auto(rk_trials) trials = trials_of(target, 500);
-    rk_case minimal = rk_minimise(arena, item, &trials, &(rk_minimiser_options){.keeps_sizes = keeps_sizes});
-    assert_false(rk_trials_spent(&trials));
+    g_auto(rk_attempts) attempts = trials_of(target, 500);
+    rk_case minimal =
+        rk_minimise(arena, item, &attempts, &(rk_minimiser_options){.keeps_sizes = keeps_sizes});
+    assert_false(rk_attempts_spent(&attempts));
     assert_int_equal(run(target, &minimal), RK_FAILS_ALIKE);
     return minimal;
 }
@@ -54,8 +55,8 @@ static void assert_meets(const char *text, const rk_case *item) {
 }
 
 static rk_explanation explained(rk_arena *arena, injected *target, const rk_case *minimal) {
-    g_auto(rk_trials) trials = trials_of(target, 200);
-    rk_explanation explanation = rk_explain(arena, minimal, &trials, NULL);
+    g_auto(rk_attempts) attempts = trials_of(target, 200);
+    rk_explanation explanation = rk_explain(arena, minimal, &attempts, NULL);
     assert_non_null(explanation.passing);
     assert_int_equal(run(target, explanation.passing), RK_ACCEPTED);
     return explanation;
@@ -209,16 +210,16 @@ static void the_budget_holds(void **state) {
     RK_SCOPED_ARENA(arena);
     injected target = {.fault = "count(0) > 1000"};
     rk_case item = random_min(&arena);
-    g_auto(rk_trials) trials = trials_of(&target, 7);
-    rk_case cut_short = rk_minimise(&arena, &item, &trials, &(rk_minimiser_options){0});
-    assert_int_equal(trials.used, 7);
+    g_auto(rk_attempts) attempts = trials_of(&target, 7);
+    rk_case cut_short = rk_minimise(&arena, &item, &attempts, &(rk_minimiser_options){0});
+    assert_int_equal(attempts.used, 7);
     assert_int_equal(run(&target, &cut_short), RK_FAILS_ALIKE);
 }
 
 /* A third of all variants fail, at random, which drives every pass into odd corners. */
-static rk_trial run_at_random(void *random, const rk_case *item) {
+static rk_attempt run_at_random(void *random, const rk_case *item) {
     assert_int_equal(rk_case_check(item, NULL), RK_OK);
-    return (rk_trial[]){RK_ACCEPTED, RK_REFUSED, RK_FAILS_ALIKE}[g_rand_int(random) % 3];
+    return (rk_attempt[]){RK_ACCEPTED, RK_REFUSED, RK_FAILS_ALIKE}[g_rand_int(random) % 3];
 }
 
 static void any_case_can_be_minimised_and_explained(void **state) {
@@ -233,12 +234,12 @@ static void any_case_can_be_minimised_and_explained(void **state) {
             bytes[i] = (uint8_t)g_rand_int(random);
         rk_subject subject = rk_subject_of(operators[round % count]);
         rk_case item = rk_decode(&arena, &subject, (rk_bytes){bytes, sizeof bytes});
-        g_auto(rk_trials)
-            trials = {.run = run_at_random, .context = random, .left = 200, .failures_left = 200};
-        rk_explain(&arena, &item, &trials, NULL);
-        trials.left = 200;
+        g_auto(rk_attempts)
+            attempts = {.run = run_at_random, .context = random, .left = 200, .failures_left = 200};
+        rk_explain(&arena, &item, &attempts, NULL);
+        attempts.left = 200;
         rk_case minimal =
-            rk_minimise(&arena, &item, &trials, &(rk_minimiser_options){.may_empty = round % 2});
+            rk_minimise(&arena, &item, &attempts, &(rk_minimiser_options){.may_empty = round % 2});
         assert_in_range(rk_case_elements(&minimal), 0, rk_case_elements(&item));
     }
 }

@@ -1,4 +1,4 @@
-#include "harnesses/mutator.h"
+#include "harnesses/mutate/mutator.h"
 #include "tests/unit/json_case.h"
 
 enum { DRAWS = 4000 };
@@ -87,16 +87,16 @@ static void children_leave_their_parent_as_it_was(void **state) {
         memset(pool, 0, sizeof *pool);
         rk_pool_offer(pool, parent, 0);
         rk_pool_favour(pool, parent, 0);
-        rk_brood brood = {0};
+        rk_parent_cache cache = {0};
         for (uint64_t seed = 0; seed < 1000; seed++) {
             rk_arena_reset(&arena);
-            rk_case child = rk_brood_mutant(&brood, &arena, &subject, pool, parent, seed + 1000 * i);
+            rk_case child = rk_cached_mutant(&cache, &arena, &subject, pool, parent, seed + 1000 * i);
             assert_int_equal(rk_case_check(&child, NULL), RK_OK);
-            rk_bytes after = brood.parent.op ? rk_case_pack(&arena, &brood.parent) : parent;
+            rk_bytes after = cache.parent.op ? rk_case_pack(&arena, &cache.parent) : parent;
             assert_int_equal(after.size, parent.size);
             assert_memory_equal(after.data, parent.data, parent.size);
         }
-        rk_arena_free(&brood.arena);
+        rk_arena_free(&cache.arena);
     }
 }
 

@@ -1,8 +1,8 @@
 /* When a reproducer counts as reproduced. The scripts make their own faults, through ctypes. */
+#include "host/files/tree.h"
 #include "probes/sandbox.h"
 #include "tests/unit/check.h"
-#include "triage/reproduction.h"
-#include "triage/tree.h"
+#include "triage/reproduce/reproduction.h"
 
 #include <string.h>
 

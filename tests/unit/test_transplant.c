@@ -1,4 +1,4 @@
-#include "harnesses/transplant.h"
+#include "harnesses/search/transplant.h"
 #include "tests/unit/json_case.h"
 
 static const rk_input_schema inputs[] = {{.name = "x", .dtypes = RK_ONLY(RK_FLOAT64)},

@@ -1,8 +1,8 @@
 /* Verdicts on written logs. Their functions and faults are made up, in the forms that the libraries use. */
 #include "tests/unit/check.h"
-#include "triage/function_name.h"
-#include "triage/symbols.h"
-#include "triage/verdict.h"
+#include "triage/signature/function_name.h"
+#include "triage/signature/symbols.h"
+#include "triage/signature/verdict.h"
 
 #include <link.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 #ifndef RK_TESTS_WRITTEN_CASE_H
 #define RK_TESTS_WRITTEN_CASE_H
 
-#include "case/json.h"
+#include "case/formats/json.h"
 #include "harnesses/reference.h"
 #include "tests/unit/check.h"
 

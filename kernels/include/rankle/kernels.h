@@ -25,7 +25,7 @@ typedef struct rk_call {
     size_t output_count;
     rk_message message; /* after a failure: the value and the rule that it broke */
 
-    struct rk_ledger *ledger; /* private */
+    struct rk_allocations *allocations; /* private */
 } rk_call;
 
 /* Frees the outputs. Safe after a failure, and twice. */

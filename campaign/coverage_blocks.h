@@ -1,0 +1,33 @@
+/* The functions and blocks of a target that stored Cases reach. */
+#ifndef RK_CAMPAIGN_COVERAGE_BLOCKS_H
+#define RK_CAMPAIGN_COVERAGE_BLOCKS_H
+
+#include "host/worker.h"
+
+typedef struct rk_replays {
+    size_t cases;
+    size_t deaths; /* what such a case reached is counted, if the probe saw it before the end */
+} rk_replays;
+
+/* Runs each Case of a folder, and adds to `replays`. A file that is no Case is passed over. */
+bool rk_replay_folder(rk_worker *worker, const char *folder, rk_replays *replays, GError **error);
+
+typedef struct rk_reached_function {
+    const char *module; /* the file's name, with no folder */
+    const char *name;   /* NULL where there is no symbol */
+    uint64_t address;
+    size_t blocks;
+} rk_reached_function;
+
+typedef struct rk_reach {
+    rk_replays replays;
+    size_t blocks, function_count;
+    rk_reached_function *functions; /* by module and address */
+} rk_reach;
+
+/* Starts a worker of its own, since a breakpoint fires once. What loading the library and warming it up reach
+ * is left out. The result lives in the arena. */
+bool rk_measure_reach(const rk_target *target, const char *folder, rk_arena *arena, rk_reach *reach,
+                      GError **error);
+
+#endif

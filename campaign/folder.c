@@ -1,0 +1,57 @@
+#include "campaign/folder.h"
+
+#include "findings/finding.h"
+#include "host/files/read.h"
+#include "host/text/messages.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+/* A POSIX lock, since NFS honours those and children do not inherit them. */
+static bool take_lock(rk_folder *folder, const char *shown, GError **error) {
+    g_autofree char *path = g_build_filename(folder->path, ".lock", NULL);
+    folder->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (folder->lock < 0)
+        return rk_refuse(error, "%s: %s", shown, g_strerror(errno));
+    if (fcntl(folder->lock, F_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0)
+        return true;
+    if (errno == EAGAIN || errno == EACCES)
+        return rk_refuse(error, "%s is in use by another rankle; wait for it, or choose another --out",
+                         shown);
+    return rk_refuse(error, "%s cannot be locked: %s", shown, g_strerror(errno));
+}
+
+rk_folder *rk_folder_open(const char *path, GError **error) {
+    g_autoptr(rk_folder) folder = g_new(rk_folder, 1);
+    *folder = (rk_folder){.path = g_canonicalize_filename(path, NULL), .lock = -1};
+    if (!rk_make_folder(path, error) || !take_lock(folder, path, error))
+        return NULL;
+    folder->id = rk_campaign_id(folder->path, error);
+    return folder->id ? g_steal_pointer(&folder) : NULL;
+}
+
+void rk_folder_close(rk_folder *folder) {
+    if (!folder)
+        return;
+    if (folder->lock >= 0)
+        close(folder->lock);
+    g_free(folder->path);
+    g_free(folder->id);
+    g_free(folder);
+}
+
+char *rk_folder_default(const char *target_label) {
+    g_autofree char *name = rk_folder_escape(target_label);
+    return g_build_filename("campaigns", name, NULL);
+}
+
+char *rk_folder_escape(const char *name) {
+    g_autofree char *escaped = g_uri_escape_string(name, ":@+", FALSE);
+    return escaped[0] == '.' ? g_strconcat("%2E", escaped + 1, NULL) : g_steal_pointer(&escaped);
+}
+
+char *rk_folder_unescape(const char *component) {
+    char *name = g_uri_unescape_string(component, NULL);
+    return name ? name : g_strdup(component);
+}

@@ -1,0 +1,173 @@
+/* A job takes operators from the schedule, one turn at a time. */
+#include "campaign/corpus.h"
+#include "campaign/turn.h"
+#include "host/files/read.h"
+#include "host/home.h"
+
+typedef struct seeding {
+    rk_turn *turn;
+    const char *op;
+    GError **error;
+} seeding;
+
+static bool copy_seed(void *context, const char *path, const rk_case *item) {
+    (void)path;
+    const seeding *into = context;
+    return !g_str_equal(item->op, into->op) || rk_corpus_add(into->turn->corpus, item, into->error);
+}
+
+/* Engines read only protobuf, so a Case that the user put there as JSON gets a twin. */
+static bool note_stored(void *context, const char *path, const rk_case *item) {
+    const seeding *into = context;
+    rk_triage_note_pass(into->turn->job->campaign->triage, into->turn->name, item);
+    return g_str_has_suffix(path, ".pb") || copy_seed(context, path, item);
+}
+
+static bool prepare_corpus(rk_turn *turn, const char *op, GError **error) {
+    const rk_campaign *campaign = turn->job->campaign;
+    const rk_operator *described = rk_operator_find(op);
+    seeding into = {turn, op, error};
+    g_autofree char *imported = rk_corpus_folder(campaign->folder->path, RK_IMPORTED, op);
+    g_autofree char *shipped = rk_home_path("share/rankle/corpus");
+    g_autofree char *seeds = described ? g_build_filename(shipped, described->name, NULL) : NULL;
+    if (!campaign->options.no_seeds && seeds)
+        rk_corpus_each(seeds, NULL, copy_seed, &into);
+    if (!campaign->options.no_seeds && !*error)
+        rk_corpus_each(imported, campaign->folder->path, copy_seed, &into);
+    if (!*error)
+        rk_corpus_each(turn->corpus, campaign->folder->path, note_stored, &into);
+    return !*error;
+}
+
+static bool take_turn(rk_job *job, rk_scheduled *slot, double seconds, bool first, GError **error) {
+    rk_campaign *campaign = job->campaign;
+    g_autofree char *escaped = rk_folder_escape(slot->name),
+                    *folder = g_build_filename(job->folder, "turns", escaped, NULL);
+    g_auto(rk_turn) turn = {0};
+    if (!rk_turn_open(&turn, job, slot->name, folder, error) ||
+        (first && !prepare_corpus(&turn, slot->op, error)))
+        return false;
+    turn.seconds = rk_turn_elapsed(&turn) + seconds;
+    turn.donors_done = slot->donors_done;
+    if (!(campaign->options.afl ? rk_turn_with_afl : rk_turn_with_libfuzzer)(&turn, error))
+        return false;
+    rk_remove_tree(folder);
+    g_mutex_lock(&campaign->lock);
+    rk_schedule_return(slot, turn.seconds, rk_turn_elapsed(&turn), turn.counts.blocks, turn.findings);
+    bool alone = slot->busy == 0;
+    job->slot = NULL;
+    g_mutex_unlock(&campaign->lock);
+    return !alone || campaign->stopping ||
+           rk_corpus_prune(turn.corpus, campaign->options.triage.target, error);
+}
+
+/* What a killed run had found, but not yet filed. */
+static bool recover_turns(rk_job *job, const char *turns, GError **error) {
+    g_auto(GStrv) names = rk_list_folder(turns);
+    for (char **escaped = names; *escaped; escaped++) {
+        g_autofree char *name = rk_folder_unescape(*escaped),
+                        *folder = g_build_filename(turns, *escaped, NULL);
+        g_auto(rk_turn) turn = {0};
+        if (!rk_turn_open(&turn, job, name, folder, error) || !rk_turn_harvest(&turn, error) ||
+            !rk_turn_triage(&turn, NULL, error))
+            return false;
+        rk_remove_tree(folder);
+    }
+    return true;
+}
+
+/* The last run may have had more jobs, so each job takes a share of the folders, its own among them. */
+static bool recover(rk_job *job, GError **error) {
+    g_autofree char *parent = g_path_get_dirname(job->folder);
+    g_auto(GStrv) names = rk_list_folder(parent);
+    for (char **name = names; *name; name++) {
+        g_autofree char *turns = g_build_filename(parent, *name, "turns", NULL);
+        if (g_ascii_strtoull(*name, NULL, 10) % job->campaign->schedule.jobs == job->index &&
+            !recover_turns(job, turns, error))
+            return false;
+    }
+    return true;
+}
+
+static bool start_workers(rk_job *job, GError **error) {
+    rk_campaign *campaign = job->campaign;
+    g_autofree char *turns = g_build_filename(job->folder, "turns", NULL),
+                    *scratch = g_build_filename(job->folder, "triage", NULL);
+    if (!rk_make_folder(turns, error) || !rk_make_folder(scratch, error))
+        return false;
+    rk_worker_options options = {.folder = turns,
+                                 .coverage = !campaign->options.no_coverage,
+                                 .against = campaign->options.triage.against};
+    job->worker = rk_worker_start(campaign->options.triage.target, &options, error);
+    if (!job->worker)
+        return false;
+    job->triager = rk_triager_new(campaign->triage, scratch);
+    if (job->index == 0)
+        rk_triager_adopt(job->triager, g_steal_pointer(&campaign->spare));
+    if (job->index == 0 && (campaign->options.no_coverage || rk_worker_coverage_note(job->worker)))
+        rk_campaign_tell(campaign, "fuzzing without coverage: %s",
+                         campaign->options.no_coverage ? "--no-coverage was given"
+                                                       : rk_worker_coverage_note(job->worker));
+    g_mutex_lock(&campaign->lock);
+    job->board = rk_worker_board(job->worker);
+    g_mutex_unlock(&campaign->lock);
+    return true;
+}
+
+/* A line for each: the library's file name, and the address in it. */
+static bool list_blocks(rk_job *job, const char *path, GError **error) {
+    RK_SCOPED_ARENA(arena);
+    Rk__Pb__Command command = RK__PB__COMMAND__INIT;
+    command.kind = RK__PB__COMMAND__KIND__BLOCKS;
+    const Rk__Pb__Reply *reply = rk_worker_ask(job->worker, &arena, &command, error);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; reply && i < reply->n_modules; i++) {
+        g_autofree char *name = g_path_get_basename(reply->modules[i]->path);
+        for (size_t k = 0; k < reply->modules[i]->n_blocks; k++)
+            g_string_append_printf(text, "%s+0x%" G_GINT64_MODIFIER "x\n", name,
+                                   reply->modules[i]->blocks[k]);
+    }
+    return reply && g_file_set_contents(path, text->str, (gssize)text->len, error);
+}
+
+static bool work(rk_job *job, GError **error) {
+    rk_campaign *campaign = job->campaign;
+    if (!start_workers(job, error) || !recover(job, error))
+        return false;
+    while (!campaign->stopping) {
+        double left = campaign->options.seconds - rk_campaign_elapsed(campaign), seconds = 0;
+        g_mutex_lock(&campaign->lock);
+        rk_scheduled *slot = job->slot =
+            left > 0 ? rk_schedule_take(&campaign->schedule, left, &seconds) : NULL;
+        bool first = slot && slot->turns == 0 && slot->busy == 1;
+        /* With a number of runs, an operator has one turn, however long it takes. */
+        if (slot && campaign->options.runs)
+            slot->retired = true;
+        g_mutex_unlock(&campaign->lock);
+        if (!slot)
+            break;
+        if (!take_turn(job, slot, campaign->options.runs ? left : seconds, first, error))
+            return false;
+    }
+    return job->index > 0 || !campaign->options.blocks_file ||
+           list_blocks(job, campaign->options.blocks_file, error);
+}
+
+void *rk_job_main(void *data) {
+    rk_job *job = data;
+    g_autoptr(GError) error = NULL;
+    work(job, &error);
+    g_mutex_lock(&job->campaign->lock);
+    if (!job->campaign->error)
+        job->campaign->error = g_steal_pointer(&error);
+    job->board = NULL;
+    job->slot = NULL;
+    g_mutex_unlock(&job->campaign->lock);
+    if (job->triager)
+        rk_triager_free(job->triager);
+    rk_worker_stop(job->worker);
+    g_mutex_lock(&job->campaign->lock);
+    job->done = true;
+    g_mutex_unlock(&job->campaign->lock);
+    return NULL;
+}

@@ -1,0 +1,33 @@
+/* Shares a campaign's time among its operators: a short first pass for each, then more for those that still
+ * gain. Nothing here locks. */
+#ifndef RK_CAMPAIGN_SCHEDULE_H
+#define RK_CAMPAIGN_SCHEDULE_H
+
+#include "campaign/stats.h"
+
+typedef struct rk_scheduled {
+    const char *name, *op;
+    rk_figures figures; /* of this run */
+    double seconds;     /* in turns of this run, triage included */
+    double earlier_seconds;
+    double promise; /* blocks and findings a second, lately */
+    size_t findings;
+    unsigned turns, busy;
+    _Atomic uint32_t donors_done; /* findings of other operators that have been tried on it */
+    bool retired;
+} rk_scheduled;
+
+typedef struct rk_schedule {
+    rk_scheduled *slots;
+    size_t count;
+    unsigned jobs;
+    double shortest_turn;
+} rk_schedule;
+
+/* The operator to fuzz next, and for how long, out of the `left` seconds of the campaign. NULL if none is
+ * left. */
+rk_scheduled *rk_schedule_take(rk_schedule *schedule, double left, double *seconds);
+/* Ends a turn, which was `granted` so many seconds and has `taken` so many. */
+void rk_schedule_return(rk_scheduled *slot, double granted, double taken, uint64_t blocks, size_t findings);
+
+#endif

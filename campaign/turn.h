@@ -1,0 +1,38 @@
+/* One job's turn on one operator: what job.c and the engines' drivers share. */
+#ifndef RK_CAMPAIGN_TURN_H
+#define RK_CAMPAIGN_TURN_H
+
+#include "campaign/campaign.h"
+
+typedef struct rk_turn {
+    rk_job *job;
+    const char *name;
+    char *corpus, *folder, *queue, *inbox;
+    double seconds; /* for fuzzing and triage, though triage that has begun is finished */
+    gint64 opened;
+    uint32_t donors_done;
+    rk_counts counts;
+    size_t findings; /* new ones */
+} rk_turn;
+
+/* Makes the turn's folders, in `folder`. */
+bool rk_turn_open(rk_turn *turn, rk_job *job, const char *name, const char *folder, GError **error);
+void rk_turn_close(rk_turn *turn);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rk_turn, rk_turn_close)
+
+double rk_turn_elapsed(const rk_turn *turn);
+bool rk_turn_is_over(const rk_turn *turn);
+/* The FUZZ command for what is left of the turn, with the skip conditions known by now. */
+const Rk__Pb__Command *rk_turn_command(rk_turn *turn, rk_arena *arena);
+/* Moves what the board has counted, and `seconds` of fuzzing, into the operator's figures. */
+void rk_turn_book(rk_turn *turn, double seconds);
+/* Moves the Cases that the worker has kept from the queue into the corpus. */
+bool rk_turn_harvest(rk_turn *turn, GError **error);
+/* Triages each case in the inbox, and removes it. `count` may be NULL. */
+bool rk_turn_triage(rk_turn *turn, size_t *count, GError **error);
+
+/* Fuzzes until the turn is over (turn_libfuzzer.c, turn_afl.c). */
+bool rk_turn_with_libfuzzer(rk_turn *turn, GError **error);
+bool rk_turn_with_afl(rk_turn *turn, GError **error);
+
+#endif

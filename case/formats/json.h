@@ -1,0 +1,22 @@
+/* A Case as JSON. The two forms convert both ways without loss. */
+#ifndef RK_CASE_FORMATS_JSON_H
+#define RK_CASE_FORMATS_JSON_H
+
+#include "case/formats/wire.h"
+
+#include <json-c/json.h>
+
+/* Any one JSON document; the caller puts it. A fault's message gives its line. */
+rk_status rk_json_parse(rk_bytes text, json_object **document, rk_message *message);
+/* A case that this gives has passed the gate. The Case may also be the member "case" of the document. */
+rk_status rk_case_read_json(rk_arena *arena, rk_bytes text, rk_case *item, rk_message *message);
+
+/* The text, with a line for each tensor. The caller frees it. */
+char *rk_case_write_json(const rk_case *item);
+/* A new list of tensors, for the caller to put. Every NaN is "nan", whatever its bits. */
+json_object *rk_results_to_json(const rk_arrays *results);
+
+/* Whether a string stands for a NaN or an infinity. */
+bool rk_json_spells_non_finite(const char *text);
+
+#endif

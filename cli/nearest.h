@@ -1,9 +1,0 @@
-/* Suggestions for misspelt names. */
-#ifndef RK_CLI_NEAREST_H
-#define RK_CLI_NEAREST_H
-
-/* The item of `names`, which ends in NULL, that the fewest edits turn `word` into, whatever the letter case.
- * The first of equals wins. NULL if none is near enough to be what was meant. */
-const char *rk_nearest(const char *word, const char *const *names);
-
-#endif

@@ -1,0 +1,155 @@
+/* A finding in memory. */
+#include "findings/finding.h"
+#include "host/text/pattern.h"
+
+#include <string.h>
+
+enum { LONGEST_SLUG = 56, HASH_DIGITS = 12, MOST_ATTEMPTS = 12 };
+
+#define TEXT(name)                                                                                           \
+    { #name, offsetof(rk_finding, name), RK_FIELD_TEXT }
+#define FLAG(name)                                                                                           \
+    { #name, offsetof(rk_finding, name), RK_FIELD_FLAG }
+
+const rk_field rk_finding_fields[] = {
+    TEXT(id),
+    TEXT(op),
+    {"operators", offsetof(rk_finding, operators), RK_FIELD_SET},
+    {"dtypes", offsetof(rk_finding, dtypes), RK_FIELD_SET},
+    TEXT(target),
+    TEXT(library_version),
+    TEXT(kind),
+    TEXT(signature),
+    TEXT(summary),
+    {"counts", offsetof(rk_finding, counts), RK_FIELD_COUNTS},
+    FLAG(reproduced),
+    TEXT(reproduced_note),
+    TEXT(command),
+    FLAG(needs_checker),
+    FLAG(after_refusal),
+    TEXT(explanation),
+    TEXT(nearest),
+    TEXT(validity),
+    TEXT(oracle),
+    TEXT(difference),
+    {"rate", offsetof(rk_finding, rate), RK_FIELD_REAL},
+    {"replays", offsetof(rk_finding, replays), RK_FIELD_INT},
+    FLAG(suppressed),
+    {"conditions", offsetof(rk_finding, conditions), RK_FIELD_TEXTS},
+    {"releases", offsetof(rk_finding, releases), RK_FIELD_TEXTS},
+    {0},
+};
+
+/* "invalid access in at::native::gather: x" gives "invalid-access-in-native-gather". */
+static char *slug_of(const char *signature) {
+    g_autofree char *ascii = g_str_to_ascii(signature, "C");
+    g_autofree char *bare = rk_pattern_replace("[\\w.]+::(?=[\\w.]+::)|(: | \\().*", ascii, "");
+    bare[MIN(strlen(bare), LONGEST_SLUG)] = '\0';
+    g_autofree char *words = rk_pattern_replace("[^A-Za-z0-9_]+", bare, "-");
+    return rk_pattern_replace("^[-_]+|[-_]+$", words, "");
+}
+
+char *rk_finding_id(const char *target_label, const char *signature) {
+    g_autofree char *valid = g_utf8_make_valid(signature, -1);
+    g_autofree char *slug = slug_of(valid);
+    g_autofree char *key = g_strjoin("\n", target_label, valid, NULL);
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
+    return g_strdup_printf("%s-%.*s", *slug ? slug : "finding", HASH_DIGITS, hash);
+}
+
+static int compare_keys(const void *left, const void *right, G_GNUC_UNUSED void *context) {
+    return strverscmp(left, right);
+}
+
+rk_finding *rk_finding_blank(void) {
+    rk_finding *finding = g_new0(rk_finding, 1);
+    for (const rk_field *field = rk_finding_fields; field->name; field++)
+        if (field->type >= RK_FIELD_SET)
+            RK_FIELD(GTree *, finding, field) = g_tree_new_full(compare_keys, NULL, g_free, g_free);
+    return finding;
+}
+
+rk_finding *rk_finding_new(const char *target_label, const char *kind, const char *signature) {
+    rk_finding *finding = rk_finding_blank();
+    finding->id = rk_finding_id(target_label, signature);
+    finding->target = g_strdup(target_label);
+    finding->kind = g_strdup(kind);
+    finding->signature = g_strdup(signature);
+    return finding;
+}
+
+void rk_finding_free(rk_finding *finding) {
+    if (!finding)
+        return;
+    for (const rk_field *field = rk_finding_fields; field->name; field++) {
+        if (field->type == RK_FIELD_TEXT)
+            g_free(RK_FIELD(char *, finding, field));
+        else if (field->type >= RK_FIELD_SET)
+            g_tree_unref(RK_FIELD(GTree *, finding, field));
+    }
+    g_free(finding->folder);
+    g_free(finding);
+}
+
+static void add_member(GTree *set, const char *name) {
+    if (!g_tree_lookup_node(set, name))
+        g_tree_insert(set, g_strdup(name), NULL);
+}
+
+static int64_t *count_of(rk_finding *finding, const char *campaign_id) {
+    if (!g_tree_lookup(finding->counts, campaign_id))
+        g_tree_insert(finding->counts, g_strdup(campaign_id), g_new0(int64_t, 1));
+    return g_tree_lookup(finding->counts, campaign_id);
+}
+
+void rk_finding_count(rk_finding *finding, const char *campaign_id, const rk_case *item) {
+    ++*count_of(finding, campaign_id);
+    add_member(finding->operators, item->op);
+    rk_array *arrays[RK_MAX_INPUTS];
+    for (size_t i = 0, count = rk_case_arrays(item, arrays); i < count; i++)
+        add_member(finding->dtypes, rk_dtype_name(arrays[i]->dtype));
+}
+
+int64_t rk_finding_total(const rk_finding *finding) {
+    int64_t total = 0;
+    RK_EACH_NODE (node, finding->counts)
+        if (__builtin_add_overflow(total, *(int64_t *)g_tree_node_value(node), &total))
+            return INT64_MAX;
+    return total;
+}
+
+unsigned rk_finding_attempts(const rk_finding *finding) {
+    return finding->rate > 0 && finding->rate < 1 ? (unsigned)MIN(3 / finding->rate, MOST_ATTEMPTS) : 1;
+}
+
+/* The place is left out: with no checker there is no stack, and a canary is noticed far from the write. */
+bool rk_is_same_fault(const char *signature, const char *other) {
+    static const char parts[] = "^(.*?) in (?:(?!: ).)*(: .*)?";
+    static const char heap[] = "^(invalid access|corrupt heap|double free|invalid free)$";
+    g_auto(GStrv) left = rk_pattern_groups(parts, signature), right = rk_pattern_groups(parts, other);
+    if (!left || !right)
+        return false;
+    return (strcmp(left[1], right[1]) == 0 && strcmp(left[2], right[2]) == 0) ||
+           (rk_pattern_matches(heap, left[1]) && rk_pattern_matches(heap, right[1]));
+}
+
+/* Of two texts for one key the greater stays, so that the order of joining does not matter. */
+static void join_table(GTree *into, GTree *from) {
+    RK_EACH_NODE (node, from) {
+        const char *key = g_tree_node_key(node), *text = g_tree_node_value(node);
+        if (!g_tree_lookup_node(into, key) || g_strcmp0(text, g_tree_lookup(into, key)) > 0)
+            g_tree_insert(into, g_strdup(key), g_strdup(text));
+    }
+}
+
+void rk_finding_join(rk_finding *into, const rk_finding *from) {
+    join_table(into->operators, from->operators);
+    join_table(into->dtypes, from->dtypes);
+    join_table(into->conditions, from->conditions);
+    join_table(into->releases, from->releases);
+    RK_EACH_NODE (node, from->counts) {
+        int64_t *count = count_of(into, g_tree_node_key(node));
+        *count = MAX(*count, *(int64_t *)g_tree_node_value(node));
+    }
+    into->suppressed |= from->suppressed;
+}

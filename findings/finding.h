@@ -1,0 +1,110 @@
+/* A finding, and its folder CAMPAIGN/findings/ID. docs/findings.md describes the files. Nothing here locks:
+ * one thread at a time may use a finding. */
+#ifndef RK_FINDINGS_FINDING_H
+#define RK_FINDINGS_FINDING_H
+
+#include "host/worker.h"
+
+#include <json-c/json.h>
+
+#define RK_EACH_NODE(node, tree)                                                                             \
+    for (GTreeNode * (node) = g_tree_node_first(tree); node; (node) = g_tree_node_next(node))
+
+/* Strings are owned, and freed with g_free. Any but the first four may be NULL. Tables are GTrees with
+ * strings for keys, and own their keys and values. */
+typedef struct rk_finding {
+    char *id, *target, *kind, *signature;
+    char *op;      /* of the minimal case */
+    char *summary; /* one sentence on what happened */
+
+    char *explanation; /* what matters: "needs float16, and ...; values don't matter" */
+    char *nearest;     /* how the nearest case that passes differs */
+    char *validity;    /* whether the spec allows the input, as a sentence */
+    char *oracle, *difference;
+    double rate;     /* the share of replays that failed, where not all did; otherwise 0 */
+    int64_t replays; /* spent on minimising */
+    bool suppressed;
+    bool needs_checker, after_refusal; /* as in rk_verdict; publishing measures the first where it can */
+    /* An operator, named as it is fuzzed -> the condition learned for skipping its cases. */
+    GTree *conditions;
+
+    /* rk_finding_count sets these. */
+    GTree *operators, *dtypes; /* sets: values are NULL */
+    GTree *counts;             /* a campaign's id -> int64_t * */
+
+    /* Publishing sets these. */
+    bool reproduced;
+    char *reproduced_note;
+    char *command; /* runs the reproducer so that it fails */
+    char *library_version;
+
+    GTree *releases; /* a target's label -> what `rankle verify` saw there */
+    char *folder;    /* where it was loaded from, or NULL */
+} rk_finding;
+
+/* The members of a finding as data, for the code that treats them all alike. */
+typedef struct rk_field {
+    const char *name; /* in finding.json too */
+    size_t offset;
+    enum {
+        RK_FIELD_TEXT,
+        RK_FIELD_FLAG,
+        RK_FIELD_INT,
+        RK_FIELD_REAL,
+        RK_FIELD_SET, /* this and the rest are GTrees */
+        RK_FIELD_TEXTS,
+        RK_FIELD_COUNTS,
+    } type;
+} rk_field;
+
+/* Ends with one that has no name. */
+extern const rk_field rk_finding_fields[];
+#define RK_FIELD(type, finding, field) (*(type *)((char *)(finding) + (field)->offset))
+
+/* With empty tables, and no string. */
+rk_finding *rk_finding_blank(void);
+
+/* A new string of under 80 bytes, safe as a file name. It depends on nothing else, so that one bug has one ID
+ * in every campaign, whichever kind and operator showed it first. */
+char *rk_finding_id(const char *target_label, const char *signature);
+rk_finding *rk_finding_new(const char *target_label, const char *kind, const char *signature);
+void rk_finding_free(rk_finding *finding);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(rk_finding, rk_finding_free)
+
+/* The one line of CAMPAIGN/id, which is made, with its folder, if it is missing. A new string. */
+char *rk_campaign_id(const char *campaign, GError **error);
+/* Counts, in memory, one more failing case, and notes its operator and the dtypes of its inputs. */
+void rk_finding_count(rk_finding *finding, const char *campaign_id, const rk_case *item);
+int64_t rk_finding_total(const rk_finding *finding);
+/* How many runs it takes to see it fail, most likely: 1 unless it has a `rate`. */
+unsigned rk_finding_attempts(const rk_finding *finding);
+/* Whether two signatures from rk_verdict tell of one fault, as far as runs in different builds, or with and
+ * without a checker, can agree. */
+bool rk_is_same_fault(const char *signature, const char *other);
+/* Adds what another copy of the finding has seen. Each campaign's count is the greater of the two, so joining
+ * is safe to repeat, in any order. */
+void rk_finding_join(rk_finding *into, const rk_finding *from);
+
+/* The document of finding.json, for the caller to put. */
+json_object *rk_finding_to_json(const rk_finding *finding);
+/* From a finding's own folder. */
+rk_finding *rk_finding_load(const char *folder, GError **error);
+/* Every finding of a campaign, for all targets, by rising ID, in an array that owns them. There are none if
+ * the folder is missing. One that cannot be read is named on standard error, and left out. */
+GPtrArray *rk_findings_load(const char *campaign);
+/* The same, adding the number of those to `unreadable`. */
+GPtrArray *rk_findings_load_counting(const char *campaign, size_t *unreadable);
+/* The path of one of its files, or with NULL of its folder. A new string. Here and below, a NULL `campaign`
+ * means the folder that the finding was loaded from. */
+char *rk_finding_path(const rk_finding *finding, const char *campaign, const char *file);
+/* Reads its "case.json" or "original.pb". */
+bool rk_finding_case(const rk_finding *finding, const char *campaign, const char *file, rk_arena *arena,
+                     rk_case *item, GError **error);
+/* Replaces the finding.json of a published finding, in one step. It runs nothing. */
+bool rk_finding_update(const rk_finding *finding, const char *campaign, GError **error);
+
+/* Writes a folder of these files (names -> GBytes) and finding.json, whole or not at all, in place of any
+ * that is there. */
+bool rk_finding_write(const rk_finding *finding, const char *campaign, GHashTable *files, GError **error);
+
+#endif

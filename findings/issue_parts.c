@@ -1,0 +1,94 @@
+#include "findings/issue_parts.h"
+
+#include "host/text/markdown.h"
+#include "host/text/privacy.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Around each part that is rewritten as more becomes known. */
+#define PART_START "<!-- %s of %s -->\n"
+#define PART_END "<!-- end of the %s of %s -->"
+
+void rk_issue_text(FILE *out, const char *text) {
+    g_autofree char *public = rk_without_private_paths(text ? text : "unknown");
+    rk_markdown_text(out, public);
+}
+
+static void write_set(FILE *out, const char *label, GTree *set) {
+    g_autoptr(GString) names = g_string_new(label);
+    RK_EACH_NODE (node, set)
+        g_string_append_printf(names, "%s %s", node == g_tree_node_first(set) ? "" : ",",
+                               (char *)g_tree_node_key(node));
+    if (g_tree_nnodes(set)) {
+        rk_issue_text(out, names->str);
+        fputs(".\n", out);
+    }
+}
+
+static void write_sightings(FILE *out, const rk_finding *finding) {
+    int64_t total = rk_finding_total(finding);
+    if (total < 2)
+        return;
+    fprintf(out, "%" PRId64 " cases failed this way.\n", total);
+    if (g_tree_nnodes(finding->operators) > 1)
+        write_set(out, "Their operators:", finding->operators);
+    write_set(out, "The dtypes of their inputs:", finding->dtypes);
+}
+
+static void write_releases(FILE *out, const rk_finding *finding) {
+    fputs(g_tree_nnodes(finding->releases) ? "Releases tried:\n\n" : "No other release was tried.\n", out);
+    RK_EACH_NODE (node, finding->releases) {
+        g_autofree char *line =
+            g_strdup_printf("%s: %s", (char *)g_tree_node_key(node), (char *)g_tree_node_value(node));
+        fputs("- ", out);
+        rk_issue_text(out, line);
+        fputc('\n', out);
+    }
+}
+
+typedef struct part {
+    const char *name;
+    void (*write)(FILE *out, const rk_finding *finding);
+} part;
+
+static const part sightings = {"sightings", write_sightings}, releases = {"releases", write_releases};
+
+static void write_part(FILE *out, const part *part, const rk_finding *finding) {
+    fprintf(out, PART_START, part->name, finding->id);
+    part->write(out, finding);
+    fprintf(out, PART_END, part->name, finding->id);
+}
+
+void rk_issue_sightings(FILE *out, const rk_finding *finding) {
+    write_part(out, &sightings, finding);
+}
+
+void rk_issue_releases(FILE *out, const rk_finding *finding) {
+    write_part(out, &releases, finding);
+}
+
+static char *with_part_rewritten(const char *old, const part *part, const rk_finding *finding) {
+    g_autofree char *opening = g_strdup_printf(PART_START, part->name, finding->id);
+    g_autofree char *closing = g_strdup_printf(PART_END, part->name, finding->id);
+    const char *start = strstr(old, opening), *end = start ? strstr(start, closing) : NULL;
+    if (!end)
+        return g_strdup(old);
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    fwrite(old, 1, (size_t)(start - old), out);
+    write_part(out, part, finding);
+    fputs(end + strlen(closing), out);
+    fclose(out);
+    return text;
+}
+
+bool rk_issue_update(const rk_finding *finding, const char *campaign, GError **error) {
+    g_autofree char *path = rk_finding_path(finding, campaign, "issue.md"), *old = NULL;
+    if (!g_file_get_contents(path, &old, NULL, NULL))
+        return true;
+    g_autofree char *counted = with_part_rewritten(old, &sightings, finding);
+    g_autofree char *text = with_part_rewritten(counted, &releases, finding);
+    return strcmp(old, text) == 0 || g_file_set_contents(path, text, -1, error);
+}

@@ -1,0 +1,32 @@
+/* Changes to a case. */
+#ifndef RK_HARNESSES_MUTATE_MUTATIONS_H
+#define RK_HARNESSES_MUTATE_MUTATIONS_H
+
+#include "harnesses/subject.h"
+
+typedef enum rk_intent {
+    RK_PRESENTING, /* the same call, with another layout or as part of a model */
+    RK_MODELLING,  /* only those of them that give the call a model of its own */
+    RK_VARYING,    /* another call, which is likely to be valid if this one is */
+    RK_STRETCHING, /* the same, and far larger */
+    RK_BREAKING,   /* likely to break one rule */
+} rk_intent;
+
+/* Makes one change to the draft's case, which may then fail the gate. */
+void rk_mutate(rk_draft *draft, const rk_subject *subject, rk_intent intent);
+/* The same, but only to shapes and values. */
+void rk_mutate_data(rk_draft *draft, const rk_subject *subject, rk_intent intent);
+
+/* What mutations.c asks of attr_mutations.c. Each is false if it does not apply. */
+bool rk_nudge_attr(rk_draft *draft, const rk_subject *subject);
+bool rk_nudge_linked_attrs(rk_draft *draft, const rk_subject *subject);
+bool rk_redraw_attr(rk_draft *draft, const rk_subject *subject);
+bool rk_break_attr(rk_draft *draft, const rk_subject *subject);
+bool rk_change_opset(rk_draft *draft, const rk_subject *subject);
+bool rk_resize_attr(rk_draft *draft, const rk_subject *subject);
+bool rk_drop_attr(rk_draft *draft, const rk_subject *subject);
+
+/* An integer near `value`, at the edge of a dimension or rank of the case, or at the edge of a type. */
+int64_t rk_pick_wrong_integer(rk_draft *draft, int64_t value);
+
+#endif

@@ -1,0 +1,75 @@
+#include "harnesses/search/features.h"
+
+enum { BUCKETS = 8, TELLING_LETTERS = 160 };
+
+__attribute__((section("__libfuzzer_extra_counters"), aligned(64))) uint8_t rk_features[RK_FEATURE_BYTES];
+
+/* Both engines tell these eight counts apart, so one counter holds eight features. */
+static void show(uint32_t feature) {
+    static const uint8_t counts[BUCKETS] = {1, 2, 3, 4, 8, 16, 32, 128};
+    rk_features[feature % RK_FEATURE_BYTES] = counts[feature / RK_FEATURE_BYTES];
+}
+
+static bool note_fact(rk_board *board, uint64_t kind, uint64_t first, uint64_t second) {
+    uint64_t fact = ((kind << 48 ^ first << 24 ^ second) + 1) * 0x9E3779B97F4A7C15 >> 40;
+    bool *seen = &board->facts[fact % RK_COUNT(board->facts)], fresh = !*seen;
+    *seen = true;
+    return fresh;
+}
+
+/* Numbers, and whatever is in brackets or quotes, tell cases apart but not checks. */
+static uint64_t hash_of_words(const char *text) {
+    uint64_t hash = 0;
+    int depth = 0;
+    for (int letters = 0; *text && letters < TELLING_LETTERS; text++) {
+        char letter = *text;
+        depth += (letter == '[' || letter == '{') - (depth > 0 && (letter == ']' || letter == '}'));
+        if (depth == 0 && letter >= 'a' && letter <= 'z') {
+            hash = hash * 31 + (uint64_t)letter;
+            letters++;
+        }
+    }
+    return hash ^ hash >> 29;
+}
+
+bool rk_note_outcome(rk_board *board, const rk_case *item, const rk_outcome *outcome) {
+    enum { STATUS, DTYPE, RANK, SIZE };
+    bool fresh = note_fact(board, STATUS, outcome->status,
+                           outcome->status == RK_INVALID ? hash_of_words(outcome->message.text) % 61 : 0);
+    for (size_t i = 0; outcome->status == RK_OK && i < item->input_count && i < 4; i++) {
+        const rk_array *array = item->inputs[i].count ? item->inputs[i].items : NULL;
+        int64_t count = array ? rk_array_count(array) : -1;
+        fresh |= note_fact(board, DTYPE, i, array ? array->dtype : RK_NO_DTYPE);
+        fresh |= note_fact(board, RANK, i, array && array->shape.rank < 6 ? (uint64_t)array->shape.rank : 6);
+        fresh |= note_fact(board, SIZE, i, (uint64_t)(count > 0) + (count > 1) + (count >= 16));
+    }
+    return fresh;
+}
+
+uint64_t rk_structure_of(const rk_case *item) {
+    uint64_t hash = item->outputs;
+    for (const rk_input *input = item->inputs; input < item->inputs + item->input_count; input++) {
+        hash = hash * 131 + input->count;
+        for (const rk_array *array = input->items; array < input->items + input->count; array++)
+            hash = hash * 131 + (uint64_t)(array->shape.rank < 6 ? array->shape.rank : 6) * 2 +
+                   !rk_array_count(array);
+    }
+    for (const rk_attr *attr = item->attrs; attr < item->attrs + item->attr_count; attr++)
+        if (attr->is_list)
+            hash = hash * 131 + (attr->count << 8) + (uint8_t)attr->name[0];
+    return rk_hash(0, &hash, sizeof hash);
+}
+
+bool rk_show_novelty(rk_board *board, uint64_t input_hash, bool novel) {
+    uint32_t hash = (uint32_t)(input_hash >> 32) | 1;
+    size_t at = input_hash % RK_COUNT(board->novel);
+    while (board->novel[at].hash && board->novel[at].hash != hash)
+        at = (at + 1) % RK_COUNT(board->novel);
+    if (!board->novel[at].hash && novel && board->novel_count < RK_FEATURE_BYTES * BUCKETS) {
+        board->novel[at].hash = hash;
+        board->novel[at].slot = board->novel_count++;
+    }
+    if (board->novel[at].hash)
+        show(board->novel[at].slot);
+    return board->novel[at].hash != 0;
+}

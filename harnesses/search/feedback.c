@@ -1,0 +1,99 @@
+#include "harnesses/search/feedback.h"
+
+#include "harnesses/search/transplant.h"
+
+static void suggest_model(rk_search *search, const rk_case *item, bool folded) {
+    rk_case model = rk_case_copy(search->arena, item);
+    rk_array *arrays[RK_MAX_INPUTS];
+    bool differs = !folded && !model.static_shapes;
+    model.static_shapes = !folded;
+    for (size_t i = 0, count = rk_case_arrays(&model, arrays); folded && i < count; i++) {
+        differs |= !arrays[i]->constant;
+        arrays[i]->constant = true;
+    }
+    if (differs)
+        rk_pool_suggest(&search->board->pool, rk_case_pack(search->arena, &model));
+}
+
+/* Shape inference and constant folding see only declared shapes and constants, which few cases have, since
+ * each needs a model of its own. A case that is new is worth that cost, and so is one that asks for much
+ * memory: to do so while loading is a fault. */
+static void suggest_models(rk_search *search, const rk_case *item, rk_status status, bool kept) {
+    enum { ALWAYS_FOLDED = 32, FOLDED_EVERY = 16 };
+    if (!(search->abilities & RK_HAS_MODELS))
+        return;
+    uint32_t refusals = search->board->refusals;
+    if (kept)
+        suggest_model(search, item, false);
+    if (kept || (status == RK_OVER_BUDGET && (refusals < ALWAYS_FOLDED || refusals % FOLDED_EVERY == 0)))
+        suggest_model(search, item, true);
+}
+
+/* A library has a copy of a kernel for each dtype, so a path that was hard to find in one is likely to be new
+ * in the others. While new blocks come quickly, the mutator does as well without this. */
+static void suggest_dtypes(rk_search *search, const rk_case *item) {
+    enum { HARD_TO_FIND = 48 /* cases */ };
+    bool was_hard = search->steps - search->last_novel_step >= HARD_TO_FIND;
+    search->last_novel_step = search->steps;
+    rk_array *given[RK_MAX_INPUTS], *arrays[RK_MAX_INPUTS];
+    size_t count = was_hard ? rk_case_arrays(item, given) : 0, main = 0;
+    while (main + 1 < count && rk_dtype_in(given[main]->dtype, RK_INDICES))
+        main++;
+    for (rk_dtype dtype = 1; count && dtype < RK_DTYPE_END; dtype++) {
+        if (!rk_dtype_size(dtype) || dtype == given[main]->dtype)
+            continue;
+        rk_case other = rk_case_copy(search->arena, item);
+        rk_case_arrays(&other, arrays);
+        for (size_t i = 0; i < count; i++)
+            if (i == main ||
+                (given[i]->dtype == given[main]->dtype && !rk_dtype_in(given[i]->dtype, RK_INDICES)))
+                *arrays[i] = rk_array_cast(search->arena, given[i], dtype);
+        rk_pool_suggest(&search->board->pool, rk_case_pack(search->arena, &other));
+    }
+}
+
+/* The board keeps the place, since a transplant that works ends the process. */
+static void suggest_transplant(rk_search *search) {
+    enum { TRANSPLANT_EVERY = 8 };
+    rk_board *board = search->board;
+    if (search->steps % TRANSPLANT_EVERY || board->donors_done >= search->burst->n_donors)
+        return;
+    rk_case donor;
+    bool is_read = rk_case_unpack(search->arena, rk_bytes_of(search->burst->donors[board->donors_done]),
+                                  &donor, NULL) == RK_OK;
+    unsigned tries = is_read ? rk_transplant_tries(search->subject, &donor) : 0;
+    if (board->donor_tries++ < tries) {
+        rk_case item = rk_transplant(search->arena, search->subject, &donor, search->choices);
+        rk_pool_suggest(&board->pool, rk_case_pack(search->arena, &item));
+    }
+    if (board->donor_tries >= tries) {
+        board->donors_done++;
+        board->donor_tries = 0;
+    }
+}
+
+static void offer_as_parent(rk_search *search, rk_bytes input, const rk_case *item, const rk_merit *merit) {
+    enum { SLOW_PARENT = 5000000 /* nanoseconds */, REFUSED_PENALTY = 4 };
+    rk_pool *pool = &search->board->pool;
+    /* The children of a slow case are slow too. A fixed number of runs must not depend on the clock. */
+    uint64_t cost = search->burst->runs ? 0 : merit->cost;
+    bool accepted = merit->status == RK_OK && (cost < SLOW_PARENT || (merit->novel && merit->stored));
+    /* One more change may get past a check that was met for the first time. */
+    bool nearly = merit->status == RK_INVALID && merit->kept && merit->novel;
+    if (!accepted && !nearly)
+        return;
+    rk_bytes packed = rk_looks_like_case(input) ? input : rk_case_pack(search->arena, item);
+    if (accepted)
+        rk_pool_offer(pool, packed, cost);
+    if ((merit->novel || merit->stored) && !search->burst->unguided)
+        rk_pool_favour(pool, packed, nearly ? REFUSED_PENALTY * cost : cost);
+}
+
+void rk_feed_back(rk_search *search, rk_bytes input, const rk_case *item, const rk_merit *merit) {
+    bool is_new = merit->kept && !merit->stored;
+    if (is_new && merit->novel)
+        suggest_dtypes(search, item);
+    suggest_transplant(search);
+    suggest_models(search, item, merit->status, is_new);
+    offer_as_parent(search, input, item, merit);
+}

@@ -1,0 +1,20 @@
+/* The cache: folders that are made once, by programs whose output is kept in a log. */
+#ifndef RK_HOST_INSTALL_CACHE_H
+#define RK_HOST_INSTALL_CACHE_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Fills `folder`, which does not exist yet. */
+typedef bool rk_cache_maker(const char *folder, const void *context, GError **error);
+
+/* The absolute path of the folder `kind`/`name` in the cache, which `make` is called to fill unless an
+ * earlier call did so to the end. Processes that want one folder take turns. */
+char *rk_cache_folder(const char *kind, const char *name, rk_cache_maker *make, const void *context,
+                      GError **error);
+
+/* Runs a program for the maker of `folder`. `settings` are NAME=VALUE strings, or NULL. An error starts with
+ * `failure`, and goes on with the program's own complaint and the path of its log. */
+bool rk_cache_run(const char *folder, char **argv, char **settings, const char *failure, GError **error);
+
+#endif

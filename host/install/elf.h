@@ -1,0 +1,18 @@
+/* What can be learnt about a shared object without loading it. */
+#ifndef RK_HOST_INSTALL_ELF_H
+#define RK_HOST_INSTALL_ELF_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct rk_elf_facts {
+    char soname[256]; /* the name that the loader will look for; may be empty */
+    bool is_plugin;
+    bool sanitized;   /* built with AddressSanitizer */
+    bool old_strings; /* uses std::string as it was before GCC 5, as older wheels do */
+} rk_elf_facts;
+
+/* Fails for a file that is not a whole shared object for this machine. */
+bool rk_elf_inspect(const char *path, rk_elf_facts *facts, GError **error);
+
+#endif

@@ -1,0 +1,67 @@
+#include "host/operators.h"
+
+#include "host/text/messages.h"
+#include "host/text/nearest.h"
+
+bool rk_operators_list(rk_worker *worker, const rk_target *target, rk_arena *arena, rk_operators *operators,
+                       GError **error) {
+    Rk__Pb__Command command = RK__PB__COMMAND__INIT;
+    command.kind = RK__PB__COMMAND__KIND__LIST;
+    const Rk__Pb__Reply *reply = rk_worker_ask(worker, arena, &command, error);
+    if (reply)
+        *operators = (rk_operators){target->label, reply->operators, reply->n_operators};
+    return reply != NULL;
+}
+
+static const char *without_dialect(const char *name) {
+    const char *colons = strstr(name, "::");
+    return colons ? colons + 2 : name;
+}
+
+/* From the closest match to the loosest. */
+static bool matches(const Rk__Pb__Operator *entry, const char *name, int looseness) {
+    const char *spellings[] = {entry->name, entry->op, without_dialect(entry->name)};
+    return (looseness < 3 ? strcmp : g_ascii_strcasecmp)(spellings[looseness % 3], name) == 0;
+}
+
+static void suggest(const rk_operators *operators, const char *name, GError **error) {
+    g_autofree const char **names = g_new0(const char *, 2 * operators->count + 1);
+    for (size_t i = 0; i < operators->count; i++) {
+        names[2 * i] = operators->items[i]->name;
+        names[2 * i + 1] = strchr(name, ':') ? operators->items[i]->op : without_dialect(names[2 * i]);
+    }
+    const char *nearest = rk_nearest(name, names);
+    if (rk_operator_find(name))
+        rk_refuse(error, "%s has no call that means the same as %s", operators->label, name);
+    else if (nearest)
+        rk_refuse(error, "%s has no operator \"%s\"; did you mean %s?", operators->label, name, nearest);
+    else
+        rk_refuse(error,
+                  "%s has no operator \"%s\"; `rankle ops` lists them, and --target names another library",
+                  operators->label, name);
+}
+
+const Rk__Pb__Operator *rk_operators_find(const rk_operators *operators, const char *name, GError **error) {
+    for (int looseness = 0; looseness < 6; looseness++) {
+        const Rk__Pb__Operator *found = NULL;
+        for (size_t i = 0; i < operators->count; i++) {
+            const Rk__Pb__Operator *entry = operators->items[i];
+            if (!matches(entry, name, looseness))
+                continue;
+            if (found && strcmp(found->op, entry->op) != 0)
+                return rk_refuse(error, "\"%s\" could be %s or %s", name, found->name, entry->name), NULL;
+            found = found ? found : entry;
+        }
+        if (found)
+            return found;
+    }
+    suggest(operators, name, error);
+    return NULL;
+}
+
+bool rk_operators_spell(const rk_operators *operators, rk_case *item, GError **error) {
+    const rk_operator *described = rk_operator_find(item->op);
+    const Rk__Pb__Operator *entry = described ? NULL : rk_operators_find(operators, item->op, error);
+    item->op = described ? described->op : entry ? entry->op : item->op;
+    return described || entry;
+}

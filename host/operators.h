@@ -1,0 +1,24 @@
+/* A target's operators, by the names that users type. */
+#ifndef RK_HOST_OPERATORS_H
+#define RK_HOST_OPERATORS_H
+
+#include "host/worker.h"
+
+/* Lives in the arena that it was listed into. */
+typedef struct rk_operators {
+    const char *label;
+    Rk__Pb__Operator **items;
+    size_t count;
+} rk_operators;
+
+bool rk_operators_list(rk_worker *worker, const rk_target *target, rk_arena *arena, rk_operators *operators,
+                       GError **error);
+
+/* By short or native name, in any letter case, and with or without the dialect where that is not ambiguous.
+ * The error for an unknown name suggests the nearest. The result may be one that is left out. */
+const Rk__Pb__Operator *rk_operators_find(const rk_operators *operators, const char *name, GError **error);
+
+/* Gives a case its operator's exact name. One of another library's that Rankle describes is known too. */
+bool rk_operators_spell(const rk_operators *operators, rk_case *item, GError **error);
+
+#endif

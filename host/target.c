@@ -1,0 +1,14 @@
+#include "host/target.h"
+
+void rk_target_free(rk_target *target) {
+    if (!target)
+        return;
+    g_free(target->label);
+    g_free(target->name);
+    g_free(target->plugin);
+    g_free(target->python);
+    g_strfreev(target->environment);
+    g_free(target->module);
+    g_free(target->security_policy);
+    g_free(target);
+}

@@ -1,0 +1,25 @@
+/* Errors, and what the command prints. */
+#ifndef RK_HOST_TEXT_MESSAGES_H
+#define RK_HOST_TEXT_MESSAGES_H
+
+#include "host/text/printable.h"
+
+#include <glib.h>
+#include <json-c/json.h>
+#include <stdbool.h>
+
+enum { RK_EXIT_CLEAN, RK_EXIT_FINDINGS, RK_EXIT_FAULT };
+
+/* Sets `error`, and returns false. */
+G_GNUC_PRINTF(2, 3) bool rk_refuse(GError **error, const char *format, ...);
+
+/* One line on standard error, with control characters made harmless. Both return RK_EXIT_FAULT. */
+G_GNUC_PRINTF(1, 2) int rk_complain(const char *format, ...);
+int rk_complain_of(const GError *error);
+
+/* A JSON string from any bytes. */
+json_object *rk_json_text(const char *text);
+/* Prints the document on standard output, and puts it. */
+void rk_print_json(json_object *document);
+
+#endif

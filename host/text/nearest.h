@@ -1,0 +1,9 @@
+/* Suggestions for misspelt names. */
+#ifndef RK_HOST_TEXT_NEAREST_H
+#define RK_HOST_TEXT_NEAREST_H
+
+/* The item of `names`, which ends in NULL, that the fewest edits turn `word` into, whatever the letter case.
+ * The first of equals wins. NULL if none is near enough to be what was meant. */
+const char *rk_nearest(const char *word, const char *const *names);
+
+#endif

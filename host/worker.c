@@ -1,0 +1,286 @@
+#include "host/worker.h"
+
+#include "harnesses/engines/channel.h"
+#include "host/home.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <gio/gio.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { LONGEST_LOG = 256 << 10 };
+
+struct rk_worker {
+    const rk_target *target;
+    GPtrArray *arguments;
+    GPid pid;
+    int channel, board_file, log;
+    rk_board *board;
+    rk_worker *against;
+    char *version, *coverage_note;
+    bool has_child;
+};
+
+static bool fail(GError **error, const rk_worker *worker, const char *why) {
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "%s: %s", worker->target->label, why);
+    return false;
+}
+
+const char *rk_worker_log(const rk_worker *worker, rk_arena *arena) {
+    off_t end = lseek(worker->log, 0, SEEK_END), length = MIN(MAX(end, 0), LONGEST_LOG);
+    char *text = rk_arena_take(arena, (size_t)length + 1);
+    ssize_t got = pread(worker->log, text, (size_t)length, end - length);
+    for (ssize_t i = 0; i < got; i++)
+        if (!text[i])
+            text[i] = ' ';
+    return text;
+}
+
+/* A group of its own keeps Ctrl-C from the worker, so that the command decides how it ends. */
+static void detach(void *unused) {
+    (void)unused;
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+static GPid spawn(const rk_worker *worker, GPtrArray *arguments, char **settings, int channel, int output,
+                  GError **error) {
+    g_auto(GStrv) environment = g_get_environ();
+    char **lists[] = {worker->target->environment, settings};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (char **setting = lists[i]; setting && *setting; setting++) {
+            g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
+            environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
+        }
+    const int sources[] = {channel, worker->board_file, worker->log,
+                           worker->against ? worker->against->channel : -1};
+    const int targets[] = {RK_CHANNEL_FD, RK_BOARD_FD, RK_LOG_FD, RK_AGAINST_FD};
+    GPid pid = 0;
+    g_spawn_async_with_pipes_and_fds(
+        NULL, (const char *const *)arguments->pdata, (const char *const *)environment,
+        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH | G_SPAWN_STDIN_FROM_DEV_NULL, detach, NULL, -1,
+        output, output, sources, targets, worker->against ? 4 : 3, &pid, NULL, NULL, NULL, error);
+    return pid;
+}
+
+static GPtrArray *arguments_for(const rk_target *target, const rk_worker_options *options) {
+    GPtrArray *arguments = g_ptr_array_new_null_terminated(8, g_free, TRUE);
+    g_autofree char *templates = rk_home_path("share/rankle/templates");
+    g_ptr_array_add(arguments, rk_home_path(target->sanitized ? "lib/rankle/rankle-worker-sanitized"
+                                                              : "lib/rankle/rankle-worker"));
+    g_ptr_array_add(arguments, g_strconcat("-p", target->plugin, NULL));
+    g_ptr_array_add(arguments, g_strconcat("-t", templates, NULL));
+    if (options->folder)
+        g_ptr_array_add(arguments, g_strconcat("-f", options->folder, NULL));
+    if (options->coverage)
+        g_ptr_array_add(arguments, g_strdup("-c"));
+    if (options->against)
+        g_ptr_array_add(arguments, g_strdup("-g"));
+    return arguments;
+}
+
+static bool open_shared_files(rk_worker *worker, int *far_end) {
+    int ends[2];
+    worker->board_file = memfd_create("rankle-board", MFD_CLOEXEC);
+    worker->log = memfd_create("rankle-log", MFD_CLOEXEC);
+    if (ftruncate(worker->board_file, sizeof *worker->board) != 0 ||
+        fcntl(worker->log, F_SETFL, O_APPEND) != 0 ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return false;
+    worker->channel = ends[0];
+    *far_end = ends[1];
+    void *board =
+        mmap(NULL, sizeof *worker->board, PROT_READ | PROT_WRITE, MAP_SHARED, worker->board_file, 0);
+    worker->board = board == MAP_FAILED ? NULL : board;
+    return worker->board != NULL;
+}
+
+static bool fail_with_log(GError **error, const rk_worker *worker, const char *what) {
+    RK_SCOPED_ARENA(arena);
+    g_autofree char *log = g_utf8_make_valid(rk_worker_log(worker, &arena), -1);
+    g_autofree char *why =
+        g_strdup_printf("%s%s%.300s", what, *log ? ": " : "", g_strdelimit(g_strstrip(log), "\r\n", ' '));
+    return fail(error, worker, why);
+}
+
+static bool launch(rk_worker *worker, GError **error) {
+    int far_end = -1;
+    if (!open_shared_files(worker, &far_end))
+        return fail(error, worker, g_strerror(errno));
+    worker->pid = spawn(worker, worker->arguments, NULL, far_end, worker->log, error);
+    close(far_end);
+    if (!worker->pid)
+        return false;
+    RK_SCOPED_ARENA(arena);
+    const Rk__Pb__Reply *greeting = rk_channel_receive(worker->channel, &arena, &rk__pb__reply__descriptor);
+    if (!greeting)
+        return fail_with_log(error, worker, "the library died while it was loading");
+    if (greeting->status != RK_OK)
+        return fail(error, worker, greeting->message);
+    worker->version = g_utf8_make_valid(greeting->version, -1);
+    worker->coverage_note = *greeting->message ? g_strdup(greeting->message) : NULL;
+    return true;
+}
+
+rk_worker *rk_worker_start(const rk_target *target, const rk_worker_options *options, GError **error) {
+    g_autoptr(rk_worker) worker = g_new(rk_worker, 1);
+    *worker = (rk_worker){.target = target,
+                          .arguments = arguments_for(target, options),
+                          .channel = -1,
+                          .board_file = -1,
+                          .log = -1};
+    if (options->against &&
+        !(worker->against = rk_worker_start(options->against, &(rk_worker_options){0}, error)))
+        return NULL;
+    return launch(worker, error) ? g_steal_pointer(&worker) : NULL;
+}
+
+void rk_worker_stop(rk_worker *worker) {
+    if (!worker)
+        return;
+    if (worker->pid) {
+        kill(-worker->pid, SIGKILL);
+        waitpid(worker->pid, NULL, 0);
+    }
+    rk_worker_stop(worker->against);
+    if (worker->board)
+        munmap(worker->board, sizeof *worker->board);
+    close(worker->channel);
+    close(worker->board_file);
+    close(worker->log);
+    g_ptr_array_unref(worker->arguments);
+    g_free(worker->version);
+    g_free(worker->coverage_note);
+    g_free(worker);
+}
+
+const char *rk_worker_version(const rk_worker *worker) {
+    return worker->version;
+}
+
+const char *rk_worker_coverage_note(const rk_worker *worker) {
+    return worker->coverage_note;
+}
+
+rk_board *rk_worker_board(const rk_worker *worker) {
+    return worker->board;
+}
+
+static const Rk__Pb__Reply *exchange(rk_worker *worker, rk_arena *arena, const Rk__Pb__Command *command,
+                                     GError **error) {
+    const Rk__Pb__Reply *reply = rk_channel_ask(worker->channel, arena, command);
+    if (!reply)
+        fail_with_log(error, worker, "the worker died");
+    worker->has_child = reply && !reply->ended;
+    return reply;
+}
+
+bool rk_worker_retire_child(rk_worker *worker, GError **error) {
+    if (!worker->has_child)
+        return true;
+    RK_SCOPED_ARENA(arena);
+    Rk__Pb__Command command = RK__PB__COMMAND__INIT;
+    command.kind = RK__PB__COMMAND__KIND__RETIRE;
+    return exchange(worker, &arena, &command, error) != NULL;
+}
+
+const Rk__Pb__Reply *rk_worker_ask(rk_worker *worker, rk_arena *arena, const Rk__Pb__Command *command,
+                                   GError **error) {
+    bool fuzzes = command->kind == RK__PB__COMMAND__KIND__FUZZ;
+    if (fuzzes && !rk_worker_retire_child(worker, error))
+        return NULL;
+    const Rk__Pb__Reply *reply = exchange(worker, arena, command, error);
+    if (!reply || command->kind == RK__PB__COMMAND__KIND__RUN)
+        return reply;
+    if (reply->status != RK_OK)
+        return fail(error, worker, reply->message), NULL;
+    if (reply->ended && !fuzzes)
+        return fail_with_log(error, worker, "the plug-in died"), NULL;
+    return reply;
+}
+
+static Rk__Pb__Command command_for(Rk__Pb__Command__Kind kind, rk_bytes item) {
+    Rk__Pb__Command command = RK__PB__COMMAND__INIT;
+    command.kind = kind;
+    command.item = rk_binary_of(item);
+    return command;
+}
+
+bool rk_worker_run(rk_worker *worker, rk_arena *arena, const rk_case *item, const rk_run_options *options,
+                   rk_run *run, GError **error) {
+    Rk__Pb__Command command = command_for(RK__PB__COMMAND__KIND__RUN, rk_case_pack(arena, item));
+    command.trace = options->trace;
+    command.no_outputs = options->no_outputs;
+    command.oracles = options->oracles;
+    command.milliseconds = options->milliseconds;
+    command.cap = options->cap;
+    if (options->fresh && !rk_worker_retire_child(worker, error))
+        return false;
+    const Rk__Pb__Reply *reply = rk_worker_ask(worker, arena, &command, error);
+    if (!reply)
+        return false;
+    if (reply->ended)
+        *run = (rk_run){.died = true, .wait_status = reply->wait_status, .log = rk_worker_log(worker, arena)};
+    else
+        *run = (rk_run){.status = (rk_status)reply->status,
+                        .message = reply->message,
+                        .outputs = rk_unpack_arrays(arena, reply->item),
+                        .compared = reply->compared,
+                        .lenient = reply->lenient,
+                        .wrong = rk_unpack_wrong(arena, reply->wrong)};
+    return true;
+}
+
+static bool ask_for_case(rk_worker *worker, rk_arena *arena, const Rk__Pb__Command *command, rk_case *item,
+                         GError **error) {
+    const Rk__Pb__Reply *reply = rk_worker_ask(worker, arena, command, error);
+    rk_message why;
+    return reply && (rk_case_unpack(arena, rk_bytes_of(reply->item), item, &why) == RK_OK ||
+                     fail(error, worker, why.text));
+}
+
+bool rk_worker_decode(rk_worker *worker, rk_arena *arena, const char *name, rk_bytes bytes, rk_case *item,
+                      GError **error) {
+    Rk__Pb__Command command = command_for(RK__PB__COMMAND__KIND__DECODE, bytes);
+    command.name = (char *)name;
+    return ask_for_case(worker, arena, &command, item, error);
+}
+
+bool rk_worker_lower(rk_worker *worker, rk_arena *arena, const rk_case *item, rk_case *native,
+                     GError **error) {
+    Rk__Pb__Command command = command_for(RK__PB__COMMAND__KIND__LOWER, rk_case_pack(arena, item));
+    return ask_for_case(worker, arena, &command, native, error);
+}
+
+GHashTable *rk_worker_reproduce(rk_worker *worker, const rk_case *item, const rk_wrong *wrong,
+                                GError **error) {
+    RK_SCOPED_ARENA(arena);
+    Rk__Pb__Command command = command_for(RK__PB__COMMAND__KIND__REPRODUCE, rk_case_pack(&arena, item));
+    command.wrong = rk_pack_wrong(&arena, wrong);
+    const Rk__Pb__Reply *reply = rk_worker_ask(worker, &arena, &command, error);
+    if (!reply)
+        return NULL;
+    GHashTable *files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    for (size_t i = 0; i < reply->n_files; i++)
+        g_hash_table_insert(files, g_path_get_basename(reply->files[i]->name),
+                            g_bytes_new(reply->files[i]->content.data, reply->files[i]->content.len));
+    return files;
+}
+
+GPid rk_worker_spawn_afl(rk_worker *worker, char **arguments, char **settings, const char *command_file,
+                         int log, GError **error) {
+    g_autoptr(GPtrArray) all = g_ptr_array_new_null_terminated(32, NULL, TRUE);
+    for (char **argument = arguments; *argument; argument++)
+        g_ptr_array_add(all, *argument);
+    g_ptr_array_add(all, "--");
+    g_ptr_array_extend(all, worker->arguments, NULL, NULL);
+    g_ptr_array_add(all, "-a");
+    g_ptr_array_add(all, (char *)command_file);
+    /* This worker has no channel; the log stands in for one. */
+    return spawn(worker, all, settings, worker->log, log, error);
+}

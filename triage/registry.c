@@ -1,0 +1,203 @@
+#include "triage/registry.h"
+
+#include "findings/issue_parts.h"
+#include "harnesses/search/pool.h"
+
+#include <string.h>
+
+static void notes_free(void *notes) {
+    rk_skip_list_free(((rk_operator_notes *)notes)->skip_list);
+    g_free(notes);
+}
+
+/* A label such as pytorch@system does not say which version it is, but the library does. */
+static rk_suppressions *load_suppressions(const rk_triage_options *options, GError **error) {
+    const char *at = strchr(options->target->label, '@'), *version = at ? at + 1 : "";
+    g_autoptr(rk_worker) worker = NULL;
+    if (options->suppression_files && *options->suppression_files && !g_ascii_isdigit(*version)) {
+        worker = rk_worker_start(options->target, &(rk_worker_options){0}, error);
+        if (!worker)
+            return NULL;
+        version = rk_worker_version(worker);
+    }
+    return rk_suppressions_load(options->suppression_files, options->target->name, version, error);
+}
+
+static void add_donor(rk_triage *triage, const rk_finding *finding, const rk_case *minimal) {
+    enum { MOST_DONORS = 400 };
+    RK_SCOPED_ARENA(arena);
+    rk_bytes packed = rk_case_pack(&arena, minimal);
+    if (!finding->oracle && strcmp(finding->kind, "hang") != 0 && packed.size <= RK_POOL_BYTES &&
+        triage->donors->len < MOST_DONORS)
+        g_ptr_array_add(triage->donors, g_bytes_new(packed.data, packed.size));
+}
+
+/* Makes a stored finding a donor, and applies today's suppressions to it. */
+static void read_cases(rk_triage *triage, rk_finding *finding) {
+    RK_SCOPED_ARENA(arena);
+    rk_case item;
+    bool suppressed = false;
+    if (rk_finding_case(finding, triage->folder, "case.json", &arena, &item, NULL)) {
+        add_donor(triage, finding, &item);
+        suppressed = rk_suppressions_match(triage->suppressions, finding->signature, &item);
+    }
+    if (!suppressed && rk_finding_case(finding, triage->folder, "original.pb", &arena, &item, NULL))
+        suppressed = rk_suppressions_match(triage->suppressions, finding->signature, &item);
+    if (finding->suppressed != suppressed)
+        g_hash_table_add(triage->unsaved, finding);
+    finding->suppressed = suppressed;
+}
+
+static void load_findings(rk_triage *triage) {
+    g_autoptr(GPtrArray) all = rk_findings_load(triage->folder);
+    for (unsigned i = all->len; i-- > 0;) {
+        if (strcmp(((rk_finding *)all->pdata[i])->target, triage->options.target->label) != 0)
+            continue;
+        rk_finding *finding = g_ptr_array_steal_index(all, i);
+        if (g_hash_table_contains(triage->findings, finding->signature)) {
+            rk_finding_free(finding);
+            continue;
+        }
+        g_hash_table_insert(triage->findings, finding->signature, finding);
+        read_cases(triage, finding);
+    }
+}
+
+rk_triage *rk_triage_open(const rk_triage_options *options, GError **error) {
+    g_autoptr(rk_suppressions) suppressions = load_suppressions(options, error);
+    char *campaign_id = suppressions ? rk_campaign_id(options->folder, error) : NULL;
+    if (!campaign_id)
+        return NULL;
+    rk_triage *triage = g_new(rk_triage, 1);
+    *triage = (rk_triage){
+        .options = *options,
+        .folder = g_strdup(options->folder),
+        .campaign_id = campaign_id,
+        .suppressions = g_steal_pointer(&suppressions),
+        .findings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)rk_finding_free),
+        .claimed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .fresh = g_hash_table_new(NULL, NULL),
+        .unsaved = g_hash_table_new(NULL, NULL),
+        .donors = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
+        .operators = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, notes_free),
+    };
+    g_mutex_init(&triage->lock);
+    g_cond_init(&triage->released);
+    load_findings(triage);
+    return triage;
+}
+
+static void save(void *finding, G_GNUC_UNUSED void *same, void *triage) {
+    g_autoptr(GError) error = NULL;
+    const char *folder = ((rk_triage *)triage)->folder;
+    if (!rk_finding_update(finding, folder, &error) || !rk_issue_update(finding, folder, &error))
+        g_printerr("rankle: %s\n", error->message);
+}
+
+void rk_triage_close(rk_triage *triage) {
+    if (!triage)
+        return;
+    g_hash_table_foreach(triage->unsaved, save, triage);
+    g_hash_table_unref(triage->unsaved);
+    g_hash_table_unref(triage->fresh);
+    g_hash_table_unref(triage->claimed);
+    g_hash_table_unref(triage->findings);
+    g_hash_table_unref(triage->operators);
+    g_ptr_array_unref(triage->donors);
+    rk_suppressions_free(triage->suppressions);
+    g_mutex_clear(&triage->lock);
+    g_cond_clear(&triage->released);
+    g_free(triage->campaign_id);
+    g_free(triage->folder);
+    g_free(triage);
+}
+
+rk_operator_notes *rk_registry_notes(rk_triage *triage, const char *name) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&triage->lock);
+    rk_operator_notes *notes = g_hash_table_lookup(triage->operators, name);
+    if (notes)
+        return notes;
+    g_autofree char *label = g_uri_escape_string(triage->options.target->label, "@", FALSE),
+                    *stem = g_uri_escape_string(name, ":", FALSE),
+                    *path = g_strdup_printf("%s/conditions/%s/%.200s.json", triage->folder, label, stem);
+    notes = g_new0(rk_operator_notes, 1);
+    notes->skip_list = rk_skip_list_open(path, triage->findings);
+    g_hash_table_insert(triage->operators, g_strdup(name), notes);
+    return notes;
+}
+
+bool rk_registry_claim(rk_triage *triage, const char *signature) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&triage->lock);
+    while (g_hash_table_contains(triage->claimed, signature))
+        g_cond_wait(&triage->released, &triage->lock);
+    return !g_hash_table_contains(triage->findings, signature) &&
+           g_hash_table_add(triage->claimed, g_strdup(signature));
+}
+
+void rk_registry_release(rk_triage *triage, const char *signature, rk_finding *finding,
+                         const rk_case *minimal) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&triage->lock);
+    if (finding) {
+        g_hash_table_insert(triage->findings, finding->signature, finding);
+        g_hash_table_add(triage->fresh, finding);
+        add_donor(triage, finding, minimal);
+    }
+    g_hash_table_remove(triage->claimed, signature);
+    g_cond_broadcast(&triage->released);
+}
+
+bool rk_registry_has(rk_triage *triage, const char *signature) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&triage->lock);
+    return g_hash_table_contains(triage->findings, signature);
+}
+
+void rk_registry_visit(rk_triage *triage, const char *signature, const char *name, const rk_case *item,
+                       rk_triaged *triaged) {
+    char *condition = rk_skip_list_condition(rk_registry_notes(triage, name)->skip_list, signature);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&triage->lock);
+    rk_finding *finding = g_hash_table_lookup(triage->findings, signature);
+    if (condition)
+        g_tree_replace(finding->conditions, g_strdup(name), condition);
+    if (item)
+        rk_finding_count(finding, triage->campaign_id, item);
+    /* Saving at each power of two leaves a run that is killed with counts that are nearly right. */
+    int64_t total = rk_finding_total(finding);
+    g_hash_table_add(triage->unsaved, finding);
+    if (item && (total & (total - 1)) == 0)
+        save(finding, NULL, triage);
+    g_strlcpy(triaged->id, finding->id, sizeof triaged->id);
+    triaged->suppressed = finding->suppressed;
+    rk_message_set(&triaged->line, "%s: %s", finding->kind, finding->summary ? finding->summary : signature);
+}
+
+char **rk_triage_skips(rk_triage *triage, const char *name) {
+    g_autoptr(GStrvBuilder) skips = g_strv_builder_new();
+    rk_suppressions_skips(triage->suppressions, name, skips);
+    rk_skip_list_skips(rk_registry_notes(triage, name)->skip_list, skips);
+    return g_strv_builder_end(skips);
+}
+
+GPtrArray *rk_triage_donors(rk_triage *triage) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&triage->lock);
+    GPtrArray *donors = g_ptr_array_new();
+    g_ptr_array_extend(donors, triage->donors, NULL, NULL);
+    return donors;
+}
+
+void rk_triage_note_pass(rk_triage *triage, const char *name, const rk_case *item) {
+    rk_skip_list_pass(rk_registry_notes(triage, name)->skip_list, item, RK_UNTRIED);
+}
+
+rk_tally rk_triage_tally(rk_triage *triage) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&triage->lock);
+    rk_tally tally = {.findings = g_hash_table_size(triage->findings),
+                      .fresh = g_hash_table_size(triage->fresh)};
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, triage->findings);
+    for (void *finding; g_hash_table_iter_next(&each, NULL, &finding);) {
+        bool suppressed = ((rk_finding *)finding)->suppressed;
+        tally.suppressed += suppressed;
+        tally.fresh_unsuppressed += !suppressed && g_hash_table_contains(triage->fresh, finding);
+    }
+    return tally;
+}

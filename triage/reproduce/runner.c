@@ -1,0 +1,206 @@
+#include "triage/reproduce/runner.h"
+
+#include "host/confined.h"
+#include "host/files/tree.h"
+#include "host/home.h"
+#include "host/text/pattern.h"
+#include "host/text/privacy.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+
+enum { COMPILING_MILLISECONDS = 120000 };
+
+struct rk_runner {
+    const rk_target *target;
+    char *scratch, *folder, *output;
+    bool is_c;
+    rk_python *python;
+    GError *no_python; /* a failed start is slow, so it is not tried again */
+};
+
+rk_runner *rk_runner_new(const rk_target *target, const char *scratch) {
+    rk_runner *runner = g_new0(rk_runner, 1);
+    runner->target = target;
+    runner->scratch = g_canonicalize_filename(scratch, NULL);
+    runner->folder = g_build_filename(runner->scratch, "reproducer", NULL);
+    runner->output = g_build_filename(runner->scratch, "reproducer.log", NULL);
+    return runner;
+}
+
+void rk_runner_free(rk_runner *runner) {
+    if (!runner)
+        return;
+    rk_python_stop(runner->python);
+    rk_remove_tree(runner->folder);
+    g_clear_error(&runner->no_python);
+    g_free(runner->scratch);
+    g_free(runner->folder);
+    g_free(runner->output);
+    g_free(runner);
+}
+
+void rk_ending_clear(rk_ending *ending) {
+    g_clear_pointer(&ending->output, g_free);
+}
+
+const rk_target *rk_runner_target(const rk_runner *runner) {
+    return runner->target;
+}
+
+const char *rk_runner_python_version(const rk_runner *runner) {
+    return runner->python ? rk_python_version(runner->python) : NULL;
+}
+
+const char *rk_reproducer_name(GHashTable *files) {
+    if (g_hash_table_contains(files, "repro.py"))
+        return "repro.py";
+    return g_hash_table_contains(files, "repro.c") ? "repro.c" : NULL;
+}
+
+/* The plug-in comes before the archives, so that the kernels that run are its own. */
+static char **compiler_arguments(const rk_target *target) {
+    g_autofree char *include = rk_home_path("include"), *libraries = rk_home_path("lib");
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "clang", "-g", NULL);
+    if (target->sanitized)
+        g_strv_builder_add(words, "-fsanitize=address,undefined");
+    g_strv_builder_add_many(words, "-I", include, "repro.c", target->plugin, "-L", libraries,
+                            "-lrankle-plugin", "-lrankle-kernels", "-lm", "-o", "repro", NULL);
+    return g_strv_builder_end(words);
+}
+
+static bool compile(rk_runner *runner, GError **error) {
+    g_auto(GStrv) arguments = compiler_arguments(runner->target);
+    rk_confinement confinement = {runner->folder, runner->output, .milliseconds = COMPILING_MILLISECONDS};
+    int wait_status;
+    /* clang takes every % in the path of a temporary file for a place to put a random digit. */
+    if (!rk_confined_run(arguments, (char *[]){"TMPDIR=.", NULL}, &confinement, &wait_status, error))
+        return false;
+    if (wait_status == 0)
+        return true;
+    g_autofree char *output = rk_confined_output(runner->output), *last = rk_last_line(output);
+    g_auto(GStrv) first = rk_pattern_groups("(?:error: |undefined reference).{0,200}", output);
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "it does not compile: %s", first ? first[0] : last);
+    return false;
+}
+
+bool rk_runner_prepare(rk_runner *runner, GHashTable *files, GError **error) {
+    const char *name = rk_reproducer_name(files);
+    if (!name) {
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "the plug-in wrote no repro.py or repro.c");
+        return false;
+    }
+    runner->is_c = g_str_has_suffix(name, ".c");
+    rk_remove_tree(runner->folder);
+    return rk_make_folder(runner->folder, error) && rk_tree_write(runner->folder, files, error) &&
+           (!runner->is_c || compile(runner, error));
+}
+
+G_GNUC_PRINTF(2, 3) static void add_setting(GStrvBuilder *settings, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *setting = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_strv_builder_add(settings, setting);
+}
+
+/* The sanitizers' defaults suit a person, but for these. */
+static void add_sanitizer_settings(GStrvBuilder *settings, const rk_launch *launch, bool running) {
+    g_autoptr(GString) options = g_string_new(running ? ":symbolize=0:handle_abort=1:handle_sigill=1" : "");
+    if (running || launch->shows_cap)
+        g_string_append_printf(options, ":max_allocation_size_mb=%zu", MAX(launch->cap >> 20, 1));
+    if (launch->poison)
+        g_string_append_printf(options, ":malloc_fill_byte=%u:max_malloc_fill_size=65536",
+                               0x70 + launch->poison);
+    if (options->len)
+        add_setting(settings, "ASAN_OPTIONS=%s", options->str + 1);
+    if (running)
+        add_setting(settings, "UBSAN_OPTIONS=symbolize=0:print_stacktrace=1:halt_on_error=1");
+}
+
+/* What a run needs beyond what its command shows keeps the machine safe, and the log quick to read. */
+static char **settings_of(const rk_target *target, const rk_launch *launch, bool running) {
+    g_autoptr(GStrvBuilder) settings = g_strv_builder_new();
+    g_strv_builder_addv(settings, (const char **)target->environment);
+    if (target->sanitized) {
+        add_sanitizer_settings(settings, launch, running);
+    } else if (launch->checker) {
+        if (running || launch->shows_cap)
+            add_setting(settings, "RANKLE_CAP=%zu", launch->cap);
+        if (launch->poison)
+            add_setting(settings, "RANKLE_POISON=%u", launch->poison);
+        g_auto(GStrv) guard = rk_guard_settings(target->environment);
+        g_strv_builder_addv(settings, (const char **)guard);
+    }
+    return g_strv_builder_end(settings);
+}
+
+static bool try_program(rk_runner *runner, const rk_launch *launch, int *wait_status, GError **error) {
+    g_auto(GStrv) settings = settings_of(runner->target, launch, true);
+    g_autofree char *program = g_build_filename(runner->folder, "repro", NULL);
+    rk_confinement confinement = {runner->folder, runner->output, .milliseconds = launch->milliseconds,
+                                  .memory =
+                                      runner->target->sanitized || launch->checker ? 0 : 2 * launch->cap};
+    return rk_confined_run((char *[]){program, NULL}, settings, &confinement, wait_status, error);
+}
+
+static bool try_script(rk_runner *runner, const rk_launch *launch, int *wait_status, GError **error) {
+    if (!runner->python && !runner->no_python)
+        runner->python = rk_python_start(runner->target, runner->scratch, &runner->no_python);
+    if (!runner->python) {
+        g_propagate_error(error, g_error_copy(runner->no_python));
+        return false;
+    }
+    g_autofree char *path = g_build_filename(runner->folder, "repro.py", NULL);
+    rk_script script = {path,           runner->output, launch->checker,
+                        launch->poison, launch->cap,    launch->milliseconds};
+    if (!rk_python_run(runner->python, &script, wait_status, error))
+        g_clear_pointer(&runner->python, rk_python_stop);
+    return runner->python;
+}
+
+bool rk_runner_try(rk_runner *runner, const rk_launch *launch, rk_ending *ending, GError **error) {
+    rk_ending_clear(ending);
+    if (!(runner->is_c ? try_program : try_script)(runner, launch, &ending->wait_status, error))
+        return false;
+    int number = WIFSIGNALED(ending->wait_status) ? WTERMSIG(ending->wait_status) : 0;
+    ending->timed_out = number == SIGPROF || number == SIGALRM;
+    ending->output = rk_confined_output(runner->output);
+    return true;
+}
+
+static void append_words(GString *command, char **words, const char *end) {
+    for (char **at = words; *at; at++) {
+        g_autofree char *word = rk_shell_word(*at);
+        g_string_append_printf(command, "%s%s", word, at[1] ? " " : end);
+    }
+}
+
+static char *command_of(const rk_runner *runner, const rk_launch *launch, bool portable) {
+    const rk_target *target = runner->target;
+    GString *command = g_string_new(NULL);
+    if (runner->is_c) {
+        g_auto(GStrv) arguments = compiler_arguments(target);
+        append_words(command, arguments, " && ");
+    }
+    g_auto(GStrv) settings = settings_of(target, launch, false);
+    for (char **setting = settings; *setting; setting++) {
+        /* A target's paths are this machine's, and its other settings serve the checker. */
+        if (portable && g_strv_contains((const char *const *)target->environment, *setting) &&
+            (!launch->checker || strchr(*setting, '/')))
+            continue;
+        int name = (int)strcspn(*setting, "=");
+        g_autofree char *value = rk_shell_word(*setting + name + 1);
+        g_string_append_printf(command, "%.*s=%s ", name, *setting, value);
+    }
+    char *python = portable || !target->python ? "python" : target->python;
+    append_words(command, runner->is_c ? (char *[]){"./repro", NULL} : (char *[]){python, "repro.py", NULL},
+                 "");
+    return g_string_free(command, FALSE);
+}
+
+rk_commands rk_runner_commands(const rk_runner *runner, const rk_launch *launch) {
+    return (rk_commands){command_of(runner, launch, false), command_of(runner, launch, true)};
+}
