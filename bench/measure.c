@@ -146,7 +146,7 @@ static bool measure_sameness(const rk_target *target, uint64_t cases, int thread
             bytes[0] = 0;
             if (!rk_worker_decode(plain, &arena, entry->name, (rk_bytes){bytes, size}, &item, error))
                 return false;
-            item.threads = threads;
+            item.options.threads = threads;
             uint64_t accepted = both.accepted;
             if (!compare(&both, &arena, &item, error))
                 return false;

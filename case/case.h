@@ -27,6 +27,19 @@ typedef struct rk_transformation {
     uint32_t choice;
 } rk_transformation;
 
+/* How a call is made, as opposed to what it computes. Zero is the default of each. */
+typedef struct rk_call_options {
+    int threads; /* 0 means 1 */
+    bool static_shapes;
+    bool unoptimized;
+} rk_call_options;
+
+/* How far a result may be from an expected value: `absolute` + `relative` x its magnitude. */
+typedef struct rk_closeness {
+    bool is_set; /* otherwise it follows from the value's dtype */
+    double relative, absolute;
+} rk_closeness;
+
 /* Everything in a case lives in an arena, or is static. */
 typedef struct rk_case {
     const char *op;
@@ -36,12 +49,11 @@ typedef struct rk_case {
     rk_attr *attrs; /* copies share the items of an attribute: replace them, never write to them */
     size_t attr_count;
     size_t outputs; /* 0 leaves the count to the operator */
-    int threads;    /* 0 means 1 */
-    bool static_shapes;
-    bool unoptimized;
+    rk_call_options options;
     rk_transformation *transformations;
     size_t transformation_count;
     rk_arrays expected;
+    rk_closeness tolerance; /* of `expected` */
 } rk_case;
 
 /* A copy whose inputs, arrays and attributes can be replaced. It shares values and strings with `from`. */

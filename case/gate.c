@@ -127,7 +127,7 @@ static rk_status check_counts(const rk_case *item, rk_message *message) {
         {"attributes", item->attr_count, RK_MAX_ATTRS},
         {"outputs", item->outputs, RK_MAX_OUTPUTS},
         {"expected tensors", item->expected.count, RK_MAX_OUTPUTS},
-        {"threads", (uint64_t)item->threads, RK_MAX_THREADS},
+        {"threads", (uint64_t)item->options.threads, RK_MAX_THREADS},
         {"transformations", item->transformation_count, RK_MAX_TRANSFORMATIONS},
     };
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)

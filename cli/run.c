@@ -17,7 +17,7 @@ static void print_as_json(const rk_replayed *replayed) {
         const char *key, *text;
     } members[] = {
         {"status", replayed->status},
-        {"kind", replayed->kind},
+        {"kind", rk_kinds[replayed->kind].name},
         {"signature", replayed->signature},
         {replayed->kind ? "summary" : "message", replayed->summary},
         {"oracle", replayed->run.wrong.oracle},
@@ -47,7 +47,8 @@ static void print_tensors(const char *title, const rk_arrays *arrays) {
 
 static void print_as_text(const rk_replayed *replayed) {
     g_autofree char *summary = rk_printable(replayed->summary);
-    printf("%s%s%s\n", replayed->kind ? replayed->kind : replayed->status, *summary ? ": " : "", summary);
+    printf("%s%s%s\n", replayed->kind ? rk_kinds[replayed->kind].name : replayed->status,
+           *summary ? ": " : "", summary);
     if (replayed->kind) {
         g_autofree char *signature = rk_printable(replayed->signature);
         printf("signature: %s\n", signature);

@@ -59,7 +59,7 @@ static void print_text(const rk_campaign *campaign, const char *folder, const GP
     for (guint i = 0; i < findings->len; i++) {
         const rk_finding *finding = findings->pdata[i];
         g_autofree char *title = g_strdup_printf(
-            "%s in %s (%s%s)", finding->kind, finding->op ? finding->op : "?",
+            "%s in %s (%s%s)", rk_kinds[finding->kind].name, finding->op ? finding->op : "?",
             finding->reproduced ? "reproduced" : "not reproduced", finding->suppressed ? ", suppressed" : "");
         g_autofree char *shown = rk_printable(title), *path = rk_finding_path(finding, folder, NULL);
         printf("\n%s\n", shown);

@@ -13,7 +13,7 @@ enum { EXIT_SKIP = 125 };
 
 static bool is_same_failure(const rk_finding *finding, const rk_replayed *replayed) {
     if (finding->oracle || replayed->run.wrong.kind)
-        return strcmp(finding->kind, replayed->kind) == 0;
+        return finding->kind == replayed->kind;
     return rk_is_same_fault(finding->signature, replayed->signature);
 }
 

@@ -87,7 +87,7 @@ static json_object *row_as_json(const rk_verify_table *table, guint row) {
     json_object *entry = json_object_new_object(), *results = json_object_new_array();
     add_text(entry, "id", finding->id);
     add_text(entry, "op", finding->op);
-    add_text(entry, "kind", finding->kind);
+    add_text(entry, "kind", rk_kinds[finding->kind].name);
     json_object_object_add(entry, "suppressed", json_object_new_boolean(finding->suppressed));
     for (guint i = 0; i < table->columns->len; i++) {
         const rk_column *column = column_at(table, i);

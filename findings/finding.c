@@ -18,7 +18,7 @@ const rk_field rk_finding_fields[] = {
     {"dtypes", offsetof(rk_finding, dtypes), RK_FIELD_SET},
     TEXT(target),
     TEXT(library_version),
-    TEXT(kind),
+    {"kind", offsetof(rk_finding, kind), RK_FIELD_KIND},
     TEXT(signature),
     TEXT(summary),
     {"counts", offsetof(rk_finding, counts), RK_FIELD_COUNTS},
@@ -69,11 +69,11 @@ rk_finding *rk_finding_blank(void) {
     return finding;
 }
 
-rk_finding *rk_finding_new(const char *target_label, const char *kind, const char *signature) {
+rk_finding *rk_finding_new(const char *target_label, rk_kind kind, const char *signature) {
     rk_finding *finding = rk_finding_blank();
     finding->id = rk_finding_id(target_label, signature);
     finding->target = g_strdup(target_label);
-    finding->kind = g_strdup(kind);
+    finding->kind = kind;
     finding->signature = g_strdup(signature);
     return finding;
 }

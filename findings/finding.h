@@ -10,10 +10,11 @@
 #define RK_EACH_NODE(node, tree)                                                                             \
     for (GTreeNode * (node) = g_tree_node_first(tree); node; (node) = g_tree_node_next(node))
 
-/* Strings are owned, and freed with g_free. Any but the first four may be NULL. Tables are GTrees with
+/* Strings are owned, and freed with g_free. Any but the first three may be NULL. Tables are GTrees with
  * strings for keys, and own their keys and values. */
 typedef struct rk_finding {
-    char *id, *target, *kind, *signature;
+    char *id, *target, *signature;
+    rk_kind kind;
     char *op;      /* of the minimal case */
     char *summary; /* one sentence on what happened */
 
@@ -48,6 +49,7 @@ typedef struct rk_field {
     size_t offset;
     enum {
         RK_FIELD_TEXT,
+        RK_FIELD_KIND,
         RK_FIELD_FLAG,
         RK_FIELD_INT,
         RK_FIELD_REAL,
@@ -67,7 +69,7 @@ rk_finding *rk_finding_blank(void);
 /* A new string of under 80 bytes, safe as a file name. It depends on nothing else, so that one bug has one ID
  * in every campaign, whichever kind and operator showed it first. */
 char *rk_finding_id(const char *target_label, const char *signature);
-rk_finding *rk_finding_new(const char *target_label, const char *kind, const char *signature);
+rk_finding *rk_finding_new(const char *target_label, rk_kind kind, const char *signature);
 void rk_finding_free(rk_finding *finding);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rk_finding, rk_finding_free)
 

@@ -32,6 +32,8 @@ static json_object *field_to_json(const rk_finding *finding, const rk_field *fie
     switch (field->type) {
     case RK_FIELD_TEXT:
         return RK_FIELD(char *, finding, field) ? text_to_json(RK_FIELD(char *, finding, field)) : NULL;
+    case RK_FIELD_KIND:
+        return text_to_json(rk_kinds[finding->kind].name);
     case RK_FIELD_FLAG:
         return json_object_new_boolean(RK_FIELD(bool, finding, field));
     case RK_FIELD_INT:
@@ -94,6 +96,9 @@ static bool read_field(rk_finding *finding, const rk_field *field, json_object *
     case RK_FIELD_TEXT:
         RK_FIELD(char *, finding, field) = g_strdup(json_object_get_string(value));
         return json_object_is_type(value, json_type_string);
+    case RK_FIELD_KIND:
+        finding->kind = rk_kind_named(json_object_get_string(value));
+        return finding->kind != RK_NO_KIND;
     case RK_FIELD_FLAG:
         RK_FIELD(bool, finding, field) = json_object_get_boolean(value);
         return json_object_is_type(value, json_type_boolean);
@@ -118,7 +123,7 @@ static rk_status read_document(rk_finding *finding, json_object *document, rk_me
     for (const rk_field *field = rk_finding_fields; field->name; field++) {
         json_object *value = json_object_object_get(document, field->name);
         if (value && !read_field(finding, field, value))
-            return RK_FAIL(message, RK_INVALID, "\"%s\" has a value of the wrong type", field->name);
+            return RK_FAIL(message, RK_INVALID, "\"%s\" has a value that it cannot take", field->name);
     }
     if (!finding->op || !finding->target || !finding->kind || !finding->signature)
         return RK_FAIL(message, RK_INVALID, "a finding needs \"op\", \"target\", \"kind\" and \"signature\"");

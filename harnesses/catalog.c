@@ -83,9 +83,9 @@ static void drop_what_is_not_taken(unsigned abilities, rk_case *native) {
         arrays[i]->offset = abilities & RK_TAKES_STRIDES ? arrays[i]->offset : 0;
     }
     if (!(abilities & RK_HAS_MODELS))
-        native->static_shapes = native->unoptimized = false;
+        native->options.static_shapes = native->options.unoptimized = false;
     if (!(abilities & RK_TAKES_THREADS))
-        native->threads = 0;
+        native->options.threads = 0;
 }
 
 rk_status rk_catalog_lower(const rk_catalog *catalog, rk_arena *arena, const rk_case *item,

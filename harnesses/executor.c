@@ -90,9 +90,9 @@ static rk_status open_request(const rk_executor *executor, rk_arena *arena, cons
                             .attr_count = native->attr_count,
                             .outputs = native->outputs,
                             .budget = executor->budget,
-                            .threads = native->threads ? native->threads : 1,
-                            .static_shapes = native->static_shapes,
-                            .unoptimized = native->unoptimized};
+                            .threads = native->options.threads ? native->options.threads : 1,
+                            .static_shapes = native->options.static_shapes,
+                            .unoptimized = native->options.unoptimized};
     for (size_t i = 0; i < native->input_count; i++) {
         const rk_input *input = &native->inputs[i];
         rk_operand *operands = RK_NEW(arena, rk_operand, input->count);

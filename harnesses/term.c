@@ -155,11 +155,11 @@ static double measured(const rk_term *term, const rk_case *item) {
     case RK_OPSET:
         return (double)item->opset;
     case RK_THREADS:
-        return item->threads ? item->threads : 1;
+        return item->options.threads ? item->options.threads : 1;
     case RK_STATIC_SHAPES:
-        return item->static_shapes;
+        return item->options.static_shapes;
     case RK_UNOPTIMIZED:
-        return item->unoptimized;
+        return item->options.unoptimized;
     case RK_TRANSFORMATIONS:
         return (double)item->transformation_count;
     case RK_OMISSIONS:

@@ -236,6 +236,17 @@ bool rk_worker_run(rk_worker *worker, rk_arena *arena, const rk_case *item, cons
     return true;
 }
 
+rk_run rk_worker_reference(rk_worker *worker, rk_arena *arena, const rk_case *item) {
+    Rk__Pb__Command command = command_for(RK__PB__COMMAND__KIND__REFERENCE, rk_case_pack(arena, item));
+    const Rk__Pb__Reply *reply = rk_operator_find(item->op) ? exchange(worker, arena, &command, NULL) : NULL;
+    if (!reply || reply->ended)
+        return (rk_run){.status = RK_UNSUPPORTED, .message = ""};
+    return (rk_run){.status = (rk_status)reply->status,
+                    .message = reply->message,
+                    .outputs = rk_unpack_arrays(arena, reply->item),
+                    .compared = reply->compared};
+}
+
 static bool ask_for_case(rk_worker *worker, rk_arena *arena, const Rk__Pb__Command *command, rk_case *item,
                          GError **error) {
     const Rk__Pb__Reply *reply = rk_worker_ask(worker, arena, command, error);

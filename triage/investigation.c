@@ -1,6 +1,5 @@
 #include "triage/investigation.h"
 
-#include "harnesses/reference.h"
 #include "triage/minimise/edits.h"
 #include "triage/minimise/minimiser.h"
 
@@ -14,7 +13,6 @@ enum {
     CONFIRMATIONS = 2,
     RATE_REPLAYS = 20,
     MOST_OTHERS = 8,
-    REFERENCE_BUDGET = 1 << 22,
 };
 
 typedef struct session {
@@ -38,8 +36,8 @@ void rk_note_replay(rk_skip_list *skip_list, const rk_case *item, const rk_repla
                              in_fuzzing);
 }
 
-static bool is_kind(const rk_replayed *replayed, const char *kind) {
-    return g_strcmp0(replayed->kind, kind) == 0;
+static bool is_kind(const rk_replayed *replayed, rk_kind kind) {
+    return replayed->kind == kind;
 }
 
 static bool is_hurried(const rk_investigation *investigation) {
@@ -122,8 +120,8 @@ static rk_attempt attempt(void *context, const rk_case *item) {
         return RK_UNTRIED;
     }
     /* A time-out costs as much as a great many other attempts. */
-    if (replayed.run.died && (!replayed.kind || is_kind(&replayed, "hang")) &&
-        !is_kind(investigation->first, "hang"))
+    if (replayed.run.died && (!replayed.kind || is_kind(&replayed, RK_HANG)) &&
+        !is_kind(investigation->first, RK_HANG))
         state->attempts.left /= 2;
     rk_note_replay(investigation->skip_list, item, &replayed, false);
     return classify(investigation, item, &replayed);
@@ -145,21 +143,16 @@ static bool draw_case(void *context, unsigned number, rk_case *item) {
                             item);
 }
 
-static rk_status reference_status(const rk_case *item, rk_message *message) {
-    RK_SCOPED_ARENA(arena);
-    rk_arrays outputs;
-    return rk_reference_run(&arena, item, REFERENCE_BUDGET, &outputs, message);
-}
-
-static bool is_not_forbidden(const rk_case *item) {
-    return reference_status(item, NULL) != RK_INVALID;
-}
-
-/* The kernels run in this process, so they are not asked about a case that has made them fail. */
 static rk_status validity_of(const rk_investigation *investigation, const rk_case *item,
                              rk_message *message) {
-    return strcmp(investigation->options->target->label, "kernels") == 0 ? RK_UNSUPPORTED
-                                                                         : reference_status(item, message);
+    RK_SCOPED_ARENA(arena);
+    rk_run reference = rk_worker_reference(investigation->worker, &arena, item);
+    rk_message_set(message, "%s", reference.message);
+    return reference.status;
+}
+
+static bool is_not_forbidden(void *context, const rk_case *item) {
+    return validity_of(((session *)context)->investigation, item, NULL) != RK_INVALID;
 }
 
 static const char *validity_text(const rk_investigation *investigation, const rk_case *item) {
@@ -176,7 +169,7 @@ static const char *validity_text(const rk_investigation *investigation, const rk
 
 /* Replays the minimal case in fresh children, and measures a rate if they disagree. */
 static bool confirm(const rk_investigation *investigation, rk_conclusion *conclusion, GError **error) {
-    bool hangs = is_kind(investigation->first, "hang");
+    bool hangs = is_kind(investigation->first, RK_HANG);
     rk_run_options options = run_options(investigation, true, investigation->options->milliseconds);
     unsigned wanted = hangs ? 1 : investigation->flaky ? RATE_REPLAYS : CONFIRMATIONS, runs = 0, failures = 0;
     for (; runs < wanted && !(runs && is_hurried(investigation)); runs++) {
@@ -204,10 +197,10 @@ static bool confirm(const rk_investigation *investigation, rk_conclusion *conclu
 
 static bool minimise(session *state, rk_conclusion *conclusion, GError **error) {
     const rk_investigation *investigation = state->investigation;
-    bool hangs = is_kind(investigation->first, "hang");
+    bool hangs = is_kind(investigation->first, RK_HANG);
     rk_minimiser_options options = {
         .keeps_sizes =
-            hangs || is_kind(investigation->first, "memory") || investigation->first->after_refusal,
+            hangs || is_kind(investigation->first, RK_MEMORY) || investigation->first->after_refusal,
         .may_empty = g_str_has_prefix(investigation->first->signature, "failed check"),
         .admits =
             validity_of(investigation, investigation->original, NULL) == RK_OK ? is_not_forbidden : NULL};
@@ -225,7 +218,7 @@ static bool minimise(session *state, rk_conclusion *conclusion, GError **error) 
 
 static bool conclude(session *state, rk_conclusion *conclusion, GError **error) {
     const rk_investigation *investigation = state->investigation;
-    bool hangs = is_kind(investigation->first, "hang");
+    bool hangs = is_kind(investigation->first, RK_HANG);
     bool is_whole =
         !investigation->first->run.died && strcmp(investigation->first->run.wrong.oracle, "expected") == 0;
     /* Quick attempts share a child and go untraced. Where that misled them, strict ones start again. */

@@ -45,9 +45,8 @@ static rk_attempt attempt(void *context, const rk_case *form) {
     if (strcmp(replayed->signature, state->first->signature) == 0)
         return RK_FAILS_ALIKE;
     /* No poison shows in a bool, so a wrong one may prove to be uninitialized. */
-    return strcmp(replayed->kind, state->first->kind) == 0 || strcmp(replayed->kind, "uninitialized") == 0
-               ? RK_FAILS_OTHERWISE
-               : RK_UNTRIED;
+    return replayed->kind == state->first->kind || replayed->kind == RK_UNINITIALIZED ? RK_FAILS_OTHERWISE
+                                                                                      : RK_UNTRIED;
 }
 
 /* Whether any of the forms is wrong. */

@@ -27,7 +27,7 @@ static void add_donor(rk_triage *triage, const rk_finding *finding, const rk_cas
     enum { MOST_DONORS = 400 };
     RK_SCOPED_ARENA(arena);
     rk_bytes packed = rk_case_pack(&arena, minimal);
-    if (!finding->oracle && strcmp(finding->kind, "hang") != 0 && packed.size <= RK_POOL_BYTES &&
+    if (!finding->oracle && finding->kind != RK_HANG && packed.size <= RK_POOL_BYTES &&
         triage->donors->len < MOST_DONORS)
         g_ptr_array_add(triage->donors, g_bytes_new(packed.data, packed.size));
 }
@@ -167,7 +167,8 @@ void rk_registry_visit(rk_triage *triage, const char *signature, const char *nam
         save(finding, NULL, triage);
     g_strlcpy(triaged->id, finding->id, sizeof triaged->id);
     triaged->suppressed = finding->suppressed;
-    rk_message_set(&triaged->line, "%s: %s", finding->kind, finding->summary ? finding->summary : signature);
+    rk_message_set(&triaged->line, "%s: %s", rk_kinds[finding->kind].name,
+                   finding->summary ? finding->summary : signature);
 }
 
 char **rk_triage_skips(rk_triage *triage, const char *name) {

@@ -30,9 +30,9 @@ static void read_answer(rk_replayed *replayed) {
  * has wrapped, so to ask for that on behalf of a small case is a missing check. */
 static bool ran_out_of_memory(const rk_verdict *verdict, const rk_case *item) {
     static const guint64 address_space = (guint64)1 << 47;
-    if (strcmp(verdict->kind, "memory") == 0)
+    if (verdict->kind == RK_MEMORY)
         return false;
-    if (verdict->after_refusal && verdict->refused < address_space && strcmp(verdict->kind, "abort") == 0)
+    if (verdict->after_refusal && verdict->refused < address_space && verdict->kind == RK_ABORT)
         return true;
     return (verdict->after_refusal ||
             rk_pattern_matches("^uncaught exception .*std::(bad_alloc|bad_array_new_length|length_error)$",
@@ -50,7 +50,7 @@ static void read_death(rk_arena *arena, const rk_case *item, rk_replayed *replay
         return;
     }
     replayed->log = rk_arena_string(arena, verdict->log);
-    if (strcmp(verdict->kind, "hang") == 0 && rk_case_is_huge_work(item)) {
+    if (verdict->kind == RK_HANG && rk_case_is_huge_work(item)) {
         replayed->status = "over-budget";
         replayed->summary = "it ran out of time, and its sizes or values may well ask for that much work";
         return;
@@ -91,7 +91,7 @@ bool rk_replay_trace(rk_worker *worker, rk_arena *arena, const rk_case *item, co
     rk_replayed traced;
     if (!rk_replay_once(worker, arena, item, &tracing, &traced, error))
         return false;
-    if (traced.run.died && traced.kind && strcmp(traced.kind, "hang") != 0)
+    if (traced.run.died && traced.kind && traced.kind != RK_HANG)
         *replayed = traced;
     return true;
 }

@@ -7,10 +7,11 @@
 /* Its strings are static, or live in the arena. */
 typedef struct rk_replayed {
     rk_run run;
-    const char *status;           /* "ok", "rejected", "unsupported", "over-budget" or "finding" */
-    const char *kind, *signature; /* NULL unless it is a finding */
-    const char *summary;          /* of a finding; otherwise why the case gave no result, or "" */
-    const char *log;              /* "" unless the process died */
+    const char *status; /* "ok", "rejected", "unsupported", "over-budget" or "finding" */
+    rk_kind kind;
+    const char *signature; /* NULL unless it is a finding */
+    const char *summary;   /* of a finding; otherwise why the case gave no result, or "" */
+    const char *log;       /* "" unless the process died */
     bool needs_checker, after_refusal, needs_trace; /* as in rk_verdict */
 } rk_replayed;
 

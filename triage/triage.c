@@ -49,7 +49,7 @@ static bool is_hurried(const job *job) {
 }
 
 static bool is_hang(const rk_replayed *replayed) {
-    return g_strcmp0(replayed->kind, "hang") == 0;
+    return replayed->kind == RK_HANG;
 }
 
 /* Runs a case that has passed before, to see whether it is accepted or refused. */

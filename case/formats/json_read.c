@@ -301,9 +301,9 @@ static rk_status read_case(reader *from, json_object *object, rk_case *item) {
     RK_TRY(read_string(from, members[OP], "\"op\"", &item->op));
     RK_TRY(read_count(from, members[OPSET], "opset", RK_INT64, &item->opset));
     RK_TRY(read_count(from, members[OUTPUTS], "outputs", RK_UINT64, &item->outputs));
-    RK_TRY(read_count(from, members[THREADS], "threads", RK_INT32, &item->threads));
-    RK_TRY(read_count(from, members[STATIC_SHAPES], "static_shapes", RK_BOOL, &item->static_shapes));
-    RK_TRY(read_count(from, members[UNOPTIMIZED], "unoptimized", RK_BOOL, &item->unoptimized));
+    RK_TRY(read_count(from, members[THREADS], "threads", RK_INT32, &item->options.threads));
+    RK_TRY(read_count(from, members[STATIC_SHAPES], "static_shapes", RK_BOOL, &item->options.static_shapes));
+    RK_TRY(read_count(from, members[UNOPTIMIZED], "unoptimized", RK_BOOL, &item->options.unoptimized));
     REQUIRE(!members[INPUTS] || is_list(members[INPUTS]), "\"inputs\" must be a list");
     item->input_count = members[INPUTS] ? json_object_array_length(members[INPUTS]) : 0;
     REQUIRE(item->input_count <= RK_MAX_INPUTS, "%zu inputs are above the limit of %d", item->input_count,

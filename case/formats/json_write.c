@@ -166,11 +166,11 @@ char *rk_case_write_json(const rk_case *item) {
     }
     if (item->outputs)
         write_member(out, "outputs", json_object_new_uint64(item->outputs));
-    if (item->threads)
-        write_member(out, "threads", json_object_new_int(item->threads));
-    if (item->static_shapes)
+    if (item->options.threads)
+        write_member(out, "threads", json_object_new_int(item->options.threads));
+    if (item->options.static_shapes)
         write_member(out, "static_shapes", json_object_new_boolean(true));
-    if (item->unoptimized)
+    if (item->options.unoptimized)
         write_member(out, "unoptimized", json_object_new_boolean(true));
     if (item->transformation_count)
         write_member(out, "transformations", transformations_to_json(item));

@@ -94,9 +94,9 @@ rk_bytes rk_case_pack(rk_arena *arena, const rk_case *item) {
     for (size_t i = 0; i < item->attr_count; i++)
         packed.attrs[i] = pack_attr(arena, &item->attrs[i]);
     packed.outputs = (uint32_t)item->outputs;
-    packed.threads = (uint32_t)item->threads;
-    packed.static_shapes = item->static_shapes;
-    packed.unoptimized = item->unoptimized;
+    packed.threads = (uint32_t)item->options.threads;
+    packed.static_shapes = item->options.static_shapes;
+    packed.unoptimized = item->options.unoptimized;
     packed.n_transformations = item->transformation_count;
     packed.transformations = RK_NEW(arena, Rk__Pb__Transformation *, item->transformation_count);
     for (size_t i = 0; i < item->transformation_count; i++) {
@@ -199,9 +199,9 @@ rk_status rk_case_unpack(rk_arena *arena, rk_bytes bytes, rk_case *item, rk_mess
                       .input_count = packed->n_inputs,
                       .attr_count = packed->n_attrs,
                       .outputs = packed->outputs,
-                      .threads = (int)packed->threads,
-                      .static_shapes = packed->static_shapes,
-                      .unoptimized = packed->unoptimized,
+                      .options.threads = (int)packed->threads,
+                      .options.static_shapes = packed->static_shapes,
+                      .options.unoptimized = packed->unoptimized,
                       .transformation_count = packed->n_transformations,
                       .expected.count = packed->n_expected};
     item->inputs = RK_NEW(arena, rk_input, item->input_count);

@@ -2,7 +2,6 @@
 #include "case/onnx/graph.h"
 
 #include "case/onnx/file.h"
-#include "case/onnx/model.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -52,7 +52,7 @@ static rk_status set_inputs(rk_onnx_graph *graph, const Onnx__NodeProto *node, r
         fed += !value->array->constant;
         declared += !value->array->constant && rk_onnx_type_is_static(value->type);
     }
-    item->static_shapes = fed > 0 && declared == fed;
+    item->options.static_shapes = fed > 0 && declared == fed;
     return RK_OK;
 }
 

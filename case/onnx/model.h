@@ -2,24 +2,7 @@
 #ifndef RK_CASE_ONNX_MODEL_H
 #define RK_CASE_ONNX_MODEL_H
 
-#include "case/case.h"
-
-typedef struct rk_onnx_node {
-    const char *name; /* short and printable: its own name, or else its first output's */
-    bool made_up;     /* after rk_onnx_node_case: some input's values come from neither a file nor a result */
-} rk_onnx_node;
-
-typedef struct rk_onnx_model {
-    rk_onnx_node *nodes; /* in the graph's order, which is one that they can run in */
-    size_t node_count;
-    size_t input_count;
-    struct rk_onnx_graph *graph;
-} rk_onnx_model;
-
-/* Reads the model, and test_data_set_0/input_N.pb and output_N.pb where they are beside it. It opens no other
- * file, and follows no link to test data. A failure's message leaves the model's path for the caller to add.
- * The model and all its Cases live in `arena`. */
-rk_status rk_onnx_read(rk_arena *arena, const char *model_path, rk_onnx_model *model, rk_message *message);
+#include "case/onnx/graph.h"
 
 /* The Case of a node, which has passed the gate; or RK_UNSUPPORTED, and why the node is skipped.
  * - Initializers and the outputs of Constant nodes are `constant` inputs. Any other input is the test data,

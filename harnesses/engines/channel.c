@@ -53,7 +53,7 @@ Rk__Pb__Wrong *rk_pack_wrong(rk_arena *arena, const rk_wrong *wrong) {
         return NULL;
     Rk__Pb__Wrong *packed = RK_NEW(arena, Rk__Pb__Wrong, 1);
     rk__pb__wrong__init(packed);
-    packed->kind = (char *)wrong->kind;
+    packed->kind = wrong->kind;
     packed->oracle = (char *)wrong->oracle;
     packed->difference = (char *)wrong->difference;
     packed->signature = (char *)wrong->signature;
@@ -68,7 +68,7 @@ Rk__Pb__Wrong *rk_pack_wrong(rk_arena *arena, const rk_wrong *wrong) {
 rk_wrong rk_unpack_wrong(rk_arena *arena, const Rk__Pb__Wrong *packed) {
     if (!packed)
         return (rk_wrong){0};
-    return (rk_wrong){.kind = packed->kind,
+    return (rk_wrong){.kind = packed->kind < RK_KIND_END ? packed->kind : RK_WRONG_RESULT,
                       .oracle = packed->oracle,
                       .difference = packed->difference,
                       .signature = packed->signature,

@@ -1,6 +1,7 @@
 #include "harnesses/engines/service.h"
 
 #include "harnesses/decoder.h"
+#include "harnesses/reference.h"
 #include "probes/coverage.h"
 #include "probes/watchdog.h"
 
@@ -51,6 +52,18 @@ static rk_status run(errand *job) {
     job->reply->compared = judgement.compared;
     job->reply->lenient = judgement.lenient;
     job->reply->wrong = rk_pack_wrong(job->arena, &judgement.wrong);
+    return RK_OK;
+}
+
+static rk_status run_reference(errand *job) {
+    enum { BUDGET = 1 << 22 };
+    rk_case item;
+    rk_arrays outputs;
+    RK_TRY(rk_case_unpack(job->arena, rk_bytes_of(job->command->item), &item, &job->message));
+    RK_TRY(rk_reference_run(job->arena, &item, BUDGET, &outputs, &job->message));
+    const rk_operator *described = rk_operator_find(item.op);
+    job->reply->compared = described && !(described->undefined && described->undefined(&item, &outputs));
+    job->reply->item = rk_pack_arrays(job->arena, &outputs);
     return RK_OK;
 }
 
@@ -159,6 +172,8 @@ static rk_status dispatch(errand *job) {
     switch (job->command->kind) {
     case RK__PB__COMMAND__KIND__RUN:
         return run(job);
+    case RK__PB__COMMAND__KIND__REFERENCE:
+        return run_reference(job);
     case RK__PB__COMMAND__KIND__LIST:
         return list(job);
     case RK__PB__COMMAND__KIND__DECODE:

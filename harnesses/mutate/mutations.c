@@ -37,12 +37,12 @@ static bool make_constant(geometry *at) {
     uint64_t way = rk_choose(at->draft->choices, 3);
     for (size_t i = 0; i < at->count; i++)
         at->arrays[i]->constant = way == 0 || (way == 1 ? i > 0 : at->arrays[i] == at->chosen);
-    at->draft->item->static_shapes = rk_one_in(at->draft, 2);
+    at->draft->item->options.static_shapes = rk_one_in(at->draft, 2);
     return true;
 }
 
 static bool declare_shapes(geometry *at) {
-    at->draft->item->static_shapes = true;
+    at->draft->item->options.static_shapes = true;
     return true;
 }
 

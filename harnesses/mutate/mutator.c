@@ -10,7 +10,7 @@ static void drop_model(rk_case *item) {
     rk_array *arrays[RK_MAX_INPUTS];
     for (size_t i = 0, count = rk_case_arrays(item, arrays); i < count; i++)
         arrays[i]->constant = false;
-    item->static_shapes = item->unoptimized = false;
+    item->options.static_shapes = item->options.unoptimized = false;
 }
 
 /* What belongs to one run of the parent is not inherited. Models of their own are slow, so only one child in
@@ -19,7 +19,7 @@ static void start_child(rk_draft *draft, unsigned rarity) {
     rk_case *item = draft->item;
     item->expected = (rk_arrays){0};
     item->transformation_count = 0;
-    item->threads = 0;
+    item->options.threads = 0;
     if (!rk_one_in(draft, rarity))
         drop_model(item);
 }

@@ -189,7 +189,7 @@ bool rk_objects(rk_trial *trial, rk_claim *claim) {
         return false;
     bool poisoned = claim->oracle == RK_ORACLE_POISON;
     wrong.summary = summary_of(trial, claim, &wrong);
-    wrong.kind = poisoned ? "uninitialized" : "wrong-result";
+    wrong.kind = poisoned ? RK_UNINITIALIZED : RK_WRONG_RESULT;
     wrong.oracle = oracles[__builtin_ctz(claim->oracle)];
     wrong.signature = signature_of(trial, claim, &wrong);
     wrong.difference = poisoned && wrong.element >= 0 ? "value" : wrong.difference;

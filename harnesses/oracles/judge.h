@@ -3,6 +3,7 @@
 #define RK_HARNESSES_JUDGE_H
 
 #include "harnesses/executor.h"
+#include "harnesses/kind.h"
 
 enum {
     RK_ORACLE_REFERENCE = 1 << 0,
@@ -23,7 +24,7 @@ typedef struct rk_judge {
 
 /* Strings are static, or live in the arena. */
 typedef struct rk_wrong {
-    const char *kind;       /* "wrong-result" or "uninitialized"; NULL when nothing is wrong */
+    rk_kind kind;           /* RK_NO_KIND when nothing is wrong */
     const char *oracle;     /* "reference", "transform", "poison", "against" or "expected" */
     const char *difference; /* "shape", "dtype", "value" or "non-finite" */
     const char *signature;  /* the library's operator, the oracle, the class of dtype and the difference */

@@ -47,18 +47,18 @@ static bool make_constant(step *at) {
 
 /* A model with open shapes declares them. */
 static bool declare_shapes(step *at) {
-    return at->item->static_shapes = !at->item->static_shapes;
+    return at->item->options.static_shapes = !at->item->options.static_shapes;
 }
 
 /* A model that is optimised no longer is. */
 static bool stop_optimizing(step *at) {
-    return at->item->unoptimized = !at->item->unoptimized;
+    return at->item->options.unoptimized = !at->item->options.unoptimized;
 }
 
 /* A call on one thread gets two to four. */
 static bool add_threads(step *at) {
-    bool single = at->item->threads <= 1;
-    at->item->threads = 2 + (int)(at->choice % 3);
+    bool single = at->item->options.threads <= 1;
+    at->item->options.threads = 2 + (int)(at->choice % 3);
     return single;
 }
 

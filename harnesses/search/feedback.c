@@ -5,8 +5,8 @@
 static void suggest_model(rk_search *search, const rk_case *item, bool folded) {
     rk_case model = rk_case_copy(search->arena, item);
     rk_array *arrays[RK_MAX_INPUTS];
-    bool differs = !folded && !model.static_shapes;
-    model.static_shapes = !folded;
+    bool differs = !folded && !model.options.static_shapes;
+    model.options.static_shapes = !folded;
     for (size_t i = 0, count = rk_case_arrays(&model, arrays); folded && i < count; i++) {
         differs |= !arrays[i]->constant;
         arrays[i]->constant = true;

@@ -69,6 +69,6 @@ rk_case rk_transplant(rk_arena *arena, const rk_subject *subject, const rk_case 
             rk_case_set(arena, &item, donor->attrs[i]);
     if (item.opset && donor->opset && rk_one_in(&draft, 2))
         item.opset = donor->opset;
-    item.static_shapes = donor->static_shapes;
+    item.options.static_shapes = donor->options.static_shapes;
     return rk_case_check(&item, NULL) == RK_OK ? item : rk_draw_case(arena, subject, choices);
 }

@@ -57,7 +57,7 @@ void rk_standalone_run(const uint8_t *data, size_t size) {
                           &harness.arena, &item, &outcome, &judgement);
     }
     if (judgement.wrong.kind) {
-        warnx("%s: %s", judgement.wrong.kind, judgement.wrong.summary);
+        warnx("%s: %s", rk_kinds[judgement.wrong.kind].name, judgement.wrong.summary);
         abort();
     }
     rk_arena_reset(&harness.arena);

@@ -28,12 +28,13 @@ static rk_verdict *run(const char *program, const char *arguments, char **enviro
 static void expect_all(const char *program, const expectation *rows, size_t count) {
     for (const expectation *row = rows; row < rows + count; row++) {
         g_autoptr(rk_verdict) verdict = run(program, row->arguments, NULL);
-        bool right = verdict ? g_strcmp0(verdict->kind, row->kind) == 0 &&
+        bool right = verdict ? g_strcmp0(rk_kinds[verdict->kind].name, row->kind) == 0 &&
                                    g_strcmp0(verdict->signature, row->signature) == 0 &&
                                    strstr(verdict->log, row->words)
                              : !row->kind;
         if (!right && verdict)
-            fail_msg("%s: %s, %s\n%s", row->arguments, verdict->kind, verdict->signature, verdict->log);
+            fail_msg("%s: %s, %s\n%s", row->arguments, rk_kinds[verdict->kind].name, verdict->signature,
+                     verdict->log);
         if (!right)
             fail_msg("%s: nothing was found", row->arguments);
     }

@@ -73,8 +73,8 @@ static void assert_attrs(const rk_case *item) {
 
 static void assert_sample(const rk_case *item) {
     assert_string_equal(item->op, "sample::Everything");
-    assert_true(item->opset == 21 && item->outputs == 2 && item->threads == 3);
-    assert_true(item->static_shapes && item->unoptimized);
+    assert_true(item->opset == 21 && item->outputs == 2 && item->options.threads == 3);
+    assert_true(item->options.static_shapes && item->options.unoptimized);
     assert_inputs(item);
     assert_attrs(item);
     assert_int_equal(item->transformation_count, 1);

@@ -71,11 +71,11 @@ static void counts_have_limits(void **state) {
         expect((rk_case){.attrs = attrs, .attr_count = 256 + over}, words);
         expect((rk_case){.outputs = 256 + over}, words);
         expect((rk_case){.expected = {nones, 256 + over}}, words);
-        expect((rk_case){.threads = 64 + (int)over}, words);
+        expect((rk_case){.options.threads = 64 + (int)over}, words);
         expect((rk_case){.transformations = steps, .transformation_count = 16 + over}, words);
         expect_of_attr((rk_attr){.kind = RK_ATTR_INT, .is_list = true, .count = (1 << 20) + over}, words);
     }
-    expect((rk_case){.threads = -1}, "threads");
+    expect((rk_case){.options.threads = -1}, "threads");
 }
 
 static void an_input_is_one_tensor_or_a_list(void **state) {

@@ -115,7 +115,7 @@ static void a_node_becomes_a_case(void **state) {
     assert_string_equal(item.op, "com.microsoft::Mix");
     assert_int_equal(item.opset, 1);
     assert_int_equal(item.outputs, 2);
-    assert_false(item.static_shapes || rk_case_input(&item, 0)->constant);
+    assert_false(item.options.static_shapes || rk_case_input(&item, 0)->constant);
     assert_true(rk_shape_equal(&rk_case_input(&item, 0)->shape, &RK_SHAPE(1, 8)));
     assert_null(rk_case_input(&item, 1));
     assert_true(rk_case_input(&item, 2)->constant && rk_case_input(&item, 3)->constant);
@@ -166,7 +166,7 @@ static void test_data_gives_inputs_and_expected(void **state) {
     put(INPUT_FILE, pair(1, 2));
     assert_int_equal(read_again(), RK_OK);
     rk_case item = case_of(0);
-    assert_true(item.static_shapes);
+    assert_true(item.options.static_shapes);
     assert_true(rk_array_real(item.inputs->items, 1) == 2);
     assert_int_equal(item.expected.count, 1);
     assert_true(rk_array_real(item.expected.items, 1) == -2);

@@ -54,9 +54,9 @@ static rk_request request_of(const char *text) {
                         .attrs = item.attrs,
                         .attr_count = item.attr_count,
                         .outputs = item.outputs,
-                        .threads = MAX(item.threads, 1),
-                        .static_shapes = item.static_shapes,
-                        .unoptimized = item.unoptimized};
+                        .threads = MAX(item.options.threads, 1),
+                        .static_shapes = item.options.static_shapes,
+                        .unoptimized = item.options.unoptimized};
 }
 
 __attribute__((format(printf, 1, 2))) static rk_status run(const char *format, ...) {

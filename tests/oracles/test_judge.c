@@ -61,7 +61,7 @@ static void reference_says_what_differs(void **state) {
     RK_SCOPED_ARENA(arena);
     rk_wrong wrong =
         judged(&arena, RK_ALL_ORACLES, adds_one, CALL("onnx::Neg", FLOATS("2", "3,4"), "")).wrong;
-    assert_string_equal(wrong.kind, "wrong-result");
+    assert_int_equal(wrong.kind, RK_WRONG_RESULT);
     assert_string_equal(wrong.signature, "onnx::Neg reference float value");
     assert_string_equal(wrong.summary, "Element 0 of output 0 is -2.0, but the reference gives -3.0.");
     assert_true(rk_array_real(wrong.expected.items, 0) == -3);
@@ -208,7 +208,7 @@ static void poison_shows_an_unwritten_result(void **state) {
     RK_SCOPED_ARENA(arena);
     rk_wrong wrong =
         judged(&arena, RK_ALL_ORACLES, leaves_poison, CALL("bare::Neg", FLOATS("1", "1"), "")).wrong;
-    assert_string_equal(wrong.kind, "uninitialized");
+    assert_int_equal(wrong.kind, RK_UNINITIALIZED);
     assert_int_equal(wrong.expected.count, 0);
     assert_flags(RK_ORACLE_REFERENCE, leaves_poison, CALL("onnx::Neg", FLOATS("1", "1"), ""),
                  "onnx::Neg poison");
@@ -230,7 +230,7 @@ static void against_reports_a_lost_nan(void **state) {
     rk_wrong wrong = judge_case(&judge, &arena, &item).wrong;
     assert_string_equal(wrong.summary, "Element 0 of output 0 is 0.0, but the other target gives nan.");
     executor = open_rig(&arena, 0, NULL);
-    assert_null(judge_case(&judge, &arena, &item).wrong.kind);
+    assert_int_equal(judge_case(&judge, &arena, &item).wrong.kind, RK_NO_KIND);
 }
 
 static void expected_replays_from_the_case(void **state) {

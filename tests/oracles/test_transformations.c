@@ -43,9 +43,9 @@ static void each_applies(void **state) {
     assert_true(AFTER("constant", 0, 0).inputs[0].items->constant);
     assert_false(AFTER("constant", 0, 0).inputs[1].items->constant);
     assert_true(AFTER("constant", 0, 1).inputs[1].items->constant);
-    assert_true(AFTER("static-shapes", 0, 0).static_shapes);
-    assert_true(AFTER("unoptimized", 0, 0).unoptimized);
-    assert_int_equal(AFTER("threads", 0, 1).threads, 3);
+    assert_true(AFTER("static-shapes", 0, 0).options.static_shapes);
+    assert_true(AFTER("unoptimized", 0, 0).options.unoptimized);
+    assert_int_equal(AFTER("threads", 0, 1).options.threads, 3);
     assert_true(rk_shape_equal(&AFTER("expand", 1, 0).inputs[1].items->shape, &RK_SHAPE(3, 2)));
     rk_case sliced = AFTER("batch-slice", 0, 2 << 16);
     assert_true(rk_shape_equal(&sliced.inputs[0].items->shape, &RK_SHAPE(1, 2)));

@@ -40,7 +40,7 @@ static void assert_agrees(const char *spec, const char *name, bool (*excepted)(c
             print_error("%s, case %d: %s\n", name, turn, run.wrong.summary);
         accepted += !run.died && run.status == RK_OK;
         compared += run.compared;
-        differing += run.wrong.kind != NULL;
+        differing += run.wrong.kind != RK_NO_KIND;
     }
     print_message("%s on %s, seed %d: of %d, %d accepted and %d compared\n", name, spec, SEED, CASES,
                   accepted, compared);

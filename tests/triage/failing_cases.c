@@ -46,7 +46,7 @@ int main(int argc, char **argv) {
             .oracles = RK_ALL_ORACLES, .milliseconds = hangs ? 150 : 5000, .cap = 32 << 20};
         if (!rk_replay_once(worker, &arena, &item, &options, &replayed, &error))
             errx(2, "%s", error->message);
-        if (!replayed.kind || (!hangs && g_str_equal(replayed.kind, "hang")) ||
+        if (!replayed.kind || (!hangs && replayed.kind == RK_HANG) ||
             g_ptr_array_find_with_equal_func(found, bytes, g_bytes_equal, NULL))
             continue;
         write_case(argv[4], found->len, packed);

@@ -32,7 +32,7 @@ static void count(rk_finding *finding, const char *campaign_id, const char *op, 
 }
 
 static rk_finding *sample(const char *campaign_id, const char *op, rk_dtype dtype) {
-    rk_finding *finding = rk_finding_new("pytorch@1", "crash", SIGNATURE);
+    rk_finding *finding = rk_finding_new("pytorch@1", RK_CRASH, SIGNATURE);
     finding->op = g_strdup("aten::gather");
     count(finding, campaign_id, op, dtype);
     return finding;

@@ -41,7 +41,7 @@ static const example examples[] = {
 };
 
 static void judge(rk_runner *runner, const char *name, const example *given) {
-    g_autoptr(rk_finding) finding = rk_finding_new("t", given->kind, given->signature);
+    g_autoptr(rk_finding) finding = rk_finding_new("t", rk_kind_named(given->kind), given->signature);
     finding->op = g_strdup("op");
     finding->oracle = g_strdup("poison");
     finding->summary =

@@ -19,7 +19,7 @@ static void assert_signature(const char *log, const char *kind, const char *sign
     g_autoptr(rk_verdict) verdict = rk_verdict_read(log, SIGABRT, "OP");
     assert_non_null(verdict);
     assert_string_equal(verdict->signature, signature);
-    assert_string_equal(verdict->kind, kind);
+    assert_string_equal(rk_kinds[verdict->kind].name, kind);
     g_autoptr(rk_verdict) again = rk_verdict_read(verdict->log, SIGABRT, "OP");
     assert_string_equal(again->signature, signature);
 }
@@ -123,7 +123,7 @@ static void only_faults_are_findings(void **state) {
     assert_null(rk_verdict_read("", SIGKILL, "OP"));
     assert_null(rk_verdict_read("unknown mode " OVERRUN, SIGTERM, "OP"));
     g_autoptr(rk_verdict) bare = rk_verdict_read("", SIGFPE, "OP");
-    assert_string_equal(bare->kind, "crash");
+    assert_int_equal(bare->kind, RK_CRASH);
     assert_string_equal(bare->signature, "arithmetic fault in OP");
 }
 

@@ -79,16 +79,16 @@ static void explain_omissions(rk_variants *variants) {
 
 static void explain_settings(rk_variants *variants) {
     const rk_case *minimal = variants->minimal;
-    if (minimal->static_shapes) {
-        rk_variants_draft(variants)->static_shapes = false;
+    if (minimal->options.static_shapes) {
+        rk_variants_draft(variants)->options.static_shapes = false;
         rk_variants_test(variants, "static shapes", "the model declares no shapes");
     }
-    if (minimal->unoptimized) {
-        rk_variants_draft(variants)->unoptimized = false;
+    if (minimal->options.unoptimized) {
+        rk_variants_draft(variants)->options.unoptimized = false;
         rk_variants_test(variants, "graph optimisation off", "graph optimisation is on");
     }
-    if (minimal->threads > 1) {
-        rk_variants_draft(variants)->threads = 0;
+    if (minimal->options.threads > 1) {
+        rk_variants_draft(variants)->options.threads = 0;
         rk_variants_test(variants, "more than one thread", "it runs on one thread");
     }
     if (minimal->transformation_count) {

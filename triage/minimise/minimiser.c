@@ -20,7 +20,7 @@ static rk_attempt try_draft(rk_shrinker *shrinker) {
     if (rk_attempts_spent(shrinker->attempts) || rk_case_check(draft, NULL) != RK_OK ||
         rk_case_elements(draft) > rk_case_elements(&shrinker->best) || is_unchanged(shrinker))
         return RK_UNTRIED;
-    if (shrinker->options->admits && !shrinker->options->admits(draft))
+    if (shrinker->options->admits && !shrinker->options->admits(shrinker->attempts->context, draft))
         return RK_REFUSED;
     return rk_try(shrinker->attempts, draft);
 }
@@ -70,9 +70,9 @@ static void drop_option(rk_case *item, int option) {
             rk_edit_dense(arrays[i]);
         arrays[i]->constant &= option != CONSTANTS;
     }
-    item->static_shapes &= option != STATIC_SHAPES;
-    item->unoptimized &= option != UNOPTIMIZED;
-    item->threads = option == THREADS ? 0 : item->threads;
+    item->options.static_shapes &= option != STATIC_SHAPES;
+    item->options.unoptimized &= option != UNOPTIMIZED;
+    item->options.threads = option == THREADS ? 0 : item->options.threads;
     item->transformation_count = option == TRANSFORMATIONS ? 0 : item->transformation_count;
 }
 
@@ -106,7 +106,7 @@ static void drop_each_option(rk_shrinker *shrinker) {
             rk_field_set(&shrinker->scratch, draft, field, array);
             rk_shrinker_offer(shrinker);
         }
-    rk_shrinker_draft(shrinker)->threads = MIN(shrinker->best.threads, 2);
+    rk_shrinker_draft(shrinker)->options.threads = MIN(shrinker->best.options.threads, 2);
     rk_shrinker_offer(shrinker);
     rk_shrinker_draft(shrinker)->outputs = 0;
     rk_shrinker_offer(shrinker);

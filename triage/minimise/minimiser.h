@@ -11,8 +11,8 @@ typedef struct rk_minimiser_options {
     /* A size may become 0. Without this none does, since an empty tensor is a fault of its own in many a
      * function, and would take the blame. */
     bool may_empty;
-    /* Optional. A case for which it is false is not tried. */
-    bool (*admits)(const rk_case *item);
+    /* Optional. A case for which it is false is not tried. `context` is that of the attempts. */
+    bool (*admits)(void *context, const rk_case *item);
 } rk_minimiser_options;
 
 /* Edits `item`, which fails, until no edit gives RK_FAILS_ALIKE or the attempts are spent. The result lives

@@ -12,23 +12,6 @@
 
 enum { LONGEST_LISTING = 12000, MOST_LOG_LINES = 40, MOST_FRAMES = 12, LONGEST_LOG_LINE = 200 };
 
-static const struct {
-    const char *kind, *title;
-    bool is_memory_error;
-} kinds[] = {
-    {"out-of-bounds", "Out-of-bounds access", true},
-    {"use-after-free", "Use after free", true},
-    {"undefined-behavior", "Undefined behavior", true},
-    {"crash", "Crash", true},
-    {"abort", "Process abort", false},
-    {"leak", "Memory leak", false},
-    {"hang", "Hang", false},
-    {"memory", "Excessive memory use", false},
-    {"uninitialized", "Uninitialized memory in the result", true},
-    {"wrong-result", "Wrong result", false},
-    {NULL, "Failure", false},
-};
-
 static void write_item(FILE *out, const char *label, const char *text) {
     if (!text || !*text)
         return;
@@ -38,13 +21,10 @@ static void write_item(FILE *out, const char *label, const char *text) {
 }
 
 static void write_heading(rk_form *form, const rk_finding *finding, const rk_target *target) {
-    size_t i = 0;
-    while (kinds[i].kind && strcmp(kinds[i].kind, finding->kind) != 0)
-        i++;
-    g_autofree char *title = g_strdup_printf("%s in %s", kinds[i].title, finding->op);
+    g_autofree char *title = g_strdup_printf("%s in %s", rk_kinds[finding->kind].title, finding->op);
     rk_issue_text(rk_form_field(form, "title"), title);
     rk_issue_text(rk_form_field(form, "summary"), finding->summary);
-    if (!kinds[i].is_memory_error || !target->security_policy)
+    if (!rk_kinds[finding->kind].is_memory_error || !target->security_policy)
         return;
     FILE *out = rk_form_field(form, "security");
     fputs("\n> This may be a memory-safety bug. Read the project's security policy before posting it in "

@@ -1,7 +1,6 @@
 #include "triage/reproduce/publish.h"
 
 #include "case/formats/json.h"
-#include "harnesses/reference.h"
 #include "host/files/tree.h"
 #include "host/text/privacy.h"
 #include "triage/reproduce/issue.h"
@@ -43,16 +42,16 @@ static void describe(rk_finding *finding, const rk_evidence *evidence, const rk_
 
 /* A script has only to show a crash, but a unit test stays after the fix, and should check the result. */
 static void expect_reference_in_unit_test(GHashTable *files, const rk_case *minimal, rk_worker *worker) {
-    enum { BUDGET = 1 << 12 };
     static const char name[] = "repro_test.cc";
     RK_SCOPED_ARENA(arena);
-    const rk_operator *described = rk_operator_find(minimal->op);
-    rk_wrong claim = {"wrong-result", "reference", "value", "", "", .element = -1};
-    if (!g_hash_table_contains(files, name) || !described || !g_str_has_prefix(minimal->op, "onnx::") ||
-        minimal->transformation_count ||
-        rk_reference_run(&arena, minimal, BUDGET, &claim.expected, NULL) != RK_OK ||
-        (described->undefined && described->undefined(minimal, &claim.expected)))
+    if (!g_hash_table_contains(files, name) || !g_str_has_prefix(minimal->op, "onnx::") ||
+        minimal->transformation_count)
         return;
+    rk_run reference = rk_worker_reference(worker, &arena, minimal);
+    if (!reference.compared)
+        return;
+    rk_wrong claim = {
+        RK_WRONG_RESULT, "reference", "value", "", "", .element = -1, .expected = reference.outputs};
     g_autoptr(GHashTable) checking = rk_worker_reproduce(worker, minimal, &claim, NULL);
     if (checking && g_hash_table_contains(checking, name))
         g_hash_table_insert(files, g_strdup(name), g_bytes_ref(g_hash_table_lookup(checking, name)));

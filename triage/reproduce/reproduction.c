@@ -24,8 +24,8 @@ typedef struct check {
     GError *error;
 } check;
 
-static bool is_kind(const check *self, const char *kind) {
-    return strcmp(self->finding->kind, kind) == 0;
+static bool is_kind(const check *self, rk_kind kind) {
+    return self->finding->kind == kind;
 }
 
 static bool run(check *self) {
@@ -44,12 +44,12 @@ static bool was_refused_while_loading(const char *output) {
 
 static bool failed_alike(const check *self) {
     const rk_ending *ending = &self->ending;
-    if (is_kind(self, "hang"))
+    if (is_kind(self, RK_HANG))
         return ending->timed_out;
-    if (is_kind(self, "wrong-result"))
+    if (is_kind(self, RK_WRONG_RESULT))
         return ending->wait_status == W_EXITCODE(1, 0) &&
                rk_pattern_matches("(?m)^wrong result", ending->output);
-    if (is_kind(self, "memory") && was_refused_while_loading(ending->output))
+    if (is_kind(self, RK_MEMORY) && was_refused_while_loading(ending->output))
         return true;
     g_autoptr(rk_verdict) verdict = verdict_of(self);
     return verdict && rk_is_same_fault(self->finding->signature, verdict->signature);
@@ -83,14 +83,14 @@ static bool fails_within(check *self, bool checker, unsigned attempts) {
 /* Leaves `launch` and `ending` as those of the plainest run that failed. */
 static bool fails(check *self) {
     unsigned attempts = rk_finding_attempts(self->finding);
-    if (self->finding->oracle && is_kind(self, "uninitialized"))
+    if (self->finding->oracle && is_kind(self, RK_UNINITIALIZED))
         return follows_poison(self);
     if (rk_runner_target(self->runner)->sanitized)
-        return fails_within(self, true, attempts + !is_kind(self, "hang"));
-    if (is_kind(self, "hang"))
+        return fails_within(self, true, attempts + !is_kind(self, RK_HANG));
+    if (is_kind(self, RK_HANG))
         return fails_within(self, false, 1);
     /* Whether an overrun brings down a process with no checker depends on what lies next to the block. */
-    bool by_luck = is_kind(self, "out-of-bounds") || is_kind(self, "use-after-free");
+    bool by_luck = is_kind(self, RK_OUT_OF_BOUNDS) || is_kind(self, RK_USE_AFTER_FREE);
     if (!by_luck && !self->launch.shows_cap && fails_within(self, false, attempts))
         return true;
     return fails_within(self, true, attempts + 1);
@@ -109,8 +109,8 @@ static char *what_happened(const check *self) {
         return g_strdup_printf("stopped with an error of its own: %s", last);
     if (rejection)
         return g_strdup_printf("was cleanly rejected: %s", rejection[1]);
-    return g_strdup(is_kind(self, "uninitialized") ? "printed results that do not follow the poison"
-                                                   : "did not fail");
+    return g_strdup(is_kind(self, RK_UNINITIALIZED) ? "printed results that do not follow the poison"
+                                                    : "did not fail");
 }
 
 /* Nothing is ever mapped near a null pointer, or at an address that the processor calls wild. */
@@ -121,14 +121,14 @@ static bool is_stray_access(const rk_finding *finding) {
 static const char *how_it_fails(check *self, bool *needs_checker) {
     bool sanitized = rk_runner_target(self->runner)->sanitized;
     *needs_checker = self->launch.checker && !sanitized;
-    if (self->finding->oracle && is_kind(self, "uninitialized"))
+    if (self->finding->oracle && is_kind(self, RK_UNINITIALIZED))
         return sanitized ? "prints other results when malloc_fill_byte changes"
                          : "prints other results when RANKLE_POISON changes what fresh memory holds";
     if (sanitized) {
         *needs_checker = self->finding->needs_checker;
         return "fails the same way, built with AddressSanitizer and UBSan";
     }
-    if (is_kind(self, "memory"))
+    if (is_kind(self, RK_MEMORY))
         return "asks for the memory, which the guard allocator's cap refuses; with no cap it takes it";
     if (self->launch.shows_cap)
         return "fails the same way once the guard allocator's cap has refused an allocation";
@@ -148,10 +148,10 @@ void rk_reproduction_check(rk_runner *runner, const rk_finding *finding, const r
                            GHashTable *files, rk_reproduction *reproduction) {
     check self = {runner, finding, .name = rk_reproducer_name(files)};
     unsigned limit = evidence->milliseconds ? evidence->milliseconds : USUAL_MILLISECONDS;
-    self.launch.milliseconds = limit + (is_kind(&self, "hang") ? START_MILLISECONDS : USUAL_MILLISECONDS);
+    self.launch.milliseconds = limit + (is_kind(&self, RK_HANG) ? START_MILLISECONDS : USUAL_MILLISECONDS);
     self.launch.cap = evidence->cap ? evidence->cap : RK_REPLAY_CAP;
-    self.launch.shows_cap = finding->after_refusal || is_kind(&self, "memory");
-    if (is_kind(&self, "memory") && !rk_runner_target(runner)->sanitized)
+    self.launch.shows_cap = finding->after_refusal || is_kind(&self, RK_MEMORY);
+    if (is_kind(&self, RK_MEMORY) && !rk_runner_target(runner)->sanitized)
         self.launch.cap = MIN(self.launch.cap, LOADING_CAP);
 
     reproduction->reproduced = rk_runner_prepare(runner, files, &self.error) && fails(&self);

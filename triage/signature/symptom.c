@@ -9,7 +9,7 @@
 /* A pattern's first group is the symptom's words; its second, if any, is the source of the detail. */
 typedef struct rule {
     const char *pattern;
-    const char *kind;
+    rk_kind kind;
     const char *title;
     unsigned flags;
     char *(*detail)(const char *text);
@@ -47,67 +47,67 @@ static const char bad_access[] = "invalid access";
 
 /* The first rule that matches holds. */
 static const rule reports[] = {
-    {OURS "out-of-bounds: (" RK_REPORT_CANARY ".*)", "out-of-bounds", bad_access,
+    {OURS "out-of-bounds: (" RK_REPORT_CANARY ".*)", RK_OUT_OF_BOUNDS, bad_access,
      CHECKER | ELSEWHERE | RK_SYMPTOM_CANARY, NULL},
-    {OURS "out-of-bounds: (.*)", "out-of-bounds", bad_access, CHECKER, NULL},
-    {OURS "use-after-free: (second free.*)", "use-after-free", "double free", CHECKER, NULL},
-    {OURS "use-after-free: (.*)", "use-after-free", bad_access, CHECKER, NULL},
-    {OURS "crash: (.*" RK_REPORT_OVERFLOW ")", "crash", "stack overflow", ELSEWHERE, NULL},
-    {OURS "crash: (SIG(?:SEGV|BUS).*)", "crash", bad_access, 0, NULL},
-    {OURS "crash: (SIGFPE.*)", "crash", "arithmetic fault", 0, NULL},
-    {OURS "crash: (free .*)", "crash", "invalid free", 0, NULL},
-    {OURS "crash: (.*)", "crash", "illegal instruction", 0, NULL},
-    {OURS "abort: (.*)", "abort", "abort", 0, NULL},
-    {OURS "hang: (.*)", "hang", "hang", ELSEWHERE, NULL},
-    {OURS "memory: (.*)", "memory", "excessive allocation", 0, NULL},
+    {OURS "out-of-bounds: (.*)", RK_OUT_OF_BOUNDS, bad_access, CHECKER, NULL},
+    {OURS "use-after-free: (second free.*)", RK_USE_AFTER_FREE, "double free", CHECKER, NULL},
+    {OURS "use-after-free: (.*)", RK_USE_AFTER_FREE, bad_access, CHECKER, NULL},
+    {OURS "crash: (.*" RK_REPORT_OVERFLOW ")", RK_CRASH, "stack overflow", ELSEWHERE, NULL},
+    {OURS "crash: (SIG(?:SEGV|BUS).*)", RK_CRASH, bad_access, 0, NULL},
+    {OURS "crash: (SIGFPE.*)", RK_CRASH, "arithmetic fault", 0, NULL},
+    {OURS "crash: (free .*)", RK_CRASH, "invalid free", 0, NULL},
+    {OURS "crash: (.*)", RK_CRASH, "illegal instruction", 0, NULL},
+    {OURS "abort: (.*)", RK_ABORT, "abort", 0, NULL},
+    {OURS "hang: (.*)", RK_HANG, "hang", ELSEWHERE, NULL},
+    {OURS "memory: (.*)", RK_MEMORY, "excessive allocation", 0, NULL},
 
-    {SANITIZER "(stack-overflow)", "crash", "stack overflow", ELSEWHERE, NULL},
-    {SANITIZER "((?:heap|stack)-use-after-\\w+)", "use-after-free", bad_access, CHECKER, NULL},
-    {SANITIZER "(attempting double-free)", "use-after-free", "double free", CHECKER, NULL},
-    {SANITIZER "(attempting free on address|alloc-dealloc-mismatch|new-delete-type-mismatch)", "crash",
+    {SANITIZER "(stack-overflow)", RK_CRASH, "stack overflow", ELSEWHERE, NULL},
+    {SANITIZER "((?:heap|stack)-use-after-\\w+)", RK_USE_AFTER_FREE, bad_access, CHECKER, NULL},
+    {SANITIZER "(attempting double-free)", RK_USE_AFTER_FREE, "double free", CHECKER, NULL},
+    {SANITIZER "(attempting free on address|alloc-dealloc-mismatch|new-delete-type-mismatch)", RK_CRASH,
      "invalid free", CHECKER, NULL},
     {SANITIZER
      "(requested allocation size \\w+|allocator is out of memory|out of memory|\\w+ parameters overflow)",
-     "memory", "excessive allocation", 0, NULL},
+     RK_MEMORY, "excessive allocation", 0, NULL},
     {SANITIZER
      "([-\\w]+-(?:overflow|underflow|param-overlap)|negative-size-param|use-after-poison|unknown-crash)",
-     "out-of-bounds", bad_access, CHECKER, NULL},
-    {SANITIZER "((?:SEGV|BUS)\\b(?: on unknown address \\w+)?)", "crash", bad_access, 0, NULL},
-    {SANITIZER "(FPE)\\b", "crash", "arithmetic fault", 0, NULL},
-    {SANITIZER "(ILL|TRAP)\\b", "crash", "illegal instruction", 0, NULL},
-    {SANITIZER "(ABRT)\\b", "abort", "abort", 0, NULL},
-    {SANITIZER "(detected memory leaks)", "leak", "leak", CHECKER, NULL},
-    {SANITIZER "(use-of-uninitialized-value)", "uninitialized", "uninitialized value", CHECKER, NULL},
-    {"^==\\d+==ERROR: AddressSanitizer: ((.*))", "undefined-behavior", "undefined behavior", CHECKER,
+     RK_OUT_OF_BOUNDS, bad_access, CHECKER, NULL},
+    {SANITIZER "((?:SEGV|BUS)\\b(?: on unknown address \\w+)?)", RK_CRASH, bad_access, 0, NULL},
+    {SANITIZER "(FPE)\\b", RK_CRASH, "arithmetic fault", 0, NULL},
+    {SANITIZER "(ILL|TRAP)\\b", RK_CRASH, "illegal instruction", 0, NULL},
+    {SANITIZER "(ABRT)\\b", RK_ABORT, "abort", 0, NULL},
+    {SANITIZER "(detected memory leaks)", RK_LEAK, "leak", CHECKER, NULL},
+    {SANITIZER "(use-of-uninitialized-value)", RK_UNINITIALIZED, "uninitialized value", CHECKER, NULL},
+    {"^==\\d+==ERROR: AddressSanitizer: ((.*))", RK_UNDEFINED_BEHAVIOR, "undefined behavior", CHECKER,
      fixed_words},
 
     {UNDEFINED
      "((?:pointer index expression|(?:addition|subtraction) of unsigned offset|index \\S+ out of bounds|"
      "(?:load of|store to|member access within) (?:null pointer|address)|applying non-zero offset).*)",
-     "undefined-behavior", bad_access, CHECKER, NULL},
-    {UNDEFINED "(division (?:by zero|of ).*)", "undefined-behavior", "arithmetic fault", CHECKER, NULL},
-    {UNDEFINED "(.* is outside the range of representable values.*)", "undefined-behavior",
+     RK_UNDEFINED_BEHAVIOR, bad_access, CHECKER, NULL},
+    {UNDEFINED "(division (?:by zero|of ).*)", RK_UNDEFINED_BEHAVIOR, "arithmetic fault", CHECKER, NULL},
+    {UNDEFINED "(.* is outside the range of representable values.*)", RK_UNDEFINED_BEHAVIOR,
      "out-of-range conversion", CHECKER, NULL},
-    {UNDEFINED "((.*))", "undefined-behavior", "undefined behavior", CHECKER, fixed_words},
+    {UNDEFINED "((.*))", RK_UNDEFINED_BEHAVIOR, "undefined behavior", CHECKER, fixed_words},
 
-    {"^==\\d+== ?ERROR: libFuzzer: (timeout.*)", "hang", "hang", ELSEWHERE, NULL},
-    {"^==\\d+== ?ERROR: libFuzzer: (out-of-memory.*)", "memory", "excessive allocation", 0, NULL},
-    {"^==\\d+== ?ERROR: libFuzzer: (deadly signal)", "abort", "abort", 0, NULL},
+    {"^==\\d+== ?ERROR: libFuzzer: (timeout.*)", RK_HANG, "hang", ELSEWHERE, NULL},
+    {"^==\\d+== ?ERROR: libFuzzer: (out-of-memory.*)", RK_MEMORY, "excessive allocation", 0, NULL},
+    {"^==\\d+== ?ERROR: libFuzzer: (deadly signal)", RK_ABORT, "abort", 0, NULL},
 };
 
 static const rule last_words[] = {
-    {FATAL_LOG "((?:(?:Check|CHECK) failed|Non-OK-status): (.*))", "abort", "failed check", 0, condition},
-    {FATAL_LOG "((.*))", "abort", "fatal error", 0, fixed_words},
-    {"^ +what\\(\\): +((.*?) ?INTERNAL ASSERT FAILED.*)", "abort", "failed check", 0, g_strdup},
-    {": (Assertion [`'](.*)' failed)\\.$", "abort", "failed check", 0, g_strdup},
-    {"^(terminate called after throwing an instance of '([^'<]*).*)", "abort", "uncaught exception", 0,
+    {FATAL_LOG "((?:(?:Check|CHECK) failed|Non-OK-status): (.*))", RK_ABORT, "failed check", 0, condition},
+    {FATAL_LOG "((.*))", RK_ABORT, "fatal error", 0, fixed_words},
+    {"^ +what\\(\\): +((.*?) ?INTERNAL ASSERT FAILED.*)", RK_ABORT, "failed check", 0, g_strdup},
+    {": (Assertion [`'](.*)' failed)\\.$", RK_ABORT, "failed check", 0, g_strdup},
+    {"^(terminate called after throwing an instance of '([^'<]*).*)", RK_ABORT, "uncaught exception", 0,
      g_strdup},
-    {"^(terminate called without.*|pure virtual method called)", "abort", "abort", 0, NULL},
-    {"^\\*\\*\\* ((?:stack smashing|buffer overflow) detected)", "out-of-bounds", bad_access, 0, NULL},
-    {"^(free\\(\\): double free detected.*)", "use-after-free", "double free", 0, NULL},
+    {"^(terminate called without.*|pure virtual method called)", RK_ABORT, "abort", 0, NULL},
+    {"^\\*\\*\\* ((?:stack smashing|buffer overflow) detected)", RK_OUT_OF_BOUNDS, bad_access, 0, NULL},
+    {"^(free\\(\\): double free detected.*)", RK_USE_AFTER_FREE, "double free", 0, NULL},
     {"^((?:free|malloc|realloc|munmap_chunk|malloc_consolidate)\\(\\): .*|double free or corruption.*|"
      "corrupted (?:size|double-linked).*|Fatal glibc error: malloc.*)",
-     "crash", "corrupt heap", ELSEWHERE, NULL},
+     RK_CRASH, "corrupt heap", ELSEWHERE, NULL},
 };
 
 static rk_symptom *first_match(const rule *rules, size_t count, const char *line) {

@@ -2,6 +2,8 @@
 #ifndef RK_TRIAGE_SIGNATURE_SYMPTOM_H
 #define RK_TRIAGE_SIGNATURE_SYMPTOM_H
 
+#include "harnesses/kind.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -12,7 +14,7 @@ enum {
 };
 
 typedef struct rk_symptom {
-    const char *kind;
+    rk_kind kind;
     const char *title; /* leads the signature */
     char *detail;      /* tells such faults in one function apart; may be NULL */
     char *words;       /* the log's own */

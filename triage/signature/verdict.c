@@ -69,7 +69,7 @@ static char *one_line(const char *text, long longest) {
 }
 
 static char *place_of(const rk_symptom *symptom, const GPtrArray *stack, const char *op) {
-    char *place = strcmp(symptom->kind, "memory") == 0 ? rk_frames_loading_step(stack) : NULL;
+    char *place = symptom->kind == RK_MEMORY ? rk_frames_loading_step(stack) : NULL;
     if (!place && !(symptom->flags & RK_SYMPTOM_ELSEWHERE))
         place = rk_frames_culprit(stack);
     return place ? place : one_line(op, LONGEST_DETAIL);
@@ -107,7 +107,7 @@ rk_verdict *rk_verdict_read(const char *log, int wait_status, const char *op) {
         state.report = rk_symptom_of_signal(WTERMSIG(wait_status));
     rk_verdict *verdict = NULL;
     if (state.report) {
-        bool explained = state.last_words && strcmp(state.report->kind, "abort") == 0;
+        bool explained = state.last_words && state.report->kind == RK_ABORT;
         verdict = judge(explained ? state.last_words : state.report, &state, op);
     }
     rk_symptom_free(state.report);

@@ -2,11 +2,13 @@
 #ifndef RK_TRIAGE_SIGNATURE_VERDICT_H
 #define RK_TRIAGE_SIGNATURE_VERDICT_H
 
+#include "harnesses/kind.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
 typedef struct rk_verdict {
-    const char *kind;   /* static: "out-of-bounds", "abort", ... */
+    rk_kind kind;
     char *signature;    /* one line, with no address, line number, size or dtype in it */
     char *summary;      /* one sentence on what happened, for a person */
     char *log;          /* the log, with its frames named */

@@ -3,6 +3,7 @@
 #ifndef RANKLE_PLUGIN_H
 #define RANKLE_PLUGIN_H
 
+#include <rankle/expectation.h>
 #include <rankle/tensor.h>
 
 #include <dlpack/dlpack.h>
@@ -124,14 +125,6 @@ typedef struct rk_schema {
     size_t attr_count;
     size_t least_outputs, most_outputs; /* equal unless rk_request.outputs chooses */
 } rk_schema;
-
-/* What a reproducer asserts about a wrong result. */
-typedef struct rk_expectation {
-    size_t output; /* which result, counted as rk_reply.output counts them */
-    DLTensor tensor;
-    int64_t element;  /* row-major position of the element that differs; -1 when the shape or dtype does */
-    double tolerance; /* for that element, absolute */
-} rk_expectation;
 
 typedef struct rk_files rk_files;
 struct rk_files {
