@@ -1,4 +1,5 @@
 /* Walking a schema: which arguments are given, their dtypes, and the lengths of lists. */
+#include "harnesses/generate/generate.h"
 #include "harnesses/generate/geometry.h"
 
 /* With RK_GEOMETRY_ARGUMENTS inputs, a case stays within RK_MAX_INPUTS. */

@@ -2,8 +2,10 @@
 #ifndef RK_HARNESSES_GENERATE_GEOMETRY_H
 #define RK_HARNESSES_GENERATE_GEOMETRY_H
 
-#include "harnesses/generate/generate.h"
+#include "harnesses/generate/draft.h"
 #include "harnesses/generate/roles.h"
+
+#include <rankle/plugin.h>
 
 enum {
     RK_GEOMETRY_RANK = 8,

@@ -1,3 +1,5 @@
+#include "harnesses/oracles/judge.h"
+
 #include "harnesses/oracles/bounds.h"
 #include "harnesses/oracles/comparable.h"
 #include "harnesses/oracles/compare.h"

@@ -2,7 +2,7 @@
 #ifndef RK_HARNESSES_TRIAL_H
 #define RK_HARNESSES_TRIAL_H
 
-#include "harnesses/oracles/judge.h"
+#include "harnesses/oracles/judgement.h"
 
 /* A case and the kernels' answer to it. */
 typedef struct rk_solved {

@@ -5,6 +5,7 @@
 #include "probes/coverage/callee.h"
 #include "probes/coverage/flow.h"
 #include "probes/coverage/jump.h"
+#include "probes/coverage/objects.h"
 #include "probes/coverage/signals.h"
 
 #include <errno.h>

@@ -36,13 +36,9 @@ typedef struct rk_region {
     const rk_counted_block *counted; /* NULL if the object has no table of them */
 } rk_region;
 
+enum { RK_MAX_REGIONS = 256 };
 extern rk_region rk_regions[];
 extern size_t rk_region_count;
-
-/* Fills rk_regions and opens the journal. It changes no code. */
-rk_status rk_regions_find(const char *const *libraries, rk_message *message);
-/* Replaces the mapping of a region of code by a writable copy. */
-rk_status rk_region_make_writable(const rk_region *region, rk_message *message);
 
 /* NULL if no region of code holds the address. */
 const rk_region *rk_region_at(const uint8_t *address);

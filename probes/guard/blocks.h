@@ -4,9 +4,7 @@
 #define RK_PROBES_GUARD_BLOCKS_H
 
 #include "probes/checker.h"
-#include "probes/guard/slots.h"
-
-#define RK_BLOCK_FRONT ((size_t)64)
+#include "probes/guard/damage.h"
 
 typedef struct rk_block_request {
     size_t size;
@@ -29,11 +27,5 @@ void rk_block_free(void *block);
 /* Small blocks that are not tensors get a ration of slots, so that a library that builds its tables cannot
  * use them all up. Each tensor renews the ration, which shrinks whenever it runs out. This ends it early. */
 void rk_blocks_end_ration(void);
-
-/* The first overwritten byte of the canary, or NULL. */
-const uint8_t *rk_block_damage(const rk_slot *slot);
-/* Reports an `access` ("read", "write") to `address`, in or near the slot's block. */
-_Noreturn void rk_block_report(int signal_number, const rk_slot *slot, const void *address,
-                               const char *access);
 
 #endif

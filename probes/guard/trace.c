@@ -1,6 +1,6 @@
 #include "probes/guard/trace.h"
 
-#include "probes/guard/blocks.h"
+#include "probes/guard/damage.h"
 #include "probes/report.h"
 
 #include <errno.h>

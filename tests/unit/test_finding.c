@@ -109,7 +109,8 @@ static void a_failed_write_keeps_the_old_folder(void **state) {
 }
 
 static void malformed_findings_are_refused(void **state) {
-#define WITH(more) "{\"version\":1,\"op\":\"o\",\"target\":\"t\",\"kind\":\"k\",\"signature\":\"s\"" more "}"
+#define WITH(more)                                                                                           \
+    "{\"version\":1,\"op\":\"o\",\"target\":\"t\",\"kind\":\"hang\",\"signature\":\"s\"" more "}"
     static const char *const texts[] = {
         "",
         "null",
@@ -123,6 +124,7 @@ static void malformed_findings_are_refused(void **state) {
         WITH(",\"conditions\":{\"a\":null}"),
         WITH(",\"reproduced\":\"yes\""),
         WITH(",\"rate\":2"),
+        WITH(",\"kind\":\"sulk\""),
     };
     g_autofree char *path = g_build_filename(*state, "finding.json", NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {

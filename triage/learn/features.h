@@ -2,8 +2,22 @@
 #ifndef RK_TRIAGE_LEARN_FEATURES_H
 #define RK_TRIAGE_LEARN_FEATURES_H
 
+#include "case/case.h"
 #include "harnesses/term.h"
-#include "triage/learn/learner.h"
+
+#include <glib.h>
+
+typedef enum rk_label {
+    RK_MUST_SKIP,   /* it failed in fuzzing */
+    RK_SHOULD_SKIP, /* a variant that failed: these resemble each other, so each counts for less */
+    RK_SHOULD_RUN,  /* little is lost if it is skipped: it is refused, or has a fault that is known too */
+    RK_MUST_RUN,
+} rk_label;
+
+typedef struct rk_sample {
+    rk_case item;
+    rk_label label;
+} rk_sample;
 
 /* Two terms are compared with each other only if they share one of these. */
 enum { RK_LIKE_DIM = 1, RK_LIKE_RANK = 2, RK_LIKE_COUNT = 4, RK_LIKE_DTYPE = 8 };

@@ -3,8 +3,19 @@
 #ifndef RK_TRIAGE_MINIMISE_SHRINKER_H
 #define RK_TRIAGE_MINIMISE_SHRINKER_H
 
+#include "triage/minimise/attempts.h"
 #include "triage/minimise/edits.h"
-#include "triage/minimise/minimiser.h"
+
+typedef struct rk_minimiser_options {
+    /* A size or an integer becomes 0 or 1, or stays: one that sits at a limit on memory or time would fail on
+     * no other machine. */
+    bool keeps_sizes;
+    /* A size may become 0. Without this none does, since an empty tensor is a fault of its own in many a
+     * function, and would take the blame. */
+    bool may_empty;
+    /* Optional. A case for which it is false is not tried. `context` is that of the attempts. */
+    bool (*admits)(void *context, const rk_case *item);
+} rk_minimiser_options;
 
 typedef struct rk_shrinker {
     rk_attempts *attempts;
