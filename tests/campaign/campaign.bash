@@ -1,6 +1,7 @@
 # What the tests of `rankle fuzz` share. Every fault in them is injected.
 
 bats_require_minimum_version 1.5.0
+load ../holds
 
 setup() {
     export PATH="$RANKLE_BUILD/bin:$PATH"
@@ -20,11 +21,6 @@ plugin() {
 
 described() {
     find "$BATS_TEST_DIRNAME/../../harnesses/ops" -name '*.c' | wc -l
-}
-
-# holds FILTER [FILE...]
-holds() {
-    jq -e "$@" >/dev/null
 }
 
 # Starts a command in the background, with its id in $started. Job control leaves Ctrl-C able to reach it.

@@ -2,6 +2,7 @@
 # rankle coverage, on the kernels.
 
 bats_require_minimum_version 1.5.0
+load ../holds
 
 setup() {
   PATH="$RANKLE_BUILD/bin:$PATH"
@@ -16,29 +17,25 @@ store() {
     >"campaign/corpus/kernels/$1/$3.json"
 }
 
-holds() {
-  jq --exit-status "$1" <<<"$output"
-}
-
 @test "the shipped corpus covers 95% of the lines of kernels/" {
   cp -RL "$RANKLE_BUILD/share/rankle/corpus" campaign/corpus/kernels
   run -0 --separate-stderr rankle coverage campaign --json
-  holds '.lines.covered >= 0.95 * .lines.total'
-  holds '[.operators[].deaths] | add == 0'
+  holds '.lines.covered >= 0.95 * .lines.total' <<<"$output"
+  holds '[.operators[].deaths] | add == 0' <<<"$output"
   sources=("$BATS_TEST_DIRNAME"/../../kernels/*/*.c)
-  holds "[.lines.files[].file | select(endswith(\".c\"))] | length == ${#sources[@]}"
+  holds "[.lines.files[].file | select(endswith(\".c\"))] | length == ${#sources[@]}" <<<"$output"
 }
 
 @test "each operator has its own functions, and none of the warm-up's" {
   store abs onnx::Abs int8
   store onnx::Softmax onnx::Softmax float32
   run -0 --separate-stderr rankle coverage campaign --json
-  holds '.operators | keys == ["abs", "onnx::Softmax"]'
-  holds '.operators.abs | .cases == 1 and .blocks == ([.functions[].blocks] | add)'
-  holds '[.operators.abs.functions[].name] | index("rk_kernel_abs") and all(test("softmax|_min$") | not)'
-  holds '[.operators["onnx::Softmax"].functions[].name] | index("rk_softmax") and (index("rk_abs") | not)'
+  holds '.operators | keys == ["abs", "onnx::Softmax"]' <<<"$output"
+  holds '.operators.abs | .cases == 1 and .blocks == ([.functions[].blocks] | add)' <<<"$output"
+  holds '[.operators.abs.functions[].name] | index("rk_kernel_abs") and all(test("softmax|_min$") | not)' <<<"$output"
+  holds '[.operators["onnx::Softmax"].functions[].name] | index("rk_softmax") and (index("rk_abs") | not)' <<<"$output"
   holds '.lines.files | map({(.file): .covered}) | add
-    | .["kernels/reductions/softmax.c"] > 0 and .["kernels/shape/pad.c"] == 0'
+    | .["kernels/reductions/softmax.c"] > 0 and .["kernels/shape/pad.c"] == 0' <<<"$output"
 }
 
 @test "a case that takes another path adds blocks and lines" {
@@ -46,7 +43,7 @@ holds() {
   before=$(rankle coverage campaign --json)
   store abs onnx::Abs bool
   run -0 --separate-stderr rankle coverage campaign --json
-  jq --exit-status --argjson before "$before" \
+  holds --argjson before "$before" \
     '.operators.abs.blocks > $before.operators.abs.blocks and .lines.covered > $before.lines.covered' <<<"$output"
 }
 

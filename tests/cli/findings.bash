@@ -1,6 +1,7 @@
 # What the tests of triage, verify and merge share. Every fault in them is injected.
 
 bats_require_minimum_version 1.5.0
+load ../holds
 
 setup() {
     cases="$BATS_TEST_DIRNAME/cases"
@@ -21,11 +22,6 @@ plugin() {
 # found FAULT DIR [OPTION...]: triages the fault's case into DIR.
 found() {
     run -1 rankle triage "$cases/$1.json" --target "$(plugin "$1")" --out "${@:2}"
-}
-
-# holds FILTER [FILE...]
-holds() {
-    jq -e "$@" >/dev/null
 }
 
 fingerprint() {

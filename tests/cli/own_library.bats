@@ -2,6 +2,7 @@
 # The tutorial: the example library with its injected faults, against an installation whose path has a space.
 
 bats_require_minimum_version 1.5.0
+load ../holds
 load toy
 
 setup_file() {
@@ -22,9 +23,9 @@ finds_overrun() {
     run -1 rankle fuzz relu --target "$plugin" --runs 2000 --seed 1 --oracles none --out out
     [ "$(findings out '[.kind, .reproduced] | @tsv')" = $'out-of-bounds\ttrue' ]
     [[ $(findings out .signature) == *toy_relu* ]]
-    jq --exit-status '.operators[].blocks > 0' out/stats.json
+    holds '.operators[].blocks > 0' out/stats.json
     folder=$(echo out/findings/*)
-    jq --exit-status '[.inputs[].shape] == [[3]]' "$folder/case.json"
+    holds '[.inputs[].shape] == [[3]]' "$folder/case.json"
     clang "${@:2}" -I "$PREFIX/include" "$folder/repro.c" "$plugin" -L "$PREFIX/lib" -lrankle-plugin \
         -lrankle-kernels -lm -o repro
 }
@@ -60,7 +61,7 @@ answer() {
 @test "without the injected faults there is no finding, and results are compared" {
     build_project "$RANKLE_BUILD" "$PREFIX/share/rankle/examples/toy" build
     run -0 rankle fuzz --target build/rankle/toy.so --runs 3000 --seed 1 --out out
-    jq --exit-status '.operators | keys == ["matmul", "relu", "softmax"] and all(.compared > 30)' out/stats.json
+    holds '.operators | keys == ["matmul", "relu", "softmax"] and all(.compared > 30)' out/stats.json
 }
 
 @test "a stock shared library: the injected overrun is found, minimised and reproduced" {

@@ -2,6 +2,7 @@
 # rankle report: the SARIF log, and the page as headless Chromium shows it.
 
 bats_require_minimum_version 1.5.0
+load ../holds
 
 setup() {
   campaign="$BATS_TEST_TMPDIR/campaign"
@@ -20,7 +21,7 @@ finding() {
 }
 
 sarif() {
-  jq -e ".runs[0] | $1" "$campaign/report.sarif"
+  holds ".runs[0] | $1" "$campaign/report.sarif"
 }
 
 # Runs the JavaScript on standard input in the page, with the helpers of report_page.js.
@@ -123,7 +124,7 @@ EOF
 @test "the SARIF log has a result for each finding" {
   three_findings
   report
-  jq -e '.version == "2.1.0" and (.runs | length) == 1' "$campaign/report.sarif"
+  holds '.version == "2.1.0" and (.runs | length) == 1' "$campaign/report.sarif"
   sarif '.tool.driver | .name == "Rankle" and [.rules[].id] == ["out-of-bounds", "wrong-result"]'
   sarif '[.results[] | [.ruleId, .level, .occurrenceCount, .suppressions]] == [["out-of-bounds", "error", 12, []],
     ["wrong-result", "warning", 1, []], ["wrong-result", "warning", 1, [{kind: "external"}]]]'

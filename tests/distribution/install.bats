@@ -2,6 +2,7 @@
 # Installations and an unpacked .deb, used by an ordinary user from folders with a space in their names.
 
 bats_require_minimum_version 1.5.0
+load ../holds
 
 setup_file() {
     # Bats's own folders are closed to other users.
@@ -34,13 +35,13 @@ as_user() {
 # works_from PREFIX
 works_from() {
     as_user "$1/bin/rankle" fuzz index_select --runs 3000 --seed 1 --out "a campaign"
-    jq -e '.operators[] | .accepted > 500' "a campaign/stats.json"
+    holds '.operators[] | .accepted > 500' "a campaign/stats.json"
     [ "$(stat -c %u "a campaign")" != 0 ]
     as_user "$1/bin/rankle" fuzz index_select --engine afl --runs 3000 --seed 1 --out "with afl"
-    jq -e '.operators[] | .accepted > 500' "with afl/stats.json"
+    holds '.operators[] | .accepted > 500' "with afl/stats.json"
     run -1 as_user "$1/bin/rankle" fuzz index_select --target "$place/injected fault.so" --runs 50000 --seed 1 \
         --stop-after 1 --out "100% faulty"
-    jq -e '.kind == "out-of-bounds" and .reproduced' "100% faulty"/findings/*/finding.json
+    holds '.kind == "out-of-bounds" and .reproduced' "100% faulty"/findings/*/finding.json
     as_user "$1/bin/rankle" report "100% faulty" || [ $? = 1 ]
     grep -q index_select "100% faulty/report.html"
 }

@@ -2,6 +2,7 @@
 # The cache and the layouts of NAME@PATH, with the real ONNX Runtime, whose adapter builds quickly.
 
 bats_require_minimum_version 1.5.0
+load ../holds
 
 setup() {
     rankle="$RANKLE_BUILD/bin/rankle"
@@ -13,7 +14,7 @@ setup() {
 }
 
 computes() {
-    "$rankle" run case.json --target "$1" --json | jq -e '.status == "ok" and (.outputs[0] | .fill // .values[0]) == -7'
+    "$rankle" run case.json --target "$1" --json | holds '.status == "ok" and (.outputs[0] | .fill // .values[0]) == -7'
 }
 
 @test "processes that install at once build each part once, and later ones build nothing" {

@@ -2,6 +2,7 @@
 # Debian's oneDNN. `rankle run` checks each result against the reference.
 
 bats_require_minimum_version 1.5.0
+load ../holds
 load ../cli/toy
 
 setup_file() {
@@ -24,7 +25,7 @@ gives() {
     local IFS=,
     echo "{\"op\": \"onnx::$2\", \"attrs\": {$3}, \"inputs\": [${*:4}]}" >case.json
     rankle run case.json --target "${TARGET:-onednn@system}" --json | tee result.json
-    jq --exit-status "$1" result.json
+    holds "$1" result.json
 }
 
 # equals VALUES OP ATTRS INPUT...
@@ -71,13 +72,13 @@ unsupported() {
     run -0 rankle fuzz add average_pool concat conv conv_transpose div matmul max max_pool min mul reduce_max \
         reduce_mean reduce_min reduce_prod reduce_sum softmax sub transpose \
         --target onednn@system --runs 500 --seed 1 --no-seeds --out out
-    jq --exit-status '.operators | length == 19 and all(.compared >= 20) and .conv.blocks > 100' out/stats.json
+    holds '.operators | length == 19 and all(.compared >= 20) and .conv.blocks > 100' out/stats.json
 }
 
 @test "a call may use threads, after a worker has forked" {
     echo '{"op": "onnx::MatMul", "threads": 3, "inputs": [{"dtype": "float32", "shape": [64, 256], "fill": 1},
            {"dtype": "float32", "shape": [256, 64], "fill": 2, "strides": [1, 256]}]}' >case.json
-    rankle run case.json --target onednn@system --json | jq --exit-status '.status == "ok" and .compared'
+    rankle run case.json --target onednn@system --json | holds '.status == "ok" and .compared'
 }
 
 @test "the same files build as a user's project, with its harnesses" {

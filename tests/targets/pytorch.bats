@@ -2,6 +2,7 @@
 # The PyTorch adapter, on the oldest and the newest tested release.
 
 bats_require_minimum_version 1.5.0
+load ../holds
 
 setup() {
     rankle="$RANKLE_BUILD/bin/rankle"
@@ -19,16 +20,16 @@ write_case() {
     echo "{\"op\": \"aten::$1\", \"inputs\": [$2], \"attrs\": {$3}${4:+, $4}}" >case.json
 }
 
-# holds TARGET FILTER
-holds() {
-    "$rankle" run case.json --target "$1" --json | tee /dev/stderr | jq -e "$2"
+# run_holds TARGET FILTER
+run_holds() {
+    "$rankle" run case.json --target "$1" --json | holds "$2"
 }
 
 # gives OP INPUTS ATTRS VALUES, with a list of values for each output
 gives() {
     write_case "$1" "$2" "$3"
     for target in pytorch@system pytorch@2.14.1; do
-        holds "$target" ".status == \"ok\" and [.outputs[] | .values] == [$4]"
+        run_holds "$target" ".status == \"ok\" and [.outputs[] | .values] == [$4]"
     done
 }
 
@@ -36,7 +37,7 @@ gives() {
 ends() {
     write_case "$1" "$2" "$3"
     for target in pytorch@system pytorch@2.14.1; do
-        holds "$target" ".status == \"$4\""
+        run_holds "$target" ".status == \"$4\""
     done
 }
 
@@ -84,7 +85,7 @@ ends() {
 
 @test "random operators start from one seed" {
     write_case rand "" '"size": [1]'
-    holds pytorch@2.14.1 '.outputs[0].values[0] - 0.4963 | fabs < 0.0001'
+    run_holds pytorch@2.14.1 '.outputs[0].values[0] - 0.4963 | fabs < 0.0001'
 }
 
 @test "refusals are told apart" {
@@ -101,19 +102,19 @@ ends() {
     ends cat "[$matrix, null]" "" unsupported
     ends unsqueeze "$matrix" '"dim": 0.5' unsupported
     write_case clone "$(tensor uint16 1 1)" ""
-    holds pytorch@system '.status == "unsupported"'
-    holds pytorch@2.14.1 '.status == "ok"'
+    run_holds pytorch@system '.status == "unsupported"'
+    run_holds pytorch@2.14.1 '.status == "ok"'
 }
 
 @test "over a thousand operators are listed, and files are out of reach" {
-    "$rankle" ops --target pytorch@2.14.1 --json | jq -e 'length > 1000 and any(.name == "aten::add.Tensor")'
+    "$rankle" ops --target pytorch@2.14.1 --json | holds 'length > 1000 and any(.name == "aten::add.Tensor")'
     ends from_file "" '"filename": "case.json", "size": 1' unsupported
 }
 
 @test "index_select of a 0-d tensor overruns on 1.13, and is rejected on 2.14" {
     write_case index_select "$(tensor float64 "" 3), $(tensor int64 3 "0, 0, 0")" '"dim": 0'
-    holds pytorch@system '.kind == "out-of-bounds"'
-    holds pytorch@2.14.1 '.status == "rejected"'
+    run_holds pytorch@system '.kind == "out-of-bounds"'
+    run_holds pytorch@2.14.1 '.status == "rejected"'
 }
 
 @test "a reproducer shows a wrong result by itself" {

@@ -2,6 +2,7 @@
 # TensorFlow's released binaries. RANKLE_TF_OLD and RANKLE_TF_NEW may name installed copies of the two.
 
 bats_require_minimum_version 1.5.0
+load ../holds
 
 setup_file() {
     export OLD="${RANKLE_TF_OLD:-tensorflow@2.8.0}" NEW="${RANKLE_TF_NEW:-tensorflow@2.19.1}"
@@ -26,13 +27,13 @@ write_case() {
 both_give() {
     for target in "$OLD" "$NEW"; do
         run -0 --separate-stderr rankle run case.json --target "$target" --json
-        jq --exit-status "$1" <<<"$output"
+        holds "$1" <<<"$output"
     done
 }
 
 @test "ops lists the compute operators" {
     run -0 --separate-stderr rankle ops --target "$NEW" --json
-    jq --exit-status 'length >= 575 and (map(.name) | contains(["tf::Conv2D", "tf::SparseAdd"]))' <<<"$output"
+    holds 'length >= 575 and (map(.name) | contains(["tf::Conv2D", "tf::SparseAdd"]))' <<<"$output"
 }
 
 @test "types and lengths are inferred from the inputs" {
@@ -85,7 +86,7 @@ both_give() {
 @test "a dtype without a kernel is unsupported" {
     write_case Lgamma '{"dtype": "bfloat16", "shape": [1], "fill": 1}'
     run -0 --separate-stderr rankle run case.json --target "$OLD" --json
-    jq --exit-status '.status == "unsupported"' <<<"$output"
+    holds '.status == "unsupported"' <<<"$output"
 }
 
 @test "a huge result is over budget" {
@@ -114,18 +115,18 @@ both_give() {
 @test "oneDNN is on since 2.9, whatever the processor and the user's setting" {
     write_case Conv2D "$ROW, $ROW" '"strides": [1, 1, 1, 1], "padding": "VALID"'
     TF_ENABLE_ONEDNN_OPTS=0 run -1 --separate-stderr rankle run case.json --target "$NEW" --json
-    jq --exit-status '.signature | contains("Mkl")' <<<"$output"
+    holds '.signature | contains("Mkl")' <<<"$output"
     TF_ENABLE_ONEDNN_OPTS=1 run -0 --separate-stderr rankle run case.json --target "$OLD" --json
-    jq --exit-status '.status == "rejected"' <<<"$output"
+    holds '.status == "rejected"' <<<"$output"
 }
 
 @test "GRUBlockCell aborts on 2.8.0, its script does too, and 2.19.1 rejects it" {
     inputs=$(printf '{"dtype": "float32", "shape": [%s], "fill": 1},' 1,1,1 1,1 2,2 2,1 2 1)
     write_case GRUBlockCell "${inputs%,}"
     run -1 rankle triage case.json --target "$OLD" --out campaign
-    jq --exit-status '.kind == "abort" and .reproduced' campaign/findings/*/finding.json
+    holds '.kind == "abort" and .reproduced' campaign/findings/*/finding.json
     grep 'Check failed' campaign/findings/*/log.txt
     grep 'tf.raw_ops.GRUBlockCell' campaign/findings/*/repro.py
     run -0 --separate-stderr rankle run case.json --target "$NEW" --json
-    jq --exit-status '.status == "rejected"' <<<"$output"
+    holds '.status == "rejected"' <<<"$output"
 }
