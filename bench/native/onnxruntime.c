@@ -33,6 +33,7 @@ int main(int argc, char **argv) {
         return 2;
     OrtEnv *environment;
     OrtSessionOptions *options;
+    setenv("ORT_DISABLE_TELEMETRY", "1", 1);
     api = OrtGetApiBase()->GetApi(ORT_API_VERSION);
     check(api->CreateEnv(ORT_LOGGING_LEVEL_FATAL, "bench", &environment));
     check(api->DisableTelemetryEvents(environment));

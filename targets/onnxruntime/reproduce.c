@@ -146,7 +146,7 @@ static rk_status add_script(const rk_ort_model *model, const rk_expectation *exp
     rk_form form = {0};
     const Onnx__NodeProto *node = &model->node;
     if (write_inputs(&form, model)) {
-        fputs("import resource\n\n", rk_form_field(&form, "resource"));
+        fputs("import resource", rk_form_field(&form, "resource"));
         fputs("print(\"peak memory after loading:\", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // "
               "1024, \"MiB\")",
               rk_form_field(&form, "peak"));

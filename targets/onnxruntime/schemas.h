@@ -1,4 +1,4 @@
-/* The operators of the installed library, as scripts/export_onnxruntime_schemas.py wrote them down. */
+/* The operators of the installed library, as export_schemas.py wrote them down. */
 #ifndef RK_ONNXRUNTIME_SCHEMAS_H
 #define RK_ONNXRUNTIME_SCHEMAS_H
 

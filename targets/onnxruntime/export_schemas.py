@@ -1,8 +1,8 @@
 """Writes the operator schemas of the installed ONNX Runtime, which its C API does not list.
 
-Usage: python export_onnxruntime_schemas.py FOLDER
+Usage: python export_schemas.py FOLDER
 
-targets/onnxruntime/schemas.c reads the result, FOLDER/schemas.tsv. It has a record on each line, with tabs
+schemas.c reads the result, FOLDER/schemas.tsv. It has a record on each line, with tabs
 between the fields. The records after an `op` belong to it. A set of dtypes is a mask of ONNX's numbers.
 
     op       NAME OPSET FLAGS LEAST_OUTPUTS MOST_OUTPUTS LEFT_OUT
