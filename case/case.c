@@ -57,6 +57,25 @@ void rk_case_add_list(rk_arena *arena, rk_case *item, const rk_array *arrays, si
     append(arena, item, true, arrays, count);
 }
 
+bool rk_case_omits(const rk_case *item, size_t output) {
+    return item->omitted_outputs && output < item->outputs && output < RK_MAX_OUTPUTS &&
+           item->omitted_outputs[output];
+}
+
+bool rk_case_omits_any(const rk_case *item) {
+    for (size_t i = 0; item->omitted_outputs && i < item->outputs; i++)
+        if (rk_case_omits(item, i))
+            return true;
+    return false;
+}
+
+void rk_case_omit(rk_arena *arena, rk_case *item, size_t output) {
+    bool *omitted = RK_NEW(arena, bool, RK_MAX_OUTPUTS);
+    for (size_t i = 0; i < RK_MAX_OUTPUTS; i++)
+        omitted[i] = i == output || (item->omitted_outputs && item->omitted_outputs[i]);
+    item->omitted_outputs = omitted;
+}
+
 const rk_attr *rk_case_attr(const rk_case *item, const char *name) {
     return rk_attr_find(item->attrs, item->attr_count, name);
 }

@@ -1,11 +1,15 @@
-/* The Case: one operator call. docs/case.md describes its stored forms. */
+/* The Case: one operator call, or a graph of them. docs/case.md describes its stored forms. */
 #ifndef RK_CASE_CASE_H
 #define RK_CASE_CASE_H
 
 #include "case/array.h"
 
+#include <rankle/graph.h>
+
 enum {
-    RK_CASE_VERSION = 1,
+    RK_CASE_VERSION = 2,
+    RK_MAX_NODES = 4096,
+    RK_MAX_GRAPH_TENSORS = 16384,
     RK_MAX_ATTRS = 256,
     RK_MAX_OUTPUTS = 256,
     RK_MAX_TRANSFORMATIONS = 16,
@@ -18,6 +22,8 @@ typedef struct rk_input {
     bool is_list;
     size_t count;
     rk_array *items;
+    rk_value_kind kind; /* unless it is dense, the list holds the parts of one value */
+    const char *name;   /* in a graph; otherwise NULL */
 } rk_input;
 
 /* A change that must keep the result. What `input` and `choice` mean depends on the name. */
@@ -40,7 +46,8 @@ typedef struct rk_closeness {
     double relative, absolute;
 } rk_closeness;
 
-/* Everything in a case lives in an arena, or is static. */
+/* Everything in a case lives in an arena, or is static. A graph's `op` is RK_GRAPH_OP and its `inputs` are
+ * its named tensors, so that what edits the tensors of a call edits those of a graph. */
 typedef struct rk_case {
     const char *op;
     int64_t opset;
@@ -48,7 +55,9 @@ typedef struct rk_case {
     size_t input_count;
     rk_attr *attrs; /* copies share the items of an attribute: replace them, never write to them */
     size_t attr_count;
-    size_t outputs; /* 0 leaves the count to the operator */
+    size_t outputs;              /* 0 leaves the count to the operator */
+    const bool *omitted_outputs; /* NULL, or RK_MAX_OUTPUTS flags that copies share: see rk_case_omits */
+    const rk_graph *graph;       /* NULL for one call. Copies share it: replace it, never write to it */
     rk_call_options options;
     rk_transformation *transformations;
     size_t transformation_count;
@@ -70,6 +79,12 @@ int64_t rk_case_elements(const rk_case *item);
 /* Appends a tensor, or with NULL an omitted input. Returns the case's own copy, which never moves. */
 rk_array *rk_case_add_input(rk_arena *arena, rk_case *item, const rk_array *array);
 void rk_case_add_list(rk_arena *arena, rk_case *item, const rk_array *arrays, size_t count);
+
+/* Whether the call leaves that output out, or any. Only the first `outputs` can be. */
+bool rk_case_omits(const rk_case *item, size_t output);
+bool rk_case_omits_any(const rk_case *item);
+/* `output` is below RK_MAX_OUTPUTS. */
+void rk_case_omit(rk_arena *arena, rk_case *item, size_t output);
 
 const rk_attr *rk_case_attr(const rk_case *item, const char *name);
 /* The attribute's value, or `preset` where it is absent or of another kind. */

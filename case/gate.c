@@ -4,6 +4,7 @@
 #include "kernels/core/walk.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum { MOST_ATTR_ITEMS = 1 << 20, LONGEST_NAME = 200 };
 
@@ -142,6 +143,10 @@ rk_status rk_case_check(const rk_case *item, rk_message *message) {
         return RK_FAIL(message, RK_INVALID,
                        "the operator's name is missing or no name, or its opset is negative");
     RK_TRY(check_counts(item, message));
+    const rk_closeness *tolerance = &item->tolerance;
+    if (!isfinite(tolerance->relative) || !isfinite(tolerance->absolute) || tolerance->relative < 0 ||
+        tolerance->absolute < 0)
+        return RK_FAIL(message, RK_INVALID, "tolerance: rtol and atol must be finite, and not negative");
     size_t bytes_left = RK_MAX_BYTES;
     rk_message why;
     for (size_t i = 0; i < item->input_count; i++) {

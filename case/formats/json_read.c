@@ -279,6 +279,16 @@ static rk_status read_transformations(reader *from, json_object *list, rk_case *
     return RK_OK;
 }
 
+static rk_status read_tolerance(reader *from, json_object *object, rk_closeness *tolerance) {
+    json_object *members[2] = {0};
+    RK_TRY(read_members(from, object, (const char *[]){"rtol", "atol", NULL}, members));
+    REQUIRE(members[0] || members[1], "it needs \"rtol\", \"atol\" or both");
+    tolerance->is_set = true;
+    if (members[0])
+        RK_TRY(read_real(from, members[0], RK_FLOAT64, &tolerance->relative, 0));
+    return members[1] ? read_real(from, members[1], RK_FLOAT64, &tolerance->absolute, 0) : RK_OK;
+}
+
 static rk_status read_case(reader *from, json_object *object, rk_case *item) {
     enum {
         OP,
@@ -291,11 +301,12 @@ static rk_status read_case(reader *from, json_object *object, rk_case *item) {
         UNOPTIMIZED,
         TRANSFORMATIONS,
         EXPECTED,
+        TOLERANCE,
         END
     };
     static const char *const names[END + 1] = {
-        "op",      "opset",         "inputs",      "attrs",           "outputs",
-        "threads", "static_shapes", "unoptimized", "transformations", "expected"};
+        "op",          "opset",           "inputs",   "attrs",    "outputs", "threads", "static_shapes",
+        "unoptimized", "transformations", "expected", "tolerance"};
     json_object *members[END] = {0};
     RK_TRY(read_members(from, object, names, members));
     RK_TRY(read_string(from, members[OP], "\"op\"", &item->op));
@@ -320,6 +331,8 @@ static rk_status read_case(reader *from, json_object *object, rk_case *item) {
         RK_TRY(read_transformations(from, members[TRANSFORMATIONS], item));
     WITHIN(read_arrays(from, members[EXPECTED], &item->expected.items, &item->expected.count), "%s",
            "expected");
+    if (members[TOLERANCE])
+        WITHIN(read_tolerance(from, members[TOLERANCE], &item->tolerance), "%s", "tolerance");
     return rk_case_check(item, from->message);
 }
 

@@ -176,6 +176,12 @@ char *rk_case_write_json(const rk_case *item) {
         write_member(out, "transformations", transformations_to_json(item));
     if (item->expected.count)
         write_member(out, "expected", arrays_to_json(item->expected.items, item->expected.count, true));
+    if (item->tolerance.is_set) {
+        json_object *tolerance = json_object_new_object();
+        json_object_object_add(tolerance, "rtol", real_to_json(RK_FLOAT64, &item->tolerance.relative, 0));
+        json_object_object_add(tolerance, "atol", real_to_json(RK_FLOAT64, &item->tolerance.absolute, 0));
+        write_member(out, "tolerance", tolerance);
+    }
     fputs("\n}\n", out);
     fclose(out);
     return text;

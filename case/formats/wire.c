@@ -78,7 +78,8 @@ static Rk__Pb__Attr *pack_attr(rk_arena *arena, const rk_attr *attr) {
 
 rk_bytes rk_case_pack(rk_arena *arena, const rk_case *item) {
     Rk__Pb__Case packed = RK__PB__CASE__INIT;
-    packed.version = RK_CASE_VERSION;
+    /* Corpus files are named by their hash, so a Case that uses nothing new keeps its bytes. */
+    packed.version = item->tolerance.is_set ? 2 : 1;
     packed.op = (char *)item->op;
     packed.opset = item->opset;
     packed.n_inputs = item->input_count;
@@ -109,6 +110,11 @@ rk_bytes rk_case_pack(rk_arena *arena, const rk_case *item) {
     }
     packed.n_expected = item->expected.count;
     packed.expected = pack_arrays(arena, item->expected.items, item->expected.count);
+    if (item->tolerance.is_set) {
+        packed.tolerance = NEW_MESSAGE(arena, Rk__Pb__Tolerance, RK__PB__TOLERANCE__INIT);
+        packed.tolerance->rtol = item->tolerance.relative;
+        packed.tolerance->atol = item->tolerance.absolute;
+    }
     packed.complete = true;
     return rk_wire_pack(arena, &packed.base);
 }
@@ -204,6 +210,8 @@ rk_status rk_case_unpack(rk_arena *arena, rk_bytes bytes, rk_case *item, rk_mess
                       .options.unoptimized = packed->unoptimized,
                       .transformation_count = packed->n_transformations,
                       .expected.count = packed->n_expected};
+    if (packed->tolerance)
+        item->tolerance = (rk_closeness){true, packed->tolerance->rtol, packed->tolerance->atol};
     item->inputs = RK_NEW(arena, rk_input, item->input_count);
     for (size_t i = 0; i < item->input_count; i++) {
         const Rk__Pb__Input *input = packed->inputs[i];

@@ -105,8 +105,9 @@ static rk_status load(const char *path, const char *folder, const rk_plugin **pl
     if (!*plugin || !(*plugin)->run || !(*plugin)->schemas || !(*plugin)->name)
         return RK_FAIL(message, RK_INVALID,
                        "%s is no plug-in: it needs rk_plugin_entry, with name, schemas and run", path);
-    if ((*plugin)->abi < 1 || (*plugin)->abi > RK_PLUGIN_ABI)
-        return RK_FAIL(message, RK_UNSUPPORTED, "%s has plug-in ABI %d; this Rankle takes 1 to %d", path,
+    if ((*plugin)->abi != RK_PLUGIN_ABI)
+        return RK_FAIL(message, RK_UNSUPPORTED,
+                       "%s was built for plug-in ABI %d, and this Rankle has %d: rebuild it", path,
                        (*plugin)->abi, RK_PLUGIN_ABI);
     return (*plugin)->load ? (*plugin)->load(folder, message) : RK_OK;
 }

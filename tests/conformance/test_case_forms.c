@@ -81,6 +81,17 @@ static void there_is_one_empty_list(void **state) {
     assert_round_trips(&item);
 }
 
+static void a_tolerance_round_trips(void **state) {
+    (void)state;
+    RK_SCOPED_ARENA(arena);
+    rk_case item = case_of_json(&arena, "{\"op\": \"any\", \"tolerance\": {\"rtol\": 1e-3, \"atol\": 2}}");
+    assert_true(item.tolerance.is_set && item.tolerance.relative == 1e-3 && item.tolerance.absolute == 2);
+    assert_round_trips(&item);
+    item = case_of_json(&arena, "{\"op\": \"any\", \"tolerance\": {\"atol\": 0}}");
+    assert_int_equal(rk_case_unpack(&arena, rk_case_pack(&arena, &item), &item, NULL), RK_OK);
+    assert_true(item.tolerance.is_set && item.tolerance.relative == 0 && item.tolerance.absolute == 0);
+}
+
 #define WITH_INPUT(members) "{\"op\": \"any\", \"inputs\": [{" members "}]}"
 #define WITH_VALUES(dtype, shape, values)                                                                    \
     WITH_INPUT("\"dtype\": \"" dtype "\", \"shape\": " shape ", \"values\": " values)
@@ -116,6 +127,10 @@ static void bad_json_names_its_cause(void **state) {
         {"{\"op\": \"any\", \"attrs\": {\"a\": [[1]]}}", "attribute a: a list holds only"},
         {"{\"op\": \"any\", \"attrs\": {\"a\": [1, \"x\"]}}", "\"x\" is not an integer"},
         {"{\"op\": \"any\", \"attrs\": {\"a\": " FILLED("268435457") "}}", "256 MiB"},
+        {"{\"op\": \"any\", \"tolerance\": 0.1}", "tolerance: 0.1 is not an object"},
+        {"{\"op\": \"any\", \"tolerance\": {}}", "tolerance: it needs"},
+        {"{\"op\": \"any\", \"tolerance\": {\"rtol\": -1}}", "not negative"},
+        {"{\"op\": \"any\", \"tolerance\": {\"atol\": \"inf\"}}", "must be finite"},
         {WITH_INPUT("\"dtype\": \"int8\", \"shape\": [1]"), "either \"values\" or \"fill\""},
         {WITH_VALUES("float8", "[]", "[1]"), "input 0: dtype \"float8\" is unknown"},
         {WITH_VALUES("int8", "[2, 2]", "[1, 2, 3]"), "3 values do not match shape [2, 2]"},
@@ -228,6 +243,7 @@ int main(void) {
         cmocka_unit_test(any_bits_round_trip),
         cmocka_unit_test(the_limits_of_every_dtype_round_trip),
         cmocka_unit_test(there_is_one_empty_list),
+        cmocka_unit_test(a_tolerance_round_trips),
         cmocka_unit_test(other_spellings_mean_the_same),
         cmocka_unit_test(bad_json_names_its_cause),
         cmocka_unit_test(a_large_attribute_reads_in_both_forms),

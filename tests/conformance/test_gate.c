@@ -65,7 +65,8 @@ static void counts_have_limits(void **state) {
     }
     for (size_t over = 0; over < 2; over++) {
         const char *words = over ? "above the limit" : PASSES;
-        rk_input lists[] = {{true, 200, nones}, {true, 56 + over, nones}};
+        rk_input lists[] = {{.is_list = true, .count = 200, .items = nones},
+                            {.is_list = true, .count = 56 + over, .items = nones}};
         expect((rk_case){.inputs = omitted, .input_count = 256 + over}, words);
         expect((rk_case){.inputs = lists, .input_count = 2}, words);
         expect((rk_case){.attrs = attrs, .attr_count = 256 + over}, words);
@@ -81,9 +82,13 @@ static void counts_have_limits(void **state) {
 static void an_input_is_one_tensor_or_a_list(void **state) {
     (void)state;
     rk_array arrays[] = {{.dtype = RK_INT8, .shape = RK_SHAPE(0)}, {.dtype = RK_NO_DTYPE}};
-    expect((rk_case){.inputs = &(rk_input){true, 2, arrays}, .input_count = 1}, PASSES);
-    expect((rk_case){.inputs = &(rk_input){false, 2, arrays}, .input_count = 1}, "neither one tensor");
-    expect((rk_case){.inputs = &(rk_input){false, 1, arrays + 1}, .input_count = 1}, "neither one tensor");
+    expect((rk_case){.inputs = &(rk_input){.is_list = true, .count = 2, .items = arrays}, .input_count = 1},
+           PASSES);
+    expect((rk_case){.inputs = &(rk_input){.is_list = false, .count = 2, .items = arrays}, .input_count = 1},
+           "neither one tensor");
+    expect(
+        (rk_case){.inputs = &(rk_input){.is_list = false, .count = 1, .items = arrays + 1}, .input_count = 1},
+        "neither one tensor");
 }
 
 static void shapes_and_dtypes_are_sound(void **state) {
@@ -111,7 +116,9 @@ static void all_tensor_data_shares_256_mib(void **state) {
 
     rk_array half = {.dtype = RK_INT8, .shape = RK_SHAPE(128 << 20), .values = "", .is_fill = true};
     rk_tensor byte = rk_tensor_dense(RK_INT8, RK_SCALAR_SHAPE, "");
-    rk_case item = {.inputs = &(rk_input){false, 1, &half}, .input_count = 1, .expected = {&half, 1}};
+    rk_case item = {.inputs = &(rk_input){.is_list = false, .count = 1, .items = &half},
+                    .input_count = 1,
+                    .expected = {&half, 1}};
     expect(item, PASSES);
     item.attrs = &(rk_attr){.name = "a", .kind = RK_ATTR_TENSOR, .count = 1, .tensor = &byte};
     item.attr_count = 1;

@@ -45,7 +45,9 @@ static rk_request request_of(const char *text) {
         rk_tensor view = rk_array_view(&array);
         rk_operand operand = {rk_dlpack_from(rk_arena_copy(&arena, &view, sizeof view)),
                               (size_t)rk_array_count(&array) * rk_dtype_size(array.dtype), array.constant};
-        inputs[i] = (rk_argument){item.inputs[i].is_list, 1, rk_arena_copy(&arena, &operand, sizeof operand)};
+        inputs[i] = (rk_argument){.is_list = item.inputs[i].is_list,
+                                  .count = 1,
+                                  .items = rk_arena_copy(&arena, &operand, sizeof operand)};
     }
     return (rk_request){.op = item.op,
                         .opset = item.opset,

@@ -1,9 +1,11 @@
 /* The interface between Rankle and a library under test. A plug-in is a shared object that exports
- * rk_plugin_entry. Structures only ever grow at their ends, and those in arrays never change. */
+ * rk_plugin_entry. Structures only ever grow at their ends. A binary built for another RK_PLUGIN_ABI is
+ * refused. */
 #ifndef RANKLE_PLUGIN_H
 #define RANKLE_PLUGIN_H
 
 #include <rankle/expectation.h>
+#include <rankle/graph.h>
 #include <rankle/tensor.h>
 
 #include <dlpack/dlpack.h>
@@ -12,7 +14,7 @@
 extern "C" {
 #endif
 
-enum { RK_PLUGIN_ABI = 1, RK_DLPACK_BOOL = 6 /* older DLPack headers lack kDLBool */ };
+enum { RK_PLUGIN_ABI = 2, RK_DLPACK_BOOL = 6 /* older DLPack headers lack kDLBool */ };
 
 /* Before a call that one missing check breaks in many places, a plug-in may write a line to standard error:
  * this, then words such as "calls with a negative group". They stand for the function in the signature of a
@@ -38,6 +40,8 @@ typedef struct rk_argument {
     bool is_list;
     size_t count;
     const rk_operand *items;
+    rk_value_kind kind; /* RK_TAKES_PARTS: unless it is dense, the list holds the parts of one value */
+    const char *name;   /* in a graph; otherwise NULL */
 } rk_argument;
 
 /* One operator call. All of it belongs to the host, and lasts until the plug-in returns. */
@@ -53,6 +57,11 @@ typedef struct rk_request {
     int threads;        /* 1 or more */
     bool static_shapes; /* declare the inputs' shapes in the model */
     bool unoptimized;   /* turn graph optimisation off */
+    /* RK_OMITS_OUTPUTS: NULL, or for each of `outputs` whether the call leaves it out. Its result is NULL. */
+    const bool *omitted_outputs;
+    /* RK_TAKES_GRAPHS: NULL, or the nodes to run as one model on `inputs`. Then `op` is RK_GRAPH_OP, each
+     * node has its own opset and attributes, and the results are the graph's. */
+    const rk_graph *graph;
 } rk_request;
 
 /* How a plug-in answers a request. */
@@ -136,7 +145,10 @@ struct rk_files {
 enum {
     RK_TAKES_STRIDES = 1 << 0, /* without it, every operand is contiguous and has no offset */
     RK_TAKES_THREADS = 1 << 1,
-    RK_HAS_MODELS = 1 << 2, /* `constant`, `static_shapes` and `unoptimized` mean something */
+    RK_HAS_MODELS = 1 << 2,    /* `constant`, `static_shapes` and `unoptimized` mean something */
+    RK_TAKES_GRAPHS = 1 << 3,  /* without it, the host runs a graph node by node */
+    RK_OMITS_OUTPUTS = 1 << 4, /* without it, the host asks for every output, and drops those omitted */
+    RK_TAKES_PARTS = 1 << 5,   /* without it, a call with a value made of parts is unsupported */
 };
 
 typedef struct rk_plugin {
@@ -168,6 +180,8 @@ typedef struct rk_plugin {
     /* Optional. For a described operator that the library approximates on purpose: the error that it allows
      * itself in a float result, relative above 1 and absolute below. It adds to the operator's tolerance. */
     double (*accuracy)(const char *op);
+    /* Optional. What the library does its own way. */
+    const struct rk_conventions *conventions;
 } rk_plugin;
 
 __attribute__((visibility("default"))) const rk_plugin *rk_plugin_entry(void);

@@ -1,0 +1,47 @@
+/* Values and the nodes that use them: the vocabulary of graphs, which Cases and plug-ins share. */
+#ifndef RANKLE_GRAPH_H
+#define RANKLE_GRAPH_H
+
+#include <rankle/tensor.h>
+
+/* The name that stands for the operator of a graph. */
+#define RK_GRAPH_OP "graph"
+
+/* A value is dense, or is made of dense parts, in the order given here. */
+typedef enum rk_value_kind {
+    RK_VALUE_DENSE,
+    RK_VALUE_SPARSE,    /* indices, values, and the dense shape */
+    RK_VALUE_STRINGS,   /* the offset at which each string ends, in the strings' shape; and the bytes */
+    RK_VALUE_QUANTISED, /* integers, scale, zero point */
+    RK_VALUE_SEQUENCE,  /* any number of tensors */
+    RK_VALUE_KIND_END
+} rk_value_kind;
+
+/* The name of a value, a list of names, or, with neither list nor names, an omitted input. */
+typedef struct rk_node_input {
+    bool is_list;
+    size_t count;
+    const char *const *names; /* NULL for a None in a list */
+} rk_node_input;
+
+typedef struct rk_node {
+    const char *name; /* or NULL */
+    const char *op;
+    int64_t opset;
+    const rk_node_input *inputs;
+    size_t input_count;
+    const char *const *outputs; /* NULL for one that is omitted */
+    size_t output_count;
+    const rk_attr *attrs;
+    size_t attr_count;
+} rk_node;
+
+/* Each name is defined once, by an input of the call or by a node, and before the nodes that use it. */
+typedef struct rk_graph {
+    const rk_node *nodes;
+    size_t node_count;
+    const char *const *results;
+    size_t result_count;
+} rk_graph;
+
+#endif
