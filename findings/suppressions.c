@@ -1,47 +1,24 @@
 #include "findings/suppressions.h"
 
+#include "findings/suppression_names.h"
 #include "harnesses/condition.h"
-#include "harnesses/operator.h"
+#include "host/text/messages.h"
 
 #include <string.h>
 
 typedef struct entry {
-    const char *op, *signature, *text; /* each may be NULL */
+    const char *place; /* its file and name */
+    rk_suppression_keys keys;
     const rk_condition *condition;
-    const struct entry *next;
+    _Atomic bool has_matched, has_missed; /* a finding of its operator, by the signature */
+    struct entry *next;
 } entry;
 
 struct rk_suppressions {
     rk_arena arena;
-    const entry *first;
+    entry *first;
+    _Atomic bool some_finding_counts;
 };
-
-static bool matches(const char *pattern, const char *text) {
-    return !pattern || g_pattern_match_simple(pattern, text);
-}
-
-/* As on the command line: in any letter case, and an operator with or without its dialect. */
-static bool matches_name(const char *pattern, const char *name) {
-    if (!pattern)
-        return true;
-    g_autofree char *wanted = g_ascii_strdown(pattern, -1), *given = g_ascii_strdown(name, -1);
-    const char *dialect_end = strstr(given, "::");
-    return matches(wanted, given) || (dialect_end && matches(wanted, dialect_end + 2));
-}
-
-static bool matches_operator(const char *pattern, const char *name) {
-    const rk_operator *described = rk_operator_find(name);
-    return described ? matches_name(pattern, described->name) || matches_name(pattern, described->op)
-                     : matches_name(pattern, name);
-}
-
-static bool matches_version(const char *patterns, const char *version) {
-    g_auto(GStrv) each = g_strsplit_set(patterns ? patterns : "*", ",; ", -1);
-    for (char **pattern = each; *pattern; pattern++)
-        if (**pattern && matches(*pattern, version))
-            return true;
-    return false;
-}
 
 /* As it is written: a signature's backslashes are no escapes. */
 static const char *value_of(rk_arena *arena, GKeyFile *file, const char *group, const char *key) {
@@ -89,15 +66,18 @@ static rk_status read_entry(rk_arena *arena, GKeyFile *file, const char *group, 
                            "%s is none of target, versions, operator, condition, signature and link", *key);
         RK_TRY(check_value(*key, value_of(arena, file, group, *key), why));
     }
-    entry->op = value_of(arena, file, group, "operator");
-    entry->signature = value_of(arena, file, group, "signature");
-    entry->text = value_of(arena, file, group, "condition");
-    if (!entry->text && !entry->signature)
+    entry->keys = (rk_suppression_keys){.target = value_of(arena, file, group, "target"),
+                                        .versions = value_of(arena, file, group, "versions"),
+                                        .op = value_of(arena, file, group, "operator"),
+                                        .condition = value_of(arena, file, group, "condition"),
+                                        .signature = value_of(arena, file, group, "signature")};
+    const char *text = entry->keys.condition;
+    if (!text && !entry->keys.signature)
         return RK_FAIL(why, RK_INVALID, "it needs a condition or a signature");
-    if (entry->text && !entry->op)
+    if (text && !entry->keys.op)
         return RK_FAIL(why, RK_INVALID, "a condition needs an operator");
     rk_message fault;
-    if (entry->text && rk_condition_parse(arena, entry->text, &entry->condition, &fault) != RK_OK)
+    if (text && rk_condition_parse(arena, text, &entry->condition, &fault) != RK_OK)
         return RK_FAIL(why, RK_INVALID, "condition, %s", fault.text);
     return RK_OK;
 }
@@ -112,7 +92,24 @@ static char *repeated_group(const char *text) {
     return NULL;
 }
 
-static bool read_file(rk_suppressions *to, const char *path, const char *library, const char *version,
+static bool add_entry(rk_suppressions *to, GKeyFile *file, const char *group, const char *place,
+                      const rk_suppression_target *target, GError **error) {
+    entry *read = RK_NEW(&to->arena, entry, 1);
+    rk_message why;
+    bool applies;
+    if (read_entry(&to->arena, file, group, read, &why) != RK_OK)
+        return rk_refuse(error, "%s", why.text);
+    if (!rk_suppression_applies(&read->keys, target, place, &applies, error))
+        return false;
+    if (applies) {
+        read->place = rk_arena_string(&to->arena, place);
+        read->next = to->first;
+        to->first = read;
+    }
+    return true;
+}
+
+static bool read_file(rk_suppressions *to, const char *path, const rk_suppression_target *target,
                       GError **error) {
     g_autoptr(GKeyFile) file = g_key_file_new();
     g_autofree char *text = NULL;
@@ -135,27 +132,26 @@ static bool read_file(rk_suppressions *to, const char *path, const char *library
     }
     g_auto(GStrv) groups = g_key_file_get_groups(file, NULL);
     for (char **group = groups; *group; group++) {
-        entry *read = RK_NEW(&to->arena, entry, 1);
-        rk_message why;
-        if (read_entry(&to->arena, file, *group, read, &why) != RK_OK) {
-            g_set_error(error, G_KEY_FILE_ERROR, G_KEY_FILE_ERROR_INVALID_VALUE, "%s: [%s]: %s", path, *group,
-                        why.text);
+        g_autofree char *place = g_strdup_printf("%s: [%s]", path, *group);
+        if (!add_entry(to, file, *group, place, target, error)) {
+            g_prefix_error(error, "%s: ", place);
             return false;
-        }
-        if (matches_name(value_of(&to->arena, file, *group, "target"), library) &&
-            matches_version(value_of(&to->arena, file, *group, "versions"), version)) {
-            read->next = to->first;
-            to->first = read;
         }
     }
     return true;
 }
 
-rk_suppressions *rk_suppressions_load(const char *const *files, const char *library, const char *version,
-                                      GError **error) {
+rk_suppressions *rk_suppressions_load(const char *const *files, const rk_target *target, GError **error) {
     g_autoptr(rk_suppressions) suppressions = g_new0(rk_suppressions, 1);
-    for (const char *const *path = files; path && *path; path++)
-        if (!read_file(suppressions, *path, library, version, error))
+    if (!files || !*files)
+        return g_steal_pointer(&suppressions);
+    RK_SCOPED_ARENA(arena);
+    g_autoptr(rk_worker) worker = rk_worker_start(target, &(rk_worker_options){0}, error);
+    rk_suppression_target loaded = {.target = target, .worker = worker};
+    if (!worker || !rk_operators_list(worker, target, &arena, &loaded.operators, error))
+        return NULL;
+    for (const char *const *path = files; *path; path++)
+        if (!read_file(suppressions, *path, &loaded, error))
             return NULL;
     return g_steal_pointer(&suppressions);
 }
@@ -168,14 +164,26 @@ void rk_suppressions_free(rk_suppressions *suppressions) {
 
 void rk_suppressions_skips(const rk_suppressions *suppressions, const char *name, GStrvBuilder *skips) {
     for (const entry *at = suppressions->first; at; at = at->next)
-        if (at->text && matches_operator(at->op, name))
-            g_strv_builder_add(skips, at->text);
+        if (at->condition && rk_suppression_names_operator(at->keys.op, name))
+            g_strv_builder_add(skips, at->keys.condition);
 }
 
-bool rk_suppressions_match(const rk_suppressions *suppressions, const char *signature, const rk_case *item) {
-    for (const entry *at = suppressions->first; at; at = at->next)
-        if (matches_operator(at->op, item->op) && matches(at->signature, signature) &&
-            (!at->condition || rk_condition_holds(at->condition, item)))
-            return true;
-    return false;
+bool rk_suppressions_match(rk_suppressions *suppressions, const char *signature, const rk_case *item) {
+    bool matches = false;
+    for (entry *at = suppressions->first; at; at = at->next) {
+        if (!rk_suppression_names_operator(at->keys.op, item->op))
+            continue;
+        bool is_named = !at->keys.signature || g_pattern_match_simple(at->keys.signature, signature);
+        *(is_named ? &at->has_matched : &at->has_missed) = true;
+        matches |= is_named && (!at->condition || rk_condition_holds(at->condition, item));
+    }
+    if (!matches)
+        suppressions->some_finding_counts = true;
+    return matches;
+}
+
+void rk_suppressions_name_unmatched(const rk_suppressions *suppressions) {
+    for (const entry *at = suppressions->first; at && suppressions->some_finding_counts; at = at->next)
+        if (at->has_missed && !at->has_matched)
+            rk_complain("%s: no finding has the signature \"%s\"", at->place, at->keys.signature);
 }

@@ -65,3 +65,13 @@ bool rk_operators_spell(const rk_operators *operators, rk_case *item, GError **e
     item->op = described ? described->op : entry ? entry->op : item->op;
     return described || entry;
 }
+
+bool rk_draw_numbered(rk_worker *worker, rk_arena *arena, const char *name, unsigned number, rk_case *item) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(number);
+    /* Few choices make a small case. */
+    uint8_t choices[128];
+    size_t count = MIN(4 * number, sizeof choices);
+    for (size_t i = 0; i < count; i++)
+        choices[i] = (uint8_t)g_rand_int(random);
+    return rk_worker_decode(worker, arena, name, (rk_bytes){choices, count}, item, NULL);
+}

@@ -21,4 +21,8 @@ const Rk__Pb__Operator *rk_operators_find(const rk_operators *operators, const c
 /* Gives a case its operator's exact name. One of another library's that Rankle describes is known too. */
 bool rk_operators_spell(const rk_operators *operators, rk_case *item, GError **error);
 
+/* A case of the operator, always the same for a number, and small for a low one. False if the target has no
+ * schema to draw from. */
+bool rk_draw_numbered(rk_worker *worker, rk_arena *arena, const char *name, unsigned number, rk_case *item);
+
 #endif

@@ -1,5 +1,6 @@
 #include "triage/investigation.h"
 
+#include "host/operators.h"
 #include "triage/minimise/edits.h"
 #include "triage/minimise/minimiser.h"
 
@@ -125,16 +126,6 @@ static rk_attempt attempt(void *context, const rk_case *item) {
         state->attempts.left /= 2;
     rk_note_replay(investigation->skip_list, item, &replayed, false);
     return classify(investigation, item, &replayed);
-}
-
-bool rk_draw_numbered(rk_worker *worker, rk_arena *arena, const char *name, unsigned number, rk_case *item) {
-    g_autoptr(GRand) random = g_rand_new_with_seed(number);
-    /* Few choices make a small case. */
-    uint8_t choices[128];
-    size_t count = MIN(4 * number, sizeof choices);
-    for (size_t i = 0; i < count; i++)
-        choices[i] = (uint8_t)g_rand_int(random);
-    return rk_worker_decode(worker, arena, name, (rk_bytes){choices, count}, item, NULL);
 }
 
 static bool draw_case(void *context, unsigned number, rk_case *item) {

@@ -36,9 +36,6 @@ bool rk_prefer_plain_form(rk_investigation *investigation, rk_replayed *first, G
 
 bool rk_investigate(const rk_investigation *investigation, rk_conclusion *conclusion, GError **error);
 
-/* A case of the operator, always the same for a number, and small for a low one. False if the target has no
- * schema to draw from. */
-bool rk_draw_numbered(rk_worker *worker, rk_arena *arena, const char *name, unsigned number, rk_case *item);
 /* The time limit for a replay whose time-out would settle nothing. */
 unsigned rk_short_limit(const rk_triage_options *options);
 /* Notes a replay as a sample. A wrong result counts as a pass, since it does not stop fuzzing. */

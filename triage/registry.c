@@ -2,25 +2,13 @@
 
 #include "findings/issue_parts.h"
 #include "harnesses/search/pool.h"
+#include "host/text/messages.h"
 
 #include <string.h>
 
 static void notes_free(void *notes) {
     rk_skip_list_free(((rk_operator_notes *)notes)->skip_list);
     g_free(notes);
-}
-
-/* A label such as pytorch@system does not say which version it is, but the library does. */
-static rk_suppressions *load_suppressions(const rk_triage_options *options, GError **error) {
-    const char *at = strchr(options->target->label, '@'), *version = at ? at + 1 : "";
-    g_autoptr(rk_worker) worker = NULL;
-    if (options->suppression_files && *options->suppression_files && !g_ascii_isdigit(*version)) {
-        worker = rk_worker_start(options->target, &(rk_worker_options){0}, error);
-        if (!worker)
-            return NULL;
-        version = rk_worker_version(worker);
-    }
-    return rk_suppressions_load(options->suppression_files, options->target->name, version, error);
 }
 
 static void add_donor(rk_triage *triage, const rk_finding *finding, const rk_case *minimal) {
@@ -64,7 +52,8 @@ static void load_findings(rk_triage *triage) {
 }
 
 rk_triage *rk_triage_open(const rk_triage_options *options, GError **error) {
-    g_autoptr(rk_suppressions) suppressions = load_suppressions(options, error);
+    g_autoptr(rk_suppressions) suppressions =
+        rk_suppressions_load(options->suppression_files, options->target, error);
     char *campaign_id = suppressions ? rk_campaign_id(options->folder, error) : NULL;
     if (!campaign_id)
         return NULL;
@@ -91,7 +80,7 @@ static void save(void *finding, G_GNUC_UNUSED void *same, void *triage) {
     g_autoptr(GError) error = NULL;
     const char *folder = ((rk_triage *)triage)->folder;
     if (!rk_finding_update(finding, folder, &error) || !rk_issue_update(finding, folder, &error))
-        g_printerr("rankle: %s\n", error->message);
+        rk_complain_of(error);
 }
 
 void rk_triage_close(rk_triage *triage) {
@@ -104,6 +93,7 @@ void rk_triage_close(rk_triage *triage) {
     g_hash_table_unref(triage->findings);
     g_hash_table_unref(triage->operators);
     g_ptr_array_unref(triage->donors);
+    rk_suppressions_name_unmatched(triage->suppressions);
     rk_suppressions_free(triage->suppressions);
     g_mutex_clear(&triage->lock);
     g_cond_clear(&triage->released);

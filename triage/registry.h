@@ -18,7 +18,8 @@ typedef struct rk_triaged {
     enum { RK_DOES_NOT_FAIL, RK_KNOWN_FINDING, RK_NEW_FINDING } result;
     char id[128]; /* the finding's folder */
     bool suppressed;
-    rk_message line; /* for a person: the kind and summary, or why it is no finding */
+    const char *status; /* as in rk_replayed, if no replay failed; otherwise NULL */
+    rk_message line;    /* for a person: the kind and summary, or why it is no finding */
 } rk_triaged;
 
 /* The conditions, learned or the user's, under which cases of `name` are skipped; a new vector. */

@@ -1,6 +1,7 @@
 /* What becomes of one case that is handed in. */
 #include "triage/triage.h"
 
+#include "host/operators.h"
 #include "triage/investigation.h"
 #include "triage/registry.h"
 #include "triage/reproduce/publish.h"
@@ -189,6 +190,7 @@ static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *t
     if (!replay_first(job, item, event, &first, &investigation, error))
         return false;
     if (!first.kind) {
+        triaged->status = first.status;
         g_autofree char *why =
             g_strdup_printf("%s%s%s", first.status, *first.summary ? ": " : "", first.summary);
         return dismiss(job, item, stops_fuzzing, why, triaged, error);

@@ -94,20 +94,32 @@ static rk_recipe *read_recipe(const char *path, GError **error) {
     return g_steal_pointer(&recipe);
 }
 
-rk_recipe *rk_recipe_find(const char *name, GError **error) {
-    g_autofree char *wanted = g_ascii_strdown(name, -1);
+GPtrArray *rk_recipes_read(GError **error) {
     g_autofree char *folder = rk_home_path("share/rankle/targets");
     g_auto(GStrv) paths = rk_paths_matching(folder, "*/target.ini");
+    g_autoptr(GPtrArray) recipes = g_ptr_array_new_with_free_func((GDestroyNotify)rk_recipe_free);
+    for (char **path = paths; *path; path++) {
+        rk_recipe *recipe = read_recipe(*path, error);
+        if (!recipe)
+            return NULL;
+        g_ptr_array_add(recipes, recipe);
+    }
+    return g_steal_pointer(&recipes);
+}
+
+rk_recipe *rk_recipe_find(const char *name, GError **error) {
+    g_autofree char *wanted = g_ascii_strdown(name, -1);
+    g_autoptr(GPtrArray) recipes = rk_recipes_read(error);
+    if (!recipes)
+        return NULL;
     g_autoptr(GString) known = g_string_new("kernels");
     g_autoptr(GStrvBuilder) spellings = g_strv_builder_new();
     g_strv_builder_add(spellings, "kernels");
-    for (char **path = paths; *path; path++) {
-        g_autoptr(rk_recipe) recipe = read_recipe(*path, error);
-        if (!recipe)
-            return NULL;
+    for (guint i = 0; i < recipes->len; i++) {
+        const rk_recipe *recipe = recipes->pdata[i];
         if (g_str_equal(wanted, recipe->name) ||
             g_strv_contains((const char *const *)recipe->aliases, wanted))
-            return g_steal_pointer(&recipe);
+            return g_ptr_array_steal_index(recipes, i);
         g_string_append_printf(known, ", %s", recipe->name);
         g_strv_builder_add(spellings, recipe->name);
         g_strv_builder_addv(spellings, (const char **)recipe->aliases);

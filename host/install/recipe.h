@@ -15,6 +15,8 @@ typedef struct rk_recipe {
     char **environment; /* NAME=VALUE */
 } rk_recipe;
 
+/* A new array of them all, which owns them. */
+GPtrArray *rk_recipes_read(GError **error);
 /* The recipe with that name or alias, in any letter case. */
 rk_recipe *rk_recipe_find(const char *name, GError **error);
 /* Fails for a version that is older than the recipe's oldest. */

@@ -32,3 +32,7 @@ const char *rk_nearest(const char *word, const char *const *names) {
     }
     return nearest;
 }
+
+bool rk_is_slip(const char *word, const char *name) {
+    return distance(word, name) <= MIN(strlen(name) / 2, 2);
+}

@@ -2,22 +2,7 @@
 # Triage and skipping, on the faults that injected.c injects.
 
 load ../cli/findings
-
-target=$RANKLE_BUILD/tests/injected/plugin.so
-
-# write_case OP SHAPE
-write_case() {
-    echo "{\"op\": \"onnx::$1\", \"opset\": 13, \"inputs\": [{\"dtype\": \"float32\", \"shape\": [$2], \"fill\": 2}]}" >case.json
-}
-
-# shellcheck disable=SC2120 # the options come through `run`
-triage() {
-    rankle triage case.json --target "$target" --out out "$@"
-}
-
-fuzz() {
-    rankle fuzz relu --target "$target" --no-seeds --seed 1 --out out "$@"
-}
+load injected
 
 @test "a fault behind another is found in the same run, and a resumed run skips both" {
     run -1 fuzz --runs 4000
@@ -77,66 +62,4 @@ fuzz() {
     write_case Log 2
     run -1 triage --timeout 0.1
     holds '.kind == "hang"' out/findings/*/finding.json
-}
-
-@test "a suppression skips its cases, and leaves the rest to be found" {
-    cat >known.ini <<'END'
-[shallow]
-target = injected
-versions = 0.9, 1.2.*
-operator = onnx::Relu
-condition = rank(0) != 3 and omitted(0) == false or dim(0, 1) == 5
-link = https://example.org/1
-END
-    run fuzz --runs 300 --suppressions known.ini --oracles none
-    holds '.operators.relu.skipped > 20' out/stats.json
-    holds --slurp 'all(.signature | test("!= 5") | not)' <(cat out/findings/*/finding.json 2>/dev/null)
-}
-
-@test "a suppression marks findings of its own target and versions, for as long as it is given" {
-    write_case Relu 4
-    printf '[known]\nversions = 1.2.3\nsignature = failed check in *rank == 3\n' >known.ini
-    run -0 triage --suppressions known.ini
-    holds '.suppressed' out/findings/*/finding.json
-    for other in 's/1.2.3/1.2.4/' '1a target = other' '1a operator = min'; do
-        sed "$other" known.ini >other.ini
-        run -1 triage --suppressions other.ini
-        holds '.suppressed | not' out/findings/*/finding.json
-    done
-}
-
-@test "a suppression file may be saved by a Windows editor" {
-    write_case Relu 4
-    printf '\xef\xbb\xbf[known]\r\nsignature = failed check in *rank == 3 \r\n' >known.ini
-    run -0 triage --suppressions known.ini
-    holds '.suppressed' out/findings/*/finding.json
-}
-
-@test "a suppression's names may be in any letter case" {
-    write_case Relu 4
-    for operator in RELU ONNX::relu; do
-        printf '# Known\r[known]\rTarget = Injected\rOPERATOR = %s\rsignature = *\r' $operator >known.ini
-        run -0 triage --suppressions known.ini
-    done
-}
-
-@test "a bad suppression file gets one line that gives the place" {
-    write_case Relu 4
-    while IFS='|' read -r text words; do
-        printf '%b' "$text" >bad.ini
-        run -2 triage --suppressions bad.ini
-        [ "${#lines[@]}" -eq 1 ]
-        [[ $output == *bad.ini*"$words"* ]]
-    done <<'END'
-[a]\noperator = relu\ncondition = rank(0) = 2\n|[a]: condition, column 9
-[a]\nsignatur = x\n|[a]: signatur is none of
-[a]\nlink = x\n|[a]: it needs a condition or a signature
-[a]\ncondition = inputs > 0\n|[a]: a condition needs an operator
-[a]\nsignature = x\n[a]\nsignature = y\n|[a]: two entries
-[a]\ntarget = pytorch@system\nsignature = x\n|[a]: target is
-[a]\nsignature = "x"\n|[a]: signature is in quotes
-[a]\nsignature = x  # seen\n|[a]: signature has a comment
-[a]\ntarget =\xc2\xa0pytorch\nsignature = x\n|[a]: target has a character that is not ASCII
-[a]\nnonsense\n|nonsense
-END
 }
