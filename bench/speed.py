@@ -20,8 +20,9 @@ def build_bare_loop(settings: Settings, target: str) -> list[Path]:
     """The program, and the arguments that follow its seconds."""
     name, folder = target.split("@")[0], settings.folder()
     python = Path(settings.rankle("install", target, "--json")["python"])
-    prefix, source = python.parent.parent, next((ROOT / "bench" / "native").glob(name + ".*"))
-    includes = [f"-I{path}" for path in [prefix / "include", prefix / "include/onnxruntime/core/session"]]
+    prefix, source = python.parent.parent, next((ROOT / "targets" / name / "bench").glob("loop.*"))
+    includes = [f"-I{path}" for path in [ROOT / "bench", prefix / "include",
+                                         prefix / "include/onnxruntime/core/session"]]
     subprocess.run(["g++" if name == "pytorch" else "cc", "-O2", source, "-o", folder / "loop", *includes,
                     f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-Wl,--allow-shlib-undefined",
                     *LINKED[name]], check=True)

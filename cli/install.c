@@ -13,7 +13,7 @@ int rk_command_install(int argc, char **argv) {
                           "Installs a library and builds its adapter, in the cache folder.", entries))
         return RK_EXIT_FAULT;
     if (argc != 2)
-        return rk_complain("install takes one target, such as onnxruntime@1.24.2");
+        return rk_complain("install takes one target, as NAME@VERSION, NAME@system or NAME@PATH");
     g_autoptr(GError) error = NULL;
     g_autoptr(rk_target) target = rk_target_resolve(argv[1], &error);
     g_autoptr(rk_worker) worker = target ? rk_worker_start(target, &(rk_worker_options){0}, &error) : NULL;

@@ -40,7 +40,7 @@ const rk_field rk_finding_fields[] = {
     {0},
 };
 
-/* "invalid access in at::native::gather: x" gives "invalid-access-in-native-gather". */
+/* "invalid access in lib::native::gather: x" gives "invalid-access-in-native-gather". */
 static char *slug_of(const char *signature) {
     g_autofree char *ascii = g_str_to_ascii(signature, "C");
     g_autofree char *bare = rk_pattern_replace("[\\w.]+::(?=[\\w.]+::)|(: | \\().*", ascii, "");

@@ -6,12 +6,12 @@
 #include <stdbool.h>
 
 typedef struct rk_target {
-    char *label;  /* as reports give it, with no path: "kernels", "onnxruntime@1.16.3", "pytorch@local" */
-    char *name;   /* "onnxruntime" */
-    char *plugin; /* absolute path of the shared object */
-    char *python; /* an interpreter that imports this very library, or NULL */
+    char *label;           /* as reports give it, with no path: "kernels", "NAME@1.16.3", "NAME@local" */
+    char *name;            /* its folder in targets/ */
+    char *plugin;          /* absolute path of the shared object */
+    char *python;          /* an interpreter that imports this very library, or NULL */
     char **environment;    /* NAME=VALUE settings for workers and that interpreter; never NULL */
-    char *module;          /* what reproducers import ("torch"), or NULL */
+    char *module;          /* the Python module that reproducers import, or NULL */
     char *security_policy; /* a URL, or NULL */
     bool sanitized;        /* the plug-in or its library needs AddressSanitizer's runtime */
 } rk_target;

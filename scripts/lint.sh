@@ -75,15 +75,15 @@ check_sources() {
 
 # PyTorch's headers would take clang-tidy minutes, so the one C++ file is only compiled.
 check_pytorch() {
-    tidy_apart '^targets/pytorch/.*\.c$' &&
-        on_files '^targets/pytorch/.*\.cc$' c++ -std=c++20 -fsyntax-only -Wall -Wextra -Wconversion -Werror \
+    tidy_apart '^targets/pytorch/[^/]*\.c$' &&
+        on_files '^targets/pytorch/[^/]*\.cc$' c++ -std=c++20 -fsyntax-only -Wall -Wextra -Wconversion -Werror \
             -I. -isystem "$build/include" -isystem /usr/include/torch/csrc/api/include
 }
 
 # released_adapter NAME VERSION HEADER_FOLDER
 released_adapter() {
     needs_conda || return
-    "$build/bin/rankle" install "$1@$2" && tidy_apart "^targets/$1/.*\.c$" -isystem "$cache/libraries/$1-$2/$3"
+    "$build/bin/rankle" install "$1@$2" && tidy_apart "^targets/$1/[^/]*\.c$" -isystem "$cache/libraries/$1-$2/$3"
 }
 
 check_onnxruntime() {

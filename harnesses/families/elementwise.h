@@ -10,8 +10,7 @@
 #define RK_SHORT_INTEGERS (RK_ONLY(RK_INT8) | RK_ONLY(RK_UINT8) | RK_ONLY(RK_INT16) | RK_ONLY(RK_UINT16))
 
 /* Translations to the operators named, which take the inputs as they are. */
-#define RK_SAME_AS(tensorflow, pytorch)                                                                      \
-    ((const rk_translation[]){{.op = (tensorflow)}, {.op = (pytorch)}, {0}})
+#define RK_SAME_AS(tf, aten) ((const rk_translation[]){{.op = (tf)}, {.op = (aten)}, {0}})
 
 /* Drawing. */
 

@@ -79,7 +79,7 @@ bool rk_relies_on_negative_indices(rk_arena *arena, const rk_case *home) {
     return false;
 }
 
-bool rk_indexing_to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+bool rk_indexing_to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_array *indices = rk_case_input(native, 1);
     if (indices && indices->dtype == RK_INT32)
         *indices = rk_array_cast(arena, indices, RK_INT64);

@@ -16,9 +16,10 @@ bool rk_draw_scatter_reduction(rk_draft *draft);
 
 /* True for a valid case that counts an index from the back, which only ONNX does. */
 bool rk_relies_on_negative_indices(rk_arena *arena, const rk_case *home);
-/* The rewrite for a PyTorch operator that takes `axis` as `dim`, and int64 indices. */
-bool rk_indexing_to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native);
-/* Turns input 1, tuples of indices along its last axis, into PyTorch's list with a tensor for each axis. */
+/* The rewrite for an aten:: operator that takes `axis` as `dim`, and int64 indices. */
+bool rk_indexing_to_aten(rk_arena *arena, const rk_case *home, rk_case *native);
+/* Turns input 1, tuples of indices along its last axis, into aten::index's list with a tensor for each axis.
+ */
 bool rk_split_index_tuples(rk_arena *arena, rk_case *native);
 
 bool rk_scatter_reduces_by(const rk_case *item, const char *reduction);

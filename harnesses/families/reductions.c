@@ -176,7 +176,7 @@ static bool take_axes(const rk_case *home, rk_case *native, rk_ints *axes) {
     return true;
 }
 
-bool rk_reduction_to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+bool rk_reduction_to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_ints axes;
     if (!take_axes(home, native, &axes))
         return false;
@@ -185,13 +185,13 @@ bool rk_reduction_to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *n
     return true;
 }
 
-bool rk_reduction_to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+bool rk_reduction_to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_ints axes;
     if (!take_axes(home, native, &axes))
         return false;
     rk_case_set_ints(arena, native, "dim", axes.items, (size_t)axes.count);
     rk_case_set_bool(arena, native, "keepdim", rk_case_int(home, "keepdims", 1));
-    /* To PyTorch no axes means all of them. */
+    /* To an aten:: reduction, no axes means all of them. */
     return axes.count > 0 || rk_case_input(home, 0)->shape.rank == 0;
 }
 
@@ -208,7 +208,7 @@ bool rk_works_on_last_axis(rk_arena *arena, const rk_case *home, rk_case *native
     return data && (axis == -1 || axis == data->shape.rank - 1);
 }
 
-bool rk_softmax_to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+bool rk_softmax_to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_case_set_int(arena, native, "dim", rk_case_int(home, "axis", -1));
     return home->input_count == 1;
 }

@@ -45,13 +45,13 @@ void rk_skip_ties(rk_arena *arena, const rk_array *data, int axis, int64_t k, bo
 
 /* Translating. */
 
-bool rk_reduction_to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native);
+bool rk_reduction_to_tf(rk_arena *arena, const rk_case *home, rk_case *native);
 /* For overloads that take a list `dim` and `keepdim`. */
-bool rk_reduction_to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native);
-/* Sets `dtype` for integers, which PyTorch would otherwise widen. */
+bool rk_reduction_to_aten(rk_arena *arena, const rk_case *home, rk_case *native);
+/* Sets `dtype` for integers, which aten::sum and its like would otherwise widen. */
 void rk_keep_integer_dtype(rk_arena *arena, rk_case *native);
 /* Whether the attribute `axis`, by default -1, is the last axis of input 0. */
 bool rk_works_on_last_axis(rk_arena *arena, const rk_case *home, rk_case *native);
-bool rk_softmax_to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native);
+bool rk_softmax_to_aten(rk_arena *arena, const rk_case *home, rk_case *native);
 
 #endif

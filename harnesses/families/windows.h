@@ -15,12 +15,12 @@ const char *rk_undefined_convolution(const rk_case *item, const rk_arrays *refer
 const char *rk_undefined_pool(const rk_case *item, const rk_arrays *reference);
 void rk_tolerate_convolution(rk_tolerance *query);
 
-/* Translations (windows_native.c). TensorFlow's have their channels last. */
+/* Translations (windows_native.c). The tf:: operators have their channels last. */
 
-bool rk_convolution_to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native);
-bool rk_convolution_to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native);
-bool rk_pool_to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native);
+bool rk_convolution_to_tf(rk_arena *arena, const rk_case *home, rk_case *native);
+bool rk_convolution_to_aten(rk_arena *arena, const rk_case *home, rk_case *native);
+bool rk_pool_to_tf(rk_arena *arena, const rk_case *home, rk_case *native);
 /* `dilated` says whether the native operator takes a dilation. */
-bool rk_pool_to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native, bool dilated);
+bool rk_pool_to_aten(rk_arena *arena, const rk_case *home, rk_case *native, bool dilated);
 
 #endif

@@ -1,4 +1,4 @@
-/* Convolutions and pools in TensorFlow's and PyTorch's terms. */
+/* Convolutions and pools in the dialects tf:: and aten::. */
 #include "harnesses/families/windows.h"
 
 static void copy_list(const rk_case *home, const char *name, int first, int count, int64_t preset,
@@ -35,7 +35,7 @@ static bool all_are(const rk_window *window, const int64_t *values, int64_t want
     return true;
 }
 
-/* TensorFlow's lists have an item for the batch and one for the channels. */
+/* The lists of a tf:: operator have an item for the batch and one for the channels. */
 static void set_full_list(rk_arena *arena, rk_case *native, const char *name, const int64_t *values,
                           int rank) {
     int64_t full[2 + RK_MAX_SPATIAL] = {1, 1, 1, 1, 1};
@@ -43,7 +43,7 @@ static void set_full_list(rk_arena *arena, rk_case *native, const char *name, co
     rk_case_set_ints(arena, native, name, full, (size_t)rank + 2);
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native, rk_window *window) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native, rk_window *window) {
     if (!read_window(arena, home, window) || window->kernel.rank != rk_spatial_rank_of(native->op))
         return false;
     rk_array *x = rk_case_input(native, 0);
@@ -64,10 +64,10 @@ static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native,
     return true;
 }
 
-bool rk_convolution_to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+bool rk_convolution_to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_window window;
     rk_array *weights = rk_case_input(native, 1);
-    if (!weights || rk_case_input(home, 2) || !to_tensorflow(arena, home, native, &window) ||
+    if (!weights || rk_case_input(home, 2) || !to_tf(arena, home, native, &window) ||
         weights->shape.rank != window.kernel.rank + 2)
         return false;
     *weights = rk_array_transposed(
@@ -77,16 +77,15 @@ bool rk_convolution_to_tensorflow(rk_arena *arena, const rk_case *home, rk_case 
     return true;
 }
 
-bool rk_pool_to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+bool rk_pool_to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_window window;
-    if (!to_tensorflow(arena, home, native, &window))
+    if (!to_tf(arena, home, native, &window))
         return false;
     set_full_list(arena, native, "ksize", window.kernel.dims, window.kernel.rank);
     return !window.ceil_mode && all_are(&window, window.dilations, 1);
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native, bool dilated,
-                       rk_window *window) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native, bool dilated, rk_window *window) {
     if (!read_window(arena, home, window))
         return false;
     size_t rank = (size_t)window->kernel.rank;
@@ -99,9 +98,9 @@ static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native, bo
            (dilated || all_are(window, window->dilations, 1));
 }
 
-bool rk_convolution_to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+bool rk_convolution_to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_window window;
-    if (!to_pytorch(arena, home, native, true, &window))
+    if (!to_aten(arena, home, native, true, &window))
         return false;
     if (home->input_count == 2)
         rk_case_add_input(arena, native, NULL);
@@ -111,9 +110,9 @@ bool rk_convolution_to_pytorch(rk_arena *arena, const rk_case *home, rk_case *na
     return true;
 }
 
-bool rk_pool_to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native, bool dilated) {
+bool rk_pool_to_aten(rk_arena *arena, const rk_case *home, rk_case *native, bool dilated) {
     rk_window window;
-    if (!to_pytorch(arena, home, native, dilated, &window))
+    if (!to_aten(arena, home, native, dilated, &window))
         return false;
     rk_case_set_ints(arena, native, "kernel_size", window.kernel.dims, (size_t)window.kernel.rank);
     rk_case_set_bool(arena, native, "ceil_mode", rk_case_int(home, "ceil_mode", 0));

@@ -12,12 +12,12 @@ static void generate(rk_draft *draft) {
     rk_maybe_set_flag(draft, "select_last_index");
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_append_int(arena, native, rk_case_int(home, "axis", 0));
     return home->input_count == 1;
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_case_set_int(arena, native, "dim", rk_case_int(home, "axis", 0));
     rk_case_set_bool(arena, native, "keepdim", rk_case_int(home, "keepdims", 1));
     return home->input_count == 1;
@@ -44,8 +44,8 @@ const rk_operator rk_op_arg_max = {
     .undefined = rk_undefined_if_nan,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::ArgMax", .rewrite = to_tensorflow, .arrange = drop_axis},
-            {.op = "aten::argmax", .rewrite = to_pytorch, .arrange = skip_ties},
+            {.op = "tf::ArgMax", .rewrite = to_tf, .arrange = drop_axis},
+            {.op = "aten::argmax", .rewrite = to_aten, .arrange = skip_ties},
             {0},
         },
 };

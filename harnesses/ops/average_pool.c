@@ -19,17 +19,17 @@ static void tolerance(rk_tolerance *query) {
             rk_sum_error(dtype, sizes ? sizes[i] * taps : INFINITY, taps, rk_dtype_epsilon(dtype)) / taps;
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
-    if (!rk_pool_to_tensorflow(arena, home, native))
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
+    if (!rk_pool_to_tf(arena, home, native))
         return false;
     const char *padding = rk_case_string(native, "padding", "");
     return strcmp(padding, "VALID") == 0 ||
            (strcmp(padding, "SAME") == 0 && !rk_case_int(home, "count_include_pad", 0));
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_case_set_bool(arena, native, "count_include_pad", rk_case_int(home, "count_include_pad", 0));
-    return rk_pool_to_pytorch(arena, home, native, false);
+    return rk_pool_to_aten(arena, home, native, false);
 }
 
 const rk_operator rk_op_average_pool = {
@@ -42,11 +42,11 @@ const rk_operator rk_op_average_pool = {
     .tolerance = tolerance,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::AvgPool", .rewrite = to_tensorflow, .arrange = rk_arrange_channels_last},
-            {.op = "tf::AvgPool3D", .rewrite = to_tensorflow, .arrange = rk_arrange_channels_last},
-            {.op = "aten::avg_pool1d", .rewrite = to_pytorch},
-            {.op = "aten::avg_pool2d", .rewrite = to_pytorch},
-            {.op = "aten::avg_pool3d", .rewrite = to_pytorch},
+            {.op = "tf::AvgPool", .rewrite = to_tf, .arrange = rk_arrange_channels_last},
+            {.op = "tf::AvgPool3D", .rewrite = to_tf, .arrange = rk_arrange_channels_last},
+            {.op = "aten::avg_pool1d", .rewrite = to_aten},
+            {.op = "aten::avg_pool2d", .rewrite = to_aten},
+            {.op = "aten::avg_pool3d", .rewrite = to_aten},
             {0},
         },
 };

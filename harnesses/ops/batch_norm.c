@@ -85,7 +85,7 @@ static void tolerance(rk_tolerance *query) {
     }
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     const rk_array *x = rk_case_input(home, 0);
     native->outputs = 0;
     rk_case_set_real(arena, native, "epsilon", rk_epsilon_of(home));
@@ -94,11 +94,11 @@ static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native)
     return x && x->shape.rank == 4;
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     bool training = rk_case_int(home, "training_mode", 0);
     if (home->input_count != INPUTS || !rk_case_input(home, 0) || rk_case_input(home, 0)->shape.rank < 2)
         return false;
-    /* In training PyTorch would write to the running statistics. */
+    /* In training the aten:: operator would write to the running statistics. */
     if (training)
         native->inputs[MEAN] = native->inputs[VARIANCE] = (rk_input){0};
     native->outputs = 0;
@@ -119,8 +119,8 @@ const rk_operator rk_op_batch_norm = {
     .tolerance = tolerance,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::FusedBatchNormV3", .rewrite = to_tensorflow, .arrange = rk_arrange_first_only},
-            {.op = "aten::batch_norm", .rewrite = to_pytorch, .arrange = rk_arrange_first_only},
+            {.op = "tf::FusedBatchNormV3", .rewrite = to_tf, .arrange = rk_arrange_first_only},
+            {.op = "aten::batch_norm", .rewrite = to_aten, .arrange = rk_arrange_first_only},
             {0},
         },
 };

@@ -21,11 +21,11 @@ static bool name_target(rk_arena *arena, const rk_case *home, rk_case *native, c
     return rk_dtype_in(to, RK_ALL_DTYPES);
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     return name_target(arena, home, native, "DstT");
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     return name_target(arena, home, native, "dtype");
 }
 
@@ -56,8 +56,8 @@ const rk_operator rk_op_cast = {
     .tolerance = tolerance,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::Cast", .rewrite = to_tensorflow},
-            {.op = "aten::_to_copy", .rewrite = to_pytorch},
+            {.op = "tf::Cast", .rewrite = to_tf},
+            {.op = "aten::_to_copy", .rewrite = to_aten},
             {0},
         },
 };

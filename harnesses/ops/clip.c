@@ -18,8 +18,8 @@ static const char *undefined(const rk_case *item, const rk_arrays *reference) {
     return NULL;
 }
 
-/* TensorFlow needs both limits, and lets min win where they cross. */
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+/* tf::ClipByValue needs both limits, and lets min win where they cross. */
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     (void)arena, (void)native;
     const rk_array *low = rk_case_input(home, 1), *high = rk_case_input(home, 2);
     if (!low || !high)
@@ -28,7 +28,7 @@ static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native)
     return !valid || !rk_scalar_less(low->dtype, rk_array_get(high, 0), rk_array_get(low, 0));
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     (void)home;
     while (native->input_count < 3)
         rk_case_add_input(arena, native, NULL);
@@ -55,8 +55,8 @@ const rk_operator rk_op_clip = {
     .tolerance = tolerance,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::ClipByValue", .rewrite = to_tensorflow},
-            {.op = "aten::clamp.Tensor", .rewrite = to_pytorch},
+            {.op = "tf::ClipByValue", .rewrite = to_tf},
+            {.op = "aten::clamp.Tensor", .rewrite = to_aten},
             {0},
         },
 };

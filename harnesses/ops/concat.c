@@ -23,14 +23,14 @@ static bool make_list(rk_arena *arena, const rk_case *home, rk_case *native) {
     return true;
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     if (home->input_count == RK_MAX_INPUTS || !make_list(arena, home, native))
         return false;
     rk_append_int(arena, native, rk_case_int(home, "axis", 0));
     return true;
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_case_set_int(arena, native, "dim", rk_case_int(home, "axis", 0));
     return make_list(arena, home, native);
 }
@@ -43,8 +43,8 @@ const rk_operator rk_op_concat = {
     .generate = generate,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::ConcatV2", .rewrite = to_tensorflow},
-            {.op = "aten::cat", .rewrite = to_pytorch},
+            {.op = "tf::ConcatV2", .rewrite = to_tf},
+            {.op = "aten::cat", .rewrite = to_aten},
             {0},
         },
 };

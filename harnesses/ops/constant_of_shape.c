@@ -17,7 +17,7 @@ static rk_array value_of(rk_arena *arena, const rk_case *home) {
                                                 : rk_array_new(arena, RK_FLOAT32, RK_SCALAR_SHAPE);
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_array value = value_of(arena, home);
     if (rk_array_count(&value) == 1)
         value.shape = RK_SCALAR_SHAPE;
@@ -25,7 +25,7 @@ static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native)
     return home->input_count == 1;
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_array value = value_of(arena, home);
     rk_ints size;
     if (!rk_input_ints(home, 0, &size))
@@ -42,8 +42,8 @@ const rk_operator rk_op_constant_of_shape = {
     .generate = generate,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::Fill", .rewrite = to_tensorflow},
-            {.op = "aten::full", .rewrite = to_pytorch},
+            {.op = "tf::Fill", .rewrite = to_tf},
+            {.op = "aten::full", .rewrite = to_aten},
             {0},
         },
 };

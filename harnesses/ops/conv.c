@@ -14,13 +14,9 @@ const rk_operator rk_op_conv = {
     .tolerance = rk_tolerate_convolution,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::Conv2D",
-             .rewrite = rk_convolution_to_tensorflow,
-             .arrange = rk_arrange_channels_last},
-            {.op = "tf::Conv3D",
-             .rewrite = rk_convolution_to_tensorflow,
-             .arrange = rk_arrange_channels_last},
-            {.op = "aten::convolution", .rewrite = rk_convolution_to_pytorch},
+            {.op = "tf::Conv2D", .rewrite = rk_convolution_to_tf, .arrange = rk_arrange_channels_last},
+            {.op = "tf::Conv3D", .rewrite = rk_convolution_to_tf, .arrange = rk_arrange_channels_last},
+            {.op = "aten::convolution", .rewrite = rk_convolution_to_aten},
             {0},
         },
 };

@@ -4,11 +4,12 @@ static void generate(rk_draft *draft) {
     rk_generate_convolution(draft, true);
 }
 
-/* TensorFlow has it as the gradient of the convolution that leads from the output's shape to the input's. */
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+/* The dialect tf:: has it as the gradient of the convolution that leads from the output's shape to the
+ * input's. */
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_window window;
     if (!rk_window_of(arena, home, &window) || rk_case_int(home, "group", 1) != 1 ||
-        !rk_convolution_to_tensorflow(arena, home, native))
+        !rk_convolution_to_tf(arena, home, native))
         return false;
     rk_array x = *rk_case_input(native, 0), *weights = rk_case_input(native, 1);
     int64_t sizes[] = {x.shape.dims[0], window.output[0], window.output[1], weights->shape.dims[2]};
@@ -28,8 +29,8 @@ const rk_operator rk_op_conv_transpose = {
     .tolerance = rk_tolerate_convolution,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::Conv2DBackpropInput", .rewrite = to_tensorflow, .arrange = rk_arrange_channels_last},
-            {.op = "aten::convolution", .rewrite = rk_convolution_to_pytorch},
+            {.op = "tf::Conv2DBackpropInput", .rewrite = to_tf, .arrange = rk_arrange_channels_last},
+            {.op = "aten::convolution", .rewrite = rk_convolution_to_aten},
             {0},
         },
 };

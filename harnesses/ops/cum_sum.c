@@ -23,13 +23,13 @@ static void tolerance(rk_tolerance *query) {
         bounds[i] = rk_sum_error(x->dtype, sizes ? sizes[i] : INFINITY, terms, rk_dtype_epsilon(x->dtype));
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_case_set_bool(arena, native, "exclusive", rk_case_int(home, "exclusive", 0));
     rk_case_set_bool(arena, native, "reverse", rk_case_int(home, "reverse", 0));
     return home->input_count == 2;
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     const rk_array *axis = rk_case_input(home, 1);
     if (!axis || rk_array_count(axis) != 1)
         return false;
@@ -48,8 +48,8 @@ const rk_operator rk_op_cum_sum = {
     .tolerance = tolerance,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::Cumsum", .rewrite = to_tensorflow},
-            {.op = "aten::cumsum", .rewrite = to_pytorch},
+            {.op = "tf::Cumsum", .rewrite = to_tf},
+            {.op = "aten::cumsum", .rewrite = to_aten},
             {0},
         },
 };

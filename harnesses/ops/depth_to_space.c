@@ -16,7 +16,7 @@ static bool has_mode(const rk_case *home, const char *mode) {
     return strcmp(rk_case_string(home, "mode", "DCR"), mode) == 0;
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_array *input = rk_case_input(native, 0);
     if (!has_mode(home, "DCR") || !input || rk_array_count(input) > 1 << 20)
         return false;
@@ -26,7 +26,7 @@ static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native)
     return true;
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_case_set_int(arena, native, "upscale_factor", rk_case_int(home, "blocksize", 0));
     return has_mode(home, "CRD");
 }
@@ -39,8 +39,8 @@ const rk_operator rk_op_depth_to_space = {
     .generate = generate,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::DepthToSpace", .rewrite = to_tensorflow, .arrange = rk_arrange_channels_last},
-            {.op = "aten::pixel_shuffle", .rewrite = to_pytorch},
+            {.op = "tf::DepthToSpace", .rewrite = to_tf, .arrange = rk_arrange_channels_last},
+            {.op = "aten::pixel_shuffle", .rewrite = to_aten},
             {0},
         },
 };

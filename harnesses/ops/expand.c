@@ -24,7 +24,7 @@ static bool result_shape(const rk_case *home, rk_ints *dims) {
     return true;
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_ints dims;
     if (!result_shape(home, &dims) || !rk_keep_inputs(native, 1))
         return false;
@@ -32,7 +32,7 @@ static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native)
     return true;
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_ints dims;
     return result_shape(home, &dims) && rk_pass_ints_as_attr(arena, native, "size", &dims);
 }
@@ -45,8 +45,8 @@ const rk_operator rk_op_expand = {
     .generate = generate,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::BroadcastTo", .rewrite = to_tensorflow},
-            {.op = "aten::expand", .rewrite = to_pytorch},
+            {.op = "tf::BroadcastTo", .rewrite = to_tf},
+            {.op = "aten::expand", .rewrite = to_aten},
             {0},
         },
 };

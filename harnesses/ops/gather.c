@@ -12,16 +12,16 @@ static void generate(rk_draft *draft) {
     rk_add_indices(draft, chosen, extent);
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     if (home->input_count != 2 || rk_relies_on_negative_indices(arena, home))
         return false;
     rk_append_int(arena, native, rk_case_int(home, "axis", 0));
     return true;
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     const rk_array *indices = rk_case_input(home, 1);
-    return indices && indices->shape.rank == 1 && rk_indexing_to_pytorch(arena, home, native);
+    return indices && indices->shape.rank == 1 && rk_indexing_to_aten(arena, home, native);
 }
 
 const rk_operator rk_op_gather = {
@@ -32,8 +32,8 @@ const rk_operator rk_op_gather = {
     .generate = generate,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::GatherV2", .rewrite = to_tensorflow},
-            {.op = "aten::index_select", .rewrite = to_pytorch},
+            {.op = "tf::GatherV2", .rewrite = to_tf},
+            {.op = "aten::index_select", .rewrite = to_aten},
             {0},
         },
 };

@@ -5,7 +5,7 @@ static void generate(rk_draft *draft) {
 }
 
 /* Along the last axis, with the others whole, it is a gather whose every other axis is a batch. */
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     const rk_array *data = rk_case_input(home, 0), *indices = rk_case_input(home, 1);
     if (home->input_count != 2 || !data || !indices || data->shape.rank == 0)
         return false;
@@ -27,8 +27,8 @@ const rk_operator rk_op_gather_elements = {
     .generate = generate,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::GatherV2", .rewrite = to_tensorflow},
-            {.op = "aten::gather", .rewrite = rk_indexing_to_pytorch},
+            {.op = "tf::GatherV2", .rewrite = to_tf},
+            {.op = "aten::gather", .rewrite = rk_indexing_to_aten},
             {0},
         },
 };

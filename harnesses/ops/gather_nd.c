@@ -12,12 +12,12 @@ static void generate(rk_draft *draft) {
     rk_add_index_tuples(draft, &shape, batch, false);
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     (void)native;
     return rk_case_int(home, "batch_dims", 0) == 0 && !rk_relies_on_negative_indices(arena, home);
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     return rk_case_int(home, "batch_dims", 0) == 0 && rk_split_index_tuples(arena, native);
 }
 
@@ -29,8 +29,8 @@ const rk_operator rk_op_gather_nd = {
     .generate = generate,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::GatherNd", .rewrite = to_tensorflow},
-            {.op = "aten::index.Tensor", .rewrite = to_pytorch},
+            {.op = "tf::GatherNd", .rewrite = to_tf},
+            {.op = "aten::index.Tensor", .rewrite = to_aten},
             {0},
         },
 };

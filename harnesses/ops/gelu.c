@@ -21,7 +21,7 @@ static bool is_exact(rk_arena *arena, const rk_case *home, rk_case *native) {
     return !is_approximate(arena, home, native);
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_case_set_string(arena, native, "approximate", rk_case_string(home, "approximate", "none"));
     return true;
 }
@@ -52,7 +52,7 @@ const rk_operator rk_op_gelu = {
         (const rk_translation[]){
             {.op = "com.microsoft::Gelu", .opset = 1, .rewrite = is_exact},
             {.op = "com.microsoft::FastGelu", .opset = 1, .rewrite = is_approximate},
-            {.op = "aten::gelu", .rewrite = to_pytorch},
+            {.op = "aten::gelu", .rewrite = to_aten},
             {0},
         },
 };

@@ -44,13 +44,13 @@ static bool is_plain_product(const rk_case *home, rk_case *native) {
     return true;
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_case_set_bool(arena, native, "transpose_a", rk_case_int(home, "transA", 0));
     rk_case_set_bool(arena, native, "transpose_b", rk_case_int(home, "transB", 0));
     return is_plain_product(home, native);
 }
 
-/* PyTorch takes a transposed operand as a view, which is what lets it pass the flag on to BLAS. */
+/* aten::addmm takes a transposed operand as a view, which is what lets it pass the flag on to BLAS. */
 static void transpose_operands(rk_arena *arena, const rk_case *home, rk_case *native) {
     for (size_t i = 0; i < 2; i++) {
         rk_array *matrix = rk_case_input(native, i);
@@ -90,7 +90,7 @@ const rk_operator rk_op_gemm = {
     .tolerance = tolerance,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::MatMul", .rewrite = to_tensorflow},
+            {.op = "tf::MatMul", .rewrite = to_tf},
             {.op = "aten::addmm", .rewrite = to_addmm},
             {.op = "aten::mm", .rewrite = to_mm},
             {0},

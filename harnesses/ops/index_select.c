@@ -23,7 +23,7 @@ static bool to_onnx(rk_arena *arena, const rk_case *home, rk_case *native) {
     return is_gather(home);
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     if (!is_gather(home))
         return false;
     rk_append_int(arena, native, rk_case_int(home, "dim", 0));
@@ -38,7 +38,7 @@ const rk_operator rk_op_index_select = {
     .translations =
         (const rk_translation[]){
             {.op = "onnx::Gather", .opset = 13, .rewrite = to_onnx},
-            {.op = "tf::GatherV2", .rewrite = to_tensorflow},
+            {.op = "tf::GatherV2", .rewrite = to_tf},
             {0},
         },
 };

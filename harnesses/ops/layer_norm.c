@@ -47,7 +47,7 @@ static void tolerance(rk_tolerance *query) {
     }
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     const rk_array *x = rk_case_input(home, 0), *scale = rk_case_input(home, 1);
     int64_t axis = rk_case_int(home, "axis", -1);
     if (!x || !scale || axis < -x->shape.rank || axis >= x->shape.rank)
@@ -61,7 +61,7 @@ static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
     return rk_shape_equal(&scale->shape, &lane);
 }
 
-/* PyTorch's statistics follow the input's dtype. */
+/* aten::native_layer_norm's statistics follow the input's dtype. */
 static void match_statistics(rk_arena *arena, const rk_case *home, rk_arrays *outputs, bool bounds) {
     if (rk_case_input(home, 0)->dtype != RK_FLOAT32 || rk_case_attr(home, "stash_type"))
         rk_arrange_first_only(arena, home, outputs, bounds);
@@ -76,7 +76,7 @@ const rk_operator rk_op_layer_norm = {
     .tolerance = tolerance,
     .translations =
         (const rk_translation[]){
-            {.op = "aten::native_layer_norm", .rewrite = to_pytorch, .arrange = match_statistics},
+            {.op = "aten::native_layer_norm", .rewrite = to_aten, .arrange = match_statistics},
             {0},
         },
 };

@@ -10,7 +10,7 @@ const rk_operator rk_op_log_softmax = {
     .translations =
         (const rk_translation[]){
             {.op = "tf::LogSoftmax", .rewrite = rk_works_on_last_axis},
-            {.op = "aten::log_softmax.int", .rewrite = rk_softmax_to_pytorch},
+            {.op = "aten::log_softmax.int", .rewrite = rk_softmax_to_aten},
             {0},
         },
 };

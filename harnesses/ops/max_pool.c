@@ -37,11 +37,10 @@ static void tolerance(rk_tolerance *query) {
     }
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     bool indexed = home->outputs == 2;
     return indexed == (strstr(native->op, "with_indices") != NULL) &&
-           !(indexed && rk_case_int(home, "storage_order", 0)) &&
-           rk_pool_to_pytorch(arena, home, native, true);
+           !(indexed && rk_case_int(home, "storage_order", 0)) && rk_pool_to_aten(arena, home, native, true);
 }
 
 static void index_within_planes(rk_arena *arena, const rk_case *home, rk_arrays *outputs, bool bounds) {
@@ -64,14 +63,14 @@ const rk_operator rk_op_max_pool = {
     .tolerance = tolerance,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::MaxPool", .rewrite = rk_pool_to_tensorflow, .arrange = rk_arrange_channels_last},
-            {.op = "tf::MaxPool3D", .rewrite = rk_pool_to_tensorflow, .arrange = rk_arrange_channels_last},
-            {.op = "aten::max_pool1d", .rewrite = to_pytorch},
-            {.op = "aten::max_pool2d", .rewrite = to_pytorch},
-            {.op = "aten::max_pool3d", .rewrite = to_pytorch},
-            {.op = "aten::max_pool1d_with_indices", .rewrite = to_pytorch, .arrange = index_within_planes},
-            {.op = "aten::max_pool2d_with_indices", .rewrite = to_pytorch, .arrange = index_within_planes},
-            {.op = "aten::max_pool3d_with_indices", .rewrite = to_pytorch, .arrange = index_within_planes},
+            {.op = "tf::MaxPool", .rewrite = rk_pool_to_tf, .arrange = rk_arrange_channels_last},
+            {.op = "tf::MaxPool3D", .rewrite = rk_pool_to_tf, .arrange = rk_arrange_channels_last},
+            {.op = "aten::max_pool1d", .rewrite = to_aten},
+            {.op = "aten::max_pool2d", .rewrite = to_aten},
+            {.op = "aten::max_pool3d", .rewrite = to_aten},
+            {.op = "aten::max_pool1d_with_indices", .rewrite = to_aten, .arrange = index_within_planes},
+            {.op = "aten::max_pool2d_with_indices", .rewrite = to_aten, .arrange = index_within_planes},
+            {.op = "aten::max_pool3d_with_indices", .rewrite = to_aten, .arrange = index_within_planes},
             {0},
         },
 };

@@ -54,7 +54,7 @@ static bool read_plain_call(const rk_case *home, int64_t *depth) {
     return rk_dtype_in(indices->dtype, RK_INTEGERS);
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     int64_t depth, axis = rk_case_int(home, "axis", -1);
     if (!read_plain_call(home, &depth) || depth < INT32_MIN || depth > INT32_MAX)
         return false;
@@ -71,7 +71,7 @@ static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native)
     return true;
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     int64_t depth, axis = rk_case_int(home, "axis", -1);
     if (!read_plain_call(home, &depth) || (axis != -1 && axis != rk_case_input(home, 0)->shape.rank))
         return false;
@@ -81,7 +81,7 @@ static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
     return rk_array_real(values, 0) == 0 && rk_array_real(values, 1) == 1 && rk_keep_inputs(native, 1);
 }
 
-static void arrange_for_pytorch(rk_arena *arena, const rk_case *home, rk_arrays *outputs, bool bounds) {
+static void arrange_for_aten(rk_arena *arena, const rk_case *home, rk_arrays *outputs, bool bounds) {
     (void)home;
     if (!bounds)
         outputs->items[0] = rk_array_cast(arena, &outputs->items[0], RK_INT64);
@@ -96,8 +96,8 @@ const rk_operator rk_op_one_hot = {
     .undefined = undefined,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::OneHot", .rewrite = to_tensorflow},
-            {.op = "aten::one_hot", .rewrite = to_pytorch, .arrange = arrange_for_pytorch},
+            {.op = "tf::OneHot", .rewrite = to_tf},
+            {.op = "aten::one_hot", .rewrite = to_aten, .arrange = arrange_for_aten},
             {0},
         },
 };

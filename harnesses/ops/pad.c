@@ -36,7 +36,7 @@ static void generate(rk_draft *draft) {
     int count = has_axes ? (int)rk_pick(draft, 1, shape.rank) : shape.rank;
     int64_t axes[RK_MAX_RANK], written[RK_MAX_RANK], pads[2 * RK_MAX_RANK];
     rk_draw_distinct_axes(draft, shape.rank, count, axes, written);
-    /* PyTorch pads only the axes after the batch and the channels, except with a constant. */
+    /* The aten:: operators pad only the axes after the batch and the channels, except with a constant. */
     int64_t spared = rk_one_in(draft, 2) ? (shape.rank > 2 ? 2 : shape.rank - 1) : 0;
     for (int i = 0; i < count; i++) {
         int64_t axis = has_axes ? axes[i] : i;
@@ -91,7 +91,7 @@ static bool pass_paddings(rk_arena *arena, const rk_case *home, rk_case *native)
     return true;
 }
 
-static bool to_tensorflow_constant(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf_constant(rk_arena *arena, const rk_case *home, rk_case *native) {
     if (!has_mode(home, "constant") || !pass_paddings(arena, home, native))
         return false;
     rk_array value = constant_of(arena, home);
@@ -99,12 +99,13 @@ static bool to_tensorflow_constant(rk_arena *arena, const rk_case *home, rk_case
     return true;
 }
 
-static bool to_tensorflow_mirror(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf_mirror(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_case_set_string(arena, native, "mode", "REFLECT");
     return has_mode(home, "reflect") && pass_paddings(arena, home, native);
 }
 
-/* PyTorch lists the pairs from the last axis, and may leave out up to `spared` unpadded axes at the front. */
+/* An aten:: operator lists the pairs from the last axis, and may leave out up to `spared` unpadded axes at
+ * the front. */
 static bool pass_pad(rk_arena *arena, const rk_case *home, rk_case *native, int spared) {
     rk_ints pairs, pad = {0};
     if (!read_pairs(home, &pairs))
@@ -117,14 +118,14 @@ static bool pass_pad(rk_arena *arena, const rk_case *home, rk_case *native, int 
     return rk_pass_ints_as_attr(arena, native, "pad", &pad);
 }
 
-static bool to_pytorch_constant(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten_constant(rk_arena *arena, const rk_case *home, rk_case *native) {
     if (!has_mode(home, "constant") || !pass_pad(arena, home, native, 0))
         return false;
     rk_array value = constant_of(arena, home);
     return rk_pass_scalar_as_attr(arena, native, "value", &value);
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     const char *mode = has_mode(home, "reflect") ? "reflect"
                        : has_mode(home, "edge")  ? "replicate"
                                                  : "circular";
@@ -141,10 +142,10 @@ const rk_operator rk_op_pad = {
     .undefined = undefined,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::PadV2", .rewrite = to_tensorflow_constant},
-            {.op = "tf::MirrorPad", .rewrite = to_tensorflow_mirror},
-            {.op = "aten::constant_pad_nd", .rewrite = to_pytorch_constant},
-            {.op = "aten::pad", .rewrite = to_pytorch},
+            {.op = "tf::PadV2", .rewrite = to_tf_constant},
+            {.op = "tf::MirrorPad", .rewrite = to_tf_mirror},
+            {.op = "aten::constant_pad_nd", .rewrite = to_aten_constant},
+            {.op = "aten::pad", .rewrite = to_aten},
             {0},
         },
 };

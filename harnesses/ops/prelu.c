@@ -14,8 +14,8 @@ static void generate(rk_draft *draft) {
     rk_add_array(draft, dtype, slope);
 }
 
-/* PyTorch takes one slope, or a vector of them along axis 1. */
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+/* aten::prelu takes one slope, or a vector of them along axis 1. */
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     const rk_array *x = rk_case_input(home, 0), *slope = rk_case_input(home, 1);
     if (!x || !slope)
         return false;
@@ -29,8 +29,8 @@ static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
     return true;
 }
 
-/* TensorFlow takes one slope, as a float32 attribute. */
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+/* tf::LeakyRelu takes one slope, as a float32 attribute. */
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     const rk_array *slope = rk_case_input(home, 1);
     return slope && rk_dtype_in(slope->dtype, RK_FLOATS & ~RK_ONLY(RK_FLOAT64)) &&
            rk_pass_scalar_as_attr(arena, native, "alpha", slope) && rk_keep_inputs(native, 1);
@@ -56,8 +56,8 @@ const rk_operator rk_op_prelu = {
     .tolerance = tolerance,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::LeakyRelu", .rewrite = to_tensorflow},
-            {.op = "aten::prelu", .rewrite = to_pytorch},
+            {.op = "tf::LeakyRelu", .rewrite = to_tf},
+            {.op = "aten::prelu", .rewrite = to_aten},
             {0},
         },
 };

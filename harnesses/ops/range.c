@@ -73,7 +73,7 @@ static void tolerance(rk_tolerance *query) {
             (double)(i + 1) * rk_dtype_epsilon(result->dtype) * (start + fabs(rk_array_real(result, i)));
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     static const char *const names[] = {"start", "end", "step"};
     for (size_t i = 0; i < RK_COUNT(names); i++)
         if (!rk_pass_scalar_as_attr(arena, native, names[i], rk_case_input(home, i)))
@@ -92,7 +92,7 @@ const rk_operator rk_op_range = {
     .translations =
         (const rk_translation[]){
             {.op = "tf::Range"},
-            {.op = "aten::arange.start_step", .rewrite = to_pytorch},
+            {.op = "aten::arange.start_step", .rewrite = to_aten},
             {0},
         },
 };

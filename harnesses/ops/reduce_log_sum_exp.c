@@ -27,7 +27,7 @@ const rk_operator rk_op_reduce_log_sum_exp = {
     .tolerance = tolerance,
     .translations =
         (const rk_translation[]){
-            {.op = "aten::logsumexp", .rewrite = rk_reduction_to_pytorch},
+            {.op = "aten::logsumexp", .rewrite = rk_reduction_to_aten},
             {0},
         },
 };

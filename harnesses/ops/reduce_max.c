@@ -8,8 +8,8 @@ const rk_operator rk_op_reduce_max = {
     .generate = rk_generate_extreme_reduction,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::Max", .rewrite = rk_reduction_to_tensorflow},
-            {.op = "aten::amax", .rewrite = rk_reduction_to_pytorch},
+            {.op = "tf::Max", .rewrite = rk_reduction_to_tf},
+            {.op = "aten::amax", .rewrite = rk_reduction_to_aten},
             {0},
         },
 };

@@ -33,8 +33,8 @@ const rk_operator rk_op_reduce_mean = {
     .tolerance = tolerance,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::Mean", .rewrite = rk_reduction_to_tensorflow},
-            {.op = "aten::mean.dim", .rewrite = rk_reduction_to_pytorch},
+            {.op = "tf::Mean", .rewrite = rk_reduction_to_tf},
+            {.op = "aten::mean.dim", .rewrite = rk_reduction_to_aten},
             {0},
         },
 };

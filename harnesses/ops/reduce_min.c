@@ -8,8 +8,8 @@ const rk_operator rk_op_reduce_min = {
     .generate = rk_generate_extreme_reduction,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::Min", .rewrite = rk_reduction_to_tensorflow},
-            {.op = "aten::amin", .rewrite = rk_reduction_to_pytorch},
+            {.op = "tf::Min", .rewrite = rk_reduction_to_tf},
+            {.op = "aten::amin", .rewrite = rk_reduction_to_aten},
             {0},
         },
 };

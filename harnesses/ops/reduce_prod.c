@@ -26,7 +26,7 @@ static void tolerance(rk_tolerance *query) {
 }
 
 static bool along_one_axis(rk_arena *arena, const rk_case *home, rk_case *native) {
-    if (!rk_reduction_to_pytorch(arena, home, native) || rk_case_attr(native, "dim")->count != 1)
+    if (!rk_reduction_to_aten(arena, home, native) || rk_case_attr(native, "dim")->count != 1)
         return false;
     rk_case_set_int(arena, native, "dim", rk_case_attr(native, "dim")->ints[0]);
     rk_keep_integer_dtype(arena, native);
@@ -42,7 +42,7 @@ const rk_operator rk_op_reduce_prod = {
     .tolerance = tolerance,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::Prod", .rewrite = rk_reduction_to_tensorflow},
+            {.op = "tf::Prod", .rewrite = rk_reduction_to_tf},
             {.op = "aten::prod.dim_int", .rewrite = along_one_axis},
             {0},
         },

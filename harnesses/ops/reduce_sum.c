@@ -8,9 +8,9 @@ static void tolerance(rk_tolerance *query) {
     rk_tolerate_reduced_sum(query, 1);
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_keep_integer_dtype(arena, native);
-    return rk_reduction_to_pytorch(arena, home, native);
+    return rk_reduction_to_aten(arena, home, native);
 }
 
 const rk_operator rk_op_reduce_sum = {
@@ -22,8 +22,8 @@ const rk_operator rk_op_reduce_sum = {
     .tolerance = tolerance,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::Sum", .rewrite = rk_reduction_to_tensorflow},
-            {.op = "aten::sum.dim_IntList", .rewrite = to_pytorch},
+            {.op = "tf::Sum", .rewrite = rk_reduction_to_tf},
+            {.op = "aten::sum.dim_IntList", .rewrite = to_aten},
             {0},
         },
 };

@@ -49,7 +49,7 @@ static bool literal_shape(const rk_case *home, rk_ints *shape) {
     return true;
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_ints shape;
     if (!literal_shape(home, &shape) || !rk_keep_inputs(native, 1))
         return false;
@@ -57,7 +57,7 @@ static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native)
     return true;
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_ints shape;
     return literal_shape(home, &shape) && rk_pass_ints_as_attr(arena, native, "shape", &shape);
 }
@@ -70,8 +70,8 @@ const rk_operator rk_op_reshape = {
     .generate = generate,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::Reshape", .rewrite = to_tensorflow},
-            {.op = "aten::reshape", .rewrite = to_pytorch},
+            {.op = "tf::Reshape", .rewrite = to_tf},
+            {.op = "aten::reshape", .rewrite = to_aten},
             {0},
         },
 };

@@ -98,7 +98,7 @@ static const char *undefined_axis(const rk_resampling *plan, const rk_resampled_
     if (plan->mapping == RK_MAP_CROP && (axis->start != 0 || axis->end != 1) &&
         (plan->by_scales || plan->antialias))
         return "the spec and its reference differ on whether a crop changes the scale";
-    if (plan->mapping == RK_MAP_PYTORCH && axis->changes && axis->output == 1 &&
+    if (plan->mapping == RK_MAP_HALF_PIXEL_OR_0 && axis->changes && axis->output == 1 &&
         (plan->filter == RK_FILTER_CUBIC || plan->antialias || !whole))
         return "the spec and its reference differ on where a single output lies";
     return NULL;
@@ -182,7 +182,7 @@ static bool is_image_resize(rk_arena *arena, const rk_case *home, rk_case *nativ
            (filter != RK_FILTER_CUBIC || (plan->cubic_a == -0.75 && !plan->exclude_outside));
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     bool nearest = strstr(native->op, "Nearest");
     rk_resampling plan;
     if (!is_image_resize(arena, home, native, 2, nearest ? RK_FILTER_NEAREST : RK_FILTER_LINEAR, &plan))
@@ -199,7 +199,7 @@ static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native)
                     : image->dtype == RK_FLOAT32);
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     int filter = strstr(native->op, "nearest")  ? RK_FILTER_NEAREST
                  : strstr(native->op, "linear") ? RK_FILTER_LINEAR
                                                 : RK_FILTER_CUBIC;
@@ -223,17 +223,15 @@ const rk_operator rk_op_resize = {
     .tolerance = tolerance,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::ResizeNearestNeighbor",
-             .rewrite = to_tensorflow,
-             .arrange = rk_arrange_channels_last},
-            {.op = "tf::ResizeBilinear", .rewrite = to_tensorflow, .arrange = rk_arrange_channels_last},
-            {.op = "aten::upsample_nearest1d", .rewrite = to_pytorch},
-            {.op = "aten::upsample_nearest2d", .rewrite = to_pytorch},
-            {.op = "aten::upsample_nearest3d", .rewrite = to_pytorch},
-            {.op = "aten::upsample_linear1d", .rewrite = to_pytorch},
-            {.op = "aten::upsample_bilinear2d", .rewrite = to_pytorch},
-            {.op = "aten::upsample_trilinear3d", .rewrite = to_pytorch},
-            {.op = "aten::upsample_bicubic2d", .rewrite = to_pytorch},
+            {.op = "tf::ResizeNearestNeighbor", .rewrite = to_tf, .arrange = rk_arrange_channels_last},
+            {.op = "tf::ResizeBilinear", .rewrite = to_tf, .arrange = rk_arrange_channels_last},
+            {.op = "aten::upsample_nearest1d", .rewrite = to_aten},
+            {.op = "aten::upsample_nearest2d", .rewrite = to_aten},
+            {.op = "aten::upsample_nearest3d", .rewrite = to_aten},
+            {.op = "aten::upsample_linear1d", .rewrite = to_aten},
+            {.op = "aten::upsample_bilinear2d", .rewrite = to_aten},
+            {.op = "aten::upsample_trilinear3d", .rewrite = to_aten},
+            {.op = "aten::upsample_bicubic2d", .rewrite = to_aten},
             {0},
         },
 };

@@ -5,16 +5,16 @@ static void generate(rk_draft *draft) {
     rk_add_array(draft, rk_case_input(draft->item, 0)->dtype, rk_case_input(draft->item, 1)->shape);
 }
 
-static bool to_pytorch_replace(rk_arena *arena, const rk_case *home, rk_case *native) {
-    return rk_scatter_reduces_by(home, "none") && rk_indexing_to_pytorch(arena, home, native);
+static bool to_aten_replace(rk_arena *arena, const rk_case *home, rk_case *native) {
+    return rk_scatter_reduces_by(home, "none") && rk_indexing_to_aten(arena, home, native);
 }
 
-static bool to_pytorch_reduce(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten_reduce(rk_arena *arena, const rk_case *home, rk_case *native) {
     static const char *const names[][2] = {{"add", "sum"}, {"mul", "prod"}, {"max", "amax"}, {"min", "amin"}};
     for (size_t i = 0; i < RK_COUNT(names); i++)
         if (rk_scatter_reduces_by(home, names[i][0])) {
             rk_case_set_string(arena, native, "reduce", names[i][1]);
-            return rk_indexing_to_pytorch(arena, home, native);
+            return rk_indexing_to_aten(arena, home, native);
         }
     return false;
 }
@@ -29,8 +29,8 @@ const rk_operator rk_op_scatter_elements = {
     .tolerance = rk_scatter_tolerance,
     .translations =
         (const rk_translation[]){
-            {.op = "aten::scatter.src", .rewrite = to_pytorch_replace},
-            {.op = "aten::scatter_reduce.two", .rewrite = to_pytorch_reduce},
+            {.op = "aten::scatter.src", .rewrite = to_aten_replace},
+            {.op = "aten::scatter_reduce.two", .rewrite = to_aten_reduce},
             {0},
         },
 };

@@ -7,8 +7,8 @@ static void generate(rk_draft *draft) {
     rk_add_array(draft, dtype, rk_add_index_tuples(draft, &shape, 0, distinct));
 }
 
-/* TensorFlow reads 1-d indices as many tuples of one item, where ONNX reads one tuple. */
-static bool fits_tensorflow(rk_arena *arena, const rk_case *home, const char *reduction) {
+/* A tf:: operator reads 1-d indices as many tuples of one item, where ONNX reads one tuple. */
+static bool fits_tf(rk_arena *arena, const rk_case *home, const char *reduction) {
     const rk_array *indices = rk_case_input(home, 1);
     return rk_scatter_reduces_by(home, reduction) && indices && indices->shape.rank != 1 &&
            !rk_relies_on_negative_indices(arena, home);
@@ -16,25 +16,25 @@ static bool fits_tensorflow(rk_arena *arena, const rk_case *home, const char *re
 
 static bool to_update(rk_arena *arena, const rk_case *home, rk_case *native) {
     (void)native;
-    return fits_tensorflow(arena, home, "none");
+    return fits_tf(arena, home, "none");
 }
 
 static bool to_add(rk_arena *arena, const rk_case *home, rk_case *native) {
     (void)native;
-    return fits_tensorflow(arena, home, "add");
+    return fits_tf(arena, home, "add");
 }
 
 static bool to_max(rk_arena *arena, const rk_case *home, rk_case *native) {
     (void)native;
-    return fits_tensorflow(arena, home, "max");
+    return fits_tf(arena, home, "max");
 }
 
 static bool to_min(rk_arena *arena, const rk_case *home, rk_case *native) {
     (void)native;
-    return fits_tensorflow(arena, home, "min");
+    return fits_tf(arena, home, "min");
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     bool adds = rk_scatter_reduces_by(home, "add");
     rk_case_set_bool(arena, native, "accumulate", adds);
     return (adds || rk_scatter_reduces_by(home, "none")) && rk_split_index_tuples(arena, native);
@@ -54,7 +54,7 @@ const rk_operator rk_op_scatter_nd = {
             {.op = "tf::TensorScatterAdd", .rewrite = to_add},
             {.op = "tf::TensorScatterMax", .rewrite = to_max},
             {.op = "tf::TensorScatterMin", .rewrite = to_min},
-            {.op = "aten::index_put", .rewrite = to_pytorch},
+            {.op = "aten::index_put", .rewrite = to_aten},
             {0},
         },
 };

@@ -71,7 +71,7 @@ static const char *undefined(const rk_case *item, const rk_arrays *reference) {
     return NULL;
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     cuts cut;
     if (!read_cuts(home, &cut) || !rk_keep_inputs(native, 1))
         return false;
@@ -93,7 +93,7 @@ static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native)
     return true;
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     cuts cut;
     if (!read_cuts(home, &cut) || cut.axes.count != 1 || cut.steps.items[0] < 0)
         return false;
@@ -113,8 +113,8 @@ const rk_operator rk_op_slice = {
     .undefined = undefined,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::StridedSlice", .rewrite = to_tensorflow},
-            {.op = "aten::slice.Tensor", .rewrite = to_pytorch},
+            {.op = "tf::StridedSlice", .rewrite = to_tf},
+            {.op = "aten::slice.Tensor", .rewrite = to_aten},
             {0},
         },
 };

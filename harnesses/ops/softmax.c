@@ -10,7 +10,7 @@ const rk_operator rk_op_softmax = {
     .translations =
         (const rk_translation[]){
             {.op = "tf::Softmax", .rewrite = rk_works_on_last_axis},
-            {.op = "aten::softmax.int", .rewrite = rk_softmax_to_pytorch},
+            {.op = "aten::softmax.int", .rewrite = rk_softmax_to_aten},
             {0},
         },
 };

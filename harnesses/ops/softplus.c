@@ -4,8 +4,9 @@ static void generate(rk_draft *draft) {
     rk_add_operands(draft, rk_pick_dtype_since(draft, RK_FLOATS, RK_BFLOAT, 22), 1);
 }
 
-/* PyTorch returns x itself above a threshold. From 40 on, that is right to the last bit of a float64. */
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+/* aten::softplus returns x itself above a threshold. From 40 on, that is right to the last bit of a float64.
+ */
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     (void)home;
     rk_case_set_int(arena, native, "threshold", 40);
     return true;
@@ -30,7 +31,7 @@ const rk_operator rk_op_softplus = {
     .translations =
         (const rk_translation[]){
             {.op = "tf::Softplus"},
-            {.op = "aten::softplus", .rewrite = to_pytorch},
+            {.op = "aten::softplus", .rewrite = to_aten},
             {0},
         },
 };

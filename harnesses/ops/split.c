@@ -49,7 +49,7 @@ static bool read_lengths(const rk_case *home, rk_ints *lengths) {
     return true;
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_ints lengths;
     int64_t axis = rk_case_int(home, "axis", 0);
     if (axis < INT32_MIN || axis > INT32_MAX || !read_lengths(home, &lengths) || !rk_keep_inputs(native, 1))
@@ -62,7 +62,7 @@ static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native)
     return true;
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_ints lengths;
     rk_case_set_int(arena, native, "dim", rk_case_int(home, "axis", 0));
     native->outputs = 0;
@@ -78,8 +78,8 @@ const rk_operator rk_op_split = {
     .undefined = undefined,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::SplitV", .rewrite = to_tensorflow},
-            {.op = "aten::split_with_sizes", .rewrite = to_pytorch},
+            {.op = "tf::SplitV", .rewrite = to_tf},
+            {.op = "aten::split_with_sizes", .rewrite = to_aten},
             {0},
         },
 };

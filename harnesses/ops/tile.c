@@ -11,7 +11,7 @@ static void generate(rk_draft *draft) {
     rk_add_ints(draft, RK_INT64, RK_SHAPE(shape.rank), repeats);
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_ints repeats;
     return rk_input_ints(home, 1, &repeats) && rk_pass_ints_as_attr(arena, native, "repeats", &repeats);
 }
@@ -25,7 +25,7 @@ const rk_operator rk_op_tile = {
     .translations =
         (const rk_translation[]){
             {.op = "tf::Tile"},
-            {.op = "aten::repeat", .rewrite = to_pytorch},
+            {.op = "aten::repeat", .rewrite = to_aten},
             {0},
         },
 };

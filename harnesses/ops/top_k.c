@@ -31,7 +31,7 @@ static bool start_rewrite(rk_arena *arena, const rk_case *home, rk_case *native)
     return true;
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     if (!start_rewrite(arena, home, native) || k_of(home) != (int32_t)k_of(home))
         return false;
     rk_array k = rk_array_of_ints(arena, RK_INT32, RK_SCALAR_SHAPE, &(int64_t){k_of(home)});
@@ -45,7 +45,7 @@ static void narrow_indices(rk_arena *arena, const rk_case *home, rk_arrays *outp
         outputs->items[1] = rk_array_cast(arena, &outputs->items[1], RK_INT32);
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     if (!start_rewrite(arena, home, native))
         return false;
     rk_case_set_int(arena, native, "k", k_of(home));
@@ -54,7 +54,7 @@ static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
     return true;
 }
 
-/* ONNX and TensorFlow put the lower index of equal elements first; PyTorch promises no order. */
+/* ONNX and tf::TopKV2 put the lower index of equal elements first; aten::topk promises no order. */
 static void skip_ties(rk_arena *arena, const rk_case *home, rk_arrays *outputs, bool bounds) {
     if (bounds)
         rk_skip_ties(arena, rk_case_input(home, 0), rk_axis_of(home, -1), k_of(home),
@@ -70,8 +70,8 @@ const rk_operator rk_op_top_k = {
     .undefined = undefined,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::TopKV2", .rewrite = to_tensorflow, .arrange = narrow_indices},
-            {.op = "aten::topk", .rewrite = to_pytorch, .arrange = skip_ties},
+            {.op = "tf::TopKV2", .rewrite = to_tf, .arrange = narrow_indices},
+            {.op = "aten::topk", .rewrite = to_aten, .arrange = skip_ties},
             {0},
         },
 };

@@ -22,7 +22,7 @@ static bool read_perm(const rk_case *home, rk_ints *perm) {
     return true;
 }
 
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_ints perm;
     if (!read_perm(home, &perm))
         return false;
@@ -30,7 +30,7 @@ static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native)
     return true;
 }
 
-static bool to_pytorch(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     rk_ints perm;
     return read_perm(home, &perm) && rk_pass_ints_as_attr(arena, native, "dims", &perm);
 }
@@ -43,8 +43,8 @@ const rk_operator rk_op_transpose = {
     .generate = generate,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::Transpose", .rewrite = to_tensorflow},
-            {.op = "aten::permute", .rewrite = to_pytorch},
+            {.op = "tf::Transpose", .rewrite = to_tf},
+            {.op = "aten::permute", .rewrite = to_aten},
             {0},
         },
 };

@@ -23,7 +23,7 @@ static int64_t diagonal_of(const rk_case *home) {
 }
 
 /* A band always holds the main diagonal; -1 leaves one side of it whole. */
-static bool to_tensorflow(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
     int64_t k = diagonal_of(home);
     if (k == INT64_MIN || (is_upper(home) ? k > 0 : k < 0) || !rk_keep_inputs(native, 1))
         return false;
@@ -37,11 +37,11 @@ static bool pass_diagonal(rk_arena *arena, const rk_case *home, rk_case *native)
     return rk_keep_inputs(native, 1);
 }
 
-static bool to_pytorch_upper(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten_upper(rk_arena *arena, const rk_case *home, rk_case *native) {
     return is_upper(home) && pass_diagonal(arena, home, native);
 }
 
-static bool to_pytorch_lower(rk_arena *arena, const rk_case *home, rk_case *native) {
+static bool to_aten_lower(rk_arena *arena, const rk_case *home, rk_case *native) {
     return !is_upper(home) && pass_diagonal(arena, home, native);
 }
 
@@ -53,9 +53,9 @@ const rk_operator rk_op_trilu = {
     .generate = generate,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::MatrixBandPart", .rewrite = to_tensorflow},
-            {.op = "aten::triu", .rewrite = to_pytorch_upper},
-            {.op = "aten::tril", .rewrite = to_pytorch_lower},
+            {.op = "tf::MatrixBandPart", .rewrite = to_tf},
+            {.op = "aten::triu", .rewrite = to_aten_upper},
+            {.op = "aten::tril", .rewrite = to_aten_lower},
             {0},
         },
 };

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* `pattern` must be a string literal: its address is the key of the cache. NULL text matches nothing. */
+/* `pattern` must last, as a literal does: its address is the key of the cache. NULL text matches nothing. */
 bool rk_pattern_matches(const char *pattern, const char *text);
 /* The match and its groups, for g_strfreev; a group that took no part is empty. NULL without a match. */
 char **rk_pattern_groups(const char *pattern, const char *text);

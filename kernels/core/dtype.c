@@ -40,10 +40,10 @@ const char *rk_dtype_name(rk_dtype dtype) {
 }
 
 rk_dtype rk_dtype_parse(const char *name) {
-    static const char *const prefixes[] = {"torch.", "tf.", "np.", "numpy.", "onnx.", "TensorProto.", "DT_"};
-    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
-        if (strncasecmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-            name += strlen(prefixes[i]);
+    if (strrchr(name, '.'))
+        name = strrchr(name, '.') + 1;
+    if (strncasecmp(name, "DT_", 3) == 0)
+        name += 3;
     for (int dtype = 0; dtype < RK_DTYPE_END; dtype++)
         for (size_t i = 0; i < 5 && dtypes[dtype].names[i]; i++)
             if (strcasecmp(name, dtypes[dtype].names[i]) == 0)

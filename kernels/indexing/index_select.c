@@ -1,4 +1,4 @@
-/* index_select, with PyTorch's rules: indices are never negative, and a 0-d tensor acts as one element. */
+/* index_select: indices are never negative, and a 0-d tensor acts as one element. */
 #include "kernels/core/kernel.h"
 
 rk_status rk_kernel_index_select(rk_call *call) {

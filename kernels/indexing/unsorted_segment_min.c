@@ -1,4 +1,4 @@
-/* The least of the slices of data that share a segment id, with TensorFlow's rules: a negative id drops its
+/* The least of the slices of data that share a segment id. A negative id drops its
  * slice, and each segment starts from the dtype's greatest finite value, so no result is +inf. NaN wins. */
 #include "kernels/shape/dims.h"
 

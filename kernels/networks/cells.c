@@ -1,4 +1,4 @@
-/* One time step of TensorFlow's recurrent cells. */
+/* One time step of the fused recurrent cells, GRUBlockCell and LSTMBlockCell. */
 #include "kernels/core/kernel.h"
 
 #include <math.h>
@@ -87,7 +87,7 @@ rk_status rk_kernel_gru_block_cell(rk_call *call) {
     return RK_OK;
 }
 
-/* As in TensorFlow's kernel, the columns of `w` are the gates i, ci, f and o, in that order, and a
+/* The columns of `w` are the gates i, ci, f and o, in that order, and a
  * `cell_clip` that is not positive turns clipping off. */
 rk_status rk_kernel_lstm_block_cell(rk_call *call) {
     enum { GATES = 4, PEEPHOLES = 3, OUTPUTS = 7 };

@@ -133,7 +133,7 @@ double rk_resampling_source(const rk_resampling *plan, int axis, int64_t index) 
     double place = (double)index, last = (double)own->input - 1, centred = (place + 0.5) / own->scale - 0.5;
     bool several = own->output > 1;
     switch (plan->mapping) {
-    case RK_MAP_PYTORCH:
+    case RK_MAP_HALF_PIXEL_OR_0:
         return several ? centred : 0;
     case RK_MAP_ASYMMETRIC:
         return place / own->scale;

@@ -11,7 +11,14 @@
     "half_pixel pytorch_half_pixel asymmetric align_corners half_pixel_symmetric tf_crop_and_resize"
 enum { RK_FILTER_NEAREST, RK_FILTER_LINEAR, RK_FILTER_CUBIC };
 enum { RK_ROUND_HALF_DOWN, RK_ROUND_HALF_UP, RK_ROUND_DOWN, RK_ROUND_UP };
-enum { RK_MAP_HALF_PIXEL, RK_MAP_PYTORCH, RK_MAP_ASYMMETRIC, RK_MAP_CORNERS, RK_MAP_SYMMETRIC, RK_MAP_CROP };
+enum {
+    RK_MAP_HALF_PIXEL,
+    RK_MAP_HALF_PIXEL_OR_0,
+    RK_MAP_ASYMMETRIC,
+    RK_MAP_CORNERS,
+    RK_MAP_SYMMETRIC,
+    RK_MAP_CROP
+};
 
 typedef struct rk_resampled_axis {
     int64_t input, output;

@@ -1,7 +1,8 @@
 /* The operators that are never run, and why. */
 #include "call.h"
-#include "pattern.h"
 #include "schemas.h"
+
+#include <rankle/names.h>
 
 /* A row applies to the operators that it names; with `types`, only to those of them that have a parameter of
  * such a type, and with such a name. */
@@ -54,11 +55,11 @@ static const struct row {
 };
 
 static bool applies(const struct row *row, const rk_torch_operator *op) {
-    if (!rk_torch_matches(row->operators, rk_torch_short_name(op)))
+    if (!rk_operator_in(row->operators, op->name))
         return false;
     for (size_t i = 0; row->types && i < op->parameter_count; i++)
-        if (rk_torch_matches(row->types, op->parameters[i].type_name) &&
-            rk_torch_matches(row->parameters, op->parameters[i].name))
+        if (rk_name_in(row->types, op->parameters[i].type_name) &&
+            rk_name_in(row->parameters, op->parameters[i].name))
             return true;
     return !row->types;
 }

@@ -1,7 +1,7 @@
 /* repro.py: the same call, from Python. */
 #include "call.h"
-#include "pattern.h"
 
+#include <rankle/names.h>
 #include <rankle/source.h>
 
 #include <inttypes.h>
@@ -11,7 +11,7 @@
 
 /* Those of Python's keywords that PyTorch uses as names. */
 static bool is_keyword(const char *name) {
-    return rk_torch_matches("from lambda", name);
+    return rk_name_in("from lambda", name);
 }
 
 static void write_variable(FILE *out, const rk_torch_parameter *parameter) {
@@ -126,7 +126,7 @@ static void write_value(FILE *out, const rk_torch_parameter *parameter, const rk
 }
 
 static void write_function(FILE *out, const rk_torch_operator *op) {
-    const char *name = rk_torch_short_name(op);
+    const char *name = op->name + sizeof "aten::" - 1;
     int length = (int)strcspn(name, ".");
     const char *overload = name[length] ? name + length + 1 : "default";
     fprintf(out, is_keyword(overload) ? "getattr(torch.ops.aten.%.*s, \"%s\")" : "torch.ops.aten.%.*s.%s",

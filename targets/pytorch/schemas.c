@@ -2,8 +2,9 @@
  * A wrong guess costs only cases, which the library rejects. */
 #include "schemas.h"
 
+#include <rankle/names.h>
+
 #include "call.h"
-#include "pattern.h"
 
 #include <stdlib.h>
 
@@ -85,9 +86,9 @@ static const char unrepeatable[] =
 
 bool rk_torch_is_random(const rk_torch_operator *op) {
     for (size_t i = 0; i < op->parameter_count; i++)
-        if (rk_torch_matches("Generator*", op->parameters[i].type_name))
+        if (rk_name_in("Generator*", op->parameters[i].type_name))
             return true;
-    return op->seeded || rk_torch_matches(untagged_random, rk_torch_short_name(op));
+    return op->seeded || rk_operator_in(untagged_random, op->name);
 }
 
 static unsigned flags_of(const rk_torch_parameter *parameter) {
@@ -100,10 +101,10 @@ static unsigned flags_of(const rk_torch_parameter *parameter) {
 
 static rk_input_schema describe_input(const char *op, const rk_torch_parameter *parameter) {
     const struct tensor_hint *hint = tensor_hints;
-    while (!rk_torch_matches(hint->parameters, parameter->name) || !rk_torch_matches(hint->operators, op))
+    while (!rk_name_in(hint->parameters, parameter->name) || !rk_operator_in(hint->operators, op))
         hint++;
     /* These work through their lists side by side. */
-    bool zipped = parameter->is_list && rk_torch_matches("_foreach_* _fused_* _amp_* *_copy", op);
+    bool zipped = parameter->is_list && rk_operator_in("_foreach_* _fused_* _amp_* *_copy", op);
     return (rk_input_schema){.name = parameter->name,
                              .flags = flags_of(parameter),
                              .dtypes = hint->dtypes & rk_torch_dtypes(),
@@ -116,8 +117,8 @@ static const char *const *choices_of(const char *op, const rk_torch_parameter *p
         return rk_torch_enum_names(parameter->type);
     for (size_t i = 0; parameter->type == RK_TORCH_STRING && i < sizeof string_hints / sizeof *string_hints;
          i++)
-        if (rk_torch_matches(string_hints[i].parameters, parameter->name) &&
-            rk_torch_matches(string_hints[i].operators, op))
+        if (rk_name_in(string_hints[i].parameters, parameter->name) &&
+            rk_operator_in(string_hints[i].operators, op))
             return string_hints[i].choices;
     return NULL;
 }
@@ -140,13 +141,13 @@ static rk_attr_schema describe_attr(const char *op, const rk_torch_parameter *pa
 /* Nearly all that make a tensor take a layout, and refuse any but the default. */
 static bool is_worth_varying(const char *op, const rk_torch_parameter *parameter) {
     return rk_torch_is_settable(parameter) &&
-           (parameter->type != RK_TORCH_LAYOUT || !parameter->optional || rk_torch_matches("*sparse*", op));
+           (parameter->type != RK_TORCH_LAYOUT || !parameter->optional || rk_operator_in("*sparse*", op));
 }
 
 bool rk_torch_describe(const rk_torch_operator *op, rk_schema *schema) {
-    const char *name = rk_torch_short_name(op);
-    bool is_private = name[0] == '_' && !rk_torch_matches("__*__", name);
-    bool is_random = rk_torch_is_random(op) || rk_torch_matches(unrepeatable, name);
+    const char *name = op->name + sizeof "aten::" - 1;
+    bool is_private = name[0] == '_' && !rk_operator_in("__*__", name);
+    bool is_random = rk_torch_is_random(op) || rk_operator_in(unrepeatable, name);
     rk_input_schema *inputs = calloc(op->parameter_count + 1, sizeof *inputs);
     rk_attr_schema *attrs = calloc(op->parameter_count + 1, sizeof *attrs);
     *schema = (rk_schema){.op = op->name,

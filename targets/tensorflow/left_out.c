@@ -1,9 +1,10 @@
 /* The operators that are never run, with the reasons. "Stateless" does not mean harmless. */
 #include "left_out.h"
 
+#include <rankle/names.h>
+
 #include <tensorflow/c/tf_datatype.h>
 
-#include <fnmatch.h>
 #include <string.h>
 
 static bool needs_input_of(const rk_tf_operator *entry, rk_tf_types types) {
@@ -75,7 +76,7 @@ static bool takes_shape_list(const rk_tf_operator *entry) {
     return needs_attr_of(entry, "list(shape)");
 }
 
-/* The first row that applies gives the reason. `names` are shell patterns, with spaces between them. */
+/* The first row that applies gives the reason. */
 static const struct {
     const char *reason;
     const char *names;
@@ -107,20 +108,9 @@ static const struct {
     {"has too many arguments", "", is_too_wide},
 };
 
-static bool is_named(const char *patterns, const char *name) {
-    while (*patterns) {
-        char pattern[64] = "";
-        size_t length = strcspn(patterns, " ");
-        if (fnmatch(memcpy(pattern, patterns, length), name, 0) == 0)
-            return true;
-        patterns += length + (patterns[length] == ' ');
-    }
-    return false;
-}
-
 const char *rk_tf_left_out(const rk_tf_operator *entry) {
     for (size_t i = 0; i < sizeof rules / sizeof *rules; i++)
-        if (is_named(rules[i].names, entry->definition->name) ||
+        if (rk_name_in(rules[i].names, entry->definition->name) ||
             (rules[i].applies && rules[i].applies(entry)))
             return rules[i].reason;
     return NULL;

@@ -2,6 +2,7 @@
 
 #include "host/text/pattern.h"
 #include "triage/signature/function_name.h"
+#include "triage/signature/rules.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -80,52 +81,17 @@ void rk_frame_print(const rk_frame *frame, GString *out) {
     }
 }
 
-/* Modules that only ever act on what their caller passed. */
-static const char runtime_modules[] =
-    "(^|/)(librankle-guard|libc|libm|libpthread|libgcc_s|libstdc\\+\\+|libc\\+\\+(abi)?|ld-linux|linux-vdso|"
-    "lib[gi]?omp5?|libclang_rt|lib[alu]b?san|libc10|libabsl\\w*|libmkl\\w*|lib(open|c)?blas\\w*|liblapack|"
-    "libsleef)[-.][^/]*$";
-
 static const char helper_files[] =
     "(^|/)kernels/core/(registry|scalar|walk)\\.[ch]$|"
     "(^|/)probes/(budget|report|sanitizer|watchdog)\\.c$|/compiler-rt/|/sysdeps/";
 
-/* A fault in one of these is the fault of whoever called it. */
-static const char helpers[] =
-    /* the C and C++ runtimes, and the sanitizers */
-    "^(__|_Unwind|_mm\\d*_|std::|gsl::|absl::|google::|operator$|"
-    "(abort|raise|gsignal|pthread_kill|free|(m|c|re|aligned_)alloc|(posix_)?memalign|mem(cpy|move|set|cmp)|"
-    "str(len|cpy|cmp|dup))$|"
-    /* Rankle's kernels */
-    "rk_(load|store|get|put|move|walk|offset|scalar|output|scratch|report|checker)(_|$)|"
-    /* arithmetic that serves any kernel */
-    "Eigen(ForTFLite)?::|Mlas|mkl_|Sleef_|cblas_|[sdcz]gemm_|dnnl_|SafeInt|safeint_|"
-    /* TensorFlow: logging, tensors and their shapes, allocation, sharding */
-    "tsl::|tensorflow::(internal::|port::|thread::|gtl::|errors::|TTypes|Tensor(Shape\\w*|Buffer)?::|"
-    "PartialTensorShape::|OpKernelContext::|Op\\w*List::|\\w*Allocator\\w*::|Buffer::|Shard(er)?\\b|Status::|"
-    "GetTensor\\w*|Tf(Check)\\w*|functor::SetZeroFunctor)|"
-    /* PyTorch: tensors, the dispatcher, loops, copies */
-    "c10::|caffe2::|torch::|at::(?!native::|meta::)|at::native::(\\w*loop\\w*|\\w*Loop\\w*|execute_op|"
-    "cpu_(serial_)?kernel\\w*|dereference\\w*|unroll_\\w+|DispatchStub\\w*|\\w*copy_(kernel|impl)|copy_|"
-    "fill_(kernel|out)?|zero_|clone|contiguous|empty\\w*|resize_\\w*)(::|$)|"
-    /* ONNX Runtime: tensors, allocation, broadcasting, sharding */
-    "onnxruntime::(concurrency::|common::|Tensor(Shape)?::|OpKernelContext\\w*::|\\w*ExecutionFrame::|"
-    "\\w*Allocator\\w*|Allocate\\w+|BFCArena::|\\w*Broadcast(er|Helper|Looper|Iterator|Two|Variadic)\\b|"
-    "ParallelizeSingleSpan|M?L?B?Float16\\w*::|math::|narrow|OnnxRuntimeException::)|onnxruntime_float16::)";
-
-/* What lies beyond one of these is the same for every operator. */
-static const char entrances[] =
-    "^(main$|rk_invoke$|LLVMFuzzer|fuzzer::|_?Py|pybind11::|TFE?_|OrtApis::|"
-    "tensorflow::(\\w*Device::Compute|KernelAndDevice|Eager|Execut)|"
-    "onnxruntime::(ExecuteKernel|LaunchKernelStep|SequentialExecutor|InferenceSession::))";
-static const char host_modules[] = "(^|/)(lib)?python[\\d.]*(\\.so[\\d.]*)?$|/libtorch_python\\.";
 static const char host_files[] = "(^|/)(harnesses|targets/\\w+)/\\w+\\.cc?$";
 
 /* C has no namespaces, so its file tells two static functions of one name apart. */
 static char *blame(const rk_source_location *place) {
     g_auto(GStrv) names = rk_function_names(place->function);
     for (char **name = names; *name; name++) {
-        if (!**name || rk_pattern_matches(helpers, *name))
+        if (!**name || rk_pattern_matches(rk_rule_pattern(RK_RULE_HELPER), *name))
             continue;
         if (rk_pattern_matches("\\.c$", place->file))
             return g_strdup_printf("%s (%s)", *name, file_name(place->file));
@@ -136,12 +102,13 @@ static char *blame(const rk_source_location *place) {
 
 static bool is_entrance(const rk_source_location *place) {
     g_autofree char *name = rk_function_name(place->function);
-    return rk_pattern_matches(entrances, name) || rk_pattern_matches(host_files, place->file);
+    return rk_pattern_matches(rk_rule_pattern(RK_RULE_ENTRANCE), name) ||
+           rk_pattern_matches(host_files, place->file);
 }
 
 /* The kernels live inside their plug-in, so one is a boundary only for a stack that comes from elsewhere. */
 static bool leaves_library(const rk_frame *inner, const rk_frame *frame) {
-    if (rk_pattern_matches(host_modules, frame->module))
+    if (rk_pattern_matches(rk_rule_pattern(RK_RULE_HOST_MODULE), frame->module))
         return true;
     return inner && strcmp(inner->module, frame->module) != 0 &&
            rk_symbols_defines(frame->module, "rk_plugin_entry");
@@ -151,7 +118,7 @@ char *rk_frames_culprit(const GPtrArray *stack) {
     const rk_frame *inner = NULL;
     for (guint i = 0; i < stack->len; i++) {
         const rk_frame *frame = stack->pdata[i];
-        if (rk_pattern_matches(runtime_modules, frame->module))
+        if (rk_pattern_matches(rk_rule_pattern(RK_RULE_HELPER_MODULE), frame->module))
             continue;
         if (leaves_library(inner, frame))
             return NULL;
@@ -172,12 +139,12 @@ char *rk_frames_culprit(const GPtrArray *stack) {
 }
 
 char *rk_frames_loading_step(const GPtrArray *stack) {
-    static const char folding[] = "onnxruntime::ConstantFolding";
     for (guint i = 0; i < stack->len; i++) {
         const GArray *places = ((const rk_frame *)stack->pdata[i])->places;
         const char *function = g_array_index(places, rk_source_location, places->len - 1).function;
-        if (function && g_str_has_prefix(function, folding))
-            return g_strdup(folding);
+        g_auto(GStrv) step = rk_pattern_groups(rk_rule_pattern(RK_RULE_LOADING_STEP), function);
+        if (step)
+            return g_strdup(step[1]);
     }
     return NULL;
 }

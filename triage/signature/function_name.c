@@ -1,6 +1,7 @@
 #include "triage/signature/function_name.h"
 
 #include "host/text/pattern.h"
+#include "triage/signature/rules.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,10 +31,11 @@ static char *leading_components(const char *mangled) {
 static char *without_noise(const char *demangled) {
     g_autofree char *text =
         g_str_has_prefix(demangled, "_Z") ? leading_components(demangled) : g_strdup(demangled);
+    g_autofree char *common = rk_pattern_replace(rk_rule_pattern(RK_RULE_VARIANT), text, "");
     return rk_pattern_replace("\\(anonymous namespace\\)::|\\[abi:\\w+\\]| \\[clone [^\\]]*\\]|"
-                              "\\b(DEFAULT|AVX2|AVX512|CPU_CAPABILITY)::|(?<=\\))(<<|<=?|>=)(?=\\()|"
+                              "(?<=\\))(<<|<=?|>=)(?=\\()|"
                               "(?<=\\boperator)(\\(\\)|\\[\\]|[-+*/%&|^!=<>~]+ ?| (new|delete)(\\[\\])?)",
-                              text, "");
+                              common, "");
 }
 
 typedef struct nesting {

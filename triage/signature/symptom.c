@@ -2,6 +2,7 @@
 
 #include "host/text/pattern.h"
 #include "probes/report.h"
+#include "triage/signature/rules.h"
 
 #include <signal.h>
 #include <string.h>
@@ -37,7 +38,6 @@ static char *condition(const char *text) {
 #define OURS "^" RK_REPORT_FAULT
 #define SANITIZER "^==\\d+== ?(?:ERROR|WARNING): \\w+Sanitizer: "
 #define UNDEFINED "^\\S.*: runtime error: "
-#define FATAL_LOG "^(?:[-\\d]+ [:.\\d]+: F|F\\d{4} [:.\\d]+ +\\d+|\\[libprotobuf FATAL) \\S+:\\d+\\] "
 #define CHECKER RK_SYMPTOM_CHECKER
 #define ELSEWHERE RK_SYMPTOM_ELSEWHERE
 
@@ -96,9 +96,6 @@ static const rule reports[] = {
 };
 
 static const rule last_words[] = {
-    {FATAL_LOG "((?:(?:Check|CHECK) failed|Non-OK-status): (.*))", RK_ABORT, "failed check", 0, condition},
-    {FATAL_LOG "((.*))", RK_ABORT, "fatal error", 0, fixed_words},
-    {"^ +what\\(\\): +((.*?) ?INTERNAL ASSERT FAILED.*)", RK_ABORT, "failed check", 0, g_strdup},
     {": (Assertion [`'](.*)' failed)\\.$", RK_ABORT, "failed check", 0, g_strdup},
     {"^(terminate called after throwing an instance of '([^'<]*).*)", RK_ABORT, "uncaught exception", 0,
      g_strdup},
@@ -127,8 +124,20 @@ rk_symptom *rk_symptom_of_report(const char *line) {
     return possible ? first_match(reports, G_N_ELEMENTS(reports), line) : NULL;
 }
 
+static rk_symptom *of_fatal_text(const char *text) {
+    g_auto(GStrv) check = rk_pattern_groups(rk_rule_pattern(RK_RULE_FAILED_CHECK), text);
+    rk_symptom symptom = {RK_ABORT, check ? "failed check" : "fatal error",
+                          check ? condition(check[1]) : fixed_words(text), g_strchomp(g_strdup(text)), 0};
+    return g_memdup2(&symptom, sizeof symptom);
+}
+
 rk_symptom *rk_symptom_of_last_words(const char *line) {
-    return first_match(last_words, G_N_ELEMENTS(last_words), line);
+    g_auto(GStrv) fatal = rk_pattern_groups(rk_rule_pattern(RK_RULE_FATAL_LINE), line);
+    if (fatal)
+        return of_fatal_text(fatal[1]);
+    rule thrown = {rk_rule_pattern(RK_RULE_THROWN_ASSERT), RK_ABORT, "failed check", 0, g_strdup};
+    rk_symptom *symptom = first_match(&thrown, 1, line);
+    return symptom ? symptom : first_match(last_words, G_N_ELEMENTS(last_words), line);
 }
 
 rk_symptom *rk_symptom_of_signal(int number) {

@@ -80,7 +80,7 @@ static inline bool rk_dtype_in(rk_dtype dtype, rk_dtypes set) {
 size_t rk_dtype_size(rk_dtype dtype);
 /* "float32"; "none" for a number that is no dtype. */
 const char *rk_dtype_name(rk_dtype dtype);
-/* Reads a name in any letter case, with the usual aliases ("fp16", "torch.half", "DT_FLOAT").
+/* Reads a name in any letter case, with the usual aliases ("fp16", "np.half", "DT_FLOAT").
  * RK_NO_DTYPE if it is unknown. */
 rk_dtype rk_dtype_parse(const char *name);
 /* The dtype of each half of a complex element; any other dtype is its own part. */

@@ -1,6 +1,6 @@
 /* ONNX Runtime's Min through the C API, in one session. Arguments: seconds, and a model with inputs a and b.
  */
-#include "loop.h"
+#include "bare_loop.h"
 
 #include <onnxruntime_c_api.h>
 

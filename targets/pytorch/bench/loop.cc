@@ -1,5 +1,5 @@
 /* PyTorch's minimum through the boxed dispatcher. Argument: seconds. */
-#include "loop.h"
+#include "bare_loop.h"
 
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/ops/from_blob.h>

@@ -1,5 +1,5 @@
 /* TensorFlow's Minimum through the eager C API. Argument: seconds. */
-#include "loop.h"
+#include "bare_loop.h"
 
 #include <tensorflow/c/eager/c_api.h>
 
