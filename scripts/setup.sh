@@ -13,14 +13,14 @@ packages_of() {
     }
 }
 
-is_debian_12() {
-    grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release
+is_known_debian() {
+    grep -qsx 'ID=debian' /etc/os-release && grep -qsxE 'VERSION_ID="(12|13)"' /etc/os-release
 }
 
 # Another distribution has other names for its packages, so there a package counts when what it provides works.
 is_present() {
     local package=$1 proof
-    if is_debian_12; then
+    if is_known_debian; then
         [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]]
         return
     fi
@@ -41,7 +41,7 @@ for package in $wanted; do
 done
 ((${#missing[@]})) || exit 0
 
-if ! is_debian_12; then
+if ! is_known_debian; then
     echo "setup: install what your distribution has for these Debian packages: ${missing[*]}" >&2
     echo "setup: if they are installed in another place, add SETUP=no to the make command" >&2
     exit 2

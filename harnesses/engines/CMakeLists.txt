@@ -2,8 +2,11 @@ rankle_proto_library(rankle-worker-proto worker.proto)
 add_library(rankle-channel STATIC channel.c)
 target_link_libraries(rankle-channel PUBLIC rankle-harness rankle-worker-proto)
 
+# Debian's clang 19 names a runtime folder that it does not ship.
 execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-runtime-dir OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
-find_library(LIBFUZZER NAMES "clang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}" clang_rt.fuzzer_no_main HINTS "${runtime}" REQUIRED)
+execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-resource-dir OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_library(LIBFUZZER NAMES "clang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}" clang_rt.fuzzer_no_main
+  HINTS "${runtime}" "${resources}/lib/linux" REQUIRED)
 
 add_library(rankle-worker-objects OBJECT afl.c host.c libfuzzer.c loop.c service.c worker.c
   ../search/features.c ../search/feedback.c)
