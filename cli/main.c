@@ -2,9 +2,13 @@
 #include "host/text/messages.h"
 #include "host/text/nearest.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 static const struct {
     const char *name;
@@ -34,11 +38,44 @@ static void print_usage(FILE *out) {
           out);
 }
 
+/* Otherwise the next file to be opened would take a closed stream's number, and with it the stream's text. */
+static bool open_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDWR) != stream)
+            return false;
+    return true;
+}
+
+static void set_signals(void) {
+    /* Blocked and ignored signals are inherited, and would turn off time limits and hide how a child ended.
+     */
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGCHLD, SIG_DFL);
+    signal(SIGALRM, SIG_DFL);
+    signal(SIGPROF, SIG_DFL);
+    /* A file that grows past its limit, or a pipe with no reader, is an error to report, as a full disk is.
+     */
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+}
+
+/* It runs at exit, since GLib exits by itself after --help. */
+static void check_output(void) {
+    if (fflush(stdout) != 0)
+        _exit(rk_complain("cannot write to standard output: %s", g_strerror(errno)));
+    if (ferror(stdout))
+        _exit(rk_complain("cannot write to standard output"));
+}
+
 int main(int argc, char **argv) {
+    if (!open_closed_streams())
+        return rk_complain("/dev/null: %s", g_strerror(errno));
+    set_signals();
+    atexit(check_output);
     /* Numbers are read and written the same way everywhere, so only the character set follows the user. */
     setlocale(LC_CTYPE, "");
-    /* A file that grows past its limit is an error to report, as a full disk is. */
-    signal(SIGXFSZ, SIG_IGN);
     if (argc < 2 || g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1])) {
         print_usage(argc < 2 ? stderr : stdout);
         return argc < 2 ? RK_EXIT_FAULT : RK_EXIT_CLEAN;
