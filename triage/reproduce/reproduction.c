@@ -11,6 +11,7 @@
 enum {
     USUAL_MILLISECONDS = 10000,
     START_MILLISECONDS = 1000, /* a script's own work, on top of the operator's */
+    POISON_RUNS = 4,
 };
 /* Just under the least that loading must ask for to be a fault. */
 #define LOADING_CAP ((size_t)127 << 20)
@@ -55,18 +56,35 @@ static bool failed_alike(const check *self) {
     return verdict && rk_is_same_fault(self->finding->signature, verdict->signature);
 }
 
-/* A third run tells results that follow the poison from those that never repeat. */
+/* Counts each line of a run's output, and the whole, in a table from text to its count in each run. */
+static void tally_lines(GHashTable *tallies, const char *output, unsigned turn) {
+    g_autofree char *whole = rk_pattern_replace("(?m)^peak memory.*", output, "");
+    g_auto(GStrv) lines = g_strsplit_set(whole, "\r\n", -1);
+    for (size_t i = 0, count = g_strv_length(lines); i <= count; i++) {
+        const char *text = i < count ? lines[i] : whole;
+        if (!g_hash_table_contains(tallies, text))
+            g_hash_table_insert(tallies, g_strdup(text), g_new0(unsigned, POISON_RUNS));
+        ((unsigned *)g_hash_table_lookup(tallies, text))[turn]++;
+    }
+}
+
+static gboolean comes_with_one_poison(G_GNUC_UNUSED void *text, void *tally, G_GNUC_UNUSED void *unused) {
+    const unsigned *counts = tally;
+    return counts[0] == counts[2] && counts[1] == counts[3] && counts[0] != counts[1];
+}
+
+/* Two poisons take turns. That tells results that follow them from lines that never repeat, or that change
+ * with the time, such as a warning with a timestamp. */
 static bool follows_poison(check *self) {
-    g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) tallies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     self->launch.checker = true;
-    for (unsigned i = 0; i < 3; i++) {
-        self->launch.poison = i < 2 ? 2 : 1;
+    for (unsigned turn = 0; turn < POISON_RUNS; turn++) {
+        self->launch.poison = 2 - turn % 2;
         if (!run(self) || self->ending.wait_status != 0)
             return false;
-        g_ptr_array_add(outputs, rk_pattern_replace("(?m)^peak memory.*", self->ending.output, ""));
+        tally_lines(tallies, self->ending.output, turn);
     }
-    return strcmp(outputs->pdata[0], outputs->pdata[1]) == 0 &&
-           strcmp(outputs->pdata[1], outputs->pdata[2]) != 0;
+    return g_hash_table_find(tallies, comes_with_one_poison, NULL) != NULL;
 }
 
 static bool fails_within(check *self, bool checker, unsigned attempts) {
