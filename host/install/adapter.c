@@ -23,7 +23,7 @@ typedef struct build {
 typedef struct step {
     char **argv;        /* all but the last argument, which says where the product goes */
     const char *output; /* the product's name in the folder; NULL for the folder itself */
-    char **environment;
+    char **environment; /* of a program that loads the library, and so is sandboxed; otherwise NULL */
     const char *progress;
 } step;
 
@@ -36,7 +36,9 @@ static bool run_step(const char *folder, const void *context, GError **error) {
     g_auto(GStrv) argv = g_strv_builder_end(command);
     g_autofree char *failure = g_strconcat(job->progress, " failed", NULL);
     g_printerr("%s\n", job->progress);
-    return rk_make_folder(folder, error) && rk_cache_run(folder, argv, job->environment, failure, error);
+    if (job->environment)
+        return rk_cache_run_confined(folder, argv, job->environment, failure, error);
+    return rk_make_folder(folder, error) && rk_cache_run(folder, argv, failure, error);
 }
 
 static const char *compiler(bool cxx) {
@@ -80,7 +82,7 @@ static bool add_object(build *plan, const char *source, GError **error) {
     g_autofree char *progress = g_strdup_printf("Compiling %s%s", plan->recipe->name, strrchr(source, '/'));
     g_autofree char *name = rk_key_name(key, plan->recipe->name);
     g_autofree char *folder =
-        rk_cache_folder("objects", name, run_step, &(step){argv, "object.o", NULL, progress}, error);
+        rk_cache_folder("objects", name, NULL, run_step, &(step){argv, "object.o", NULL, progress}, error);
     if (folder)
         g_ptr_array_add(plan->inputs, g_build_filename(folder, "object.o", NULL));
     return folder != NULL;
@@ -104,7 +106,7 @@ static bool add_exports(build *plan, GError **error) {
     g_autofree char *progress = g_strconcat("Running ", plan->recipe->script, NULL);
     g_autofree char *name = rk_key_name(key, plan->recipe->name);
     step job = {(char *[]){plan->library->python, script, NULL}, NULL, plan->environment, progress};
-    g_autofree char *folder = rk_cache_folder("exports", name, run_step, &job, error);
+    g_autofree char *folder = rk_cache_folder("exports", name, NULL, run_step, &job, error);
     if (folder)
         add_extras(plan, folder, "*");
     return folder != NULL;
@@ -205,5 +207,5 @@ char *rk_adapter_folder(const rk_recipe *recipe, const rk_library *library, char
     if (!add_exports(&plan, error) || !add_files(key, inputs, error) || !add_files(key, extras, error))
         return NULL;
     g_autofree char *name = rk_key_name(key, recipe->name);
-    return rk_cache_folder("adapters", name, link_adapter, &plan, error);
+    return rk_cache_folder("adapters", name, NULL, link_adapter, &plan, error);
 }

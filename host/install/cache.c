@@ -1,6 +1,8 @@
 #include "host/install/cache.h"
 
+#include "host/confined.h"
 #include "host/files/tree.h"
+#include "host/install/seal.h"
 #include "host/text/messages.h"
 
 #include <errno.h>
@@ -37,21 +39,23 @@ static int take_lock(const char *parent, const char *folder, GError **error) {
     return -1;
 }
 
-/* A conda environment cannot be moved, so a folder is made in place, and a last file marks it as whole. */
-char *rk_cache_folder(const char *kind, const char *name, rk_cache_maker *make, const void *context,
-                      GError **error) {
+/* A conda environment cannot be moved, so a folder is made in place, and sealed last. */
+char *rk_cache_folder(const char *kind, const char *name, const char *sample, rk_cache_maker *make,
+                      const void *context, GError **error) {
     g_autofree char *parent = cache_path(kind);
     g_autofree char *folder = g_build_filename(parent, name, NULL);
-    g_autofree char *mark = g_build_filename(folder, ".complete", NULL);
-    if (g_file_test(mark, G_FILE_TEST_EXISTS))
+    if (rk_seal_check(folder, sample) == RK_SEAL_WHOLE)
         return g_steal_pointer(&folder);
     int lock = take_lock(parent, folder, error);
     if (lock < 0)
         return NULL;
-    bool whole = g_file_test(mark, G_FILE_TEST_EXISTS);
+    rk_seal_state state = rk_seal_check(folder, sample);
+    if (state == RK_SEAL_BROKEN)
+        rk_complain("%s is damaged, and is made again", folder);
+    bool whole = state == RK_SEAL_WHOLE;
     if (!whole) {
         rk_remove_tree(folder);
-        whole = make(folder, context, error) && g_file_set_contents(mark, "", 0, error);
+        whole = make(folder, context, error) && rk_seal_write(folder, sample, error);
     }
     if (!whole)
         rk_remove_tree(folder);
@@ -82,22 +86,37 @@ static char *complaint(const char *log) {
     return NULL;
 }
 
-bool rk_cache_run(const char *folder, char **argv, char **settings, const char *failure, GError **error) {
+static bool finish(GSubprocess *child, GError **cause, const char *log, const char *failure, GError **error) {
+    if (!child)
+        return rk_refuse(error, "%s: %s", failure, (*cause)->message);
+    if (g_subprocess_wait_check(child, NULL, cause))
+        return true;
+    g_autofree char *line = complaint(log);
+    return rk_refuse(error, "%s: %.300s (see %s)", failure, line ? line : (*cause)->message, log);
+}
+
+bool rk_cache_run(const char *folder, char **argv, const char *failure, GError **error) {
     g_autofree char *log = g_strconcat(folder, ".log", NULL);
     remove(log);
     g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDERR_MERGE);
     g_subprocess_launcher_set_stdout_file_path(launcher, log);
     g_subprocess_launcher_set_child_setup(launcher, die_with_parent, NULL, NULL);
-    for (; settings && *settings; settings++) {
-        g_auto(GStrv) pair = g_strsplit(*settings, "=", 2);
-        g_subprocess_launcher_setenv(launcher, pair[0], pair[1], TRUE);
-    }
     g_autoptr(GError) cause = NULL;
     g_autoptr(GSubprocess) child = g_subprocess_launcher_spawnv(launcher, (const char *const *)argv, &cause);
-    if (!child)
-        return rk_refuse(error, "%s: %s", failure, cause->message);
-    if (g_subprocess_wait_check(child, NULL, &cause))
-        return true;
-    g_autofree char *line = complaint(log);
-    return rk_refuse(error, "%s: %.300s (see %s)", failure, line ? line : cause->message, log);
+    return finish(child, &cause, log, failure, error);
+}
+
+bool rk_cache_run_confined(const char *folder, char **argv, char **settings, const char *failure,
+                           GError **error) {
+    g_autofree char *log = g_strconcat(folder, ".log", NULL);
+    g_autofree char *temporary = g_build_filename(folder, ".temporary", NULL);
+    if (!rk_make_folder(temporary, error))
+        return false;
+    g_auto(GStrv) all = g_environ_setenv(g_strdupv(settings), "TMPDIR", temporary, TRUE);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GSubprocess) child =
+        rk_confined_start(argv, all, &(rk_confinement){.folder = folder, .output = log}, &cause);
+    bool succeeded = finish(child, &cause, log, failure, error);
+    rk_remove_tree(temporary);
+    return succeeded;
 }

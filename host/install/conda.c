@@ -39,12 +39,13 @@ static bool install(const char *folder, const void *context, GError **error) {
     g_printerr("Installing %s %s from conda-forge into %s\n", recipe->title, wanted->version, folder);
     g_auto(GStrv) argv = g_strv_builder_end(command);
     g_autofree char *failure = g_strdup_printf("cannot install %s %s", recipe->title, wanted->version);
-    return rk_cache_run(folder, argv, NULL, failure, error);
+    return rk_cache_run(folder, argv, failure, error);
 }
 
 char *rk_conda_prefix(const rk_recipe *recipe, const char *version, GError **error) {
     if (!rk_recipe_supports(recipe, version, error))
         return NULL;
     g_autofree char *name = g_strconcat(recipe->name, "-", version, NULL);
-    return rk_cache_folder("libraries", name, install, &(release){recipe, version}, error);
+    static const char binaries[] = "{bin/python3*,lib/*.so*,lib/python3*/site-packages/*/{,*/}*.so*}";
+    return rk_cache_folder("libraries", name, binaries, install, &(release){recipe, version}, error);
 }

@@ -17,6 +17,7 @@ void rk_key_add_list(GChecksum *key, char **texts) {
 /* A library is too large to read on every run, so its size and time stand for it. */
 GChecksum *rk_key_new(const rk_library *library) {
     GChecksum *key = g_checksum_new(G_CHECKSUM_MD5);
+    rk_key_add_text(key, RANKLE_VERSION);
     rk_key_add_text(key, library->include);
     for (char **path = library->files; *path; path++) {
         struct stat status = {0};
