@@ -34,7 +34,8 @@ function(_rankle_prepare target)
   # Lines are found through .debug_aranges, which clang writes only on request.
   target_compile_options(${target} PRIVATE ${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer -g
     -gdwarf-aranges -fsanitize-coverage=inline-8bit-counters,pc-table)
-  target_link_options(${target} PUBLIC ${sanitizers})
+  # Where vm.mmap_rnd_bits is 32, clang 14's AddressSanitizer kills position-independent programs at random.
+  target_link_options(${target} PUBLIC ${sanitizers} $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>)
 endfunction()
 
 # Prepares `libraries`, and appends to `watched` the file names that hold their code: `plugin` for a static one.
@@ -90,6 +91,7 @@ function(_rankle_add_harnesses name operators libraries)
     target_compile_definitions(${harness} PRIVATE "RK_HARNESS_OPERATOR=\"${operator}\"")
     target_link_libraries(${harness} PRIVATE rankle-${name}.adapter ${libraries} ${archives}
       "${RANKLE_PROTOBUF_C}" ${engine})
+    target_link_options(${harness} PRIVATE -no-pie)
     set_target_properties(${harness} PROPERTIES LINKER_LANGUAGE CXX OUTPUT_NAME "${name}_${operator}"
       RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/rankle/harnesses")
   endforeach()

@@ -9,7 +9,7 @@ endfunction()
 rankle_pkg_config(rankle-kernels "Rankle's tensor kernels" "" "-lrankle-kernels -lm")
 rankle_pkg_config(rankle "The plug-in interface of Rankle" rankle-kernels -lrankle-plugin)
 rankle_pkg_config(rankle-standalone "Makes a Rankle plug-in a harness for libFuzzer or AFL++" rankle
-  "-lrankle-standalone -lrankle-harness -lrankle-case -lrankle-case-proto -l:libprotobuf-c.a")
+  "-no-pie -lrankle-standalone -lrankle-harness -lrankle-case -lrankle-case-proto -l:libprotobuf-c.a")
 
 set(manual "${PROJECT_BINARY_DIR}/share/man/man1/rankle.1.gz")
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/man/man1")

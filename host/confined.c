@@ -1,5 +1,6 @@
 #include "host/confined.h"
 
+#include "host/home.h"
 #include "probes/sandbox.h"
 
 #include <signal.h>
@@ -41,6 +42,12 @@ static void confine(void *context) {
     setitimer(ITIMER_REAL, &waiting, NULL);
 }
 
+static void append_to_list(GSubprocessLauncher *launcher, const char *name, const char *item) {
+    const char *others = g_subprocess_launcher_getenv(launcher, name);
+    g_autofree char *value = others && *others ? g_strconcat(others, ":", item, NULL) : g_strdup(item);
+    g_subprocess_launcher_setenv(launcher, name, value, TRUE);
+}
+
 GSubprocess *rk_confined_start(char **arguments, char **settings, const rk_confinement *confinement,
                                GError **error) {
     g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
@@ -58,6 +65,10 @@ GSubprocess *rk_confined_start(char **arguments, char **settings, const rk_confi
         g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
         g_subprocess_launcher_setenv(launcher, parts[0], parts[1], TRUE);
     }
+    /* The loader splits LD_PRELOAD at spaces, but not its search path. */
+    g_autofree char *libraries = rk_home_path("lib/rankle");
+    append_to_list(launcher, "LD_LIBRARY_PATH", libraries);
+    append_to_list(launcher, "LD_PRELOAD", "librankle-temporary.so");
     child self = {confinement, getpid()};
     g_subprocess_launcher_set_child_setup(launcher, confine, &self, NULL);
     return g_subprocess_launcher_spawnv(launcher, (const char *const *)arguments, error);

@@ -1,7 +1,9 @@
 #include "host/worker.h"
 
 #include "harnesses/engines/channel.h"
+#include "host/files/tree.h"
 #include "host/home.h"
+#include "probes/report.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,6 +11,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -22,7 +25,7 @@ struct rk_worker {
     int channel, board_file, log;
     rk_board *board;
     rk_worker *against;
-    char *version, *coverage_note;
+    char *version, *coverage_note, *scratch;
     bool has_child;
 };
 
@@ -57,6 +60,7 @@ static GPid spawn(const rk_worker *worker, GPtrArray *arguments, char **settings
             g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
             environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
         }
+    environment = g_environ_setenv(environment, "RANKLE_SCRATCH", worker->scratch, TRUE);
     const int sources[] = {channel, worker->board_file, worker->log,
                            worker->against ? worker->against->channel : -1};
     const int targets[] = {RK_CHANNEL_FD, RK_BOARD_FD, RK_LOG_FD, RK_AGAINST_FD};
@@ -103,12 +107,37 @@ static bool open_shared_files(rk_worker *worker, int *far_end) {
 static bool fail_with_log(GError **error, const rk_worker *worker, const char *what) {
     RK_SCOPED_ARENA(arena);
     g_autofree char *log = g_utf8_make_valid(rk_worker_log(worker, &arena), -1);
+    char *gave_up = strstr(log, RK_REPORT_PREFIX RK_REPORT_GAVE_UP);
+    if (gave_up)
+        return fail(error, worker, g_strdelimit(gave_up + strlen(RK_REPORT_PREFIX), "\n", '\0'));
     g_autofree char *why =
         g_strdup_printf("%s%s%.300s", what, *log ? ": " : "", g_strdelimit(g_strstrip(log), "\r\n", ' '));
     return fail(error, worker, why);
 }
 
+static bool has_room_for_sanitizer(void) {
+    static const rlim_t needed = (rlim_t)21 << 40;
+    struct rlimit space, data;
+    return getrlimit(RLIMIT_AS, &space) == 0 && getrlimit(RLIMIT_DATA, &data) == 0 &&
+           MIN(space.rlim_cur, data.rlim_cur) >= needed;
+}
+
+static bool make_scratch(rk_worker *worker, GError **error) {
+    g_autofree char *made = g_dir_make_tmp("rankle-worker-XXXXXX", NULL);
+    if (!made)
+        return fail(error, worker, "cannot make a temporary folder; TMPDIR chooses where");
+    worker->scratch = g_canonicalize_filename(made, NULL);
+    return true;
+}
+
 static bool launch(rk_worker *worker, GError **error) {
+    if (worker->target->sanitized && !has_room_for_sanitizer())
+        return fail(
+            error, worker,
+            "it is built with AddressSanitizer, which cannot run under `ulimit -v` or `ulimit -d`; lift "
+            "the limit, or use a build without the sanitizer");
+    if (!make_scratch(worker, error))
+        return false;
     int far_end = -1;
     if (!open_shared_files(worker, &far_end))
         return fail(error, worker, g_strerror(errno));
@@ -148,6 +177,9 @@ void rk_worker_stop(rk_worker *worker) {
         waitpid(worker->pid, NULL, 0);
     }
     rk_worker_stop(worker->against);
+    if (worker->scratch)
+        rk_remove_tree(worker->scratch);
+    g_free(worker->scratch);
     if (worker->board)
         munmap(worker->board, sizeof *worker->board);
     close(worker->channel);

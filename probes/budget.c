@@ -44,14 +44,23 @@ static void check_proportion(size_t size) {
                         total);
 }
 
+static bool is_first_refusal(size_t size) {
+    size_t none = 0;
+    return atomic_compare_exchange_strong(&refused, &none, size);
+}
+
+void rk_budget_refuse(size_t size) {
+    if (is_first_refusal(size))
+        rk_report_line(RK_REPORT_REFUSAL " of %zu bytes: the system has no room for it", size);
+}
+
 bool rk_budget_take(size_t size) {
     check_proportion(size);
     size_t before = held, after;
     do {
         after = saturating_sum(before, size);
         if (after > limit) {
-            size_t none = 0;
-            if (atomic_compare_exchange_strong(&refused, &none, size))
+            if (is_first_refusal(size))
                 rk_report_line(RK_REPORT_REFUSAL " of %zu bytes: the cap is %zu", size, limit);
             return false;
         }

@@ -13,5 +13,7 @@ rk_checker_usage rk_budget_end(void);
  * request far out of proportion does not return. */
 bool rk_budget_take(size_t size);
 void rk_budget_give_back(size_t size);
+/* Counts as refused a block that the cap allows, but the system does not. */
+void rk_budget_refuse(size_t size);
 
 #endif

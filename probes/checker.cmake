@@ -18,3 +18,7 @@ add_library(rankle-sanitizer-checker STATIC sanitizer.c ${both_checkers})
 pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
 add_library(rankle-probes STATIC sandbox.c watchdog.c)
 target_link_libraries(rankle-probes PUBLIC rankle-kernels PkgConfig::SECCOMP)
+
+add_library(rankle-temporary SHARED temporary.c)
+set_target_properties(rankle-temporary PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/rankle")
+install(TARGETS rankle-temporary LIBRARY DESTINATION lib/rankle)

@@ -16,17 +16,21 @@ typedef struct rk_checker_settings {
     bool trace; /* catch a write to the slack at the instruction that makes it; slow */
 } rk_checker_settings;
 
+/* It must fit in two registers: scripts call rk_checker_end through ctypes, with no prototype. */
 typedef struct rk_checker_usage {
     size_t peak;    /* the most bytes that the case held at once, small blocks aside */
     size_t refused; /* the size of the first allocation that the cap refused, or 0 */
 } rk_checker_usage;
 
-/* Installs the handlers that report fatal signals, with a stack. Once, before the library is loaded. */
+/* Installs the handlers that report fatal signals, with a stack. Once, before the library is loaded. Here or
+ * later, a checker that cannot work ends the process with rk_report_give_up. */
 void rk_checker_install(void);
 /* Brackets one case. Operands are allocated with memalign, and freed, inside the bracket. Neither makes a
  * system call in the usual case. */
 void rk_checker_begin(const rk_checker_settings *settings);
 rk_checker_usage rk_checker_end(void);
+/* Whether a tensor or large block of the last case found every slot taken, and so was not checked. */
+bool rk_checker_missed_a_block(void);
 /* The guard allocator alone has this, for a preloaded process to call: it begins a thorough case with the
  * settings that RANKLE_CAP, RANKLE_POISON and RANKLE_TRACE now have. */
 void rk_checker_arm(void);

@@ -62,6 +62,16 @@ void rk_report_fault(int number, const char *kind, const char *format, ...) {
     rk_report_die(number);
 }
 
+void rk_report_give_up(const char *format, ...) {
+    char cause[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    rk_report_line(RK_REPORT_PREFIX RK_REPORT_GAVE_UP "%s", cause);
+    _exit(2);
+}
+
 void rk_checker_report_hang(unsigned milliseconds) {
     rk_report_fault(SIGABRT, "hang", "no result within the limit of %u ms", milliseconds);
 }

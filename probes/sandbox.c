@@ -53,6 +53,9 @@ static rk_status confine_writes(const char *const *folders, rk_message *message)
     if (ruleset < 0)
         return cannot_confine("writes", errno, message);
     rk_status status = allow(ruleset, "/dev/null", LANDLOCK_ACCESS_FS_WRITE_FILE, message);
+    /* Mapping it is an old way to ask for memory. */
+    if (status == RK_OK && access("/dev/zero", F_OK) == 0)
+        status = allow(ruleset, "/dev/zero", LANDLOCK_ACCESS_FS_WRITE_FILE, message);
     for (; status == RK_OK && *folders; folders++)
         status = allow(ruleset, *folders, rights & ~ACCESS_DEVICES, message);
     if (status == RK_OK &&

@@ -100,3 +100,7 @@ rk_checker_usage rk_checker_end(void) {
         rk_report_die(SIGABRT);
     return rk_budget_end();
 }
+
+bool rk_checker_missed_a_block(void) {
+    return false;
+}

@@ -83,6 +83,8 @@ def serve_in_child(request: Dict[str, Any], server: int) -> int:
 
 
 def main() -> None:
+    if "librankle-guard" in os.environ.get("LD_PRELOAD", "") and not has_guard:
+        sys.exit("the guard allocator could not be preloaded")
     end_checking()
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)

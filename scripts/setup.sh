@@ -26,7 +26,8 @@ is_present() {
     fi
     proof=$(awk -v package="$package" '$1 == package { print $NF }' "$list")
     case $proof in
-    @*.h | @*.proto) find /usr/include /usr/local/include -path "*/${proof#@}" -print -quit 2>/dev/null | grep -q . ;;
+    @*.h | @*.proto) find /usr/include /usr/local/include "$(clang -print-resource-dir 2>/dev/null)/include" \
+        -path "*/${proof#@}" -print -quit 2>/dev/null | grep -q . ;;
     @*.a) find "$(clang -print-resource-dir 2>/dev/null)/lib" -name "${proof#@}" 2>/dev/null | grep -q . ;;
     @*.py) python3 -c "import ${proof:1:-3}" 2>/dev/null ;;
     @*) command -v "${proof#@}" >/dev/null ;;

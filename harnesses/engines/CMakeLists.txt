@@ -8,9 +8,12 @@ execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-resource-dir OUTPUT_VARIABL
 find_library(LIBFUZZER NAMES "clang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}" clang_rt.fuzzer_no_main
   HINTS "${runtime}" "${resources}/lib/linux" REQUIRED)
 
-add_library(rankle-worker-objects OBJECT afl.c host.c libfuzzer.c loop.c service.c worker.c
+add_library(rankle-worker-objects OBJECT afl.c host.c libfuzzer.c loop.c scratch.c service.c worker.c
   ../search/features.c ../search/feedback.c)
 target_link_libraries(rankle-worker-objects PUBLIC rankle-channel rankle-probes rankle-coverage "${LIBFUZZER}" pthread ${CMAKE_DL_LIBS})
+# The library under test calls it, and the worker itself does not.
+target_link_libraries(rankle-worker-objects PUBLIC rankle-temporary)
+target_link_options(rankle-worker-objects PUBLIC LINKER:--no-as-needed)
 
 add_executable(rankle-worker)
 target_link_libraries(rankle-worker PRIVATE rankle-worker-objects rankle-guard)
@@ -20,7 +23,7 @@ target_link_options(rankle-worker PRIVATE -static-libstdc++ -static-libgcc
 
 add_executable(rankle-worker-sanitized)
 target_link_libraries(rankle-worker-sanitized PRIVATE rankle-worker-objects rankle-sanitizer-checker)
-target_link_options(rankle-worker-sanitized PRIVATE ${RANKLE_SANITIZE}
+target_link_options(rankle-worker-sanitized PRIVATE ${RANKLE_SANITIZE_PROGRAM}
   "LINKER:--export-dynamic-symbol=__sanitizer_cov_*" LINKER:--export-dynamic-symbol=__sancov_lowest_stack)
 
 add_library(rankle-mutator MODULE afl_mutator.c)

@@ -1,6 +1,8 @@
 #include "harnesses/engines/host.h"
 
+#include "harnesses/engines/scratch.h"
 #include "probes/coverage.h"
+#include "probes/report.h"
 #include "probes/sandbox.h"
 #include "probes/watchdog.h"
 
@@ -26,7 +28,11 @@ static void begin_case(const rk_checker_settings *settings) {
 
 static rk_checker_usage end_case(void) {
     rk_watchdog_leave();
-    return rk_checker_end();
+    rk_checker_usage usage = rk_checker_end();
+    /* Such a case has not passed. If earlier ones took the slots, it gets them in the next child. */
+    if (rk_checker_missed_a_block())
+        _exit(1);
+    return usage;
 }
 
 static bool run_against(void *context, rk_arena *arena, const rk_case *item, rk_arrays *outputs) {
@@ -61,6 +67,7 @@ pid_t rk_host_fork(rk_host *host) {
     pid_t parent = getpid();
     rk_coverage_catch_up();
     rk_host_clear_log();
+    rk_scratch_sweep();
     pid_t child = fork();
     if (child < 0)
         err(2, "fork");
@@ -77,7 +84,16 @@ int rk_host_wait(pid_t child, bool stops) {
     int status = 0;
     while (waitpid(child, &status, stops ? WUNTRACED : 0) < 0 && errno == EINTR)
         continue;
+    if (status == W_EXITCODE(2, 0) && rk_host_log_has(RK_REPORT_PREFIX RK_REPORT_GAVE_UP))
+        _exit(2);
     return status;
+}
+
+bool rk_host_log_has(const char *mark) {
+    char tail[16384];
+    off_t end = lseek(RK_LOG_FD, 0, SEEK_END), length = end < (off_t)sizeof tail ? end : (off_t)sizeof tail;
+    ssize_t got = pread(RK_LOG_FD, tail, (size_t)length, end - length);
+    return got > 0 && memmem(tail, (size_t)got, mark, strlen(mark));
 }
 
 void rk_host_clear_log(void) {
@@ -112,6 +128,19 @@ static rk_status load(const char *path, const char *folder, const rk_plugin **pl
     return (*plugin)->load ? (*plugin)->load(folder, message) : RK_OK;
 }
 
+/* A library that found no room for a thread or a buffer would seem to have a bug. */
+static rk_status check_room(rk_message *message) {
+    size_t size = RK_REPLAY_CAP + RK_REPLAY_CAP / 2;
+    void *room = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (room == MAP_FAILED)
+        return RK_FAIL(
+            message, RK_NO_MEMORY,
+            "cases need %zu MiB of address space beside the library; raise `ulimit -v` or `ulimit -d`",
+            size >> 20);
+    munmap(room, size);
+    return RK_OK;
+}
+
 rk_status rk_host_open(rk_host *host, const rk_host_options *options, rk_message *message) {
     static const rk_probes probes = {begin_case, end_case, rk_checker_loading};
     static rk_arena lasting;
@@ -122,7 +151,10 @@ rk_status rk_host_open(rk_host *host, const rk_host_options *options, rk_message
         return RK_FAIL(message, RK_INVALID, "a worker is started by the rankle command, not by hand");
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    RK_TRY(rk_sandbox_enter((const char *[]){options->folder, NULL}, message));
+    const char *scratch = rk_scratch_open();
+    if (!scratch)
+        return RK_FAIL(message, RK_INVALID, "cannot make a temporary folder: %s", strerror(errno));
+    RK_TRY(rk_sandbox_enter((const char *[]){scratch, options->folder, NULL}, message));
     rk_checker_install();
 
     const rk_plugin *plugin;
@@ -135,6 +167,8 @@ rk_status rk_host_open(rk_host *host, const rk_host_options *options, rk_message
     if (!options->coverage ||
         rk_coverage_start(plugin->libraries ? plugin->libraries : itself, message) == RK_OK)
         message->text[0] = '\0';
+    RK_TRY(check_room(message));
+    rk_scratch_keep();
     fflush(NULL);
     host->warms = survives_warm_up(host);
     return RK_OK;

@@ -10,7 +10,7 @@
 typedef struct rk_host_options {
     const char *plugin;
     const char *templates;
-    const char *folder; /* the only one that may be written to, or NULL */
+    const char *folder; /* one that may be written to, beside a temporary one; or NULL */
     bool coverage;
     bool against; /* RK_AGAINST_FD leads to a worker of the second target */
 } rk_host_options;
@@ -30,10 +30,13 @@ rk_status rk_host_open(rk_host *host, const rk_host_options *options, rk_message
 /* fork, for a child that dies with this process and has run the library's start-up code. The library itself
  * only ever runs in children. */
 pid_t rk_host_fork(rk_host *host);
-/* waitpid's status. With `stops`, a child that has stopped itself counts too. */
+/* waitpid's status. With `stops`, a child that has stopped itself counts too. If the child's checker gave
+ * up, the worker ends as well. */
 int rk_host_wait(pid_t child, bool stops);
 
 /* Empties the log that standard output and error go to. */
 void rk_host_clear_log(void);
+/* Whether the end of the log has this text. */
+bool rk_host_log_has(const char *mark);
 
 #endif

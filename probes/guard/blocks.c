@@ -10,7 +10,7 @@
 #include <signal.h>
 #include <string.h>
 
-enum { FIRST_RATION = 2048, LEAST_RATION = 128, TENSOR_SPARE_CLASSES = 4 };
+enum { FIRST_RATION = 2048, LEAST_RATION = 128 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, rk_slot) this_case;
@@ -105,17 +105,16 @@ static void place(rk_slot *slot, const rk_block_request *request) {
         rk_trace_watch(slot);
 }
 
-void *rk_block_new(const rk_block_request *request) {
+void *rk_block_new(const rk_block_request *request, bool *no_memory) {
     size_t bytes;
     if (__builtin_add_overflow(request->size, request->alignment - 1 + RK_BLOCK_FRONT, &bytes))
         return NULL;
-    bool big = request->size >= RK_BUDGET_BIG, rationed = !big && !request->tensor;
-    /* The budget learns that a block is freed only from its slot, so a big one takes any that there is. */
-    unsigned spare = big ? UINT_MAX : request->tensor ? TENSOR_SPARE_CLASSES : 0;
+    bool rationed = request->size < RK_BUDGET_BIG && !request->tensor;
+    unsigned spare = rationed ? 0 : UINT_MAX;
     lock();
     if (request->tensor)
         renew_ration(full_ration);
-    rk_slot *slot = rationed && ration == 0 ? NULL : rk_slot_take(bytes, spare);
+    rk_slot *slot = rationed && ration == 0 ? NULL : rk_slot_take(bytes, spare, no_memory);
     if (slot) {
         slot->generation = rationed ? generation : 0;
         if (rationed && --ration == 0 && full_ration > LEAST_RATION)

@@ -17,8 +17,8 @@ void rk_blocks_begin(const rk_checker_settings *settings);
 /* Checks the blocks that the case left alive. */
 void rk_blocks_end(void);
 
-/* NULL if there is no slot for it. */
-void *rk_block_new(const rk_block_request *request);
+/* NULL if there is no slot for it; `no_memory` is as in rk_slot_take. */
+void *rk_block_new(const rk_block_request *request, bool *no_memory);
 /* These take any address that rk_slots_hold, and report it unless it is a live block. Freeing gives a big
  * block of this case back to the budget. */
 size_t rk_block_size(const void *block);

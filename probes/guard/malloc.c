@@ -2,10 +2,12 @@
 #include "probes/budget.h"
 #include "probes/guard/blocks.h"
 #include "probes/guard/preload.h"
+#include "probes/report.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <malloc.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,11 +21,13 @@ void __libc_free(void *block);
 #define PLAIN_ALIGNMENT _Alignof(max_align_t)
 
 static bool inside, thorough;
+static atomic_bool unguarded;
 
 void rk_checker_begin(const rk_checker_settings *settings) {
     rk_budget_begin(settings->cap);
     rk_blocks_begin(settings);
     thorough = settings->thorough;
+    atomic_store_explicit(&unguarded, false, memory_order_relaxed);
     inside = true;
 }
 
@@ -31,6 +35,10 @@ rk_checker_usage rk_checker_end(void) {
     inside = thorough = false;
     rk_blocks_end();
     return rk_budget_end();
+}
+
+bool rk_checker_missed_a_block(void) {
+    return unguarded;
 }
 
 static void *fail(int error) {
@@ -48,12 +56,22 @@ static void *allocate(const rk_block_request *request, bool guard) {
     bool big = request->size >= RK_BUDGET_BIG;
     if (big && !rk_budget_take(request->size))
         return fail(ENOMEM);
-    void *block = guard ? rk_block_new(request) : NULL;
+    bool no_memory = false;
+    void *block = guard ? rk_block_new(request, &no_memory) : NULL;
     if (block)
         return block;
+    /* The budget learns that a block is freed only from its slot. */
     if (big)
         rk_budget_give_back(request->size);
-    return allocate_plain(request);
+    if (no_memory) {
+        rk_budget_refuse(request->size);
+        return fail(ENOMEM);
+    }
+    block = allocate_plain(request);
+    if (block && guard && (big || request->tensor) && !atomic_exchange(&unguarded, true))
+        rk_report_line(RK_REPORT_PREFIX "the slots are used up: a block of %zu bytes has no guard",
+                       request->size);
+    return block;
 }
 
 static bool is_examined(size_t size) {

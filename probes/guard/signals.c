@@ -1,10 +1,13 @@
-/* Reports of fatal signals. */
+/* Installing the guard allocator, and its reports of fatal signals. */
+#include "probes/budget.h"
 #include "probes/guard/blocks.h"
 #include "probes/guard/stack.h"
 #include "probes/guard/trace.h"
 #include "probes/report.h"
 
+#include <dlfcn.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Bits of the error code of an x86 page fault. */
@@ -47,7 +50,22 @@ static void on_signal(int number, siginfo_t *info, void *context) {
         rk_report_fault(number, number == SIGABRT ? "abort" : "crash", "SIG%s", sigabbrev_np(number));
 }
 
+/* An allocator that comes earlier in the loader's order, such as a preloaded jemalloc, gets every call. */
+static void check_own_malloc(void) {
+    void *(*programs_malloc)(size_t) = (void *(*)(size_t))dlsym(RTLD_DEFAULT, "malloc");
+    rk_checker_begin(&(rk_checker_settings){0});
+    void *block = programs_malloc(RK_BUDGET_BIG);
+    if (!rk_slots_hold(block))
+        rk_report_give_up("another allocator comes before the guard allocator; take it out of LD_PRELOAD");
+    free(block);
+    rk_checker_end();
+}
+
 void rk_checker_install(void) {
+    static bool checked;
+    if (!checked)
+        check_own_malloc();
+    checked = true;
     static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
     static char spare_stack[256 << 10];
     sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);

@@ -1,5 +1,5 @@
 /* Slots: runs of pages with inaccessible pages on both sides, in classes whose sizes are powers of two. A
- * slot is opened once and then reused, so that taking and returning one need no system call. The caller
+ * small slot is opened once and then reused, so that taking and returning one need no system call. The caller
  * serialises all of it but rk_slots_hold and rk_slot_near. */
 #ifndef RK_PROBES_GUARD_SLOTS_H
 #define RK_PROBES_GUARD_SLOTS_H
@@ -10,7 +10,7 @@
 #include <sys/queue.h>
 
 #define RK_PAGE ((size_t)4096)
-/* A larger slot gives its pages back when it is returned, so it always starts as zeros. */
+/* A larger slot has pages only while it is taken, so it always starts as zeros. */
 #define RK_SLOT_RESIDENT ((size_t)1 << 20)
 
 /* Records are kept apart from the pages, where no overrun reaches them. */
@@ -31,8 +31,9 @@ typedef struct rk_slot {
 } rk_slot;
 
 /* A slot of at least `bytes`, from its own class or one of the `spare` classes above. NULL when they are used
- * up. */
-rk_slot *rk_slot_take(size_t bytes, unsigned spare);
+ * up. If the system refuses the pages, a large request gives NULL and sets `no_memory`, and a small one ends
+ * the process. */
+rk_slot *rk_slot_take(size_t bytes, unsigned spare, bool *no_memory);
 /* In `quarantine`, the slot's pages are inaccessible until many others have been returned. */
 void rk_slot_return(rk_slot *slot, bool quarantine);
 

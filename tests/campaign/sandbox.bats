@@ -37,3 +37,27 @@ for _ in range(100):
     grep escaped outside
     await grep connected started.out
 }
+
+build_needy() {
+    clang -shared -fPIC -g -fopenmp -o needy.so -I "$RANKLE_BUILD/include" "$BATS_TEST_DIRNAME/needy_plugin.c" \
+        -L "$RANKLE_BUILD/lib" -lrankle-plugin -lrankle-kernels -lm
+    mkdir temporary
+    export TMPDIR="$PWD/temporary" OMP_WAIT_POLICY=passive
+}
+
+@test "OpenMP, temporary files and named shared memory are no finding, and leave nothing" {
+    build_needy
+    for engine in libfuzzer afl; do
+        run -0 rankle fuzz --target ./needy.so --engine "$engine" --seed 1 --runs 200 --out "$engine"
+        holds '[.. | .accepted? | numbers] | add > 0' "$engine/stats.json"
+    done
+    rmdir temporary
+}
+
+@test "a reproducer has them too" {
+    build_needy
+    echo '{"op": "onnx::Relu", "opset": 14, "inputs": [{"dtype": "float32", "shape": [3], "fill": 1}]}' >case.json
+    NEEDY_FAULT=1 run -1 rankle triage case.json --target ./needy.so --out out
+    holds '.kind == "out-of-bounds" and .reproduced' out/findings/*/finding.json
+    rmdir temporary
+}

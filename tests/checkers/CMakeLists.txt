@@ -3,7 +3,7 @@ add_executable(faults-guard faults.c)
 target_link_libraries(faults-guard PRIVATE rankle-guard rankle-probes)
 add_executable(faults-sanitizer faults.c)
 target_compile_options(faults-sanitizer PRIVATE ${RANKLE_SANITIZE})
-target_link_options(faults-sanitizer PRIVATE ${RANKLE_SANITIZE})
+target_link_options(faults-sanitizer PRIVATE ${RANKLE_SANITIZE_PROGRAM})
 target_link_libraries(faults-sanitizer PRIVATE rankle-sanitizer-checker rankle-probes)
 add_executable(unchecked unchecked.c)
 
@@ -16,3 +16,5 @@ target_compile_definitions(test_faults PRIVATE
 rankle_test(test_guard.c rankle-guard)
 target_compile_options(test_guard PRIVATE -fno-builtin)
 rankle_test(test_sandbox.c rankle-probes PkgConfig::GLIB)
+
+rankle_bats_tests()

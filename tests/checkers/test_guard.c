@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -163,6 +164,27 @@ static void more_blocks_than_slots_all_work(void **state) {
         free(blocks[i]);
     }
     rk_checker_end();
+    assert_true(rk_checker_missed_a_block());
+}
+
+static void large_blocks_take_address_space_only_while_they_live(void **state) {
+    (void)state;
+    struct rlimit usual;
+    getrlimit(RLIMIT_AS, &usual);
+    assert_int_equal(setrlimit(RLIMIT_AS, &(struct rlimit){4096 * MIB, usual.rlim_max}), 0);
+    rk_checker_begin(&(rk_checker_settings){.thorough = true});
+    size_t guarded = 0;
+    for (size_t size = 64 * MIB; size <= 2048 * MIB; size += 64 * MIB) {
+        void *block = malloc(size);
+        guarded += block && (uintptr_t)block % 4096 == 0;
+        free(block);
+    }
+    free(malloc(4096 * MIB));
+    rk_checker_usage usage = rk_checker_end();
+    setrlimit(RLIMIT_AS, &usual);
+    assert_int_equal(guarded, 32);
+    assert_int_equal(usage.refused, 4096 * MIB);
+    assert_false(rk_checker_missed_a_block());
 }
 
 int main(void) {
@@ -173,6 +195,7 @@ int main(void) {
         cmocka_unit_test(realloc_keeps_the_bytes_between_allocators),
         cmocka_unit_test(threads_share_it_while_the_process_forks),
         cmocka_unit_test(a_usual_case_makes_no_system_call),
+        cmocka_unit_test(large_blocks_take_address_space_only_while_they_live),
         cmocka_unit_test(more_blocks_than_slots_all_work),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

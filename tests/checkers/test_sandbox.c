@@ -7,6 +7,7 @@
 #include <glib.h>
 #include <netinet/in.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/shm.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -45,6 +46,11 @@ static bool write_through_link(void) {
     return open("inside/link", O_WRONLY) >= 0;
 }
 
+static bool create_shared_memory(void) {
+    char name[] = "/dev/shm/rankle-sandbox-XXXXXX";
+    return mkstemp(name) >= 0 && unlink(name) == 0;
+}
+
 static bool remove_outside(void) {
     return unlink("outside") == 0;
 }
@@ -54,8 +60,9 @@ static bool do_usual_work(void) {
     bool shared = (intptr_t)shmat(segment, NULL, 0) != -1 && shmctl(segment, IPC_RMID, NULL) == 0;
     return shared && pipe(pair) == 0 && socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0 &&
            write(pair[0], "x", 1) == 1 && write(opened_before, "x", 1) == 1 &&
-           open("outside", O_RDONLY) >= 0 && open("/dev/null", O_WRONLY | O_TRUNC) >= 0 &&
-           g_file_set_contents("inside/file", "x", 1, NULL) && unlink("inside/file") == 0;
+           open("outside", O_RDONLY) >= 0 && open("/dev/zero", O_RDWR) >= 0 &&
+           open("/dev/null", O_WRONLY | O_TRUNC) >= 0 && g_file_set_contents("inside/file", "x", 1, NULL) &&
+           unlink("inside/file") == 0;
 }
 
 static bool succeeds(bool (*action)(void), bool confined) {
@@ -107,6 +114,7 @@ static void nothing_outside_can_be_written(void **state) {
     assert_denied(write_outside);
     assert_denied(create_outside);
     assert_denied(write_through_link);
+    assert_denied(create_shared_memory);
     assert_denied(remove_outside);
 }
 

@@ -64,8 +64,10 @@ static char **compiler_arguments(const rk_target *target) {
     g_autofree char *include = rk_home_path("include"), *libraries = rk_home_path("lib");
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "clang", "-g", NULL);
+    /* Where vm.mmap_rnd_bits is 32, clang 14's AddressSanitizer kills position-independent programs at
+     * random. */
     if (target->sanitized)
-        g_strv_builder_add(words, "-fsanitize=address,undefined");
+        g_strv_builder_add_many(words, "-fsanitize=address,undefined", "-no-pie", NULL);
     g_strv_builder_add_many(words, "-I", include, "repro.c", target->plugin, "-L", libraries,
                             "-lrankle-plugin", "-lrankle-kernels", "-lm", "-o", "repro", NULL);
     return g_strv_builder_end(words);
