@@ -1,14 +1,8 @@
 /* rankle coverage */
-#include "campaign/corpus.h"
-#include "campaign/coverage_blocks.h"
-#include "campaign/coverage_lines.h"
-#include "campaign/folder.h"
+#include "campaign/coverage/coverage.h"
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "host/files/tree.h"
 #include "host/install/install.h"
-
-#include <stdio.h>
 
 static void add_count(json_object *object, const char *key, size_t count) {
     json_object_object_add(object, key, json_object_new_uint64(count));
@@ -77,55 +71,21 @@ static void print_lines(json_object *lines) {
     print_tally("all of kernels/", lines);
 }
 
-/* Adds to `document`; with none, prints each part as it is measured. */
-static bool measure(const rk_target *target, char **folders, json_object *document, GError **error) {
-    for (char **folder = folders; *folder; folder++) {
-        RK_SCOPED_ARENA(arena);
-        rk_reach reach;
-        if (!rk_measure_reach(target, *folder, &arena, &reach, error))
-            return false;
-        g_autofree char *component = g_path_get_basename(*folder), *spelled = rk_folder_unescape(component);
-        g_autofree char *name = g_utf8_make_valid(spelled, -1);
-        if (document)
-            json_object_object_add(json_object_object_get(document, "operators"), name,
-                                   reach_to_json(&reach));
-        else
-            print_reach(name, &reach);
-    }
-    if (!g_str_equal(target->label, "kernels"))
-        return true;
-    json_object *lines = rk_measure_lines(folders, error);
-    if (!lines)
-        return false;
-    if (document)
-        return json_object_object_add(document, "lines", lines) == 0;
-    print_lines(lines);
-    json_object_put(lines);
-    return true;
+/* `operators` is NULL without --json. */
+static void take_reach(void *operators, const char *name, const rk_reach *reach) {
+    if (operators)
+        json_object_object_add(operators, name, reach_to_json(reach));
+    else
+        print_reach(name, reach);
 }
 
-/* The paths of the folders in a folder, in a new vector. */
-static char **folders_in(const char *parent) {
-    g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
-    g_auto(GStrv) names = rk_list_folder(parent);
-    for (char **name = names; *name; name++) {
-        g_autofree char *path = g_build_filename(parent, *name, NULL);
-        if (g_file_test(path, G_FILE_TEST_IS_DIR))
-            g_strv_builder_add(folders, path);
-    }
-    return g_strv_builder_end(folders);
-}
-
-static int complain_of_no_corpus(const char *campaign, const char *label) {
-    g_autofree char *corpus = g_build_filename(campaign, "corpus", NULL);
-    g_auto(GStrv) others = folders_in(corpus);
-    g_autoptr(GString) hint = g_string_new("");
-    for (char **other = others; *other; other++) {
-        g_autofree char *component = g_path_get_basename(*other), *name = rk_folder_unescape(component);
-        if (!g_str_equal(name, RK_IMPORTED) && !g_str_equal(name, label))
-            g_string_append_printf(hint, "%s%s", hint->len ? " or " : "; try --target ", name);
-    }
-    return rk_complain("%s: there is no corpus for %s%s", campaign, label, hint->str);
+static void print_document(const rk_target *target, json_object *operators, json_object *lines) {
+    json_object *document = json_object_new_object();
+    json_object_object_add(document, "target", rk_json_text(target->label));
+    json_object_object_add(document, "operators", json_object_get(operators));
+    if (lines)
+        json_object_object_add(document, "lines", json_object_get(lines));
+    rk_print_json(document);
 }
 
 int rk_command_coverage(int argc, char **argv) {
@@ -143,21 +103,16 @@ int rk_command_coverage(int argc, char **argv) {
     g_autoptr(rk_target) target = rk_target_resolve(spec, &error);
     if (!target)
         return rk_complain_of(error);
-    g_autofree char *corpus = rk_corpus_folder(argv[1], target->label, NULL);
-    g_auto(GStrv) folders = folders_in(corpus);
-    if (!*folders)
-        return complain_of_no_corpus(argv[1], target->label);
-
-    json_object *document = json ? json_object_new_object() : NULL;
-    if (document) {
-        json_object_object_add(document, "target", rk_json_text(target->label));
-        json_object_object_add(document, "operators", json_object_new_object());
-    }
-    if (!measure(target, folders, document, &error)) {
-        json_object_put(document);
+    json_object *operators = json ? json_object_new_object() : NULL, *lines;
+    rk_replays total;
+    bool done = rk_measure_campaign(target, argv[1], take_reach, operators, &total, &lines, &error);
+    if (done && json)
+        print_document(target, operators, lines);
+    else if (lines)
+        print_lines(lines);
+    json_object_put(operators);
+    json_object_put(lines);
+    if (!done)
         return rk_complain_of(error);
-    }
-    if (document)
-        rk_print_json(document);
-    return RK_EXIT_CLEAN;
+    return total.failures ? RK_EXIT_FINDINGS : total.unmeasured ? RK_EXIT_FAULT : RK_EXIT_CLEAN;
 }

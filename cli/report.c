@@ -3,8 +3,6 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 
-#include <stdio.h>
-
 int rk_command_report(int argc, char **argv) {
     if (!rk_parse_options(&argc, &argv, "DIR",
                           "Writes report.html and report.sarif into a campaign's folder.",
@@ -15,6 +13,6 @@ int rk_command_report(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     if (!rk_report_write(argv[1], &error))
         return rk_complain_of(error);
-    printf("Wrote %s/report.html and report.sarif.\n", argv[1]);
+    rk_say(stdout, "Wrote %s/report.html and report.sarif.", argv[1]);
     return RK_EXIT_CLEAN;
 }

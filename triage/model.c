@@ -1,32 +1,44 @@
 #include "triage/model.h"
 
-#include "host/text/messages.h"
+typedef struct walk {
+    rk_worker *worker;
+    const rk_run_options *options;
+    rk_node_visitor *visit;
+    void *context;
+    GError **error;
+} walk;
 
-bool rk_model_read(rk_arena *arena, const char *path, rk_onnx_model *model, GError **error) {
-    rk_message message;
-    return rk_onnx_read(arena, path, model, &message) == RK_OK ||
-           rk_refuse(error, "%s: %s", path, message.text);
+static bool run_node(void *context, rk_arena *scratch, const rk_onnx_step *node, rk_arrays *results) {
+    const walk *self = context;
+    if (!node->item || !self->worker)
+        return self->visit(self->context, node, NULL, self->error);
+    rk_replayed replayed;
+    if (!rk_replay_once(self->worker, scratch, node->item, self->options, &replayed, self->error))
+        return false;
+    *results = replayed.run.outputs;
+    return self->visit(self->context, node, &replayed, self->error);
 }
 
 bool rk_model_walk(rk_onnx_model *model, rk_worker *worker, const rk_run_options *options,
                    rk_node_visitor *visit, void *context, GError **error) {
-    for (size_t i = 0; i < model->node_count; i++) {
-        RK_SCOPED_ARENA(arena);
-        rk_case item;
-        rk_message why;
-        rk_replayed replayed;
-        rk_visited_node node = {.name = model->nodes[i].name};
-        if (rk_onnx_node_case(model, i, &item, &why) == RK_OK)
-            node.item = &item;
-        else
-            node.why_skipped = why.text;
-        if (node.item && worker) {
-            if (!rk_replay_once(worker, &arena, &item, options, &replayed, error))
-                return false;
-            node.replayed = &replayed;
-            rk_onnx_set_results(model, i, &replayed.run.outputs);
-        }
-        if (!visit(context, &node, error))
+    return rk_onnx_walk(model, run_node, &(walk){worker, options, visit, context, error});
+}
+
+bool rk_model_each_set(const char *path, rk_set_visitor *visit, void *context, GError **error) {
+    RK_SCOPED_ARENA(arena);
+    rk_onnx_model model;
+    rk_message why;
+    const char **sets;
+    if (rk_onnx_read_with(&arena, path, NULL, &model, &why) != RK_OK ||
+        rk_onnx_test_sets(&arena, path, &sets, &why) != RK_OK)
+        return visit(context, NULL, NULL, why.text, error);
+    if (!*sets)
+        return visit(context, NULL, &model, NULL, error);
+    g_auto(GStrv) names = g_strdupv((char **)sets);
+    for (char **set = names; *set; set++) {
+        rk_arena_reset(&arena);
+        bool is_read = rk_onnx_read_with(&arena, path, *set, &model, &why) == RK_OK;
+        if (!visit(context, *set, is_read ? &model : NULL, is_read ? NULL : why.text, error))
             return false;
     }
     return true;

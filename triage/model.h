@@ -2,24 +2,22 @@
 #ifndef RK_TRIAGE_MODEL_H
 #define RK_TRIAGE_MODEL_H
 
-#include "case/onnx/model.h"
+#include "case/onnx/walk.h"
 #include "triage/replay.h"
 
-typedef struct rk_visited_node {
-    const char *name;
-    const rk_case *item; /* NULL if the node is skipped */
-    const char *why_skipped;
-    const rk_replayed *replayed; /* NULL if it was not run */
-} rk_visited_node;
+/* `replayed` is NULL if the node was not run. False ends the walk, with `error` set. */
+typedef bool rk_node_visitor(void *context, const rk_onnx_step *node, const rk_replayed *replayed,
+                             GError **error);
 
-/* False ends the walk, with `error` set. */
-typedef bool rk_node_visitor(void *context, const rk_visited_node *node, GError **error);
-
-/* Errors start with the path. */
-bool rk_model_read(rk_arena *arena, const char *path, rk_onnx_model *model, GError **error);
 /* Runs the nodes in order, and hands the results of each to those that follow. With no worker, none is run.
  */
 bool rk_model_walk(rk_onnx_model *model, rk_worker *worker, const rk_run_options *options,
                    rk_node_visitor *visit, void *context, GError **error);
+
+/* Gets the model with one set of its test data, or with a NULL `set` if it has none; or else a NULL `model`,
+ * and why that cannot be read. False ends the series, with `error` set. */
+typedef bool rk_set_visitor(void *context, const char *set, rk_onnx_model *model, const char *why_unreadable,
+                            GError **error);
+bool rk_model_each_set(const char *path, rk_set_visitor *visit, void *context, GError **error);
 
 #endif

@@ -5,9 +5,14 @@
 #include "case/onnx/model.h"
 #include "triage/reproduce/runner.h"
 
-/* Runs the graph.py.in of the runner's plug-in, with the inputs that the nodes were given. `failure` becomes
- * a new sentence, or NULL if the model did not fail. An error means that it could not be run. */
+/* Whether its plug-in has a graph.py.in. */
+bool rk_runs_whole_graphs(const rk_target *target);
+
+/* Runs that script with the inputs that the nodes were given, and compares the results with the test data.
+ * `failure` becomes a new sentence if the model fails. An error means that it could not be run or compared.
+ * Running out of time is a failure only with `may_hang`, where the nodes have shown how much work there is.
+ */
 bool rk_run_whole_graph(rk_runner *runner, const char *path, rk_onnx_model *model,
-                        const rk_run_options *options, char **failure, GError **error);
+                        const rk_run_options *options, bool may_hang, char **failure, GError **error);
 
 #endif

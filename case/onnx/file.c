@@ -78,6 +78,17 @@ static rk_status walk(scan outer, const ProtobufCMessageDescriptor *type, int de
     return RK_OK;
 }
 
+rk_status rk_onnx_read_at(int file, uint64_t offset, uint8_t *data, size_t size, rk_message *message) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = TEMP_FAILURE_RETRY(pread(file, data + done, size - done, (off_t)(offset + done)));
+        if (count <= 0)
+            return RK_FAIL(message, RK_INVALID, "%s",
+                           count ? strerror(errno) : "truncated while it was read");
+        done += (size_t)count;
+    }
+    return RK_OK;
+}
+
 static rk_status read_all(rk_arena *arena, int file, size_t limit, rk_bytes *bytes, rk_message *message) {
     struct stat about;
     if (fstat(file, &about) != 0 || !S_ISREG(about.st_mode))
@@ -88,14 +99,7 @@ static rk_status read_all(rk_arena *arena, int file, size_t limit, rk_bytes *byt
                        RK_MAX_BYTES >> 20);
     uint8_t *data = rk_arena_take(arena, size);
     *bytes = (rk_bytes){data, size};
-    for (size_t done = 0; done < size;) {
-        ssize_t count = TEMP_FAILURE_RETRY(read(file, data + done, size - done));
-        if (count <= 0)
-            return RK_FAIL(message, RK_INVALID, "%s",
-                           count ? strerror(errno) : "truncated while it was read");
-        done += (size_t)count;
-    }
-    return RK_OK;
+    return rk_onnx_read_at(file, 0, data, size, message);
 }
 
 static rk_status unpack(rk_arena *arena, const ProtobufCMessageDescriptor *type, rk_bytes bytes,

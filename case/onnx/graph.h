@@ -10,20 +10,40 @@ typedef struct rk_onnx_symbol {
     const char *scope; /* "" for a value, or the domain */
     const char *name;  /* "" for a domain */
     int64_t opset;
+    const Onnx__FunctionProto *function;
+    bool is_overloaded;
+
+    bool is_local;            /* this graph defines the value, and does not just declare its type */
+    bool is_input, is_output; /* of this graph */
+    bool is_omitted;          /* an input of a function that the call leaves out */
     bool is_sparse, made_up;
+    uint64_t seed;
     const Onnx__TypeProto *type;
-    const Onnx__TensorProto *initializer, *input_data, *output_data;
+    Onnx__TensorProto *initializer, *input_data, *output_data;
     const Onnx__NodeProto *constant;
-    const rk_array *array; /* once it is known */
+    struct rk_onnx_symbol *argument; /* of an input of a function or a subgraph */
+    const rk_array *array;           /* once it is known */
 } rk_onnx_symbol;
+
+/* What a model's graph shares with its subgraphs and functions. */
+typedef struct rk_onnx_source {
+    Onnx__ModelProto *proto;
+    const char *folder;
+    struct rk_onnx_graph *main;
+    bool made_up; /* some value has been */
+    bool has_external_data;
+    size_t made_up_bytes_left, result_bytes_left, external_bytes_left;
+} rk_onnx_source;
 
 typedef struct rk_onnx_graph {
     rk_arena *arena;
-    const Onnx__ModelProto *proto;
-    rk_onnx_symbol *symbols; /* sorted */
+    rk_onnx_source *source;
+    const Onnx__GraphProto *body;
+    const struct rk_onnx_graph *outer;   /* of a subgraph, which sees its names */
+    const Onnx__FunctionProto *function; /* of which this is the body, or a subgraph */
+    const Onnx__NodeProto *call;         /* of that function */
+    rk_onnx_symbol *symbols;             /* sorted */
     size_t symbol_count;
-    bool has_test_data; /* no file of an input or an output is missing */
-    size_t made_up_bytes_left, result_bytes_left;
 } rk_onnx_graph;
 
 typedef struct rk_onnx_node {
@@ -31,22 +51,30 @@ typedef struct rk_onnx_node {
     bool made_up;     /* after rk_onnx_node_case: some input's values come from neither a file nor a result */
 } rk_onnx_node;
 
+/* A model, or one call of a subgraph or a function in it. */
 typedef struct rk_onnx_model {
     rk_onnx_node *nodes; /* in the graph's order, which is one that they can run in */
     size_t node_count;
-    size_t input_count;
+    size_t input_count, output_count;
+    const char *gap;  /* what its set of test data lacks, or holds in a form that is not read; or NULL */
+    bool lacks_input; /* so that the outputs of the test data do not apply */
     struct rk_onnx_graph *graph;
 } rk_onnx_model;
 
-/* Reads the model, and test_data_set_0/input_N.pb and output_N.pb where they are beside it. It opens no other
- * file, and follows no link to test data. A failure's message leaves the model's path for the caller to add.
- * The model and all its Cases live in `arena`. */
-rk_status rk_onnx_read(rk_arena *arena, const char *model_path, rk_onnx_model *model, rk_message *message);
+/* Indexes the names of a graph that has its other members set. The model lives in the graph's arena. */
+rk_onnx_model rk_onnx_index(const rk_onnx_graph *graph);
 
-/* Either name may be NULL for "". Every name that a node gives as an output is found; others may not be. */
+/* In this graph alone. Either name may be NULL for "". Every name that the graph has as an input or an
+ * output, or that a node gives as an output, is found; others may not be. */
 rk_onnx_symbol *rk_onnx_find(const rk_onnx_graph *graph, const char *scope, const char *name);
+/* What a node of the graph gets by this name, which may belong to an outer graph or a caller; or NULL. */
+rk_onnx_symbol *rk_onnx_value(const rk_onnx_graph *graph, const char *name);
+/* 0 if the domain is not imported. */
+int64_t rk_onnx_opset(const rk_onnx_graph *graph, const char *dialect);
 /* "onnx" for the default domain. */
 const char *rk_onnx_dialect(const char *domain);
+/* Whether the node has this operator of the default domain. */
+bool rk_onnx_is(const Onnx__NodeProto *node, const char *op_type);
 
 typedef struct rk_onnx_label {
     char text[64];

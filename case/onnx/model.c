@@ -1,7 +1,8 @@
 /* The Case of a node. */
 #include "case/onnx/model.h"
 
-#include "case/onnx/graph.h"
+#include "case/onnx/body.h"
+#include "case/onnx/external.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -10,27 +11,48 @@ static rk_status skip(rk_message *why, const char *what, const char *name, const
     return RK_FAIL(why, RK_UNSUPPORTED, "%s \"%s\" %s", what, rk_onnx_label_of(name).text, cause->text);
 }
 
-static rk_status resolve(rk_onnx_graph *graph, rk_onnx_symbol *value, rk_message *why) {
-    rk_array array;
+static rk_status read_value(const rk_onnx_graph *graph, rk_onnx_symbol *value, rk_array *array,
+                            rk_message *why) {
+    if (value->input_data)
+        return rk_onnx_tensor(graph->arena, value->input_data, array, why);
+    if (value->initializer) {
+        RK_TRY(rk_onnx_load_external(graph, &value->initializer->base, why));
+        RK_TRY(rk_onnx_tensor(graph->arena, value->initializer, array, why));
+    } else if (value->constant) {
+        for (size_t i = 0; i < value->constant->n_attribute; i++)
+            RK_TRY(rk_onnx_load_external(graph, &value->constant->attribute[i]->base, why));
+        RK_TRY(rk_onnx_constant(graph->arena, value->constant, array, why));
+    } else {
+        RK_TRY(rk_onnx_make_up(graph->arena, value->type, value->seed, &graph->source->made_up_bytes_left,
+                               array, why));
+        graph->source->made_up = value->made_up = true;
+    }
+    array->constant = !value->made_up;
+    return RK_OK;
+}
+
+rk_status rk_onnx_resolve(const rk_onnx_graph *graph, rk_onnx_symbol *value, rk_message *why) {
     if (value && value->array)
         return RK_OK;
     if (value && value->is_sparse)
         return RK_FAIL(why, RK_UNSUPPORTED, "has an unsupported type, a sparse tensor");
     if (!value || !(value->initializer || value->constant || value->input_data || value->type))
         return RK_FAIL(why, RK_UNSUPPORTED, "has no value and no declared type");
-    if (value->initializer || value->input_data) {
-        RK_TRY(rk_onnx_tensor(graph->arena, value->initializer ? value->initializer : value->input_data,
-                              &array, why));
-    } else if (value->constant) {
-        RK_TRY(rk_onnx_constant(graph->arena, value->constant, &array, why));
-    } else {
-        uint64_t seed = (uint64_t)(value - graph->symbols);
-        RK_TRY(rk_onnx_make_up(graph->arena, value->type, seed, &graph->made_up_bytes_left, &array, why));
-        value->made_up = true;
-    }
-    array.constant = value->initializer || value->constant;
+    rk_array array;
+    RK_TRY(read_value(graph, value, &array, why));
     value->array = rk_arena_copy(graph->arena, &array, sizeof array);
     return RK_OK;
+}
+
+rk_status rk_onnx_operand(const rk_onnx_graph *graph, const char *name, rk_onnx_symbol **value,
+                          rk_message *why) {
+    rk_message cause;
+    *value = *name ? rk_onnx_value(graph, name) : NULL;
+    if (!*name || (*value && (*value)->is_omitted)) {
+        *value = NULL;
+        return RK_OK;
+    }
+    return rk_onnx_resolve(graph, *value, &cause) == RK_OK ? RK_OK : skip(why, "input", name, &cause);
 }
 
 static rk_status set_inputs(rk_onnx_graph *graph, const Onnx__NodeProto *node, rk_case *item, bool *made_up,
@@ -40,12 +62,10 @@ static rk_status set_inputs(rk_onnx_graph *graph, const Onnx__NodeProto *node, r
     item->input_count = node->n_input;
     *made_up = false;
     for (size_t i = 0; i < node->n_input; i++) {
-        if (!*node->input[i])
+        rk_onnx_symbol *value;
+        RK_TRY(rk_onnx_operand(graph, node->input[i], &value, why));
+        if (!value)
             continue;
-        rk_message cause;
-        rk_onnx_symbol *value = rk_onnx_find(graph, NULL, node->input[i]);
-        if (resolve(graph, value, &cause) != RK_OK)
-            return skip(why, "input", node->input[i], &cause);
         item->inputs[i] =
             (rk_input){.count = 1, .items = rk_arena_copy(graph->arena, value->array, sizeof(rk_array))};
         *made_up = *made_up || value->made_up;
@@ -56,31 +76,41 @@ static rk_status set_inputs(rk_onnx_graph *graph, const Onnx__NodeProto *node, r
     return RK_OK;
 }
 
-static rk_status set_attrs(rk_arena *arena, const Onnx__NodeProto *node, rk_case *item, rk_message *why) {
-    item->attrs = RK_NEW(arena, rk_attr, node->n_attribute);
+static rk_status set_attrs(rk_onnx_graph *graph, const Onnx__NodeProto *node, rk_case *item,
+                           rk_message *why) {
+    item->attrs = RK_NEW(graph->arena, rk_attr, node->n_attribute);
     item->attr_count = node->n_attribute;
     for (size_t i = 0; i < node->n_attribute; i++) {
         rk_message cause;
-        if (rk_onnx_attr(arena, node->attribute[i], &item->attrs[i], &cause) != RK_OK)
+        if (rk_onnx_load_external(graph, &node->attribute[i]->base, &cause) != RK_OK ||
+            rk_onnx_attr(graph->arena, node->attribute[i], &item->attrs[i], &cause) != RK_OK)
             return skip(why, "attribute", node->attribute[i]->name, &cause);
         item->attrs[i].name = node->attribute[i]->name;
     }
     return RK_OK;
 }
 
-static rk_status set_expected(rk_onnx_graph *graph, const Onnx__NodeProto *node, size_t count, rk_case *item,
-                              rk_message *why) {
+rk_closeness rk_onnx_tolerance(rk_dtype dtype) {
+    return (rk_closeness){.is_set = true, .relative = dtype == RK_BFLOAT16 ? 0x1p-6 : 1e-3, .absolute = 1e-7};
+}
+
+static rk_status set_expected(const rk_onnx_model *model, const Onnx__NodeProto *node, size_t count,
+                              rk_case *item, rk_message *why) {
+    const rk_onnx_graph *graph = model->graph;
     rk_arrays expected = {RK_NEW(graph->arena, rk_array, count), count};
     for (size_t i = 0; i < count; i++) {
         rk_message cause;
         const rk_onnx_symbol *value = rk_onnx_find(graph, NULL, node->output[i]);
-        if (value->type && rk_onnx_type_check(value->type, &cause) != RK_OK)
+        if (model->gap && value->type && rk_onnx_type_check(value->type, &cause) != RK_OK)
             return skip(why, "output", node->output[i], &cause);
         if (!value->output_data)
             continue;
         if (rk_onnx_tensor(graph->arena, value->output_data, &expected.items[i], &cause) != RK_OK)
             return skip(why, "output", node->output[i], &cause);
         item->expected = expected;
+        rk_closeness tolerance = rk_onnx_tolerance(expected.items[i].dtype);
+        if (tolerance.relative > item->tolerance.relative)
+            item->tolerance = tolerance;
     }
     return RK_OK;
 }
@@ -90,24 +120,22 @@ static rk_status set_operator(rk_onnx_graph *graph, const Onnx__NodeProto *node,
     const char *dialect = rk_onnx_dialect(node->domain);
     if (!node->op_type || !*node->op_type)
         return RK_FAIL(why, RK_UNSUPPORTED, "it names no operator");
-    if (rk_onnx_find(graph, dialect, node->op_type))
-        return RK_FAIL(why, RK_UNSUPPORTED,
-                       "it calls a function that the model defines, which is a subgraph");
-    const rk_onnx_symbol *import = rk_onnx_find(graph, dialect, NULL);
-    if (!import || import->opset < 1)
+    if (rk_onnx_callee(graph, node))
+        return RK_FAIL(why, RK_UNSUPPORTED, "it calls a function that the model defines");
+    item->opset = rk_onnx_opset(graph, dialect);
+    if (item->opset < 1)
         return RK_FAIL(why, RK_UNSUPPORTED, "the model imports no opset of \"%s\"",
                        rk_onnx_label_of(dialect).text);
     size_t size = strlen(dialect) + strlen(node->op_type) + sizeof "::";
     char *op = rk_arena_take(graph->arena, size);
     snprintf(op, size, "%s::%s", dialect, node->op_type);
     item->op = op;
-    item->opset = import->opset;
     return RK_OK;
 }
 
 rk_status rk_onnx_node_case(rk_onnx_model *model, size_t index, rk_case *item, rk_message *why) {
     rk_onnx_graph *graph = model->graph;
-    const Onnx__NodeProto *node = graph->proto->graph->node[index];
+    const Onnx__NodeProto *node = graph->body->node[index];
     size_t outputs = node->n_output;
     while (outputs && !*node->output[outputs - 1])
         outputs--;
@@ -115,37 +143,74 @@ rk_status rk_onnx_node_case(rk_onnx_model *model, size_t index, rk_case *item, r
         return RK_FAIL(why, RK_UNSUPPORTED, "it has more than %d inputs, attributes or outputs",
                        RK_MAX_INPUTS);
     *item = (rk_case){.outputs = outputs > 1 ? outputs : 0};
+    for (size_t i = 0; i < outputs; i++)
+        if (!*node->output[i])
+            rk_case_omit(graph->arena, item, i);
     RK_TRY(set_operator(graph, node, item, why));
-    RK_TRY(set_attrs(graph->arena, node, item, why));
+    RK_TRY(set_attrs(graph, node, item, why));
     RK_TRY(set_inputs(graph, node, item, &model->nodes[index].made_up, why));
-    if (model->node_count == 1 && graph->has_test_data && !model->nodes[index].made_up)
-        RK_TRY(set_expected(graph, node, outputs, item, why));
+    if (model->node_count == 1 && !model->nodes[index].made_up)
+        RK_TRY(set_expected(model, node, outputs, item, why));
     return rk_case_check(item, why) == RK_OK ? RK_OK : RK_UNSUPPORTED;
 }
 
-rk_status rk_onnx_input(rk_onnx_model *model, size_t index, const char **name, rk_array *array,
+rk_status rk_onnx_input(rk_onnx_model *model, size_t index, const char **name, const rk_array **array,
                         rk_message *why) {
     rk_message cause;
-    *name = model->graph->proto->graph->input[index]->name;
-    rk_onnx_symbol *value = *name ? rk_onnx_find(model->graph, NULL, *name) : NULL;
-    if (resolve(model->graph, value, &cause) != RK_OK)
+    rk_onnx_symbol *value = rk_onnx_find(model->graph, NULL, model->graph->body->input[index]->name);
+    *name = value->name;
+    *array = NULL;
+    if ((value->initializer || value->is_sparse) && !value->input_data)
+        return RK_OK;
+    if (rk_onnx_resolve(model->graph, value, &cause) != RK_OK)
         return skip(why, "input", *name, &cause);
-    *array = *value->array;
+    *array = value->array;
     return RK_OK;
 }
 
-void rk_onnx_set_results(rk_onnx_model *model, size_t index, const rk_arrays *results) {
+rk_status rk_onnx_output(rk_onnx_model *model, size_t index, rk_onnx_result *result, rk_message *why) {
+    rk_message cause;
     rk_onnx_graph *graph = model->graph;
-    const Onnx__NodeProto *node = graph->proto->graph->node[index];
+    rk_onnx_symbol *value = rk_onnx_find(graph, NULL, graph->body->output[index]->name);
+    *result = (rk_onnx_result){.name = value->name};
+    if (!value->output_data)
+        return RK_OK;
+    if (rk_onnx_tensor(graph->arena, value->output_data, &result->expected, &cause) != RK_OK)
+        return skip(why, "output", value->name, &cause);
+    if (value->initializer || value->constant || value->input_data)
+        rk_onnx_resolve(graph, value, NULL);
+    result->actual = graph->source->made_up ? NULL : value->array;
+    return RK_OK;
+}
+
+rk_status rk_onnx_set_results(rk_onnx_model *model, size_t index, const rk_arrays *results, rk_message *why) {
+    rk_onnx_graph *graph = model->graph;
+    const Onnx__NodeProto *node = graph->body->node[index];
     for (size_t i = 0; i < results->count && i < node->n_output; i++) {
         rk_onnx_symbol *value = rk_onnx_find(graph, NULL, node->output[i]);
         rk_array array = results->items[i];
-        size_t bytes = (size_t)rk_array_stored(&array) * rk_dtype_size(array.dtype);
-        if (array.dtype == RK_NO_DTYPE || value->constant || bytes > graph->result_bytes_left)
+        if (array.dtype == RK_NO_DTYPE || value->constant)
             continue;
-        graph->result_bytes_left -= bytes;
+        size_t bytes = (size_t)rk_array_stored(&array) * rk_dtype_size(array.dtype);
+        if (bytes > graph->source->result_bytes_left)
+            return RK_FAIL(why, RK_UNSUPPORTED, "the model's results go above the limit of 1 GiB");
+        graph->source->result_bytes_left -= bytes;
         array.values = rk_arena_copy(graph->arena, array.values, bytes);
         value->array = rk_arena_copy(graph->arena, &array, sizeof array);
         value->made_up = false;
     }
+    return RK_OK;
+}
+
+rk_status rk_onnx_self_contained(rk_onnx_model *model, rk_bytes *bytes, rk_message *why) {
+    rk_message cause;
+    const rk_onnx_source *source = model->graph->source;
+    if (rk_onnx_load_external(model->graph, &source->proto->base, &cause) != RK_OK)
+        return RK_FAIL(why, RK_UNSUPPORTED, "a tensor %s", cause.text);
+    if (source->has_external_data) {
+        uint8_t *data =
+            rk_arena_take_dirty(model->graph->arena, onnx__model_proto__get_packed_size(source->proto));
+        *bytes = (rk_bytes){data, onnx__model_proto__pack(source->proto, data)};
+    }
+    return RK_OK;
 }

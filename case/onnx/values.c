@@ -46,16 +46,32 @@ static storage storage_of(const Onnx__TensorProto *tensor, rk_dtype part) {
     return (storage){tensor->int32_data, tensor->n_int32_data, 4};
 }
 
-rk_status rk_onnx_tensor(rk_arena *arena, const Onnx__TensorProto *tensor, rk_array *array, rk_message *why) {
-    if (tensor->data_location == ONNX__TENSOR_PROTO__DATA_LOCATION__EXTERNAL || tensor->n_external_data)
-        return RK_FAIL(why, RK_UNSUPPORTED, "is external data, which is never read");
+bool rk_onnx_is_external(const Onnx__TensorProto *tensor) {
+    return tensor->data_location == ONNX__TENSOR_PROTO__DATA_LOCATION__EXTERNAL;
+}
+
+static rk_status read_layout(const Onnx__TensorProto *tensor, rk_array *array, size_t *bytes,
+                             rk_message *why) {
     RK_TRY(check_dtype(tensor->data_type, why));
     RK_TRY(check_rank(tensor->n_dims, why));
     *array = (rk_array){.dtype = (rk_dtype)tensor->data_type, .shape.rank = (int)tensor->n_dims};
     for (size_t axis = 0; axis < tensor->n_dims; axis++)
         array->shape.dims[axis] = tensor->dims[axis];
-    size_t bytes, size = rk_dtype_size(rk_dtype_part(array->dtype));
-    RK_TRY(check_size(array, &bytes, why));
+    return check_size(array, bytes, why);
+}
+
+size_t rk_onnx_tensor_bytes(const Onnx__TensorProto *tensor) {
+    size_t bytes;
+    return read_layout(tensor, &(rk_array){0}, &bytes, NULL) == RK_OK ? bytes : SIZE_MAX;
+}
+
+rk_status rk_onnx_tensor(rk_arena *arena, const Onnx__TensorProto *tensor, rk_array *array, rk_message *why) {
+    if (rk_onnx_is_external(tensor))
+        return RK_FAIL(why, RK_UNSUPPORTED,
+                       "is external data, which is read only for the model's own tensors");
+    size_t bytes;
+    RK_TRY(read_layout(tensor, array, &bytes, why));
+    size_t size = rk_dtype_size(rk_dtype_part(array->dtype));
     storage typed = storage_of(tensor, rk_dtype_part(array->dtype));
     size_t stored = tensor->raw_data.len ? tensor->raw_data.len : typed.count * size;
     if (stored != bytes)

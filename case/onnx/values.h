@@ -7,6 +7,9 @@
 
 #include "onnx.pb-c.h"
 
+bool rk_onnx_is_external(const Onnx__TensorProto *tensor);
+/* What its shape and dtype need; SIZE_MAX if Rankle cannot hold it. */
+size_t rk_onnx_tensor_bytes(const Onnx__TensorProto *tensor);
 rk_status rk_onnx_tensor(rk_arena *arena, const Onnx__TensorProto *tensor, rk_array *array, rk_message *why);
 /* Leaves the name unset. */
 rk_status rk_onnx_attr(rk_arena *arena, const Onnx__AttributeProto *proto, rk_attr *attr, rk_message *why);

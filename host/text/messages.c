@@ -1,6 +1,6 @@
 #include "host/text/messages.h"
 
-#include <stdio.h>
+#include <string.h>
 
 bool rk_refuse(GError **error, const char *format, ...) {
     va_list arguments;
@@ -10,13 +10,24 @@ bool rk_refuse(GError **error, const char *format, ...) {
     return false;
 }
 
+G_GNUC_PRINTF(3, 0)
+static void print_line(FILE *out, const char *start, const char *format, va_list arguments) {
+    g_autofree char *text = g_strdup_vprintf(format, arguments), *line = rk_printable(text);
+    fprintf(out, "%s%s\n", start, line);
+}
+
+void rk_say(FILE *out, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(out, "", format, arguments);
+    va_end(arguments);
+}
+
 int rk_complain(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    print_line(stderr, "rankle: ", format, arguments);
     va_end(arguments);
-    g_autofree char *line = rk_printable(text);
-    fprintf(stderr, "rankle: %s\n", line);
     return RK_EXIT_FAULT;
 }
 
@@ -30,6 +41,18 @@ json_object *rk_json_text(const char *text) {
 }
 
 void rk_print_json(json_object *document) {
-    puts(json_object_to_json_string_ext(document, JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE));
+    const char *text =
+        json_object_to_json_string_ext(document, JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE);
+    /* json-c leaves DEL and U+0080 to U+009F as they are, and terminals act on those too. */
+    for (size_t length; text[length = strcspn(text, "\x7F\xC2")];) {
+        gunichar character = g_utf8_get_char(text + length);
+        const char *next = g_utf8_next_char(text + length);
+        bool is_control = g_unichar_iscntrl(character);
+        fwrite(text, 1, is_control ? length : (size_t)(next - text), stdout);
+        if (is_control)
+            printf("\\u%04x", character);
+        text = next;
+    }
+    puts(text);
     json_object_put(document);
 }

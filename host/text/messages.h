@@ -7,13 +7,16 @@
 #include <glib.h>
 #include <json-c/json.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 enum { RK_EXIT_CLEAN, RK_EXIT_FINDINGS, RK_EXIT_FAULT };
 
 /* Sets `error`, and returns false. */
 G_GNUC_PRINTF(2, 3) bool rk_refuse(GError **error, const char *format, ...);
 
-/* One line on standard error, with control characters made harmless. Both return RK_EXIT_FAULT. */
+/* One line, with control characters made harmless: for any that may hold a path or a name. */
+G_GNUC_PRINTF(2, 3) void rk_say(FILE *out, const char *format, ...);
+/* The same on standard error, after the command's name. Both return RK_EXIT_FAULT. */
 G_GNUC_PRINTF(1, 2) int rk_complain(const char *format, ...);
 int rk_complain_of(const GError *error);
 

@@ -49,7 +49,6 @@ store() {
 
 @test "the text names functions and missed lines, and the campaign is left as it was" {
   store abs onnx::Abs int8
-  echo "no Case" >campaign/corpus/kernels/abs/note
   before=$(find . | sort)
   run -0 rankle coverage campaign
   [[ $output == "abs: 1 cases reach "*" rk_kernel_abs"*"kernels/shape/pad.c "*" 0.0%  missed: "*"all of kernels/"* ]]
@@ -63,4 +62,22 @@ store() {
   run -2 rankle coverage campaign
   [[ ${#lines[@]} == 1 && $output == *"try --target onnxruntime@1.24.2" ]]
   run -2 rankle coverage
+}
+
+@test "a file that is no Case gives status 2, and so does a corpus with no Case" {
+  mkdir -p campaign/corpus/kernels/abs
+  run -2 rankle coverage campaign
+  [[ $output == *"there is no corpus for kernels"* ]]
+  store abs onnx::Abs int8
+  echo "no Case" >campaign/corpus/kernels/abs/note
+  run -2 rankle coverage campaign
+  [[ $output == *"abs/note: "*"abs: 1 cases reach "* ]]
+}
+
+@test "a Case that meets an injected fault gives status 1" {
+  fault=gru-block-cell-rank-abort
+  mkdir -p "campaign/corpus/$fault/gru_block_cell"
+  cp "$BATS_TEST_DIRNAME/cases/$fault.json" "campaign/corpus/$fault/gru_block_cell"
+  run -1 rankle coverage campaign --target "$RANKLE_BUILD/faults/$fault/plugin.so"
+  [[ $output == *"$fault.json: it fails: "* ]]
 }

@@ -51,3 +51,85 @@ chain() {
     run -0 rankle triage chain.onnx --out clean
     [[ $output == *"3 of 3 nodes were run, and none fails alone"* ]]
 }
+
+@test "triage finds a fault in a branch, a later turn, a function, external data and a later set of test data" {
+    hidden_divisions -9223372036854775808 -1
+    run -1 --separate-stderr rankle triage branch loop function external sets --out out --json \
+        --target "$(plugin div-unchecked-overflow)"
+    holds 'map(select(.id) | [.file, .node, .test_data]) == [["branch/model.onnx", "y/e", null],
+        ["loop/model.onnx", "y/q", null], ["function/model.onnx", "y/q", null], ["external/model.onnx", "q", null],
+        ["sets/model.onnx", "y", "test_data_set_1"]]' <<<"$output"
+}
+
+@test "the same models are clean without the fault, and all of them is imported" {
+    hidden_divisions 6 -1
+    run -0 --separate-stderr rankle triage branch loop function external sets --out out --json
+    holds 'length == 6 and all(.status == "does-not-fail")' <<<"$output"
+    run -0 rankle import branch loop function external sets --out out
+    [[ $output == "Models read: 5. Nodes imported into out: 13. Nodes skipped: 0." ]]
+}
+
+@test "test data is bound by name, and compared within ONNX's tolerance" {
+    difference near -18.01
+    run -0 rankle triage near --out out
+    difference far -18.03
+    run -1 rankle triage far --out out
+    [[ $output == *graph-only*'Output "y"'* ]]
+    run -0 rankle triage far --out out --oracles none
+
+    model near/model.onnx "$(declared input b float 2) $(declared input a float 2) $(declared output y float 2)
+        $(node Sub 'b a' y)"
+    test_data near/test_data_set_0/output_0.pb y float -9 -18
+    run -0 rankle triage near --out out
+    cp near/model.onnx far
+    run -1 rankle triage far --out out
+    holds '.kind == "wrong-result" and .op == "onnx::Sub"' out/findings/*/finding.json
+}
+
+@test "test data that cannot all be used is no all-clear" {
+    difference m -18
+    test_data m/test_data_set_0/input_0.pb c float 1 2
+    run -2 rankle triage m --out out
+    [[ $output == *'input_0.pb: it is named "c", and the model has no such input' ]]
+    test_data m/test_data_set_0/input_0.pb a float 1 2
+    run -2 rankle triage m --out out
+    [[ $output == *'another file is for input "a" too' ]]
+    rm m/test_data_set_0/input_0.pb
+    run -2 rankle triage m --out out
+    [[ $output == *'skipped: the test data lacks input "b"' ]]
+}
+
+@test "a node that is not run gives status 2 and the cause" {
+    local result
+    result=$(declared output y int64 1)
+    while IFS='|' read -r words graph; do
+        model m.onnx "$(initializer a 1) $(initializer n 1000) $(declared input x float 2) $result $graph" \
+            "functions { name: 'Again' input: 'p' output: 'q' $(node Again p q) }"
+        run -2 rankle triage m.onnx --out out
+        [[ $output == *skipped*"$words"* ]]
+    done <<END
+unsupported|$(node Unheard a y)
+rejected, with inputs that were made up|$(node Add 'a x' y)
+no node to run|
+nested more than 32 deep|$(node Again a y)
+is a subgraph|$(node Scan a y "$(subgraph body '')")
+only its first 256 turns|$(node Loop 'n - a' y "$(subgraph body "$(declared input i int64) $(declared input c bool) \
+        $(declared input v int64 1) $(declared output c bool) $(declared output v int64 1)")")
+END
+}
+
+@test "a suppressed node leaves the rest of its model untested" {
+    chain chain.onnx
+    printf '[all]\nsignature = *\n' >known.ini
+    run -2 rankle triage chain.onnx --target "$(plugin div-unchecked-overflow)" --out out --suppressions known.ini
+    [[ $output == *suppressed*'the whole model is not tested'* ]]
+}
+
+@test "import gives 1 for a node that fails, and 2 for one that it skips" {
+    chain chain.onnx
+    run -1 rankle import chain.onnx --target "$(plugin div-unchecked-overflow)" --out out
+    [[ $output == *'node "y" fails'*'Nodes imported into out: 3.'* ]]
+    model m.onnx "$(node Abs absent y)"
+    run -2 rankle import m.onnx --out out
+    [[ $output == *'Nodes skipped: 1.' ]]
+}

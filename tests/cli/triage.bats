@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154 # findings.bash and `run` set the variables
 
 load findings
+load models
 
 @test "a failing Case becomes a whole, minimal finding" {
     found "$overrun" out --json
@@ -98,4 +99,62 @@ load findings
     [[ $output == *"did you mean index_select"* ]]
     run -2 rankle triage "$cases" --target nothing@1 --out out
     [ ! -e out ]
+}
+
+@test "what was not put to the test gives status 2 and the cause" {
+    mkdir empty
+    run -2 rankle triage empty --out out
+    [[ $output == *'skipped: the folder has no Case'* ]]
+    abs() { echo "{\"op\": \"onnx::Abs\", \"inputs\": [{\"dtype\": \"$1\", \"shape\": [1], \"fill\": 1}]${2:-}}"; }
+    abs float32 >good.json
+    run -0 rankle triage good.json --out out
+    abs complex64 >complex.json
+    run -2 rankle triage good.json complex.json --out out
+    [[ $output == *'complex.json: skipped: unsupported'* ]]
+    run -2 rankle triage "$cases/constant-of-shape-unbudgeted.json" --out out
+    [[ $output == *'skipped: over-budget'* ]]
+    jq '.expected = [.inputs[0]]' "$cases/$overrun.json" >expects.json
+    run -2 rankle triage expects.json --out out
+    [[ $output == *'skipped: there is no result to compare'* ]]
+    run -1 rankle triage empty "$cases/$overrun.json" --target "$(plugin "$overrun")" --out out
+}
+
+@test "nothing in a folder is passed over in silence" {
+    mkdir -p in/finding in/test_data_set_0
+    echo '{"op": "onnx::Abs", "inputs": [{"dtype": "int8", "shape": [1], "fill": 1}]}' >in/good.json
+    touch in/finding/finding.json in/test_data_set_0/input_0.pb
+    ln -s absent in/broken
+    ln -s "$cases" in/linked
+    mkfifo in/pipe
+    run -2 --separate-stderr rankle triage in --out out --json
+    holds 'map(select(.status == "unreadable").file)
+        == ["in/broken", "in/finding/case.json", "in/linked", "in/pipe", "in/test_data_set_0/input_0.pb"]' <<<"$output"
+}
+
+@test "a file that is plainly something else is not taken for an engine's input" {
+    printf 'import torch\ntorch.relu(torch.ones(3))\n' | tee script crash-1.py >crash-2
+    printf '\x93NUMPY\x01\x00' >array
+    for file in script crash-1.py array; do
+        run -2 rankle triage "$file" --op relu --out out
+        [[ $output == *"neither a Case nor an engine's input"* ]]
+    done
+    run -0 rankle triage crash-2 --op relu --out out
+}
+
+@test "control characters in a name do not reach the terminal" {
+    name=$'a\e[2J\xc2\x9b\x7fb'
+    mkdir -p "$name/corpus/kernels/$name"
+    cp "$cases/$overrun.json" "$name/corpus/kernels/$name/$name.json"
+    model "$name.onnx" "$(initializer a 1) $(node Abs a y)"
+    shown() {
+        run "-$1" rankle "${@:2}"
+        [[ $output == *'[2J'* && $output != *[$'\e\x7f']* && $output != *$'\xc2\x9b'* ]]
+    }
+    shown 1 triage "$name/corpus/kernels" --target "$(plugin "$overrun")" --out "$name"
+    shown 0 triage "$name/corpus/kernels" --out "$name" --json
+    holds --arg name "$name" '.[0].file | startswith($name)' <<<"$output"
+    shown 0 import "$name.onnx" --out "$name"
+    shown 0 coverage "$name"
+    shown 0 report "$name"
+    shown 2 run "$name.json"
 }

@@ -1,6 +1,6 @@
 #include "tests/unit/check.h"
 
-#include "case/onnx/model.h"
+#include "case/onnx/walk.h"
 #include "tests/onnx/encode.h"
 
 #include <glib.h>
@@ -25,7 +25,7 @@ static int enter_folder(void **state) {
 
 static int leave_folder(void **state) {
     (void)state;
-    const char *paths[] = {"model.onnx", "outside.pb", INPUT_FILE, OUTPUT_FILE, "test_data_set_0"};
+    const char *paths[] = {"model.onnx", "outside.pb", "link", INPUT_FILE, OUTPUT_FILE, "test_data_set_0"};
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
         remove(paths[i]);
     int status = chdir(start_folder) || rmdir(folder);
@@ -148,8 +148,8 @@ static void results_replace_declared_types(void **state) {
 
     int64_t values[] = {11, 12};
     rk_array result = {.dtype = RK_INT64, .shape = RK_SHAPE(2), .values = values};
-    rk_onnx_set_results(&model, 0, &(rk_arrays){&result, 1});
-    rk_onnx_set_results(&model, 1, &(rk_arrays){(rk_array[]){result, result}, 2});
+    rk_onnx_set_results(&model, 0, &(rk_arrays){&result, 1}, NULL);
+    rk_onnx_set_results(&model, 1, &(rk_arrays){(rk_array[]){result, result}, 2}, NULL);
     values[1] = 0;
     assert_int_equal(rk_array_int(case_of(2).inputs->items, 1), 12);
     assert_int_equal(rk_array_int(case_of(3).inputs->items, 1), 12);
@@ -170,6 +170,7 @@ static void test_data_gives_inputs_and_expected(void **state) {
     assert_true(rk_array_real(item.inputs->items, 1) == 2);
     assert_int_equal(item.expected.count, 1);
     assert_true(rk_array_real(item.expected.items, 1) == -2);
+    assert_true(item.tolerance.is_set && item.tolerance.relative == 1e-3 && item.tolerance.absolute == 1e-7);
 
     put(INPUT_FILE, (rk_bytes){pair(1, 2).data, 9});
     assert_says(read_again(), RK_INVALID, INPUT_FILE ": truncated");
@@ -191,6 +192,39 @@ static void links_and_pipes_are_not_read(void **state) {
 static rk_bytes with_weights(int dtype, rk_shape shape, rk_bytes values) {
     return model_of(
         JOIN(node("Neg", "w", "y", NOTHING), nested(GRAPH_INITIALIZER, tensor("w", dtype, shape, values))));
+}
+
+static rk_bytes external_entry(const char *key, const char *value) {
+    return nested(TENSOR_EXTERNAL, JOIN(text(1, key), text(2, value)));
+}
+
+static rk_bytes with_external(const char *location, rk_bytes more) {
+    return with_weights(RK_INT8, RK_SHAPE(2),
+                        JOIN(external_entry("location", location), more, number(TENSOR_LOCATION, 1)));
+}
+
+static void external_data_is_read_from_the_models_folder_alone(void **state) {
+    (void)state;
+    put("outside.pb", (rk_bytes){(const uint8_t *)"\1\2\3\4\5", 5});
+    assert_int_equal(read_model(with_external("./outside.pb", external_entry("offset", "1"))), RK_OK);
+    assert_memory_equal(case_of(0).inputs->items->values, "\2\3", 2);
+
+    g_autofree char *absolute = g_build_filename(folder, "outside.pb", NULL),
+                    *name = g_path_get_basename(folder);
+    g_autofree char *around = g_build_filename("..", name, "outside.pb", NULL);
+    assert_skipped(with_external(absolute, NOTHING), "only a path down from the model's folder");
+    assert_skipped(with_external(around, NOTHING), "only a path down from the model's folder");
+    assert_skipped(with_external("outside.pb", external_entry("length", "6")), "too short");
+    assert_skipped(with_external("outside.pb", external_entry("offset", "18446744073709551615")),
+                   "too short");
+    assert_skipped(with_external("outside.pb", external_entry("offset", "-1")), "no number");
+    assert_skipped(with_external(".", NOTHING), "not a regular file");
+    assert_int_equal(symlink("outside.pb", "link"), 0);
+    assert_skipped(with_external("link", NOTHING), "not followed");
+    assert_int_equal(remove("link") || symlink(".", "link"), 0);
+    assert_skipped(with_external("link/outside.pb", NOTHING), "not followed");
+    assert_int_equal(remove("link") || mkfifo("link", 0600), 0);
+    assert_skipped(with_external("link", NOTHING), "not a regular file");
 }
 
 static void skipped_nodes_say_why(void **state) {
@@ -252,6 +286,16 @@ static void take_all_nodes(size_t *cases, size_t *skipped) {
     }
 }
 
+static rk_status read_mutated(GRand *random, rk_bytes original) {
+    g_autofree uint8_t *bytes = g_memdup2(original.data, original.size);
+    for (int edits = g_rand_int_range(random, 1, 4); edits > 0; edits--) {
+        uint8_t *byte = &bytes[g_rand_int(random) % original.size];
+        uint32_t choice = g_rand_int(random);
+        *byte = (uint8_t)(choice & 256 ? *byte ^ 1U << choice % 8 : choice);
+    }
+    return read_model((rk_bytes){bytes, original.size});
+}
+
 static void mutated_models_are_read_or_refused(void **state) {
     (void)state;
     enum { SEED = 20, ROUNDS = 10000 };
@@ -260,13 +304,7 @@ static void mutated_models_are_read_or_refused(void **state) {
     rk_bytes original = four_nodes();
     size_t refused = 0, cases = 0, skipped = 0;
     for (int round = 0; round < ROUNDS; round++) {
-        g_autofree uint8_t *bytes = g_memdup2(original.data, original.size);
-        for (int edits = g_rand_int_range(random, 1, 4); edits > 0; edits--) {
-            uint8_t *byte = &bytes[g_rand_int(random) % original.size];
-            uint32_t choice = g_rand_int(random);
-            *byte = (uint8_t)(choice & 256 ? *byte ^ 1U << choice % 8 : choice);
-        }
-        if (read_model((rk_bytes){bytes, original.size}) == RK_OK) {
+        if (read_mutated(random, original) == RK_OK) {
             take_all_nodes(&cases, &skipped);
         } else {
             assert_true(message.text[0]);
@@ -275,6 +313,62 @@ static void mutated_models_are_read_or_refused(void **state) {
     }
     assert_in_range(refused, ROUNDS / 10, ROUNDS * 9 / 10);
     assert_true(cases > ROUNDS / 10 && skipped > ROUNDS / 10);
+}
+
+/* Twice, a Loop has an If choose between a function's Neg and its own Abs. */
+static rk_bytes nested_bodies(void) {
+    enum { FUNCTION_NAME = 1, FUNCTION_INPUT = 4, FUNCTION_OUTPUT = 5, FUNCTION_NODE = 7 };
+    rk_bytes result = declared(GRAPH_OUTPUT, "r", RK_FLOAT32, RK_SHAPE(2));
+    rk_bytes branches =
+        JOIN(attribute("then_branch", nested(ATTR_GRAPH, JOIN(node("F", "v", "r", NOTHING), result))),
+             attribute("else_branch", nested(ATTR_GRAPH, JOIN(node("Abs", "v", "r", NOTHING), result))));
+    rk_bytes body =
+        JOIN(node("If", "b", "w", branches), declared(GRAPH_INPUT, "i", RK_INT64, RK_SCALAR_SHAPE),
+             declared(GRAPH_INPUT, "c", RK_BOOL, RK_SCALAR_SHAPE),
+             declared(GRAPH_INPUT, "v", RK_FLOAT32, RK_SHAPE(2)),
+             declared(GRAPH_OUTPUT, "c", RK_BOOL, RK_SCALAR_SHAPE),
+             declared(GRAPH_OUTPUT, "w", RK_FLOAT32, RK_SHAPE(2)),
+             declared(GRAPH_OUTPUT, "w", RK_FLOAT32, RK_SHAPE(2)));
+    rk_bytes graph =
+        JOIN(node("Loop", "n-x", "ys", attribute("body", nested(ATTR_GRAPH, body))),
+             nested(GRAPH_INITIALIZER, tensor("n", RK_INT64, RK_SCALAR_SHAPE, RAW(TENSOR_RAW, int64_t, 2))),
+             declared(GRAPH_INPUT, "b", RK_BOOL, RK_SCALAR_SHAPE),
+             declared(GRAPH_INPUT, "x", RK_FLOAT32, RK_SHAPE(2)));
+    rk_bytes negation = JOIN(text(NODE_OP, "Neg"), text(NODE_INPUT, "p"), text(NODE_OUTPUT, "q"));
+    return JOIN(model_of(graph),
+                nested(MODEL_FUNCTION, JOIN(text(FUNCTION_NAME, "F"), text(FUNCTION_INPUT, "p"),
+                                            text(FUNCTION_OUTPUT, "q"), nested(FUNCTION_NODE, negation))));
+}
+
+/* Each node's result is its first input. */
+static bool note_step(void *names, rk_arena *scratch, const rk_onnx_step *step, rk_arrays *results) {
+    (void)scratch;
+    assert_true(step->item || *step->why_skipped);
+    g_string_append_printf(names, "%s%s ", step->name, step->item ? "" : "?");
+    if (step->item && rk_case_input(step->item, 0))
+        *results = (rk_arrays){rk_case_input(step->item, 0), 1};
+    return true;
+}
+
+static void mutated_bodies_are_walked_or_skipped(void **state) {
+    (void)state;
+    enum { SEED = 21, ROUNDS = 10000 };
+    print_message("seed %d\n", SEED);
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    g_autoptr(GString) names = g_string_new(NULL);
+    rk_bytes original = nested_bodies();
+    assert_int_equal(read_model(original), RK_OK);
+    assert_true(rk_onnx_walk(&model, note_step, names));
+    assert_string_equal(names->str, "y/w/r/q y/w/r y/w/r/q y/w/r ");
+    assert_true(rk_shape_equal(&rk_onnx_value(model.graph, "s")->array->shape, &RK_SHAPE(2, 2)));
+    size_t whole = 0, partial = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        if (read_mutated(random, original) != RK_OK)
+            continue;
+        assert_true(rk_onnx_walk(&model, note_step, g_string_truncate(names, 0)));
+        ++*(strchr(names->str, '?') ? &partial : &whole);
+    }
+    assert_true(whole > ROUNDS / 50 && partial > ROUNDS / 50);
 }
 
 /* RANKLE_ONNX_TESTS is the absolute path of a folder of ONNX's own node tests. */
@@ -306,11 +400,17 @@ static void conformance_tests_are_read(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        IN_FOLDER(a_node_becomes_a_case),          IN_FOLDER(made_up_inputs_are_the_same_each_time),
-        IN_FOLDER(results_replace_declared_types), IN_FOLDER(test_data_gives_inputs_and_expected),
-        IN_FOLDER(links_and_pipes_are_not_read),   IN_FOLDER(skipped_nodes_say_why),
-        IN_FOLDER(broken_files_name_the_cause),    IN_FOLDER(mutated_models_are_read_or_refused),
+        IN_FOLDER(a_node_becomes_a_case),
+        IN_FOLDER(made_up_inputs_are_the_same_each_time),
+        IN_FOLDER(results_replace_declared_types),
+        IN_FOLDER(test_data_gives_inputs_and_expected),
+        IN_FOLDER(links_and_pipes_are_not_read),
+        IN_FOLDER(skipped_nodes_say_why),
+        IN_FOLDER(broken_files_name_the_cause),
+        IN_FOLDER(mutated_models_are_read_or_refused),
         IN_FOLDER(conformance_tests_are_read),
+        IN_FOLDER(external_data_is_read_from_the_models_folder_alone),
+        IN_FOLDER(mutated_bodies_are_walked_or_skipped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

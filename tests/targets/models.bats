@@ -18,6 +18,53 @@ two_nodes() {
 
 @test "a model that cannot be run whole is not said to pass" {
     two_nodes "$(node Add 'y absent' z)"
-    run -0 rankle triage two.onnx --target onnxruntime@1.24.2 --out out
+    run -2 rankle triage two.onnx --target onnxruntime@1.24.2 --out out
     [[ $output == *"the whole model could not be run: "*absent* ]]
+}
+
+@test "a division by zero is a finding, wherever the model hides it" {
+    hidden_divisions 6 0
+    run -1 --separate-stderr rankle triage branch loop function external sets --target onnxruntime@1.24.2 --out out --json
+    holds 'map(select(.id).file | split("/")[0]) == ["branch", "loop", "function", "external", "sets"]' <<<"$output"
+}
+
+@test "the same models pass, node by node and whole, with another divisor" {
+    hidden_divisions 6 2
+    run -0 --separate-stderr rankle triage branch loop function external sets --target onnxruntime@1.24.2 --out out --json
+    holds 'length == 6 and all(.message | test("nor does the whole model"))' <<<"$output"
+}
+
+@test "a fault in a subgraph that is not run node by node shows in the whole model" {
+    model scan.onnx "$(initializer a 6) $(initializer b 0) $(declared output y int64 1) $(node Scan a y "
+        attribute { name: 'num_scan_inputs' type: INT i: 1 }
+        $(subgraph body "$(declared input v int64) $(node Sub 'v v' zero) $(node Div 'v zero' q) $(declared output q int64)")")"
+    run -1 rankle triage scan.onnx --target onnxruntime@1.24.2 --out out
+    [[ $output == *graph-only* ]]
+}
+
+@test "the whole model's results are compared with its test data" {
+    difference near -18.01
+    difference far -18.03
+    run -1 --separate-stderr rankle triage near far --target onnxruntime@1.24.2 --out out --json
+    holds 'map(.status) == ["does-not-fail", "graph-only"]
+        and (.[1].message | contains("has -18.0 at element 1, but the test data has -18.03"))' <<<"$output"
+}
+
+@test "an opset that is too new, and a finding's own model, are not said to pass" {
+    opset=99 two_nodes "$(node Abs y z)"
+    run -2 rankle triage two.onnx --target onnxruntime@1.24.2 --out out
+    [[ $output == *unsupported*'Opset 99'*'could not be run'*'Opset 99'* ]]
+    mkdir m
+    model m/model.onnx "$(declared input b int64 1) $(declared output y int64 1) $(node Div 'b b' y)"
+    test_data m/test_data_set_0/input_0.pb b int64 0
+    run -1 rankle triage m --target onnxruntime@1.24.2 --out out
+    run -2 rankle triage out/findings/*/model.onnx --target onnxruntime@1.24.2 --out out
+    [[ $output == *'give its folder or its case.json'* ]]
+}
+
+@test "a target's alias matches in a suppression, and an entry for another library does no harm" {
+    model m.onnx "$(initializer b 0) $(declared output y int64 1) $(node Div 'b b' y)"
+    printf '[a]\ntarget = ort\nsignature = *\n[b]\noperator = aten::bincount\nsignature = *\n' >known.ini
+    run -0 rankle triage m.onnx --target onnxruntime@1.24.2 --out out --suppressions known.ini
+    [[ $output == *suppressed* ]]
 }

@@ -42,7 +42,7 @@ load injected
 @test "dying for want of memory is no finding where much is asked, or where the library gives up on purpose" {
     for call in 'Abs 1000,1000' 'Sqrt 40'; do
         write_case "${call% *}" "${call#* }"
-        run -0 triage
+        run -2 triage
         [[ $output == *'over-budget: it died for want of memory'* ]]
     done
 }
@@ -55,10 +55,11 @@ load injected
 
 @test "running out of time is a hang only where little is asked" {
     write_case Log '1000, 1000'
-    run -0 triage --timeout 0.1
+    run -2 triage --timeout 0.1
     [[ $output == *over-budget* ]]
     jq -n '{op: "onnx::Log", opset: 13, inputs: [{dtype: "int64", shape: [16], fill: 4}]}' >case.json
-    run -0 triage --timeout 0.1
+    run -2 triage --timeout 0.1
+    [[ $output == *over-budget* ]]
     write_case Log 2
     run -1 triage --timeout 0.1
     holds '.kind == "hang"' out/findings/*/finding.json

@@ -1,6 +1,6 @@
-#include "campaign/coverage_lines.h"
+#include "campaign/coverage/lines.h"
 
-#include "campaign/coverage_blocks.h"
+#include "campaign/coverage/blocks.h"
 #include "host/files/tree.h"
 #include "host/home.h"
 #include "host/text/messages.h"
@@ -15,7 +15,7 @@ static bool record(char *plugin, char **folders, const char *scratch, GError **e
         .label = "kernels", .name = "kernels", .plugin = plugin, .environment = (char *[]){setting, NULL}};
     g_autoptr(rk_worker) worker = rk_worker_start(&target, &(rk_worker_options){.folder = scratch}, error);
     for (; worker && *folders; folders++)
-        if (!rk_replay_folder(worker, *folders, &(rk_replays){0}, error))
+        if (!rk_replay_folder(worker, *folders, NULL, error))
             return false;
     return worker != NULL;
 }

@@ -6,10 +6,13 @@
 
 typedef struct rk_replays {
     size_t cases;
-    size_t deaths; /* what such a case reached is counted, if the probe saw it before the end */
+    size_t deaths;     /* what such a case reached is counted, if the probe saw it before the end */
+    size_t failures;   /* the deaths that would be findings */
+    size_t unmeasured; /* the other deaths, and files that are no Case */
 } rk_replays;
 
-/* Runs each Case of a folder, and adds to `replays`. A file that is no Case is passed over. */
+/* Runs each Case of a folder. With `replays`, it adds to those counts, and names on standard error what
+ * failed or was not measured. */
 bool rk_replay_folder(rk_worker *worker, const char *folder, rk_replays *replays, GError **error);
 
 typedef struct rk_reached_function {

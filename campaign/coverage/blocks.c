@@ -1,37 +1,50 @@
-#include "campaign/coverage_blocks.h"
+#include "campaign/coverage/blocks.h"
 
-#include "campaign/corpus.h"
+#include "host/files/read.h"
 #include "host/text/messages.h"
+#include "triage/replay.h"
 #include "triage/signature/symbols.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-typedef struct replaying {
-    rk_worker *worker;
-    rk_replays *replays;
-    GError *error;
-} replaying;
-
-static bool replay(void *context, const char *path, const rk_case *item) {
-    (void)path;
-    replaying *state = context;
+static bool replay_file(rk_worker *worker, const char *path, rk_replays *replays, GError **error) {
     RK_SCOPED_ARENA(arena);
-    rk_run run;
-    rk_run_options options = {.milliseconds = RK_DEFAULT_TIMEOUT * 1000};
-    if (!rk_worker_run(state->worker, &arena, item, &options, &run, &state->error))
+    g_autoptr(GError) unreadable = NULL;
+    rk_case item;
+    if (!rk_read_case(&arena, path, &item, &unreadable)) {
+        if (replays) {
+            replays->unmeasured++;
+            rk_complain_of(unreadable);
+        }
+        return true;
+    }
+    rk_replayed replayed;
+    rk_run_options options = {.no_outputs = true, .milliseconds = RK_DEFAULT_TIMEOUT * 1000};
+    if (!rk_replay_once(worker, &arena, &item, &options, &replayed, error))
         return false;
-    state->replays->cases++;
-    state->replays->deaths += run.died;
+    if (!replays)
+        return true;
+    replays->cases++;
+    if (replayed.run.died) {
+        replays->deaths++;
+        ++*(replayed.kind ? &replays->failures : &replays->unmeasured);
+        rk_complain("%s: %s: %s", path, replayed.kind ? "it fails" : "it was cut short", replayed.summary);
+    }
     return true;
 }
 
 bool rk_replay_folder(rk_worker *worker, const char *folder, rk_replays *replays, GError **error) {
-    replaying state = {worker, replays, NULL};
-    rk_corpus_each(folder, NULL, replay, &state);
-    if (state.error)
-        g_propagate_error(error, state.error);
-    return !state.error;
+    if (access(folder, R_OK) != 0)
+        return rk_tree_fail(folder, error);
+    g_auto(GStrv) names = rk_list_folder(folder);
+    for (char **name = names; *name; name++) {
+        g_autofree char *path = g_build_filename(folder, *name, NULL);
+        if (!replay_file(worker, path, replays, error))
+            return false;
+    }
+    return true;
 }
 
 static const Rk__Pb__Reply *blocks_from(rk_worker *worker, rk_arena *arena, uint64_t first, GError **error) {

@@ -1,0 +1,103 @@
+#include "campaign/intake/import.h"
+
+#include "campaign/corpus.h"
+#include "campaign/folder.h"
+#include "host/files/inputs.h"
+#include "host/files/read.h"
+#include "host/text/messages.h"
+#include "triage/model.h"
+
+typedef struct importer {
+    const char *campaign;
+    const rk_target *target;
+    rk_imported *counts;
+    rk_worker *worker; /* started for the first model of several nodes */
+    const char *path;
+    bool is_read; /* with some set of its test data */
+} importer;
+
+static bool skip(importer *self, const rk_onnx_step *node, const char *why) {
+    self->counts->skipped++;
+    rk_complain("%s: skipped node \"%s\": %s", self->path, node->name, why);
+    return true;
+}
+
+static bool refuse(importer *self, const char *why) {
+    self->counts->unreadable++;
+    rk_complain("%s: %s", self->path, why);
+    return true;
+}
+
+static bool store_node(void *context, const rk_onnx_step *node, const rk_replayed *replayed, GError **error) {
+    importer *self = context;
+    if (!node->item)
+        return skip(self, node, node->why_skipped);
+    if (replayed && replayed->kind) {
+        self->counts->failures++;
+        rk_complain("%s: node \"%s\" fails, and `rankle triage` would make a finding of it: %s", self->path,
+                    node->name, replayed->summary);
+    }
+    /* Fuzzing changes the inputs, so a test's results would make false findings. */
+    rk_case item = *node->item;
+    item.expected = (rk_arrays){0};
+    item.tolerance = (rk_closeness){0};
+    RK_SCOPED_ARENA(arena);
+    if (rk_case_pack(&arena, &item).size > RK_LONGEST_INPUT)
+        return skip(self, node, "its Case is above the engines' limit of 64 KiB");
+    g_autofree char *name = rk_folder_escape(item.op);
+    if (strlen(name) > NAME_MAX)
+        return skip(self, node, "its operator's name is too long");
+    g_autofree char *folder = rk_corpus_folder(self->campaign, RK_IMPORTED, item.op);
+    self->counts->cases++;
+    return rk_corpus_add(folder, &item, error);
+}
+
+static bool import_set(void *context, G_GNUC_UNUSED const char *set, rk_onnx_model *model,
+                       const char *why_unreadable, GError **error) {
+    importer *self = context;
+    if (!model)
+        return refuse(self, why_unreadable);
+    self->is_read = true;
+    bool runs = rk_onnx_is_compound(model);
+    if (runs && !self->worker &&
+        !(self->worker = rk_worker_start(self->target, &(rk_worker_options){0}, error)))
+        return false;
+    rk_run_options options = {.milliseconds = RK_DEFAULT_TIMEOUT * 1000};
+    size_t before = self->counts->cases + self->counts->skipped;
+    return rk_model_walk(model, runs ? self->worker : NULL, &options, store_node, self, error) &&
+           (self->counts->cases + self->counts->skipped > before || refuse(self, "it has no node to import"));
+}
+
+static bool import_path(importer *self, const char *path, GError **error) {
+    g_autoptr(GArray) inputs = rk_inputs_gather(path);
+    bool any = false;
+    for (guint i = 0; i < inputs->len; i++) {
+        const rk_input_path *input = &g_array_index(inputs, rk_input_path, i);
+        if (!input->fault && !rk_is_model_path(input->path) && strcmp(input->path, path) != 0)
+            continue;
+        any = true;
+        self->path = input->path;
+        self->is_read = false;
+        if (input->fault)
+            refuse(self, input->fault);
+        else if (!rk_model_each_set(input->path, import_set, self, error))
+            return false;
+        self->counts->models += self->is_read;
+    }
+    self->path = path;
+    return any || refuse(self, "the folder has no .onnx file");
+}
+
+bool rk_import(const rk_target *target, const char *campaign, char **paths, rk_imported *imported,
+               GError **error) {
+    *imported = (rk_imported){0};
+    g_autoptr(rk_folder) folder = rk_folder_open(campaign, error);
+    if (!folder)
+        return false;
+    importer self = {folder->path, target, .counts = imported};
+    bool done = true;
+    for (; done && *paths; paths++)
+        done = import_path(&self, *paths, error);
+    rk_worker_stop(self.worker);
+    return done;
+}

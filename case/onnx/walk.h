@@ -1,0 +1,24 @@
+/* Going through a model's nodes as it runs, into its functions, its Ifs and its Loops. */
+#ifndef RK_CASE_ONNX_WALK_H
+#define RK_CASE_ONNX_WALK_H
+
+#include "case/onnx/model.h"
+
+typedef struct rk_onnx_step {
+    const char *name;    /* after those of the nodes that it is inside, as in "loop/quotient" */
+    const rk_case *item; /* NULL if the node is skipped */
+    const char *why_skipped;
+    bool made_up; /* as in rk_onnx_node */
+} rk_onnx_step;
+
+/* Sets `results`, which may live in `scratch`, if it has run the node. False ends the walk. */
+typedef bool rk_onnx_visitor(void *context, rk_arena *scratch, const rk_onnx_step *step, rk_arrays *results);
+
+/* Hands the results of each node to those that follow. An If takes the branch that its condition chooses, or
+ * both if that was made up. A Constant that only feeds other nodes is not visited. False if it was ended. */
+bool rk_onnx_walk(rk_onnx_model *model, rk_onnx_visitor *visit, void *context);
+
+/* Whether the walk would visit more than the model's one node. */
+bool rk_onnx_is_compound(const rk_onnx_model *model);
+
+#endif
