@@ -51,9 +51,23 @@ static void detach(void *unused) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
+/* The user's other options hold, such as suppressions. These would hide a report from triage. */
+static char **with_readable_reports(char **environment) {
+    static const char *const names[] = {"ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        const char *given = g_environ_getenv(environment, names[i]);
+        if (!given)
+            continue;
+        g_autofree char *options = g_strconcat(
+            given, ":log_path=stderr:halt_on_error=1:abort_on_error=1:symbolize=0:color=never", NULL);
+        environment = g_environ_setenv(environment, names[i], options, TRUE);
+    }
+    return environment;
+}
+
 static GPid spawn(const rk_worker *worker, GPtrArray *arguments, char **settings, int channel, int output,
                   GError **error) {
-    g_auto(GStrv) environment = g_get_environ();
+    g_auto(GStrv) environment = with_readable_reports(g_get_environ());
     char **lists[] = {worker->target->environment, settings};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         for (char **setting = lists[i]; setting && *setting; setting++) {

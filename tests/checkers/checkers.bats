@@ -27,7 +27,10 @@ adapter() {
     clang -shared -fPIC -g -o own.so -I "$RANKLE_BUILD/include" -x c - -L "$RANKLE_BUILD/lib" -lrankle-plugin \
         -lrankle-kernels -lm <<END
 #include <rankle/adapter.h>
+#include <fcntl.h>
 #include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 static rk_status relu(rk_call *call) {
     $1
@@ -93,6 +96,27 @@ END
     adapter 'for (volatile int forever = 1; forever;) {}'
     run -1 timeout -s KILL 60 env --block-signal rankle run overrun.json --target ./own.so --timeout 1
     [[ $output == *hang* ]]
+}
+
+@test "the user's options for a sanitizer do not hide its report" {
+    local options
+    for options in "log_path=$PWD/log" exitcode=0:abort_on_error=0; do
+        ASAN_OPTIONS=$options run -1 rankle run "$BATS_TEST_DIRNAME/../cli/cases/index-select-scalar-overrun.json" \
+            --target "$RANKLE_BUILD/faults/index-select-scalar-overrun/plugin.so"
+        [[ ${lines[0]} == "out-of-bounds: "*rk_kernel_index_select* ]]
+    done
+}
+
+@test "a temporary file that a dead child left is gone for the next" {
+    adapter 'static int calls;
+             char path[4096];
+             snprintf(path, sizeof path, "%s/left", getenv("TMPDIR"));
+             if (!calls++ && open(path, O_WRONLY | O_CREAT | O_EXCL, 0600) < 0)
+                 abort();
+             ((char *)call->outputs->data)[-1] = 0;'
+    cp overrun.json again.json
+    run -1 rankle triage overrun.json again.json --target ./own.so --out out
+    [ "$(findings out .kind)" = out-of-bounds ]
 }
 
 # Only such a program can be loaded over the sanitizer's heap, where vm.mmap_rnd_bits is 32.

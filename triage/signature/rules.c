@@ -23,7 +23,8 @@ static const struct form {
                         ")"},
     [RK_RULE_HELPER_MODULE] =
         {"helper-modules", "(?:^|/)(?:",
-         "librankle-guard|libc|libm|libpthread|libgcc_s|libstdc\\+\\+|libc\\+\\+(abi)?|ld-linux|linux-vdso|"
+         "librankle-(guard|temporary)|"
+         "libc|libm|libpthread|libgcc_s|libstdc\\+\\+|libc\\+\\+(abi)?|ld-linux|linux-vdso|"
          "lib[gi]?omp5?|libclang_rt|lib[alu]b?san|libabsl\\w*|libmkl\\w*|lib(open|c)?blas\\w*|liblapack|"
          "libsleef",
          ")[-.][^/]*$"},
