@@ -11,38 +11,40 @@
 
 enum { SHOWN_CHARACTERS = 600 };
 
+static void print_member(const char *key, const char *text) {
+    if (!text || !*text)
+        return;
+    json_object *value = rk_json_text(text);
+    printf("\"%s\": %s, ", key, json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE));
+    json_object_put(value);
+}
+
+/* Member by member, since results may be far too large to hold as json-c's objects. */
 static void print_as_json(const rk_replayed *replayed) {
-    json_object *object = json_object_new_object();
-    const struct {
-        const char *key, *text;
-    } members[] = {
-        {"status", replayed->status},
-        {"kind", rk_kinds[replayed->kind].name},
-        {"signature", replayed->signature},
-        {replayed->kind ? "summary" : "message", replayed->summary},
-        {"oracle", replayed->run.wrong.oracle},
-        {"difference", replayed->run.wrong.difference},
-        {"log", replayed->log},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
-        if (members[i].text && *members[i].text)
-            json_object_object_add(object, members[i].key, rk_json_text(members[i].text));
-    json_object_object_add(object, "outputs", rk_results_to_json(&replayed->run.outputs));
-    json_object_object_add(object, "compared", json_object_new_boolean(replayed->run.compared));
-    if (replayed->run.wrong.expected.count)
-        json_object_object_add(object, "expected", rk_results_to_json(&replayed->run.wrong.expected));
-    rk_print_json(object);
+    fputs("{ ", stdout);
+    print_member("status", replayed->status);
+    print_member("kind", rk_kinds[replayed->kind].name);
+    print_member("signature", replayed->signature);
+    print_member(replayed->kind ? "summary" : "message", replayed->summary);
+    print_member("oracle", replayed->run.wrong.oracle);
+    print_member("difference", replayed->run.wrong.difference);
+    print_member("log", replayed->log);
+    fputs("\"outputs\": ", stdout);
+    rk_results_print_json(stdout, &replayed->run.outputs);
+    printf(", \"compared\": %s", replayed->run.compared ? "true" : "false");
+    if (replayed->run.wrong.expected.count) {
+        fputs(", \"expected\": ", stdout);
+        rk_results_print_json(stdout, &replayed->run.wrong.expected);
+    }
+    puts(" }");
 }
 
 static void print_tensors(const char *title, const rk_arrays *arrays) {
-    json_object *list = rk_results_to_json(arrays);
     for (size_t i = 0; i < arrays->count; i++) {
-        const char *text =
-            json_object_to_json_string_ext(json_object_array_get_idx(list, i), JSON_C_TO_STRING_SPACED);
+        g_autofree char *text = rk_result_write_json(&arrays->items[i], SHOWN_CHARACTERS);
         printf("%s %zu: %.*s%s\n", title, i, SHOWN_CHARACTERS, text,
                strlen(text) > SHOWN_CHARACTERS ? " ... (--json has it all)" : "");
     }
-    json_object_put(list);
 }
 
 static void print_as_text(const rk_replayed *replayed) {
@@ -80,6 +82,18 @@ static bool replay(const char *path, const rk_target *target, const rk_target *a
     return true;
 }
 
+static int exit_status(const char *path, const rk_replayed *replayed, bool expects) {
+    if (replayed->kind)
+        return RK_EXIT_FINDINGS;
+    bool is_rejected = g_str_equal(replayed->status, "rejected");
+    if (is_rejected && expects)
+        return rk_complain("%s: the call was rejected, so nothing was compared with what it expects: %s",
+                           path, replayed->summary);
+    if (is_rejected || g_str_equal(replayed->status, "ok"))
+        return RK_EXIT_CLEAN;
+    return rk_complain("%s could not be tested: %s", path, replayed->summary);
+}
+
 int rk_command_run(int argc, char **argv) {
     g_autofree char *spec = NULL, *second_spec = NULL, *oracles = NULL;
     gboolean json = FALSE;
@@ -104,7 +118,7 @@ int rk_command_run(int argc, char **argv) {
         !rk_parse_limits(timeout, cap, &options.milliseconds, &options.cap, &error))
         return rk_complain_of(error);
 
-    rk_case item;
+    rk_case item = {0};
     rk_replayed replayed = {.status = "unsupported", .log = ""};
     if (rk_read_case(&arena, argv[1], &item, &error)) {
         g_autoptr(rk_target) target = rk_target_resolve(spec, &error);
@@ -117,5 +131,7 @@ int rk_command_run(int argc, char **argv) {
         return rk_complain_of(error);
     }
     (json ? print_as_json : print_as_text)(&replayed);
-    return replayed.kind ? RK_EXIT_FINDINGS : RK_EXIT_CLEAN;
+    if (!json && item.graph && g_str_equal(replayed.status, "ok") && !replayed.run.compared)
+        puts("Not all of these results were compared. To check those of a graph, give it \"expected\".");
+    return exit_status(argv[1], &replayed, item.expected.count && options.oracles & RK_ORACLE_EXPECTED);
 }

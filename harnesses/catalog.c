@@ -1,5 +1,7 @@
 #include "harnesses/catalog.h"
 
+#include "case/graph.h"
+#include "case/parts.h"
 #include <string.h>
 
 static uint32_t *slot_of(const rk_catalog *catalog, const char *op) {
@@ -76,26 +78,80 @@ static rk_status translate(const rk_catalog *catalog, rk_arena *arena, const rk_
 }
 
 static void drop_what_is_not_taken(unsigned abilities, rk_case *native) {
-    rk_array *arrays[RK_MAX_INPUTS];
-    for (size_t i = 0, count = rk_case_arrays(native, arrays); i < count; i++) {
-        arrays[i]->constant &= (abilities & RK_HAS_MODELS) != 0;
-        arrays[i]->has_strides &= (abilities & RK_TAKES_STRIDES) != 0;
-        arrays[i]->offset = abilities & RK_TAKES_STRIDES ? arrays[i]->offset : 0;
-    }
+    for (size_t i = 0; i < native->input_count; i++)
+        for (size_t k = 0; k < native->inputs[i].count; k++) {
+            rk_array *array = &native->inputs[i].items[k];
+            array->constant &= (abilities & RK_HAS_MODELS) != 0;
+            array->has_strides &= (abilities & RK_TAKES_STRIDES) != 0;
+            array->offset = abilities & RK_TAKES_STRIDES ? array->offset : 0;
+        }
     if (!(abilities & RK_HAS_MODELS))
         native->options.static_shapes = native->options.unoptimized = false;
     if (!(abilities & RK_TAKES_THREADS))
         native->options.threads = 0;
 }
 
+static rk_status check_values(const rk_plugin *plugin, const rk_case *item, rk_message *message) {
+    for (size_t i = 0; i < item->input_count; i++)
+        if (item->inputs[i].kind != RK_VALUE_DENSE && !(plugin->abilities & RK_TAKES_PARTS))
+            return RK_FAIL(message, RK_UNSUPPORTED,
+                           "input %zu is of the kind \"%s\", and %s takes only dense tensors", i,
+                           rk_value_forms[item->inputs[i].kind].name, plugin->name);
+    return RK_OK;
+}
+
+/* The version in force at `opset`, or the newest for 0; NULL if there are none. */
+static const rk_schema *schema_at(const rk_schema *schemas, size_t count, int64_t opset) {
+    while (opset && count > 1 && schemas[count - 1].opset > opset)
+        count--;
+    return count ? &schemas[count - 1] : NULL;
+}
+
+static rk_status check_left_out(const rk_schema *schema, rk_message *message) {
+    if (schema && schema->left_out)
+        return RK_FAIL(message, RK_UNSUPPORTED, "%s is left out: %s", schema->op, schema->left_out);
+    return RK_OK;
+}
+
+bool rk_catalog_takes_graph(const rk_catalog *catalog, const rk_graph *graph) {
+    bool takes = (catalog->plugin->abilities & RK_TAKES_GRAPHS) != 0;
+    for (size_t i = 0; takes && i < graph->node_count; i++)
+        takes = has(catalog, graph->nodes[i].op);
+    return takes;
+}
+
+static rk_status lower_graph(const rk_catalog *catalog, rk_arena *arena, const rk_case *item,
+                             rk_lowered *lowered, rk_message *message) {
+    rk_graph *graph = rk_arena_copy(arena, item->graph, sizeof *graph);
+    rk_node *nodes = rk_arena_copy(arena, graph->nodes, graph->node_count * sizeof *nodes);
+    graph->nodes = nodes;
+    lowered->native = rk_case_copy(arena, item);
+    lowered->native.graph = graph;
+    lowered->by_node = !rk_catalog_takes_graph(catalog, graph);
+    for (rk_node *node = nodes; !lowered->by_node && node < nodes + graph->node_count; node++) {
+        size_t count;
+        const rk_schema *schemas = rk_catalog_find(catalog, node->op, &count);
+        node->opset = rk_node_opset(item, node);
+        RK_TRY(check_left_out(schema_at(schemas, count, node->opset), message));
+    }
+    drop_what_is_not_taken(catalog->plugin->abilities, &lowered->native);
+    return RK_OK;
+}
+
 rk_status rk_catalog_lower(const rk_catalog *catalog, rk_arena *arena, const rk_case *item,
                            rk_lowered *lowered, rk_message *message) {
     *lowered = (rk_lowered){0};
+    RK_TRY(check_values(catalog->plugin, item, message));
+    if (item->graph)
+        return lower_graph(catalog, arena, item, lowered, message);
     rk_case *native = &lowered->native;
     size_t count;
     const rk_schema *schemas = rk_catalog_find(catalog, item->op, &count);
     if (count || (!catalog->count && has(catalog, item->op))) {
         *native = rk_case_copy(arena, item);
+    } else if (rk_case_omits_any(item)) {
+        return RK_FAIL(message, RK_UNSUPPORTED, "%s has no %s, and omitted outputs are not translated",
+                       catalog->plugin->name, item->op);
     } else {
         RK_TRY(translate(catalog, arena, item, lowered, message));
         schemas = rk_catalog_find(catalog, native->op, &count);
@@ -103,10 +159,8 @@ rk_status rk_catalog_lower(const rk_catalog *catalog, rk_arena *arena, const rk_
     /* A Case that gives no opset means the newest. */
     if (count && !native->opset)
         native->opset = schemas[count - 1].opset;
-    for (size_t i = 0; i < count && (i == 0 || schemas[i].opset <= native->opset); i++)
-        lowered->schema = &schemas[i];
-    if (lowered->schema && lowered->schema->left_out)
-        return RK_FAIL(message, RK_UNSUPPORTED, "%s is left out: %s", native->op, lowered->schema->left_out);
+    lowered->schema = schema_at(schemas, count, native->opset);
+    RK_TRY(check_left_out(lowered->schema, message));
     drop_what_is_not_taken(catalog->plugin->abilities, native);
     return RK_OK;
 }

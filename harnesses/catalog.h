@@ -21,12 +21,15 @@ const rk_schema *rk_catalog_find(const rk_catalog *catalog, const char *op, size
 bool rk_catalog_reaches(const rk_catalog *catalog, const rk_operator *described);
 /* The subject for a short or a native name. False if the plug-in cannot run it. */
 bool rk_catalog_subject(const rk_catalog *catalog, const char *name, rk_subject *subject);
+/* Whether the plug-in runs the graph as one model: it can, and has each operator as it is. */
+bool rk_catalog_takes_graph(const rk_catalog *catalog, const rk_graph *graph);
 
 /* A case as the library will see it. */
 typedef struct rk_lowered {
     rk_case native;
     const rk_translation *translation; /* NULL if the library has the operator itself */
     const rk_schema *schema;           /* NULL if the plug-in lists none */
+    bool by_node;                      /* a graph whose nodes are lowered and called one at a time */
 } rk_lowered;
 
 /* Translates the case if need be, and drops what the plug-in cannot take, such as strides. RK_UNSUPPORTED

@@ -1,11 +1,14 @@
 #include "harnesses/executor.h"
 
+#include "case/graph.h"
+#include "harnesses/reference.h"
 #include "kernels/core/walk.h"
 
 #include <rankle/source.h>
 
 #include <malloc.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct collector {
     rk_reply reply; /* first, so that a callback finds the rest */
@@ -92,11 +95,18 @@ static rk_status open_request(const rk_executor *executor, rk_arena *arena, cons
                             .budget = executor->budget,
                             .threads = native->options.threads ? native->options.threads : 1,
                             .static_shapes = native->options.static_shapes,
-                            .unoptimized = native->options.unoptimized};
+                            .unoptimized = native->options.unoptimized,
+                            .graph = native->graph};
+    if (executor->catalog.plugin->abilities & RK_OMITS_OUTPUTS && rk_case_omits_any(native))
+        request->omitted_outputs = native->omitted_outputs;
     for (size_t i = 0; i < native->input_count; i++) {
         const rk_input *input = &native->inputs[i];
         rk_operand *operands = RK_NEW(arena, rk_operand, input->count);
-        arguments[i] = (rk_argument){.is_list = input->is_list, .count = input->count, .items = operands};
+        arguments[i] = (rk_argument){.is_list = input->is_list,
+                                     .count = input->count,
+                                     .items = operands,
+                                     .kind = input->kind,
+                                     .name = native->graph ? input->name : NULL};
         for (size_t k = 0; k < input->count; k++)
             if (!place(arena, &input->items[k], executor->catalog.plugin->alignment, &operands[k]))
                 return RK_FAIL(message, RK_OVER_BUDGET, "the inputs do not fit in the memory cap");
@@ -110,12 +120,54 @@ static void close_request(const rk_request *request) {
             free(request->inputs[i].items[k].tensor.data);
 }
 
+/* Whether a translated call gives the node's outputs as they are, and not in another layout or dtype. */
+static bool keeps_outputs(const rk_executor *executor, rk_arena *arena, const rk_node *node,
+                          const rk_case *call, const rk_translation *way) {
+    rk_arrays plain;
+    if (!way || !way->arrange)
+        return true;
+    if (rk_reference_run(arena, call, executor->budget, &plain, NULL) != RK_OK)
+        return false;
+    rk_arrays arranged = {rk_arena_copy(arena, plain.items, plain.count * sizeof *plain.items), plain.count};
+    way->arrange(arena, call, &arranged, false);
+    for (size_t i = 0; i < node->output_count; i++)
+        if (i >= plain.count || i >= arranged.count || arranged.items[i].values != plain.items[i].values ||
+            arranged.items[i].dtype != plain.items[i].dtype ||
+            !rk_shape_equal(&arranged.items[i].shape, &plain.items[i].shape))
+            return false;
+    return true;
+}
+
+void rk_execute_node(const rk_executor *executor, rk_arena *arena, const rk_node *node, const rk_case *call,
+                     rk_outcome *outcome) {
+    rk_executor keeping = *executor;
+    keeping.drops_outputs = false;
+    rk_execute(&keeping, arena, call, outcome);
+    if (outcome->status == RK_OK && !keeps_outputs(executor, arena, node, call, outcome->lowered.translation))
+        outcome->status = RK_FAIL(&outcome->message, RK_UNSUPPORTED,
+                                  "%s gives its results in another form, so they cannot be passed on",
+                                  outcome->lowered.native.op);
+}
+
+static rk_status run_node(void *context, rk_arena *arena, const rk_node *node, const rk_case *call,
+                          rk_arrays *outputs, rk_message *message) {
+    rk_outcome outcome;
+    rk_execute_node(context, arena, node, call, &outcome);
+    *outputs = outcome.outputs;
+    return RK_FAIL(message, outcome.status, "%s", outcome.message.text);
+}
+
 void rk_execute(const rk_executor *executor, rk_arena *arena, const rk_case *item, rk_outcome *outcome) {
     outcome->outputs = (rk_arrays){0};
     outcome->message.text[0] = '\0';
     outcome->status = rk_catalog_lower(&executor->catalog, arena, item, &outcome->lowered, &outcome->message);
     if (outcome->status != RK_OK)
         return;
+    if (outcome->lowered.by_node) {
+        outcome->status =
+            rk_graph_run(arena, item, run_node, (void *)executor, &outcome->outputs, &outcome->message);
+        return;
+    }
     collector into = {.reply = {.output = take_output, .loading = note_loading},
                       .executor = executor,
                       .arena = arena,
@@ -136,14 +188,17 @@ void rk_execute(const rk_executor *executor, rk_arena *arena, const rk_case *ite
         status = RK_FAIL(&into.reply.message, RK_OVER_BUDGET, "the results exceed %zu bytes or %d tensors",
                          executor->budget, RK_MAX_OUTPUTS);
     outcome->status = status == RK_NO_MEMORY ? RK_OVER_BUDGET : status;
+    for (size_t i = 0; item->omitted_outputs && i < into.outputs.count; i++)
+        if (rk_case_omits(item, i))
+            into.outputs.items[i] = (rk_array){0};
     if (status == RK_OK)
         outcome->outputs = into.outputs;
     else
         outcome->message = into.reply.message;
 }
 
-rk_status rk_execute_reproduce(const rk_executor *executor, rk_arena *arena, const rk_case *native,
-                               const rk_expectation *expectation, rk_files *files, rk_message *message) {
+static rk_status reproduce_whole(const rk_executor *executor, rk_arena *arena, const rk_case *native,
+                                 const rk_expectation *expectation, rk_files *files, rk_message *message) {
     const rk_plugin *plugin = executor->catalog.plugin;
     rk_request request;
     rk_status status = open_request(executor, arena, native, &request, message);
@@ -152,4 +207,44 @@ rk_status rk_execute_reproduce(const rk_executor *executor, rk_arena *arena, con
                                                                                        files, message);
     close_request(&request);
     return status;
+}
+
+typedef struct wrong_result {
+    const rk_executor *executor;
+    const char *name;
+    rk_expectation expectation;
+    rk_files *files;
+    bool is_reproduced;
+} wrong_result;
+
+static rk_status reproduce_node(void *context, rk_arena *arena, const rk_node *node, const rk_case *call,
+                                rk_arrays *outputs, rk_message *message) {
+    wrong_result *wrong = context;
+    for (size_t i = 0; i < node->output_count; i++) {
+        if (!node->outputs[i] || strcmp(node->outputs[i], wrong->name) != 0)
+            continue;
+        rk_lowered lowered;
+        wrong->expectation.output = i;
+        RK_TRY(rk_catalog_lower(&wrong->executor->catalog, arena, call, &lowered, message));
+        RK_TRY(reproduce_whole(wrong->executor, arena, &lowered.native, &wrong->expectation, wrong->files,
+                               message));
+        wrong->is_reproduced = true;
+    }
+    return wrong->is_reproduced ? RK_OK
+                                : run_node((void *)wrong->executor, arena, node, call, outputs, message);
+}
+
+rk_status rk_execute_reproduce(const rk_executor *executor, rk_arena *arena, const rk_case *native,
+                               const rk_expectation *expectation, rk_files *files, rk_message *message) {
+    if (!native->graph || rk_catalog_takes_graph(&executor->catalog, native->graph))
+        return reproduce_whole(executor, arena, native, expectation, files, message);
+    if (expectation && expectation->output < native->graph->result_count) {
+        wrong_result wrong = {executor, native->graph->results[expectation->output], *expectation, files,
+                              false};
+        rk_status status = rk_graph_run(arena, native, reproduce_node, &wrong, NULL, message);
+        if (wrong.is_reproduced || status != RK_OK)
+            return wrong.is_reproduced ? RK_OK : status;
+    }
+    return RK_FAIL(message, RK_UNSUPPORTED, "%s runs a graph node by node, and no one node shows the fault",
+                   executor->catalog.plugin->name);
 }

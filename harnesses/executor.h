@@ -29,8 +29,12 @@ typedef struct rk_outcome {
 
 /* `item` has passed the gate; its transformations are not looked at. The outputs live in `arena`. */
 void rk_execute(const rk_executor *executor, rk_arena *arena, const rk_case *item, rk_outcome *outcome);
+/* The same for the `call` of a graph's node. Its outputs are kept, and are fit to pass on to other nodes. */
+void rk_execute_node(const rk_executor *executor, rk_arena *arena, const rk_node *node, const rk_case *call,
+                     rk_outcome *outcome);
 
-/* Asks the plug-in for the files that reproduce a lowered case. */
+/* Asks the plug-in for the files that reproduce a lowered case. Of a graph that runs node by node, they hold
+ * the node that gives the wrong result, with the inputs that it gets. */
 rk_status rk_execute_reproduce(const rk_executor *executor, rk_arena *arena, const rk_case *native,
                                const rk_expectation *expectation, rk_files *files, rk_message *message);
 

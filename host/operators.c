@@ -1,5 +1,6 @@
 #include "host/operators.h"
 
+#include "case/graph.h"
 #include "host/text/messages.h"
 #include "host/text/nearest.h"
 
@@ -9,7 +10,7 @@ bool rk_operators_list(rk_worker *worker, const rk_target *target, rk_arena *are
     command.kind = RK__PB__COMMAND__KIND__LIST;
     const Rk__Pb__Reply *reply = rk_worker_ask(worker, arena, &command, error);
     if (reply)
-        *operators = (rk_operators){target->label, reply->operators, reply->n_operators};
+        *operators = (rk_operators){target->label, reply->operators, reply->n_operators, arena};
     return reply != NULL;
 }
 
@@ -59,11 +60,26 @@ const Rk__Pb__Operator *rk_operators_find(const rk_operators *operators, const c
     return NULL;
 }
 
-bool rk_operators_spell(const rk_operators *operators, rk_case *item, GError **error) {
-    const rk_operator *described = rk_operator_find(item->op);
-    const Rk__Pb__Operator *entry = described ? NULL : rk_operators_find(operators, item->op, error);
-    item->op = described ? described->op : entry ? entry->op : item->op;
+static bool spell(const rk_operators *operators, const char **op, GError **error) {
+    const rk_operator *described = rk_operator_find(*op);
+    const Rk__Pb__Operator *entry = described ? NULL : rk_operators_find(operators, *op, error);
+    *op = described ? described->op : entry ? entry->op : *op;
     return described || entry;
+}
+
+bool rk_operators_spell(const rk_operators *operators, rk_case *item, GError **error) {
+    if (!item->graph)
+        return spell(operators, &item->op, error);
+    rk_graph *graph = rk_arena_copy(operators->arena, item->graph, sizeof *graph);
+    rk_node *nodes = rk_arena_copy(operators->arena, graph->nodes, graph->node_count * sizeof *nodes);
+    graph->nodes = nodes;
+    item->graph = graph;
+    for (rk_node *node = nodes; node < nodes + graph->node_count; node++)
+        if (!spell(operators, &node->op, error)) {
+            g_prefix_error(error, "%s: ", rk_node_label_of(node).text);
+            return false;
+        }
+    return true;
 }
 
 bool rk_draw_numbered(rk_worker *worker, rk_arena *arena, const char *name, unsigned number, rk_case *item) {

@@ -9,6 +9,7 @@ typedef struct rk_operators {
     const char *label;
     Rk__Pb__Operator **items;
     size_t count;
+    rk_arena *arena;
 } rk_operators;
 
 bool rk_operators_list(rk_worker *worker, const rk_target *target, rk_arena *arena, rk_operators *operators,
@@ -18,7 +19,8 @@ bool rk_operators_list(rk_worker *worker, const rk_target *target, rk_arena *are
  * The error for an unknown name suggests the nearest. The result may be one that is left out. */
 const Rk__Pb__Operator *rk_operators_find(const rk_operators *operators, const char *name, GError **error);
 
-/* Gives a case its operator's exact name. One of another library's that Rankle describes is known too. */
+/* Gives a case, or each of its nodes, its operator's exact name. One of another library's that Rankle
+ * describes is known too. */
 bool rk_operators_spell(const rk_operators *operators, rk_case *item, GError **error);
 
 /* A case of the operator, always the same for a number, and small for a low one. False if the target has no

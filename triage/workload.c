@@ -7,6 +7,7 @@
 enum {
     MOST_ELEMENTS = 1 << 14,
     MOST_STEPS = 1 << 22,
+    MOST_NODES = 64,
     NESTED_LOOPS = 3,
     LONGEST_PARAMETER = 8 /* a longer tensor is data */
 };
@@ -39,8 +40,19 @@ static void note_values(double *factors, const rk_array *array) {
         note(factors, product);
 }
 
+static void note_attrs(double *factors, const rk_attr *attrs, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        rk_array numbers = rk_attr_numbers(&attrs[i]);
+        /* A small float attribute is an epsilon far more often than a step. */
+        bool is_epsilon = numbers.dtype == RK_FLOAT64 && rk_array_count(&numbers) == 1 &&
+                          fabs(rk_array_real(&numbers, 0)) < 1;
+        if (numbers.dtype != RK_NO_DTYPE && !is_epsilon)
+            note_values(factors, &numbers);
+    }
+}
+
 bool rk_case_is_huge_work(const rk_case *item) {
-    if (rk_case_elements(item) > MOST_ELEMENTS)
+    if (rk_case_elements(item) > MOST_ELEMENTS || (item->graph && item->graph->node_count > MOST_NODES))
         return true;
     double factors[NESTED_LOOPS] = {1, 1, 1};
     rk_array *arrays[RK_MAX_INPUTS];
@@ -49,13 +61,8 @@ bool rk_case_is_huge_work(const rk_case *item) {
             note(factors, (double)arrays[i]->shape.dims[axis]);
         note_values(factors, arrays[i]);
     }
-    for (size_t i = 0; i < item->attr_count; i++) {
-        rk_array numbers = rk_attr_numbers(&item->attrs[i]);
-        /* A small float attribute is an epsilon far more often than a step. */
-        bool is_epsilon = numbers.dtype == RK_FLOAT64 && rk_array_count(&numbers) == 1 &&
-                          fabs(rk_array_real(&numbers, 0)) < 1;
-        if (numbers.dtype != RK_NO_DTYPE && !is_epsilon)
-            note_values(factors, &numbers);
-    }
+    note_attrs(factors, item->attrs, item->attr_count);
+    for (size_t i = 0; item->graph && i < item->graph->node_count; i++)
+        note_attrs(factors, item->graph->nodes[i].attrs, item->graph->nodes[i].attr_count);
     return factors[0] * factors[1] * factors[2] > MOST_STEPS;
 }

@@ -70,3 +70,52 @@ rk_status rk_json_parse(rk_bytes bytes, json_object **document, rk_message *mess
     *document = parsed;
     return RK_OK;
 }
+
+/* The end of the string or the comment that starts at `at`, or else the next character. */
+static const char *token_end(const char *at) {
+    if (*at == '"' || *at == '\'') {
+        const char *end = at + 1;
+        while (*end && *end != *at)
+            end += 1 + (*end == '\\' && end[1]);
+        return end + (*end != '\0');
+    }
+    if (*at != '/')
+        return at + 1;
+    const char *closer = at[1] == '*' ? "*/" : "\n", *end = at[1] ? strstr(at + 2, closer) : NULL;
+    return end ? end + strlen(closer) : at + strlen(at);
+}
+
+static rk_status note_key(json_object *seen, const char *text, const char *start, rk_message *message) {
+    json_tokener *tokener = json_tokener_new_ex(1);
+    json_object *key = json_tokener_parse_ex(tokener, start, (int)(token_end(start) - start) + 1);
+    json_tokener_free(tokener);
+    const char *name = key ? json_object_get_string(key) : "";
+    rk_status status = RK_OK;
+    if (json_object_object_get_ex(seen, name, NULL))
+        status = RK_FAIL(message, RK_INVALID, "line %zu: \"%.100s\" is defined twice",
+                         line_at(text, (size_t)(start - text)), name);
+    json_object_object_add(seen, name, NULL);
+    json_object_put(key);
+    return status;
+}
+
+rk_status rk_json_check_keys(rk_bytes bytes, rk_message *message) {
+    RK_SCOPED_ARENA(arena);
+    const char *text = memcpy(rk_arena_take(&arena, bytes.size + 1), bytes.data, bytes.size), *string = text;
+    json_object *seen[DEEPEST];
+    int depth = 0;
+    rk_status status = RK_OK;
+    for (const char *at = text; *at && status == RK_OK; at = token_end(at)) {
+        if (*at == '"' || *at == '\'')
+            string = at;
+        else if (*at == '{' && depth < DEEPEST)
+            seen[depth++] = json_object_new_object();
+        else if (*at == '}' && depth)
+            json_object_put(seen[--depth]);
+        else if (*at == ':' && depth)
+            status = note_key(seen[depth - 1], text, string, message);
+    }
+    while (depth)
+        json_object_put(seen[--depth]);
+    return status;
+}

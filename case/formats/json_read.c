@@ -1,335 +1,201 @@
-/* json-c's objects to a Case. Keys and dtypes may be in any letter case. */
-#include "case/formats/json.h"
+/* json-c's objects to a Case. */
+#include "case/formats/json_values.h"
+#include "case/graph.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#define REQUIRE(condition, ...)                                                                              \
-    do {                                                                                                     \
-        if (!(condition))                                                                                    \
-            return RK_FAIL(from->message, RK_INVALID, __VA_ARGS__);                                          \
-    } while (0)
+enum {
+    /* Of one call. */
+    OP,
+    INPUTS,
+    ATTRS,
+    OUTPUTS,
+    TRANSFORMATIONS,
+    /* Of a graph. */
+    NODES,
+    TENSORS,
+    RESULTS,
+    /* Of both. */
+    OPSET,
+    THREADS,
+    STATIC_SHAPES,
+    UNOPTIMIZED,
+    EXPECTED,
+    TOLERANCE,
+    MEMBER_COUNT
+};
 
-/* Tries `expression`, and puts the place before the message of a failure. */
-#define WITHIN(expression, place, ...)                                                                       \
-    REQUIRE((expression) == RK_OK, place ": %s", __VA_ARGS__, from->message->text)
+static const char *const member_names[MEMBER_COUNT + 1] = {
+    "op",      "inputs", "attrs",   "outputs",       "transformations", "nodes",    "tensors",
+    "results", "opset",  "threads", "static_shapes", "unoptimized",     "expected", "tolerance"};
 
-typedef struct reader {
-    rk_arena *arena;
-    rk_message *message;
-    /* Of tensor attributes so far, whose fills are spelled out before the gate sees them. */
-    size_t attr_bytes;
-} reader;
-
-static const char *text_of(json_object *value) {
-    return json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE);
-}
-
-static bool is_list(json_object *value) {
-    return json_object_is_type(value, json_type_array);
-}
-
-static bool is_string(json_object *value) {
-    return json_object_is_type(value, json_type_string);
-}
-
-/* Sets members[i] to the value of names[i]; a null is as good as absent. */
-static rk_status read_members(reader *from, json_object *object, const char *const *names,
-                              json_object **members) {
-    REQUIRE(json_object_is_type(object, json_type_object), "%.40s is not an object", text_of(object));
-    json_object_iter member;
-    json_object_object_foreachC(object, member) {
-        size_t i = 0;
-        while (names[i] && strcasecmp(names[i], member.key) != 0)
-            i++;
-        REQUIRE(names[i], "key \"%.40s\" is unknown", member.key);
-        REQUIRE(!members[i], "key \"%s\" is given twice", names[i]);
-        members[i] = member.val;
-    }
+/* Without a `list`, the length is 0. */
+static rk_status read_length(rk_json_reader *from, json_object *list, const char *name, size_t limit,
+                             size_t *length) {
+    REQUIRE(!list || is_list(list), "\"%s\" must be a list", name);
+    *length = list ? json_object_array_length(list) : 0;
+    REQUIRE(*length <= limit, "%zu %s are above the limit of %zu", *length, name, limit);
     return RK_OK;
 }
 
-bool rk_json_spells_non_finite(const char *text) {
-    char *end;
-    return text[strspn(text, "+-")] > '9' && !isfinite(strtod(text, &end)) && !*end;
+/* ONNX omits with an empty name, so that is as good as null. */
+static rk_status read_name(rk_json_reader *from, json_object *value, const char **name) {
+    REQUIRE(!value || json_object_is_type(value, json_type_string), "%.40s is not a name",
+            json_object_to_json_string(value));
+    return json_object_get_string_len(value) ? rk_json_string(from, value, "a name", name) : RK_OK;
 }
 
-static rk_status read_real(reader *from, json_object *value, rk_dtype dtype, void *data, int64_t index) {
-    const char *word = is_string(value) ? json_object_get_string(value) : NULL;
-    REQUIRE(word ? rk_json_spells_non_finite(word)
-                 : json_object_is_type(value, json_type_double) || json_object_is_type(value, json_type_int),
-            "%.40s is not a number", text_of(value));
-    double number = word ? strtod(word, NULL) : json_object_get_double(value);
-    rk_store(dtype, data, index, (rk_scalar){.real = number});
-    if (word && strncmp(word, "nan(0x", 6) == 0)
-        memcpy((char *)data + index * (int64_t)rk_dtype_size(dtype),
-               &(uint64_t){strtoull(word + 4, NULL, 16)}, rk_dtype_size(dtype));
-    double stored = rk_load(dtype, data, index).real;
-    REQUIRE(!isfinite(stored) == !isfinite(number), "%.40s does not fit %s", text_of(value),
-            rk_dtype_name(dtype));
-    return RK_OK;
-}
-
-static rk_status read_integer(reader *from, json_object *value, rk_dtype dtype, void *data, int64_t index) {
-    double real = json_object_get_double(value);
-    bool whole = json_object_is_type(value, json_type_double) && real == trunc(real) && fabs(real) <= 0x1p53;
-    REQUIRE(whole || json_object_is_type(value, json_type_int) ||
-                json_object_is_type(value, json_type_boolean),
-            "%.40s is not an integer", text_of(value));
-    rk_scalar number = real < 0 ? (rk_scalar){.sint = json_object_get_int64(value)}
-                                : (rk_scalar){.uint = json_object_get_uint64(value)};
-    REQUIRE(real < 0 ? number.sint >= rk_scalar_lowest(dtype).sint
-                     : number.uint <= rk_scalar_highest(dtype).uint,
-            "%.40s does not fit %s", text_of(value), rk_dtype_name(dtype));
-    rk_store(dtype, data, index, number);
-    return RK_OK;
-}
-
-static rk_status read_element(reader *from, json_object *value, rk_dtype dtype, void *data, int64_t index) {
-    if (!rk_dtype_in(dtype, RK_COMPLEX))
-        return (rk_dtype_in(dtype, RK_FLOATS) ? read_real : read_integer)(from, value, dtype, data, index);
-    if (!is_list(value))
-        return read_real(from, value, rk_dtype_part(dtype), data, 2 * index);
-    REQUIRE(json_object_array_length(value) == 2, "%.40s is not a pair [real, imaginary]", text_of(value));
-    RK_TRY(read_real(from, json_object_array_get_idx(value, 0), rk_dtype_part(dtype), data, 2 * index));
-    return read_real(from, json_object_array_get_idx(value, 1), rk_dtype_part(dtype), data, 2 * index + 1);
-}
-
-static rk_status read_count(reader *from, json_object *value, const char *name, rk_dtype dtype, void *count) {
-    if (value)
-        WITHIN(read_integer(from, value, dtype, count, 0), "%s", name);
-    return RK_OK;
-}
-
-static rk_status read_dims(reader *from, json_object *list, const char *name, rk_shape *shape) {
-    REQUIRE(is_list(list), "\"%s\" must be a list of integers", name);
-    size_t rank = json_object_array_length(list);
-    REQUIRE(rank <= RK_MAX_RANK, "rank %zu is above the limit of %d", rank, RK_MAX_RANK);
-    shape->rank = (int)rank;
-    for (size_t axis = 0; axis < rank; axis++)
-        RK_TRY(read_count(from, json_object_array_get_idx(list, axis), name, RK_INT64, &shape->dims[axis]));
-    return RK_OK;
-}
-
-/* Values nested as NumPy's tolist() gives them. */
-static rk_status read_nested(reader *from, json_object *value, rk_array *array, int axis, int64_t *position) {
-    if (axis == array->shape.rank)
-        return read_element(from, value, array->dtype, array->values, (*position)++);
-    REQUIRE(is_list(value) && (int64_t)json_object_array_length(value) == array->shape.dims[axis],
-            "nested values do not match shape %s on axis %d", rk_shape_format(&array->shape).text, axis);
-    for (size_t i = 0; i < json_object_array_length(value); i++)
-        RK_TRY(read_nested(from, json_object_array_get_idx(value, i), array, axis + 1, position));
-    return RK_OK;
-}
-
-static rk_status read_values(reader *from, json_object *values, rk_array *array) {
-    int64_t count = rk_array_count(array), position = 0;
-    REQUIRE(count >= 0, "shape %s is negative or overflows", rk_shape_format(&array->shape).text);
-    REQUIRE((size_t)count <= RK_MAX_BYTES / rk_dtype_size(array->dtype),
-            "shape %s is above the limit of 256 MiB", rk_shape_format(&array->shape).text);
-    size_t given = is_list(values) ? json_object_array_length(values) : 1;
-    bool nested = !is_list(values) ||
-                  (!rk_dtype_in(array->dtype, RK_COMPLEX) && is_list(json_object_array_get_idx(values, 0)));
-    REQUIRE(nested || given == (size_t)count, "%zu values do not match shape %s, which holds %zu", given,
-            rk_shape_format(&array->shape).text, (size_t)count);
-    array->values = rk_array_new(from->arena, array->dtype, array->shape).values;
-    if (nested)
-        return read_nested(from, values, array, 0, &position);
-    for (size_t i = 0; i < given; i++)
-        RK_TRY(read_element(from, json_object_array_get_idx(values, i), array->dtype, array->values,
-                            (int64_t)i));
-    return RK_OK;
-}
-
-static rk_status read_array(reader *from, json_object *object, rk_array *array) {
-    enum { DTYPE, SHAPE, VALUES, FILL, STRIDES, OFFSET, CONSTANT, END };
-    static const char *const names[END + 1] = {"dtype",   "shape",  "values",  "fill",
-                                               "strides", "offset", "constant"};
-    json_object *members[END] = {0};
-    if (!object)
-        return RK_OK;
-    RK_TRY(read_members(from, object, names, members));
-    REQUIRE(is_string(members[DTYPE]), "\"dtype\" is missing, or is no string");
-    array->dtype = rk_dtype_parse(json_object_get_string(members[DTYPE]));
-    REQUIRE(array->dtype,
-            "dtype %.40s is unknown; use bool, int8/16/32/64, uint8/16/32/64, float16/32/64, bfloat16 or "
-            "complex64/128",
-            text_of(members[DTYPE]));
-    RK_TRY(read_dims(from, members[SHAPE], "shape", &array->shape));
-    if (members[STRIDES]) {
-        rk_shape strides = {0};
-        RK_TRY(read_dims(from, members[STRIDES], "strides", &strides));
-        REQUIRE(strides.rank == array->shape.rank, "%d strides do not match rank %d", strides.rank,
-                array->shape.rank);
-        memcpy(array->strides, strides.dims, sizeof array->strides);
-        array->has_strides = true;
-    }
-    RK_TRY(read_count(from, members[OFFSET], "offset", RK_INT64, &array->offset));
-    RK_TRY(read_count(from, members[CONSTANT], "constant", RK_BOOL, &array->constant));
-    if (!members[VALUES] && !members[FILL] && rk_array_count(array) == 0)
-        return RK_OK;
-    REQUIRE(!members[VALUES] != !members[FILL], "a tensor needs either \"values\" or \"fill\"");
-    if (members[VALUES])
-        return read_values(from, members[VALUES], array);
-    array->is_fill = true;
-    array->values = rk_arena_take(from->arena, rk_dtype_size(array->dtype));
-    return read_element(from, members[FILL], array->dtype, array->values, 0);
-}
-
-static rk_status read_arrays(reader *from, json_object *list, rk_array **arrays, size_t *count) {
-    *count = is_list(list) ? json_object_array_length(list) : list != NULL;
-    REQUIRE(*count <= RK_MAX_INPUTS, "%zu tensors are above the limit of %d", *count, RK_MAX_INPUTS);
-    *arrays = RK_NEW(from->arena, rk_array, *count);
+static rk_status read_names(rk_json_reader *from, json_object *list, const char *what,
+                            const char *const **names, size_t *count) {
+    RK_TRY(read_length(from, list, what, RK_MAX_OUTPUTS, count));
+    const char **items = RK_NEW(from->arena, const char *, *count);
+    *names = items;
     for (size_t i = 0; i < *count; i++)
-        RK_TRY(read_array(from, is_list(list) ? json_object_array_get_idx(list, i) : list, &(*arrays)[i]));
+        WITHIN(read_name(from, json_object_array_get_idx(list, i), &items[i]), "%s", what);
     return RK_OK;
 }
 
-static rk_attr_kind kind_of(json_object *value) {
-    switch (json_object_get_type(value)) {
-    case json_type_boolean:
-        return RK_ATTR_BOOL;
-    case json_type_int:
-        return RK_ATTR_INT;
-    case json_type_double:
-        return RK_ATTR_FLOAT;
-    case json_type_string:
-        return rk_json_spells_non_finite(json_object_get_string(value)) ? RK_ATTR_FLOAT : RK_ATTR_STRING;
-    case json_type_object:
-        return is_string(json_object_object_get(value, "string")) ? RK_ATTR_STRING : RK_ATTR_TENSOR;
-    default:
-        return RK_ATTR_NONE;
-    }
-}
-
-static rk_status read_string(reader *from, json_object *value, const char *name, const char **text) {
-    REQUIRE(is_string(value), "%s is missing, or is no string", name);
-    *text = rk_arena_string(from->arena, json_object_get_string(value));
-    REQUIRE(strlen(*text) == (size_t)json_object_get_string_len(value), "%s holds a NUL", name);
-    return RK_OK;
-}
-
-static rk_status read_attr(reader *from, const char *name, json_object *value, rk_case *item) {
-    rk_attr attr = {.name = name, .kind = kind_of(value), .is_list = is_list(value), .count = value != NULL};
-    if (attr.kind == RK_ATTR_TENSOR) {
-        rk_array array = {0};
-        RK_TRY(read_array(from, value, &array));
-        size_t count = (size_t)rk_array_count(&array), size = rk_dtype_size(array.dtype);
-        REQUIRE(count <= (RK_MAX_BYTES - from->attr_bytes) / size,
-                "shape %s is negative, or above the limit of 256 MiB", rk_shape_format(&array.shape).text);
-        from->attr_bytes += count * size;
-        rk_case_set_tensor(from->arena, item, name,
-                           &(rk_array){array.dtype, array.shape, array.values, .is_fill = array.is_fill});
-        return RK_OK;
-    }
-    attr.count = attr.is_list ? json_object_array_length(value) : attr.count;
-    for (size_t i = 0; attr.is_list && i < attr.count; i++) {
-        rk_attr_kind kind = kind_of(json_object_array_get_idx(value, i));
-        REQUIRE(kind != RK_ATTR_NONE && kind != RK_ATTR_TENSOR,
-                "a list holds only numbers, bools or strings");
-        attr.kind = i == 0 || kind == RK_ATTR_FLOAT ? kind : attr.kind;
-    }
-    void *items = RK_NEW(from->arena, int64_t, attr.count);
-    for (size_t i = 0; i < attr.count; i++) {
-        json_object *one = attr.is_list ? json_object_array_get_idx(value, i) : value;
-        if (attr.kind == RK_ATTR_STRING)
-            RK_TRY(read_string(from, is_string(one) ? one : json_object_object_get(one, "string"), "an item",
-                               (const char **)items + i));
-        else
-            RK_TRY(read_element(from, one, attr.kind == RK_ATTR_FLOAT ? RK_FLOAT64 : RK_INT64, items,
-                                (int64_t)i));
-    }
-    if (attr.kind == RK_ATTR_STRING)
-        attr.strings = items;
-    else if (attr.kind == RK_ATTR_FLOAT)
-        attr.floats = items;
-    else
-        attr.ints = items;
-    rk_case_set(from->arena, item, attr);
-    return RK_OK;
-}
-
-static rk_status read_attrs(reader *from, json_object *attrs, rk_case *item) {
-    REQUIRE(json_object_is_type(attrs, json_type_object), "\"attrs\" must be an object");
-    REQUIRE(json_object_object_length(attrs) <= RK_MAX_ATTRS, "there are more than %d attributes",
-            RK_MAX_ATTRS);
-    json_object_iter member;
-    json_object_object_foreachC(attrs, member) {
-        WITHIN(read_attr(from, rk_arena_string(from->arena, member.key), member.val, item), "attribute %.40s",
-               member.key);
-    }
-    return RK_OK;
-}
-
-static rk_status read_transformations(reader *from, json_object *list, rk_case *item) {
-    REQUIRE(is_list(list), "\"transformations\" must be a list");
-    item->transformation_count = json_object_array_length(list);
+static rk_status read_transformations(rk_json_reader *from, json_object *list, rk_case *item) {
+    RK_TRY(read_length(from, list, "transformations", RK_MAX_TRANSFORMATIONS, &item->transformation_count));
     item->transformations = RK_NEW(from->arena, rk_transformation, item->transformation_count);
     for (size_t i = 0; i < item->transformation_count; i++) {
         rk_transformation *step = &item->transformations[i];
         json_object *members[3] = {0};
-        RK_TRY(read_members(from, json_object_array_get_idx(list, i),
-                            (const char *[]){"name", "input", "choice", NULL}, members));
-        RK_TRY(read_string(from, members[0], "a transformation's \"name\"", &step->name));
-        RK_TRY(read_count(from, members[1], "input", RK_UINT32, &step->input));
-        RK_TRY(read_count(from, members[2], "choice", RK_UINT32, &step->choice));
+        RK_TRY(rk_json_members(from, json_object_array_get_idx(list, i),
+                               (const char *[]){"name", "input", "choice", NULL}, members));
+        RK_TRY(rk_json_string(from, members[0], "a transformation's \"name\"", &step->name));
+        RK_TRY(rk_json_number(from, members[1], "input", RK_UINT32, &step->input));
+        RK_TRY(rk_json_number(from, members[2], "choice", RK_UINT32, &step->choice));
     }
     return RK_OK;
 }
 
-static rk_status read_tolerance(reader *from, json_object *object, rk_closeness *tolerance) {
-    json_object *members[2] = {0};
-    RK_TRY(read_members(from, object, (const char *[]){"rtol", "atol", NULL}, members));
-    REQUIRE(members[0] || members[1], "it needs \"rtol\", \"atol\" or both");
-    tolerance->is_set = true;
-    if (members[0])
-        RK_TRY(read_real(from, members[0], RK_FLOAT64, &tolerance->relative, 0));
-    return members[1] ? read_real(from, members[1], RK_FLOAT64, &tolerance->absolute, 0) : RK_OK;
+/* A count, or a list as a node has, whose names mean nothing here. */
+static rk_status read_outputs(rk_json_reader *from, json_object *value, rk_case *item) {
+    if (!is_list(value))
+        return rk_json_number(from, value, "outputs", RK_UINT64, &item->outputs);
+    const char *const *names;
+    RK_TRY(read_names(from, value, "outputs", &names, &item->outputs));
+    for (size_t i = 0; i < item->outputs; i++)
+        if (!names[i])
+            rk_case_omit(from->arena, item, i);
+    return RK_OK;
 }
 
-static rk_status read_case(reader *from, json_object *object, rk_case *item) {
-    enum {
-        OP,
-        OPSET,
-        INPUTS,
-        ATTRS,
-        OUTPUTS,
-        THREADS,
-        STATIC_SHAPES,
-        UNOPTIMIZED,
-        TRANSFORMATIONS,
-        EXPECTED,
-        TOLERANCE,
-        END
-    };
-    static const char *const names[END + 1] = {
-        "op",          "opset",           "inputs",   "attrs",    "outputs", "threads", "static_shapes",
-        "unoptimized", "transformations", "expected", "tolerance"};
-    json_object *members[END] = {0};
-    RK_TRY(read_members(from, object, names, members));
-    RK_TRY(read_string(from, members[OP], "\"op\"", &item->op));
-    RK_TRY(read_count(from, members[OPSET], "opset", RK_INT64, &item->opset));
-    RK_TRY(read_count(from, members[OUTPUTS], "outputs", RK_UINT64, &item->outputs));
-    RK_TRY(read_count(from, members[THREADS], "threads", RK_INT32, &item->options.threads));
-    RK_TRY(read_count(from, members[STATIC_SHAPES], "static_shapes", RK_BOOL, &item->options.static_shapes));
-    RK_TRY(read_count(from, members[UNOPTIMIZED], "unoptimized", RK_BOOL, &item->options.unoptimized));
-    REQUIRE(!members[INPUTS] || is_list(members[INPUTS]), "\"inputs\" must be a list");
-    item->input_count = members[INPUTS] ? json_object_array_length(members[INPUTS]) : 0;
-    REQUIRE(item->input_count <= RK_MAX_INPUTS, "%zu inputs are above the limit of %d", item->input_count,
-            RK_MAX_INPUTS);
+static rk_status read_call(rk_json_reader *from, json_object *const *members, rk_case *item) {
+    for (int i = TENSORS; i <= RESULTS; i++)
+        REQUIRE(!members[i], "\"%s\" belongs to a graph, which needs \"nodes\"", member_names[i]);
+    RK_TRY(rk_json_string(from, members[OP], "\"op\"", &item->op));
+    RK_TRY(read_outputs(from, members[OUTPUTS], item));
+    RK_TRY(read_length(from, members[INPUTS], "inputs", RK_MAX_INPUTS, &item->input_count));
     item->inputs = RK_NEW(from->arena, rk_input, item->input_count);
-    for (size_t i = 0; i < item->input_count; i++) {
-        json_object *input = json_object_array_get_idx(members[INPUTS], i);
-        item->inputs[i].is_list = is_list(input);
-        WITHIN(read_arrays(from, input, &item->inputs[i].items, &item->inputs[i].count), "input %zu", i);
+    for (size_t i = 0; i < item->input_count; i++)
+        WITHIN(rk_json_input(from, json_object_array_get_idx(members[INPUTS], i), &item->inputs[i]),
+               "input %zu", i);
+    RK_TRY(rk_json_attrs(from, members[ATTRS], &item->attrs, &item->attr_count));
+    return read_transformations(from, members[TRANSFORMATIONS], item);
+}
+
+static rk_status read_node_inputs(rk_json_reader *from, json_object *list, rk_node *node) {
+    RK_TRY(read_length(from, list, "inputs", RK_MAX_INPUTS, &node->input_count));
+    rk_node_input *inputs = RK_NEW(from->arena, rk_node_input, node->input_count);
+    node->inputs = inputs;
+    for (size_t i = 0; i < node->input_count; i++) {
+        json_object *value = json_object_array_get_idx(list, i);
+        if (is_list(value)) {
+            inputs[i].is_list = true;
+            RK_TRY(read_names(from, value, "inputs", &inputs[i].names, &inputs[i].count));
+            continue;
+        }
+        const char **name = RK_NEW(from->arena, const char *, 1);
+        WITHIN(read_name(from, value, name), "input %zu", i);
+        inputs[i] = (rk_node_input){.count = *name != NULL, .names = name};
     }
-    if (members[ATTRS])
-        RK_TRY(read_attrs(from, members[ATTRS], item));
-    if (members[TRANSFORMATIONS])
-        RK_TRY(read_transformations(from, members[TRANSFORMATIONS], item));
-    WITHIN(read_arrays(from, members[EXPECTED], &item->expected.items, &item->expected.count), "%s",
+    return RK_OK;
+}
+
+static rk_status read_node(rk_json_reader *from, json_object *object, size_t index, rk_node *node) {
+    enum { NODE_OP, NODE_OPSET, NODE_NAME, NODE_INPUTS, NODE_OUTPUTS, NODE_ATTRS, END };
+    static const char *const names[END + 1] = {"op", "opset", "name", "inputs", "outputs", "attrs"};
+    json_object *members[END] = {0};
+    WITHIN(rk_json_members(from, object, names, members), "node %zu", index);
+    WITHIN(read_name(from, members[NODE_NAME], &node->name), "node %zu", index);
+    WITHIN(read_names(from, members[NODE_OUTPUTS], "outputs", &node->outputs, &node->output_count),
+           "node %zu", index);
+    rk_attr *attrs = NULL;
+    REQUIRE(rk_json_string(from, members[NODE_OP], "\"op\"", &node->op) == RK_OK &&
+                rk_json_number(from, members[NODE_OPSET], "opset", RK_INT64, &node->opset) == RK_OK &&
+                read_node_inputs(from, members[NODE_INPUTS], node) == RK_OK &&
+                rk_json_attrs(from, members[NODE_ATTRS], &attrs, &node->attr_count) == RK_OK,
+            "%s: %s", rk_node_label_of(node).text, from->message->text);
+    node->attrs = attrs;
+    return RK_OK;
+}
+
+static rk_status read_tensors(rk_json_reader *from, json_object *object, rk_case *item) {
+    if (!object)
+        return RK_OK;
+    REQUIRE(json_object_is_type(object, json_type_object),
+            "\"tensors\" must be an object, from names to tensors");
+    int count = json_object_object_length(object);
+    REQUIRE(count <= RK_MAX_GRAPH_TENSORS, "%d tensors are above the limit of %d", count,
+            RK_MAX_GRAPH_TENSORS);
+    item->inputs = RK_NEW(from->arena, rk_input, count);
+    json_object_iter member;
+    size_t parts = 0;
+    json_object_object_foreachC(object, member) {
+        rk_input *input = &item->inputs[item->input_count++];
+        WITHIN(rk_json_input(from, member.val, input), "tensor \"%.100s\"", member.key);
+        input->name = rk_arena_string(from->arena, member.key);
+        parts += input->count;
+        REQUIRE(parts <= RK_MAX_GRAPH_TENSORS, "the tensors are above the limit of %d", RK_MAX_GRAPH_TENSORS);
+    }
+    return RK_OK;
+}
+
+static rk_status read_graph(rk_json_reader *from, json_object *const *members, rk_case *item) {
+    for (int i = OP; i < NODES; i++)
+        REQUIRE(!members[i], "\"%s\" belongs to one call, and cannot stand beside \"nodes\"",
+                member_names[i]);
+    rk_graph *graph = RK_NEW(from->arena, rk_graph, 1);
+    item->op = RK_GRAPH_OP;
+    item->graph = graph;
+    RK_TRY(read_tensors(from, members[TENSORS], item));
+    RK_TRY(read_length(from, members[NODES], "nodes", SIZE_MAX, &graph->node_count));
+    /* One node too many is enough for the gate, which names it. */
+    graph->node_count = graph->node_count > RK_MAX_NODES ? RK_MAX_NODES + 1 : graph->node_count;
+    rk_node *nodes = RK_NEW(from->arena, rk_node, graph->node_count);
+    graph->nodes = nodes;
+    for (size_t i = 0; i < graph->node_count; i++)
+        RK_TRY(read_node(from, json_object_array_get_idx(members[NODES], i), i, &nodes[i]));
+    RK_TRY(read_names(from, members[RESULTS], "results", &graph->results, &graph->result_count));
+    if (!members[RESULTS])
+        rk_graph_choose_results(from->arena, item);
+    return rk_graph_sort(from->arena, item, from->message);
+}
+
+static rk_status read_options(rk_json_reader *from, json_object *const *members, rk_call_options *options) {
+    RK_TRY(rk_json_number(from, members[THREADS], "threads", RK_INT32, &options->threads));
+    RK_TRY(rk_json_number(from, members[STATIC_SHAPES], "static_shapes", RK_BOOL, &options->static_shapes));
+    return rk_json_number(from, members[UNOPTIMIZED], "unoptimized", RK_BOOL, &options->unoptimized);
+}
+
+static rk_status read_tolerance(rk_json_reader *from, json_object *object, rk_closeness *tolerance) {
+    json_object *members[2] = {0};
+    RK_TRY(rk_json_members(from, object, (const char *[]){"rtol", "atol", NULL}, members));
+    REQUIRE(members[0] || members[1], "it needs \"rtol\", \"atol\" or both");
+    tolerance->is_set = true;
+    RK_TRY(rk_json_number(from, members[0], "rtol", RK_FLOAT64, &tolerance->relative));
+    return rk_json_number(from, members[1], "atol", RK_FLOAT64, &tolerance->absolute);
+}
+
+static rk_status read_case(rk_json_reader *from, json_object *object, rk_case *item) {
+    json_object *members[MEMBER_COUNT] = {0};
+    RK_TRY(rk_json_members(from, object, member_names, members));
+    RK_TRY((members[NODES] ? read_graph : read_call)(from, members, item));
+    RK_TRY(rk_json_number(from, members[OPSET], "opset", RK_INT64, &item->opset));
+    RK_TRY(read_options(from, members, &item->options));
+    WITHIN(rk_json_arrays(from, members[EXPECTED], &item->expected.items, &item->expected.count), "%s",
            "expected");
     if (members[TOLERANCE])
         WITHIN(read_tolerance(from, members[TOLERANCE], &item->tolerance), "%s", "tolerance");
@@ -343,8 +209,11 @@ rk_status rk_case_read_json(rk_arena *arena, rk_bytes text, rk_case *item, rk_me
     *item = (rk_case){0};
     rk_message why = {""};
     rk_status status =
-        read_case(&(reader){.arena = arena, .message = &why}, wrapped ? wrapped : document, item);
+        read_case(&(rk_json_reader){.arena = arena, .message = &why}, wrapped ? wrapped : document, item);
     json_object_put(document);
+    /* The names of a graph's tensors are keys. */
+    if (status == RK_OK && item->graph)
+        status = rk_json_check_keys(text, &why);
     /* The message may quote a key, and must stay one line. */
     for (char *at = why.text; *at; at++)
         if ((unsigned char)*at < ' ')

@@ -1,188 +1,355 @@
+/* A Case as JSON text. Elements go straight to the stream: as json-c's objects, each would take 70 bytes. */
 #include "case/formats/json.h"
+#include "case/parts.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static json_object *real_to_json(rk_dtype dtype, const void *data, int64_t index) {
+typedef struct writer {
+    FILE *out;
+    bool plain_nans;
+    int64_t most_elements; /* of each tensor; 0 for all */
+} writer;
+
+static void write_string(FILE *out, const char *text) {
+    json_object *string = text ? json_object_new_string(text) : NULL;
+    fputs(json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE), out);
+    json_object_put(string);
+}
+
+/* What stands before an item of a list or an object, on one line. */
+static void separate(FILE *out, size_t index) {
+    if (index)
+        putc_unlocked(',', out);
+    putc_unlocked(' ', out);
+}
+
+static void write_key(FILE *out, size_t index, const char *name) {
+    separate(out, index);
+    write_string(out, name);
+    fputs(": ", out);
+}
+
+static void write_real(const writer *to, rk_dtype dtype, const void *data, int64_t index) {
     double value = rk_load(dtype, data, index).real;
-    if (isfinite(value))
-        return json_object_new_double_s(value, rk_real_format(dtype, value).text);
-    if (isinf(value))
-        return json_object_new_string(value < 0 ? "-inf" : "inf");
+    if (!isnan(value)) {
+        fputs(isfinite(value) ? rk_real_format(dtype, value).text
+              : value < 0     ? "\"-inf\""
+                              : "\"inf\"",
+              to->out);
+        return;
+    }
     uint64_t bits = 0, usual = 0;
     memcpy(&bits, (const char *)data + index * (int64_t)rk_dtype_size(dtype), rk_dtype_size(dtype));
     rk_store(dtype, &usual, 0, (rk_scalar){.real = NAN});
-    char text[32];
-    snprintf(text, sizeof text, "nan(0x%" PRIx64 ")", bits);
-    return json_object_new_string(bits == usual ? "nan" : text);
-}
-
-static json_object *element_to_json(rk_dtype dtype, const void *data, int64_t index) {
-    if (rk_dtype_in(dtype, RK_COMPLEX)) {
-        json_object *pair = json_object_new_array_ext(2);
-        json_object_array_add(pair, real_to_json(rk_dtype_part(dtype), data, 2 * index));
-        json_object_array_add(pair, real_to_json(rk_dtype_part(dtype), data, 2 * index + 1));
-        return pair;
-    }
-    if (rk_dtype_in(dtype, RK_FLOATS))
-        return real_to_json(dtype, data, index);
-    rk_scalar value = rk_load(dtype, data, index);
-    if (dtype == RK_BOOL)
-        return json_object_new_boolean(value.uint != 0);
-    return rk_dtype_in(dtype, RK_SIGNED) ? json_object_new_int64(value.sint)
-                                         : json_object_new_uint64(value.uint);
-}
-
-static json_object *elements_to_json(rk_dtype dtype, const void *data, int64_t count) {
-    json_object *list = json_object_new_array();
-    for (int64_t i = 0; i < count; i++)
-        json_object_array_add(list, element_to_json(dtype, data, i));
-    return list;
-}
-
-static json_object *array_to_json(const rk_array *array, bool exact_nans) {
-    if (array->dtype == RK_NO_DTYPE)
-        return NULL;
-    json_object *object = json_object_new_object();
-    json_object_object_add(object, "dtype", json_object_new_string(rk_dtype_name(array->dtype)));
-    json_object_object_add(object, "shape", elements_to_json(RK_INT64, array->shape.dims, array->shape.rank));
-    RK_SCOPED_ARENA(arena);
-    void *values = array->values;
-    rk_dtype part = rk_dtype_part(array->dtype);
-    if (!exact_nans && rk_dtype_in(part, RK_FLOATS)) {
-        size_t bytes = (size_t)rk_array_stored(array) * rk_dtype_size(array->dtype);
-        values = rk_arena_copy(&arena, values, bytes);
-        for (int64_t i = 0; i < (int64_t)(bytes / rk_dtype_size(part)); i++)
-            if (isnan(rk_load(part, values, i).real))
-                rk_store(part, values, i, (rk_scalar){.real = NAN});
-    }
-    if (array->is_fill)
-        json_object_object_add(object, "fill", element_to_json(array->dtype, values, 0));
+    if (bits == usual || to->plain_nans)
+        fputs("\"nan\"", to->out);
     else
-        json_object_object_add(object, "values",
-                               elements_to_json(array->dtype, values, rk_array_count(array)));
-    if (array->has_strides)
-        json_object_object_add(object, "strides",
-                               elements_to_json(RK_INT64, array->strides, array->shape.rank));
+        fprintf(to->out, "\"nan(0x%" PRIx64 ")\"", bits);
+}
+
+/* A result may have a hundred million, and fprintf takes several times as long. */
+static void write_integer(FILE *out, rk_scalar value, bool is_negative) {
+    char digits[24], *at = digits + sizeof digits;
+    uint64_t left = is_negative ? -value.uint : value.uint;
+    do
+        *--at = (char)('0' + left % 10);
+    while (left /= 10);
+    if (is_negative)
+        *--at = '-';
+    while (at < digits + sizeof digits)
+        putc_unlocked(*at++, out);
+}
+
+static void write_element(const writer *to, rk_dtype dtype, const void *data, int64_t index) {
+    if (rk_dtype_in(dtype, RK_COMPLEX)) {
+        for (int part = 0; part < 2; part++) {
+            fputs(part ? ", " : "[ ", to->out);
+            write_real(to, rk_dtype_part(dtype), data, 2 * index + part);
+        }
+        fputs(" ]", to->out);
+    } else if (rk_dtype_in(dtype, RK_FLOATS)) {
+        write_real(to, dtype, data, index);
+    } else if (dtype == RK_BOOL) {
+        fputs(rk_load(dtype, data, index).uint ? "true" : "false", to->out);
+    } else {
+        rk_scalar value = rk_load(dtype, data, index);
+        write_integer(to->out, value, rk_dtype_in(dtype, RK_SIGNED) && value.sint < 0);
+    }
+}
+
+static void write_elements(const writer *to, rk_dtype dtype, const void *data, int64_t count) {
+    fputc('[', to->out);
+    for (int64_t i = 0; i < count; i++) {
+        separate(to->out, (size_t)i);
+        write_element(to, dtype, data, i);
+    }
+    fputs(" ]", to->out);
+}
+
+static void write_array(const writer *to, const rk_array *array) {
+    if (array->dtype == RK_NO_DTYPE) {
+        fputs("null", to->out);
+        return;
+    }
+    fprintf(to->out, "{ \"dtype\": \"%s\", \"shape\": ", rk_dtype_name(array->dtype));
+    write_elements(to, RK_INT64, array->shape.dims, array->shape.rank);
+    fputs(array->is_fill ? ", \"fill\": " : ", \"values\": ", to->out);
+    int64_t count = rk_array_count(array);
+    if (array->is_fill)
+        write_element(to, array->dtype, array->values, 0);
+    else
+        write_elements(to, array->dtype, array->values,
+                       to->most_elements && to->most_elements < count ? to->most_elements : count);
+    if (array->has_strides) {
+        fputs(", \"strides\": ", to->out);
+        write_elements(to, RK_INT64, array->strides, array->shape.rank);
+    }
     if (array->offset)
-        json_object_object_add(object, "offset", json_object_new_int64(array->offset));
-    if (array->constant)
-        json_object_object_add(object, "constant", json_object_new_boolean(true));
-    return object;
+        fprintf(to->out, ", \"offset\": %" PRId64, array->offset);
+    fputs(array->constant ? ", \"constant\": true }" : " }", to->out);
 }
 
-static json_object *arrays_to_json(const rk_array *arrays, size_t count, bool exact_nans) {
-    json_object *list = json_object_new_array();
-    for (size_t i = 0; i < count; i++)
-        json_object_array_add(list, array_to_json(&arrays[i], exact_nans));
-    return list;
+static void write_arrays(const writer *to, const rk_array *arrays, size_t count) {
+    fputc('[', to->out);
+    for (size_t i = 0; i < count; i++) {
+        separate(to->out, i);
+        write_array(to, &arrays[i]);
+    }
+    fputs(" ]", to->out);
 }
 
-json_object *rk_results_to_json(const rk_arrays *results) {
-    return arrays_to_json(results->items, results->count, false);
+void rk_results_print_json(FILE *out, const rk_arrays *results) {
+    write_arrays(&(writer){.out = out, .plain_nans = true}, results->items, results->count);
 }
 
-static json_object *attr_item_to_json(const rk_attr *attr, size_t index) {
-    if (attr->kind == RK_ATTR_FLOAT)
-        return real_to_json(RK_FLOAT64, attr->floats, (int64_t)index);
-    if (attr->kind == RK_ATTR_BOOL)
-        return json_object_new_boolean(attr->ints[index] != 0);
-    if (attr->kind == RK_ATTR_INT)
-        return json_object_new_int64(attr->ints[index]);
-    json_object *text = json_object_new_string(attr->strings[index]);
-    if (!rk_json_spells_non_finite(attr->strings[index]))
-        return text;
-    json_object *wrapped = json_object_new_object();
-    json_object_object_add(wrapped, "string", text);
-    return wrapped;
+static FILE *open_text(char **text, size_t *size) {
+    FILE *out = open_memstream(text, size);
+    if (!out)
+        abort();
+    return out;
 }
 
-static json_object *attr_to_json(const rk_attr *attr) {
-    if (attr->kind == RK_ATTR_NONE)
-        return NULL;
-    if (attr->kind == RK_ATTR_TENSOR) {
+char *rk_result_write_json(const rk_array *result, int64_t most_elements) {
+    char *text;
+    size_t size;
+    writer to = {open_text(&text, &size), true, most_elements};
+    write_array(&to, result);
+    fclose(to.out);
+    return text;
+}
+
+static void write_value(const writer *to, const rk_input *input) {
+    const rk_value_form *form = &rk_value_forms[input->kind];
+    if (input->kind != RK_VALUE_DENSE)
+        fprintf(to->out, "{ \"%s\": ", form->name);
+    if (form->count) {
+        fputc('{', to->out);
+        for (size_t i = 0; i < form->count; i++) {
+            write_key(to->out, i, form->parts[i]);
+            write_array(to, &input->items[i]);
+        }
+        fputs(" }", to->out);
+    } else if (input->is_list) {
+        write_arrays(to, input->items, input->count);
+    } else {
+        write_array(to, input->count ? input->items : &(rk_array){0});
+    }
+    if (input->kind != RK_VALUE_DENSE)
+        fputs(" }", to->out);
+}
+
+static void write_attr_item(const writer *to, const rk_attr *attr, size_t index) {
+    if (attr->kind == RK_ATTR_FLOAT) {
+        write_real(to, RK_FLOAT64, attr->floats, (int64_t)index);
+    } else if (attr->kind == RK_ATTR_BOOL) {
+        fputs(attr->ints[index] ? "true" : "false", to->out);
+    } else if (attr->kind == RK_ATTR_INT) {
+        write_element(to, RK_INT64, attr->ints, (int64_t)index);
+    } else {
+        bool wrapped = rk_json_spells_non_finite(attr->strings[index]);
+        fputs(wrapped ? "{ \"string\": " : "", to->out);
+        write_string(to->out, attr->strings[index]);
+        fputs(wrapped ? " }" : "", to->out);
+    }
+}
+
+static void write_attr(const writer *to, const rk_attr *attr) {
+    if (attr->kind == RK_ATTR_NONE) {
+        fputs("null", to->out);
+    } else if (attr->kind == RK_ATTR_TENSOR) {
         RK_SCOPED_ARENA(arena);
         rk_array array = rk_array_of_tensor(&arena, attr->tensor);
-        return array_to_json(&array, true);
+        write_array(to, &array);
+    } else if (!attr->is_list) {
+        write_attr_item(to, attr, 0);
+    } else {
+        fputc('[', to->out);
+        for (size_t i = 0; i < attr->count; i++) {
+            separate(to->out, i);
+            write_attr_item(to, attr, i);
+        }
+        fputs(" ]", to->out);
     }
-    if (!attr->is_list)
-        return attr_item_to_json(attr, 0);
-    json_object *list = json_object_new_array();
-    for (size_t i = 0; i < attr->count; i++)
-        json_object_array_add(list, attr_item_to_json(attr, i));
-    return list;
 }
 
-static json_object *transformations_to_json(const rk_case *item) {
-    json_object *list = json_object_new_array();
+static void write_attrs(const writer *to, const rk_attr *attrs, size_t count) {
+    fputc('{', to->out);
+    for (size_t i = 0; i < count; i++) {
+        write_key(to->out, i, attrs[i].name);
+        write_attr(to, &attrs[i]);
+    }
+    fputs(" }", to->out);
+}
+
+static void write_names(FILE *out, const char *const *names, size_t count) {
+    fputc('[', out);
+    for (size_t i = 0; i < count; i++) {
+        separate(out, i);
+        write_string(out, names[i]);
+    }
+    fputs(" ]", out);
+}
+
+static void write_node(const writer *to, const rk_node *node) {
+    FILE *out = to->out;
+    fputs("{ \"op\": ", out);
+    write_string(out, node->op);
+    if (node->opset)
+        fprintf(out, ", \"opset\": %" PRId64, node->opset);
+    if (node->name) {
+        fputs(", \"name\": ", out);
+        write_string(out, node->name);
+    }
+    fputs(", \"inputs\": [", out);
+    for (size_t i = 0; i < node->input_count; i++) {
+        const rk_node_input *input = &node->inputs[i];
+        separate(out, i);
+        if (input->is_list)
+            write_names(out, input->names, input->count);
+        else
+            write_string(out, input->count ? *input->names : NULL);
+    }
+    fputs(" ], \"outputs\": ", out);
+    write_names(out, node->outputs, node->output_count);
+    if (node->attr_count) {
+        fputs(", \"attrs\": ", out);
+        write_attrs(to, node->attrs, node->attr_count);
+    }
+    fputs(" }", out);
+}
+
+/* What stands before an item of a list or an object that has a line for each. */
+static void start_row(FILE *out, size_t index) {
+    fputs(index ? ",\n    " : "\n    ", out);
+}
+
+static void write_graph(const writer *to, const rk_case *item) {
+    FILE *out = to->out;
+    if (item->opset)
+        fprintf(out, "\"opset\": %" PRId64 ",\n  ", item->opset);
+    fputs("\"tensors\": {", out);
+    for (size_t i = 0; i < item->input_count; i++) {
+        start_row(out, i);
+        write_string(out, item->inputs[i].name);
+        fputs(": ", out);
+        write_value(to, &item->inputs[i]);
+    }
+    fputs("\n  },\n  \"nodes\": [", out);
+    for (size_t i = 0; i < item->graph->node_count; i++) {
+        start_row(out, i);
+        write_node(to, &item->graph->nodes[i]);
+    }
+    fputs("\n  ],\n  \"results\": ", out);
+    write_names(out, item->graph->results, item->graph->result_count);
+}
+
+static void write_outputs(FILE *out, const rk_case *item) {
+    if (!rk_case_omits_any(item)) {
+        fprintf(out, "%zu", item->outputs);
+        return;
+    }
+    fputc('[', out);
+    for (size_t i = 0; i < item->outputs; i++) {
+        separate(out, i);
+        if (rk_case_omits(item, i))
+            fputs("null", out);
+        else
+            fprintf(out, "\"y%zu\"", i);
+    }
+    fputs(" ]", out);
+}
+
+static void write_call(const writer *to, const rk_case *item) {
+    FILE *out = to->out;
+    fputs("\"op\": ", out);
+    write_string(out, item->op);
+    if (item->opset)
+        fprintf(out, ",\n  \"opset\": %" PRId64, item->opset);
+    fputs(",\n  \"inputs\": [", out);
+    for (size_t i = 0; i < item->input_count; i++) {
+        start_row(out, i);
+        write_value(to, &item->inputs[i]);
+    }
+    fputs(item->input_count ? "\n  ]" : " ]", out);
+    if (item->attr_count) {
+        fputs(",\n  \"attrs\": ", out);
+        write_attrs(to, item->attrs, item->attr_count);
+    }
+    if (item->outputs) {
+        fputs(",\n  \"outputs\": ", out);
+        write_outputs(out, item);
+    }
+}
+
+static void write_options(FILE *out, const rk_call_options *options) {
+    if (options->threads)
+        fprintf(out, ",\n  \"threads\": %d", options->threads);
+    if (options->static_shapes)
+        fputs(",\n  \"static_shapes\": true", out);
+    if (options->unoptimized)
+        fputs(",\n  \"unoptimized\": true", out);
+}
+
+static void write_transformations(FILE *out, const rk_case *item) {
+    fputs(",\n  \"transformations\": [", out);
     for (size_t i = 0; i < item->transformation_count; i++) {
-        json_object *step = json_object_new_object();
-        json_object_object_add(step, "name", json_object_new_string(item->transformations[i].name));
-        json_object_object_add(step, "input", json_object_new_int64(item->transformations[i].input));
-        json_object_object_add(step, "choice", json_object_new_int64(item->transformations[i].choice));
-        json_object_array_add(list, step);
+        const rk_transformation *step = &item->transformations[i];
+        start_row(out, i);
+        fputs("{ \"name\": ", out);
+        write_string(out, step->name);
+        fprintf(out, ", \"input\": %" PRIu32 ", \"choice\": %" PRIu32 " }", step->input, step->choice);
     }
-    return list;
+    fputs("\n  ]", out);
 }
 
-/* Writes one member, and puts `value`. json-c can only indent every number, or nothing. */
-static void write_member(FILE *out, const char *name, json_object *value) {
-    int flags = JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-    size_t rows = json_object_is_type(value, json_type_array) ? json_object_array_length(value) : 0;
-    fprintf(out, "%s\n  \"%s\": ", ftell(out) ? "," : "{", name);
-    for (size_t i = 0; i < rows; i++)
-        fprintf(out, "%s\n    %s", i ? "," : "[",
-                json_object_to_json_string_ext(json_object_array_get_idx(value, i), flags));
-    fputs(rows ? "\n  ]" : json_object_to_json_string_ext(value, flags), out);
-    json_object_put(value);
+static void write_expected(const writer *to, const rk_arrays *expected) {
+    fputs(",\n  \"expected\": [", to->out);
+    for (size_t i = 0; i < expected->count; i++) {
+        start_row(to->out, i);
+        write_array(to, &expected->items[i]);
+    }
+    fputs("\n  ]", to->out);
 }
 
 char *rk_case_write_json(const rk_case *item) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        abort();
-    write_member(out, "op", json_object_new_string(item->op));
-    if (item->opset)
-        write_member(out, "opset", json_object_new_int64(item->opset));
-    json_object *inputs = json_object_new_array();
-    for (size_t i = 0; i < item->input_count; i++) {
-        const rk_input *input = &item->inputs[i];
-        if (input->is_list)
-            json_object_array_add(inputs, arrays_to_json(input->items, input->count, true));
-        else
-            json_object_array_add(inputs, input->count ? array_to_json(input->items, true) : NULL);
-    }
-    write_member(out, "inputs", inputs);
-    if (item->attr_count) {
-        json_object *attrs = json_object_new_object();
-        for (size_t i = 0; i < item->attr_count; i++)
-            json_object_object_add(attrs, item->attrs[i].name, attr_to_json(&item->attrs[i]));
-        write_member(out, "attrs", attrs);
-    }
-    if (item->outputs)
-        write_member(out, "outputs", json_object_new_uint64(item->outputs));
-    if (item->options.threads)
-        write_member(out, "threads", json_object_new_int(item->options.threads));
-    if (item->options.static_shapes)
-        write_member(out, "static_shapes", json_object_new_boolean(true));
-    if (item->options.unoptimized)
-        write_member(out, "unoptimized", json_object_new_boolean(true));
+    char *text;
+    size_t size;
+    writer to = {.out = open_text(&text, &size)};
+    fputs("{\n  ", to.out);
+    (item->graph ? write_graph : write_call)(&to, item);
+    write_options(to.out, &item->options);
     if (item->transformation_count)
-        write_member(out, "transformations", transformations_to_json(item));
+        write_transformations(to.out, item);
     if (item->expected.count)
-        write_member(out, "expected", arrays_to_json(item->expected.items, item->expected.count, true));
-    if (item->tolerance.is_set) {
-        json_object *tolerance = json_object_new_object();
-        json_object_object_add(tolerance, "rtol", real_to_json(RK_FLOAT64, &item->tolerance.relative, 0));
-        json_object_object_add(tolerance, "atol", real_to_json(RK_FLOAT64, &item->tolerance.absolute, 0));
-        write_member(out, "tolerance", tolerance);
-    }
-    fputs("\n}\n", out);
-    fclose(out);
+        write_expected(&to, &item->expected);
+    if (item->tolerance.is_set)
+        fprintf(to.out, ",\n  \"tolerance\": { \"rtol\": %s, \"atol\": %s }",
+                rk_real_format(RK_FLOAT64, item->tolerance.relative).text,
+                rk_real_format(RK_FLOAT64, item->tolerance.absolute).text);
+    fputs("\n}\n", to.out);
+    fclose(to.out);
     return text;
 }

@@ -76,10 +76,71 @@ static Rk__Pb__Attr *pack_attr(rk_arena *arena, const rk_attr *attr) {
     return packed;
 }
 
+static Rk__Pb__Attr **pack_attrs(rk_arena *arena, const rk_attr *attrs, size_t count) {
+    Rk__Pb__Attr **packed = RK_NEW(arena, Rk__Pb__Attr *, count);
+    for (size_t i = 0; i < count; i++)
+        packed[i] = pack_attr(arena, &attrs[i]);
+    return packed;
+}
+
+static char **pack_names(rk_arena *arena, const char *const *names, size_t count) {
+    char **packed = RK_NEW(arena, char *, count);
+    for (size_t i = 0; i < count; i++)
+        packed[i] = (char *)(names[i] ? names[i] : "");
+    return packed;
+}
+
+static Rk__Pb__Node *pack_node(rk_arena *arena, const rk_node *node) {
+    Rk__Pb__Node *packed = NEW_MESSAGE(arena, Rk__Pb__Node, RK__PB__NODE__INIT);
+    packed->op = (char *)node->op;
+    packed->opset = node->opset;
+    packed->name = node->name ? (char *)node->name : packed->name;
+    packed->n_inputs = node->input_count;
+    packed->inputs = RK_NEW(arena, Rk__Pb__NodeInput *, node->input_count);
+    for (size_t i = 0; i < node->input_count; i++) {
+        Rk__Pb__NodeInput *input = packed->inputs[i] =
+            NEW_MESSAGE(arena, Rk__Pb__NodeInput, RK__PB__NODE_INPUT__INIT);
+        input->is_list = node->inputs[i].is_list;
+        input->n_names = node->inputs[i].count;
+        input->names = pack_names(arena, node->inputs[i].names, input->n_names);
+    }
+    packed->n_outputs = node->output_count;
+    packed->outputs = pack_names(arena, node->outputs, node->output_count);
+    packed->n_attrs = node->attr_count;
+    packed->attrs = pack_attrs(arena, node->attrs, node->attr_count);
+    return packed;
+}
+
+static Rk__Pb__Graph *pack_graph(rk_arena *arena, const rk_graph *graph) {
+    Rk__Pb__Graph *packed = NEW_MESSAGE(arena, Rk__Pb__Graph, RK__PB__GRAPH__INIT);
+    packed->n_nodes = graph->node_count;
+    packed->nodes = RK_NEW(arena, Rk__Pb__Node *, graph->node_count);
+    for (size_t i = 0; i < graph->node_count; i++)
+        packed->nodes[i] = pack_node(arena, &graph->nodes[i]);
+    packed->n_results = graph->result_count;
+    packed->results = pack_names(arena, graph->results, graph->result_count);
+    return packed;
+}
+
+static Rk__Pb__Options *pack_options(rk_arena *arena, const rk_case *item) {
+    Rk__Pb__Options *packed = NEW_MESSAGE(arena, Rk__Pb__Options, RK__PB__OPTIONS__INIT);
+    packed->omitted_outputs = RK_NEW(arena, uint32_t, RK_MAX_OUTPUTS);
+    for (uint32_t i = 0; i < RK_MAX_OUTPUTS; i++)
+        if (rk_case_omits(item, i))
+            packed->omitted_outputs[packed->n_omitted_outputs++] = i;
+    return packed;
+}
+
+/* Corpus files are named by their hash, so a Case that uses nothing new keeps its bytes. */
+static uint32_t oldest_format(const Rk__Pb__Case *packed) {
+    bool has_parts = false;
+    for (size_t i = 0; i < packed->n_inputs; i++)
+        has_parts = has_parts || packed->inputs[i]->kind;
+    return has_parts || packed->tolerance || packed->graph || packed->options ? 2 : 1;
+}
+
 rk_bytes rk_case_pack(rk_arena *arena, const rk_case *item) {
     Rk__Pb__Case packed = RK__PB__CASE__INIT;
-    /* Corpus files are named by their hash, so a Case that uses nothing new keeps its bytes. */
-    packed.version = item->tolerance.is_set ? 2 : 1;
     packed.op = (char *)item->op;
     packed.opset = item->opset;
     packed.n_inputs = item->input_count;
@@ -89,11 +150,11 @@ rk_bytes rk_case_pack(rk_arena *arena, const rk_case *item) {
         input->is_list = item->inputs[i].is_list;
         input->n_items = item->inputs[i].count;
         input->items = pack_arrays(arena, item->inputs[i].items, input->n_items);
+        input->kind = item->inputs[i].kind;
+        input->name = item->graph ? (char *)item->inputs[i].name : input->name;
     }
     packed.n_attrs = item->attr_count;
-    packed.attrs = RK_NEW(arena, Rk__Pb__Attr *, item->attr_count);
-    for (size_t i = 0; i < item->attr_count; i++)
-        packed.attrs[i] = pack_attr(arena, &item->attrs[i]);
+    packed.attrs = pack_attrs(arena, item->attrs, item->attr_count);
     packed.outputs = (uint32_t)item->outputs;
     packed.threads = (uint32_t)item->options.threads;
     packed.static_shapes = item->options.static_shapes;
@@ -115,6 +176,9 @@ rk_bytes rk_case_pack(rk_arena *arena, const rk_case *item) {
         packed.tolerance->rtol = item->tolerance.relative;
         packed.tolerance->atol = item->tolerance.absolute;
     }
+    packed.graph = item->graph ? pack_graph(arena, item->graph) : NULL;
+    packed.options = rk_case_omits_any(item) ? pack_options(arena, item) : NULL;
+    packed.version = oldest_format(&packed);
     packed.complete = true;
     return rk_wire_pack(arena, &packed.base);
 }
@@ -184,6 +248,80 @@ static rk_status unpack_attr(rk_arena *arena, const Rk__Pb__Attr *packed, rk_att
     return RK_OK;
 }
 
+static rk_status unpack_attrs(rk_arena *arena, Rk__Pb__Attr *const *packed, size_t count, rk_attr **attrs,
+                              rk_message *message) {
+    *attrs = RK_NEW(arena, rk_attr, count);
+    for (size_t i = 0; i < count; i++)
+        RK_TRY(unpack_attr(arena, packed[i], &(*attrs)[i], message));
+    return RK_OK;
+}
+
+static const char *const *unpack_names(char **names, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        names[i] = *names[i] ? names[i] : NULL;
+    return (const char *const *)names;
+}
+
+static rk_status unpack_node(rk_arena *arena, const Rk__Pb__Node *packed, rk_node *node,
+                             rk_message *message) {
+    rk_node_input *inputs = RK_NEW(arena, rk_node_input, packed->n_inputs);
+    for (size_t i = 0; i < packed->n_inputs; i++) {
+        const Rk__Pb__NodeInput *input = packed->inputs[i];
+        inputs[i] =
+            (rk_node_input){input->is_list, input->n_names, unpack_names(input->names, input->n_names)};
+    }
+    rk_attr *attrs;
+    RK_TRY(unpack_attrs(arena, packed->attrs, packed->n_attrs, &attrs, message));
+    *node = (rk_node){.name = *packed->name ? packed->name : NULL,
+                      .op = packed->op,
+                      .opset = packed->opset,
+                      .inputs = inputs,
+                      .input_count = packed->n_inputs,
+                      .outputs = unpack_names(packed->outputs, packed->n_outputs),
+                      .output_count = packed->n_outputs,
+                      .attrs = attrs,
+                      .attr_count = packed->n_attrs};
+    return RK_OK;
+}
+
+static rk_status unpack_graph(rk_arena *arena, const Rk__Pb__Graph *packed, rk_case *item,
+                              rk_message *message) {
+    rk_node *nodes = RK_NEW(arena, rk_node, packed->n_nodes);
+    for (size_t i = 0; i < packed->n_nodes; i++)
+        RK_TRY(unpack_node(arena, packed->nodes[i], &nodes[i], message));
+    rk_graph graph = {nodes, packed->n_nodes, unpack_names(packed->results, packed->n_results),
+                      packed->n_results};
+    item->graph = rk_arena_copy(arena, &graph, sizeof graph);
+    return RK_OK;
+}
+
+static rk_status unpack_options(rk_arena *arena, const Rk__Pb__Options *packed, rk_case *item,
+                                rk_message *message) {
+    bool *omitted = RK_NEW(arena, bool, RK_MAX_OUTPUTS);
+    for (size_t i = 0; i < packed->n_omitted_outputs; i++) {
+        uint32_t output = packed->omitted_outputs[i];
+        if (output >= item->outputs || output >= RK_MAX_OUTPUTS)
+            return RK_FAIL(message, RK_INVALID, "output %u is omitted, but there is none such", output);
+        omitted[output] = true;
+    }
+    item->omitted_outputs = omitted;
+    return RK_OK;
+}
+
+static rk_status unpack_inputs(rk_arena *arena, const Rk__Pb__Case *packed, rk_case *item,
+                               rk_message *message) {
+    item->inputs = RK_NEW(arena, rk_input, item->input_count);
+    for (size_t i = 0; i < item->input_count; i++) {
+        const Rk__Pb__Input *input = packed->inputs[i];
+        item->inputs[i] = (rk_input){.is_list = input->is_list,
+                                     .count = input->n_items,
+                                     .kind = (rk_value_kind)input->kind,
+                                     .name = packed->graph ? input->name : NULL};
+        RK_TRY(unpack_arrays(arena, input->items, input->n_items, &item->inputs[i].items, message));
+    }
+    return RK_OK;
+}
+
 bool rk_looks_like_case(rk_bytes bytes) {
     return bytes.size >= 3 && bytes.data[0] == 0x08 && bytes.data[1] && bytes.data[2] == 0x12;
 }
@@ -198,7 +336,7 @@ rk_status rk_case_unpack(rk_arena *arena, rk_bytes bytes, rk_case *item, rk_mess
         return RK_FAIL(message, RK_UNSUPPORTED,
                        "Case format %u is newer than this Rankle, which reads up to %d", packed->version,
                        RK_CASE_VERSION);
-    if (packed->n_inputs > RK_MAX_INPUTS || packed->n_attrs > RK_MAX_ATTRS)
+    if ((!packed->graph && packed->n_inputs > RK_MAX_INPUTS) || packed->n_attrs > RK_MAX_ATTRS)
         return RK_FAIL(message, RK_INVALID, "there are more than %d inputs or attributes", RK_MAX_INPUTS);
     *item = (rk_case){.op = packed->op,
                       .opset = packed->opset,
@@ -212,15 +350,12 @@ rk_status rk_case_unpack(rk_arena *arena, rk_bytes bytes, rk_case *item, rk_mess
                       .expected.count = packed->n_expected};
     if (packed->tolerance)
         item->tolerance = (rk_closeness){true, packed->tolerance->rtol, packed->tolerance->atol};
-    item->inputs = RK_NEW(arena, rk_input, item->input_count);
-    for (size_t i = 0; i < item->input_count; i++) {
-        const Rk__Pb__Input *input = packed->inputs[i];
-        item->inputs[i] = (rk_input){.is_list = input->is_list, .count = input->n_items};
-        RK_TRY(unpack_arrays(arena, input->items, input->n_items, &item->inputs[i].items, message));
-    }
-    item->attrs = RK_NEW(arena, rk_attr, item->attr_count);
-    for (size_t i = 0; i < item->attr_count; i++)
-        RK_TRY(unpack_attr(arena, packed->attrs[i], &item->attrs[i], message));
+    if (packed->graph)
+        RK_TRY(unpack_graph(arena, packed->graph, item, message));
+    if (packed->options)
+        RK_TRY(unpack_options(arena, packed->options, item, message));
+    RK_TRY(unpack_inputs(arena, packed, item, message));
+    RK_TRY(unpack_attrs(arena, packed->attrs, packed->n_attrs, &item->attrs, message));
     item->transformations = RK_NEW(arena, rk_transformation, item->transformation_count);
     for (size_t i = 0; i < item->transformation_count; i++) {
         const Rk__Pb__Transformation *step = packed->transformations[i];

@@ -1,6 +1,7 @@
 #include "harnesses/engines/service.h"
 
 #include "harnesses/decoder.h"
+#include "harnesses/oracles/graph.h"
 #include "harnesses/reference.h"
 #include "probes/coverage.h"
 #include "probes/watchdog.h"
@@ -47,7 +48,8 @@ static rk_status run(errand *job) {
     rk_judgement judgement = {0};
     job->host->judge.oracles = command->oracles;
     if (command->oracles)
-        rk_judge_case(&job->host->judge, job->arena, &item, &outcome, &judgement);
+        (item.graph ? rk_judge_graph : rk_judge_case)(&job->host->judge, job->arena, &item, &outcome,
+                                                      &judgement);
     job->reply->item = rk_pack_arrays(job->arena, command->no_outputs ? &(rk_arrays){0} : &outcome.outputs);
     job->reply->compared = judgement.compared;
     job->reply->lenient = judgement.lenient;

@@ -117,7 +117,8 @@ static rk_dtype infer_dtype(const rk_ort_model *model, const rk_input_schema *po
     }
     for (size_t i = 0; i < model->node.n_attribute; i++) {
         const rk_attr *attr = &model->attrs[i];
-        rk_dtype dtype = attr->kind == RK_ATTR_TENSOR ? attr->tensor->dtype : rk_ort_attr_dtype(model, attr);
+        rk_dtype dtype =
+            attr->kind == RK_ATTR_TENSOR ? attr->tensor->dtype : rk_ort_attr_dtype(model->schema, attr);
         if (rk_dtype_in(dtype, allowed))
             return dtype;
     }
@@ -182,6 +183,10 @@ static void write_outputs(FILE *out, const rk_ort_model *model, const rk_expecta
           out);
     fputs(model->request->static_shapes ? NO_SHAPES : "", out);
     for (size_t i = 0; i < model->node.n_output; i++) {
+        if (rk_ort_omits(model->request, i)) {
+            fputs("  test.AddOptionalOutputEdge<float>();\n", out);
+            continue;
+        }
         rk_tensor empty =
             rk_tensor_dense(infer_dtype(model, rk_ort_schema_output(model->schema, i)), RK_SHAPE(0), NULL);
         write_tensor(out, "AddOutput", model->node.output[i], &empty, ");");

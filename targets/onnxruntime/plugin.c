@@ -9,7 +9,7 @@ static OrtMemoryInfo *host_memory;
 /* The values of one call. Only the first `feed_count` and `result_count` of each array are set. */
 typedef struct call {
     size_t feed_count, result_count;
-    const char *feed_names[RK_MAX_INPUTS];
+    const char *feed_names[RK_MAX_INPUTS], *result_names[RK_ORT_MAX_OUTPUTS];
     OrtValue *feeds[RK_MAX_INPUTS], *results[RK_ORT_MAX_OUTPUTS];
 } call;
 
@@ -25,7 +25,7 @@ static rk_status wrap_inputs(call *call, const rk_request *request, rk_message *
                                                                     tensor->shape, (size_t)tensor->ndim, type,
                                                                     &call->feeds[call->feed_count]),
                              message));
-        call->feed_names[call->feed_count++] = rk_ort_input_names[i];
+        call->feed_names[call->feed_count++] = rk_ort_input_name(request, i);
     }
     return RK_OK;
 }
@@ -73,14 +73,19 @@ static rk_status hand_over(OrtValue *value, rk_reply *reply) {
 static rk_status invoke(call *call, const rk_ort_session *session, const rk_request *request,
                         rk_reply *reply) {
     RK_TRY(wrap_inputs(call, request, &reply->message));
-    while (call->result_count < session->outputs)
+    for (size_t i = 0; i < session->outputs; i++) {
+        if (rk_ort_omits(request, i))
+            continue;
+        call->result_names[call->result_count] =
+            request->graph ? request->graph->results[i] : rk_ort_output_names[i];
         call->results[call->result_count++] = NULL;
+    }
     RK_TRY(rk_ort_status(rk_ort->Run(session->handle, NULL, call->feed_names,
                                      (const OrtValue *const *)call->feeds, call->feed_count,
-                                     rk_ort_output_names, call->result_count, call->results),
+                                     call->result_names, call->result_count, call->results),
                          &reply->message));
-    for (size_t i = 0; i < call->result_count; i++)
-        RK_TRY(hand_over(call->results[i], reply));
+    for (size_t i = 0, next = 0; i < session->outputs; i++)
+        RK_TRY(hand_over(rk_ort_omits(request, i) ? NULL : call->results[next++], reply));
     return RK_OK;
 }
 
@@ -140,7 +145,7 @@ const rk_plugin *rk_plugin_entry(void) {
     static const rk_plugin plugin = {
         .abi = RK_PLUGIN_ABI,
         .name = "onnxruntime",
-        .abilities = RK_TAKES_THREADS | RK_HAS_MODELS,
+        .abilities = RK_TAKES_THREADS | RK_HAS_MODELS | RK_TAKES_GRAPHS | RK_OMITS_OUTPUTS,
         .alignment = 16, /* NumPy's: the library runs on its arrays in place */
         .libraries = libraries,
         .load = load,

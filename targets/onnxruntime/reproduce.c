@@ -56,39 +56,45 @@ static bool write_inputs(rk_form *form, const rk_ort_model *model) {
     const rk_request *request = model->request;
     bool feeds = false, constants = false;
     for (size_t i = 0; i < request->input_count; i++) {
-        const char *name = model->node.input[i];
-        fprintf(next_item(form, "input_names"), "\"%s\"", name);
         if (!request->inputs[i].count)
             continue;
+        const char *name = rk_ort_input_name(request, i);
         rk_tensor tensor = rk_dlpack_to(&request->inputs[i].items->tensor);
         FILE *out = rk_form_field(form, "arrays");
-        fprintf(out, "%s = ", name);
+        fprintf(out, "x%zu = ", i);
         write_array(out, &tensor);
         fputc('\n', out);
         if (request->inputs[i].items->constant) {
-            fprintf(next_item(form, "initializers"), "onnx.numpy_helper.from_array(%s, \"%s\")", name, name);
+            out = next_item(form, "initializers");
+            fprintf(out, "onnx.numpy_helper.from_array(x%zu, ", i);
+            rk_write_string(out, RK_PYTHON, name);
+            fputc(')', out);
             constants = true;
             continue;
         }
         feeds = true;
-        fprintf(next_item(form, "feeds"), "\"%s\": %s", name, name);
+        out = next_item(form, "feeds");
+        rk_write_string(out, RK_PYTHON, name);
+        fprintf(out, ": x%zu", i);
         out = rk_form_field(form, "inputs");
-        fprintf(out, "\n        helper.make_tensor_value_info(\"%s\", ", name);
+        fputs("\n        helper.make_tensor_value_info(", out);
+        rk_write_string(out, RK_PYTHON, name);
+        fputs(", ", out);
         write_onnx_type(out, tensor.dtype);
-        fprintf(out, request->static_shapes ? ", %s.shape)," : ", None),", name);
+        fprintf(out, request->static_shapes ? ", x%zu.shape)," : ", None),", i);
     }
     fputs(feeds ? "\n    " : "", rk_form_field(form, "inputs"));
     return constants || !feeds;
 }
 
-static void write_attr_value(FILE *out, const rk_ort_model *model, const rk_attr *attr) {
+static void write_attr_value(FILE *out, const rk_schema *schema, const rk_attr *attr) {
     if (attr->kind == RK_ATTR_TENSOR) {
         fputs("onnx.numpy_helper.from_array(", out);
         write_array(out, attr->tensor);
         fputc(')', out);
         return;
     }
-    rk_dtype dtype = rk_ort_attr_dtype(model, attr);
+    rk_dtype dtype = rk_ort_attr_dtype(schema, attr);
     if (dtype)
         write_onnx_type(out, dtype);
     else
@@ -96,25 +102,80 @@ static void write_attr_value(FILE *out, const rk_ort_model *model, const rk_attr
 }
 
 /* A name that the schema does not vouch for may be any text, and so is written as a string. */
-static void write_attr(rk_form *form, const rk_ort_model *model, const rk_attr *attr) {
-    FILE *out = rk_form_field(form, "more_attributes");
-    if (attr->is_list && attr->count == 0) {
-        fputs("node.attribute.add(name=", out);
+static bool is_keyword(const rk_schema *schema, const rk_attr *attr) {
+    return attr->count && rk_ort_schema_attr(schema, attr->name);
+}
+
+static void write_attr_statement(FILE *out, const char *variable, const rk_schema *schema,
+                                 const rk_attr *attr) {
+    if (!attr->count) {
+        fprintf(out, "%s.attribute.add(name=", variable);
         rk_write_string(out, RK_PYTHON, attr->name);
         fprintf(out, ", type=onnx.AttributeProto.%s)\n",
                 attr->kind == RK_ATTR_INT     ? "INTS"
                 : attr->kind == RK_ATTR_FLOAT ? "FLOATS"
                                               : "STRINGS");
-    } else if (rk_ort_schema_attr(model->schema, attr->name)) {
-        out = rk_form_field(form, "keywords");
-        fprintf(out, ", %s=", attr->name);
-        write_attr_value(out, model, attr);
-    } else {
-        fputs("node.attribute.append(helper.make_attribute(", out);
-        rk_write_string(out, RK_PYTHON, attr->name);
-        fputs(", ", out);
-        write_attr_value(out, model, attr);
-        fputs("))\n", out);
+        return;
+    }
+    fprintf(out, "%s.attribute.append(helper.make_attribute(", variable);
+    rk_write_string(out, RK_PYTHON, attr->name);
+    fputs(", ", out);
+    write_attr_value(out, schema, attr);
+    fputs("))\n", out);
+}
+
+static void write_names(FILE *out, const char *const *names, size_t count) {
+    fputc('[', out);
+    for (size_t i = 0; i < count; i++) {
+        fputs(i ? ", " : "", out);
+        rk_write_string(out, RK_PYTHON, names[i]);
+    }
+    fputc(']', out);
+}
+
+static void write_node(FILE *out, const char *variable, const rk_node *node, const Onnx__NodeProto *proto) {
+    const rk_schema *schema = rk_ort_schema_find(node->op, node->opset);
+    fprintf(out, "%s = helper.make_node(", variable);
+    rk_write_string(out, RK_PYTHON, proto->op_type);
+    fputs(", ", out);
+    write_names(out, (const char *const *)proto->input, proto->n_input);
+    fputs(", ", out);
+    write_names(out, (const char *const *)proto->output, proto->n_output);
+    if (proto->name) {
+        fputs(", name=", out);
+        rk_write_string(out, RK_PYTHON, proto->name);
+    }
+    if (proto->domain) {
+        fputs(", domain=", out);
+        rk_write_string(out, RK_PYTHON, proto->domain);
+    }
+    for (size_t i = 0; i < node->attr_count; i++)
+        if (is_keyword(schema, &node->attrs[i])) {
+            fprintf(out, ", %s=", node->attrs[i].name);
+            write_attr_value(out, schema, &node->attrs[i]);
+        }
+    fputs(")\n", out);
+    for (size_t i = 0; i < node->attr_count; i++)
+        if (!is_keyword(schema, &node->attrs[i]))
+            write_attr_statement(out, variable, schema, &node->attrs[i]);
+}
+
+static void write_graph(rk_form *form, const rk_ort_model *model) {
+    const rk_graph *graph = &model->graph;
+    for (size_t i = 0; i < graph->node_count; i++) {
+        char variable[32] = "node";
+        if (graph->node_count > 1)
+            snprintf(variable, sizeof variable, "node%zu", i);
+        fputs(variable, next_item(form, "node_names"));
+        write_node(rk_form_field(form, "nodes"), variable, &graph->nodes[i], model->proto->graph->node[i]);
+    }
+    write_names(rk_form_field(form, "results"), graph->results, graph->result_count);
+    for (size_t i = 0; i < model->proto->n_opset_import; i++) {
+        const Onnx__OperatorSetIdProto *opset = model->proto->opset_import[i];
+        FILE *out = next_item(form, "opsets");
+        fputs("helper.make_opsetid(", out);
+        rk_write_string(out, RK_PYTHON, opset->domain ? opset->domain : "");
+        fprintf(out, ", %" PRId64 ")", opset->version);
     }
 }
 
@@ -144,25 +205,14 @@ static rk_status write_check(FILE *out, const rk_expectation *expectation, const
 static rk_status add_script(const rk_ort_model *model, const rk_expectation *expectation, rk_files *files,
                             rk_message *message) {
     rk_form form = {0};
-    const Onnx__NodeProto *node = &model->node;
     if (write_inputs(&form, model)) {
         fputs("import resource", rk_form_field(&form, "resource"));
         fputs("print(\"peak memory after loading:\", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // "
               "1024, \"MiB\")",
               rk_form_field(&form, "peak"));
     }
-    rk_write_string(rk_form_field(&form, "op_type"), RK_PYTHON, node->op_type);
-    rk_write_string(rk_form_field(&form, "domain"), RK_PYTHON, node->domain ? node->domain : "");
-    if (node->domain) {
-        fputs(", domain=", rk_form_field(&form, "keywords"));
-        rk_write_string(rk_form_field(&form, "keywords"), RK_PYTHON, node->domain);
-    }
-    for (size_t i = 0; i < node->n_output; i++)
-        fprintf(next_item(&form, "output_names"), "\"%s\"", node->output[i]);
-    for (size_t i = 0; i < node->n_attribute; i++)
-        write_attr(&form, model, &model->attrs[i]);
-    fprintf(rk_form_field(&form, "opset"), "%" PRId64, model->opset);
-    fprintf(rk_form_field(&form, "ir_version"), "%d", RK_ORT_IR_VERSION);
+    write_graph(&form, model);
+    fprintf(rk_form_field(&form, "ir_version"), "%d", RK_ONNX_IR_VERSION);
     fprintf(rk_form_field(&form, "threads"), "%d", model->request->threads);
     fputs(model->request->unoptimized ? "ORT_DISABLE_ALL" : "ORT_ENABLE_ALL", rk_form_field(&form, "level"));
     rk_status checked =
@@ -178,8 +228,14 @@ rk_status rk_ort_reproduce(const rk_request *request, const rk_expectation *expe
     if (expectation)
         RK_TRY(rk_ort_dtype_check(rk_dlpack_dtype(&expectation->tensor), message));
     RK_TRY(rk_ort_model_build(&model, request, message));
+    /* The library returns nothing for an omitted output. */
+    rk_expectation fetched = expectation ? *expectation : (rk_expectation){0};
+    for (size_t i = 0; expectation && i < expectation->output && i < request->outputs; i++)
+        fetched.output -= rk_ort_omits(request, i);
+    expectation = expectation ? &fetched : NULL;
     rk_status status = add_script(&model, expectation, files, message);
-    if (status == RK_OK)
+    /* OpTester runs one node. */
+    if (status == RK_OK && !request->graph)
         status = rk_ort_add_gtest(&model, expectation, files, message);
     if (status == RK_OK)
         files->add(files, "model.onnx", model.bytes, model.size);

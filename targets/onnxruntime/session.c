@@ -78,7 +78,7 @@ rk_status rk_ort_session_open(const rk_request *request, rk_reply *reply, rk_ort
         reply->loading(reply, 0);
         status = rk_ort_status(loaded, &reply->message);
     }
-    session->outputs = model.node.n_output;
+    session->outputs = request->graph ? request->graph->result_count : model.node.n_output;
     rk_ort->ReleaseSessionOptions(options);
     rk_ort_model_free(&model);
     return status;

@@ -15,7 +15,7 @@ rk_status rk_ort_status(OrtStatus *status, rk_message *message);
 
 typedef struct rk_ort_session {
     OrtSession *handle;
-    size_t outputs;
+    size_t outputs; /* the omitted ones too */
 } rk_ort_session;
 
 /* Loads the request's model. The caller releases the handle, which is NULL after a failure. */

@@ -25,9 +25,21 @@ write_case() {
     holds '.status == "rejected" and .message == "index 2 is outside [0, 2)"' <<<"$output"
 }
 
+@test "run prints a result of 60 MB within 600 MB" {
+    echo '{"op": "abs", "inputs": [{"dtype": "uint8", "shape": [60000000], "fill": 1}]}' >case.json
+    local peak='import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024, file=sys.stderr)'
+    local command=(python3 -c "$peak" "$RANKLE_BUILD/bin/rankle" run case.json --oracles none --timeout 60)
+    [[ $("${command[@]}" 2>text) == *'[ 60000000 ]'*'--json has it all)' ]]
+    [ "$("${command[@]}" --json 2>json | tr --complement --delete 1 | wc --bytes)" = 60000000 ]
+    [ "$(cat text)" -lt 600000000 ]
+    [ "$(cat json)" -lt 600000000 ]
+}
+
 @test "an honestly huge result is over budget" {
     echo '{"op": "constant_of_shape", "inputs": [{"dtype": "int64", "shape": [1], "values": [4000000000]}]}' >case.json
-    run -0 rankle run case.json --json
+    run -2 --separate-stderr rankle run case.json --json
     holds '.status == "over-budget"' <<<"$output"
 }
 

@@ -180,6 +180,8 @@ static void every_truncation_is_refused(void **state) {
     (void)state;
     RK_SCOPED_ARENA(arena);
     assert_prefixes_are_refused(rk_case_unpack, bytes_of_file(&arena, "tests/frozen/version-1.pb"));
+    assert_prefixes_are_refused(rk_case_unpack, bytes_of_file(&arena, "tests/frozen/version-2-graph.pb"));
+    assert_prefixes_are_refused(rk_case_unpack, bytes_of_file(&arena, "tests/frozen/version-2-call.pb"));
     rk_bytes text = bytes_of_file(&arena, "tests/frozen/version-1.json");
     assert_prefixes_are_refused(rk_case_read_json, (rk_bytes){text.data, text.size - strlen("\n")});
     for (rk_subject each = {0}; next_subject(&each);) {
@@ -223,6 +225,8 @@ static void fuzz(parser parse, const char *path, int rounds) {
         accepted++;
         assert_int_equal(rk_case_check(&item, NULL), RK_OK);
         assert_round_trips(&item);
+        if (item.graph)
+            run_kernel(&arena, &item);
     }
     assert_in_range(accepted, rounds / 50, rounds / 2);
 }
@@ -230,11 +234,16 @@ static void fuzz(parser parse, const char *path, int rounds) {
 static void edited_protobuf_is_read_or_refused(void **state) {
     (void)state;
     fuzz(rk_case_unpack, "tests/frozen/version-1.pb", 4000);
+    fuzz(rk_case_unpack, "tests/frozen/version-2-graph.pb", 3000);
+    fuzz(rk_case_unpack, "tests/frozen/version-2-call.pb", 1500);
 }
 
 static void edited_json_is_read_or_refused(void **state) {
     (void)state;
     fuzz(rk_case_read_json, "tests/frozen/version-1.json", 3000);
+    fuzz(rk_case_read_json, "tests/frozen/version-2-graph.json", 3000);
+    fuzz(rk_case_read_json, "tests/frozen/version-2-call.json", 1500);
+    fuzz(rk_case_read_json, "tests/cli/transpose-gemm.json", 3000);
 }
 
 int main(void) {

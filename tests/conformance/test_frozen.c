@@ -108,6 +108,94 @@ static void version_1_reads_as_protobuf(void **state) {
     assert_sample(&item);
 }
 
+static void version_1_keeps_its_bytes(void **state) {
+    (void)state;
+    RK_SCOPED_ARENA(arena);
+    rk_case item;
+    rk_bytes bytes = bytes_of_file(&arena, "tests/frozen/version-1.pb");
+    assert_int_equal(rk_case_unpack(&arena, bytes, &item, NULL), RK_OK);
+    assert_true(same_bytes(rk_case_pack(&arena, &item), bytes));
+}
+
+static void assert_names(const char *const *names, size_t count, const char *wanted) {
+    char text[100] = "", *end = text;
+    for (size_t i = 0; i < count; i++)
+        end = stpcpy(stpcpy(end, names[i] ? names[i] : "(omitted)"), ";");
+    assert_string_equal(text, wanted);
+}
+
+static void assert_nodes(const rk_node *first, const rk_node *second) {
+    assert_string_equal(first->op, "onnx::First");
+    assert_true(!first->name && !first->opset && first->input_count == 3 && first->attr_count == 2);
+    assert_true(!first->inputs[0].is_list && !first->inputs[1].is_list && !first->inputs[1].count);
+    assert_names(first->inputs[0].names, first->inputs[0].count, "x;");
+    assert_names(first->inputs[2].names, first->inputs[2].count, "s;");
+    assert_names(first->outputs, first->output_count, "a;(omitted);b;");
+    assert_int_equal(rk_attr_find(first->attrs, 2, "axis")->ints[0], -1);
+    assert_string_equal(rk_attr_find(first->attrs, 2, "mode")->strings[0], "up");
+    assert_string_equal(second->op, "sample::Second");
+    assert_string_equal(second->name, "second");
+    assert_true(second->opset == 3 && second->input_count == 1 && second->inputs->is_list);
+    assert_names(second->inputs->names, second->inputs->count, "a;(omitted);layer 1/w\xC3\xA9ight;");
+    assert_names(second->outputs, second->output_count, "y;");
+}
+
+static void assert_graph_sample(const rk_case *item) {
+    assert_true(item->opset == 17 && item->input_count == 3 && item->graph->node_count == 2);
+    assert_names((const char *[]){item->inputs[0].name, item->inputs[1].name, item->inputs[2].name}, 3,
+                 "x;layer 1/w\xC3\xA9ight;s;");
+    ASSERT_VALUES(rk_case_input(item, 0), RK_FLOAT32, RK_SHAPE(2), float, 1, -2.5F);
+    ASSERT_VALUES(rk_case_input(item, 1), RK_INT64, RK_SHAPE(3), int64_t, 7);
+    assert_true(rk_case_input(item, 0)->strides[0] == 2 && rk_case_input(item, 1)->constant);
+    assert_true(item->inputs[2].kind == RK_VALUE_SEQUENCE && item->inputs[2].count == 1);
+    ASSERT_VALUES(item->inputs[2].items, RK_INT8, RK_SCALAR_SHAPE, int8_t, -1);
+    assert_nodes(&item->graph->nodes[0], &item->graph->nodes[1]);
+    assert_names(item->graph->results, item->graph->result_count, "y;b;");
+    assert_true(item->options.threads == 2 && item->options.static_shapes && item->options.unoptimized);
+    assert_true(item->expected.count == 2 && item->expected.items[0].dtype == RK_NO_DTYPE);
+    ASSERT_VALUES(&item->expected.items[1], RK_UINT8, RK_SHAPE(1), uint8_t, 9);
+    assert_true(item->tolerance.is_set && item->tolerance.relative == 0.5 &&
+                item->tolerance.absolute == 0.25);
+}
+
+static void assert_call_sample(const rk_case *item) {
+    const rk_input *sparse = item->inputs, *strings = sparse + 1, *quantised = sparse + 2,
+                   *sequence = sparse + 3;
+    assert_true(item->input_count == 4 && !item->graph && item->outputs == 3);
+    assert_true(rk_case_omits(item, 0) && !rk_case_omits(item, 1) && rk_case_omits(item, 2));
+    assert_true(sparse->kind == RK_VALUE_SPARSE && strings->kind == RK_VALUE_STRINGS);
+    assert_true(quantised->kind == RK_VALUE_QUANTISED && sequence->kind == RK_VALUE_SEQUENCE &&
+                !sequence->count);
+    ASSERT_VALUES(&sparse->items[0], RK_INT64, RK_SHAPE(1, 2), int64_t, 0, 3);
+    ASSERT_VALUES(&sparse->items[1], RK_FLOAT32, RK_SHAPE(1), float, 1.5F);
+    ASSERT_VALUES(&sparse->items[2], RK_INT64, RK_SHAPE(2), int64_t, 2, 4);
+    ASSERT_VALUES(&strings->items[0], RK_INT64, RK_SHAPE(2), int64_t, 1, 3);
+    ASSERT_VALUES(&strings->items[1], RK_UINT8, RK_SHAPE(3), uint8_t, 'a', 'b', 'c');
+    ASSERT_VALUES(&quantised->items[0], RK_INT8, RK_SHAPE(1), int8_t, -3);
+    ASSERT_VALUES(&quantised->items[1], RK_FLOAT32, RK_SCALAR_SHAPE, float, 0.5F);
+    ASSERT_VALUES(&quantised->items[2], RK_INT8, RK_SCALAR_SHAPE, int8_t, 1);
+}
+
+static void assert_both_forms(const char *json, const char *protobuf, void (*check)(const rk_case *item)) {
+    RK_SCOPED_ARENA(arena);
+    rk_case item;
+    assert_int_equal(rk_case_read_json(&arena, bytes_of_file(&arena, json), &item, NULL), RK_OK);
+    check(&item);
+    rk_bytes bytes = bytes_of_file(&arena, protobuf);
+    assert_true(rk_looks_like_case(bytes) && bytes.data[1] == 2);
+    assert_true(same_bytes(rk_case_pack(&arena, &item), bytes));
+    assert_int_equal(rk_case_unpack(&arena, bytes, &item, NULL), RK_OK);
+    check(&item);
+}
+
+static void version_2_reads_in_both_forms(void **state) {
+    (void)state;
+    assert_both_forms("tests/frozen/version-2-graph.json", "tests/frozen/version-2-graph.pb",
+                      assert_graph_sample);
+    assert_both_forms("tests/frozen/version-2-call.json", "tests/frozen/version-2-call.pb",
+                      assert_call_sample);
+}
+
 static void a_later_version_is_refused_by_name(void **state) {
     (void)state;
     RK_SCOPED_ARENA(arena);
@@ -123,6 +211,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(version_1_reads_as_json),
         cmocka_unit_test(version_1_reads_as_protobuf),
+        cmocka_unit_test(version_1_keeps_its_bytes),
+        cmocka_unit_test(version_2_reads_in_both_forms),
         cmocka_unit_test(a_later_version_is_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

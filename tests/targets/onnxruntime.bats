@@ -60,7 +60,7 @@ EOF
     cat >case.json <<EOF
 {"op": "onnx::ConstantOfShape", "opset": 13, "inputs": [{"dtype": "int64", "shape": [3], "fill": 2000}]}
 EOF
-    run -0 --separate-stderr rankle run case.json --target "$NEW" --json
+    run -2 --separate-stderr rankle run case.json --target "$NEW" --json
     holds '.status == "over-budget"' <<<"$output"
     sed -i 's/"fill"/"constant": true, &/' case.json
     run -1 --separate-stderr rankle run case.json --target "$NEW" --json

@@ -23,10 +23,10 @@ write_case() {
     echo "{\"op\": \"tf::$1\", \"inputs\": [$2], \"attrs\": {${3:-}}${4:+, $4}}" >case.json
 }
 
-# Runs case.json on both releases; each result must satisfy the jq filter.
+# Runs case.json on both releases; each result must satisfy the jq filter. The exit status is $2, or 0.
 both_give() {
     for target in "$OLD" "$NEW"; do
-        run -0 --separate-stderr rankle run case.json --target "$target" --json
+        run "-${2:-0}" --separate-stderr rankle run case.json --target "$target" --json
         holds "$1" <<<"$output"
     done
 }
@@ -85,31 +85,31 @@ both_give() {
 
 @test "a dtype without a kernel is unsupported" {
     write_case Lgamma '{"dtype": "bfloat16", "shape": [1], "fill": 1}'
-    run -0 --separate-stderr rankle run case.json --target "$OLD" --json
+    run -2 --separate-stderr rankle run case.json --target "$OLD" --json
     holds '.status == "unsupported"' <<<"$output"
 }
 
 @test "a huge result is over budget" {
     write_case Fill "{\"dtype\": \"int32\", \"shape\": [3], \"fill\": 4000}, $ZERO"
-    both_give '.status == "over-budget"'
+    both_give '.status == "over-budget"' 2
 }
 
 @test "a call that Python could not make is unsupported" {
     write_case Split "$ZERO, $ROW" '"num_split": -1'
-    both_give '.status == "unsupported"'
+    both_give '.status == "unsupported"' 2
     write_case Split "$ZERO, $ROW"
-    both_give '.status == "unsupported"'
+    both_give '.status == "unsupported"' 2
     write_case Neg "[$ROW]"
-    both_give '.status == "unsupported"'
+    both_give '.status == "unsupported"' 2
     write_case EnsureShape "$ROW" '"shape": [4611686018427387904, 4, 0]'
-    both_give '.status == "unsupported"'
+    both_give '.status == "unsupported"' 2
     write_case DynamicStitch "[$ZERO], [$ROW, $ROW]"
-    both_give '.status == "unsupported"'
+    both_give '.status == "unsupported"' 2
 }
 
 @test "an operator that is left out is never run" {
     write_case Abort ''
-    both_give '.status == "unsupported"'
+    both_give '.status == "unsupported"' 2
 }
 
 @test "oneDNN is on since 2.9, whatever the processor and the user's setting" {

@@ -48,10 +48,14 @@ static inline void assert_gives(const char *name, const char *inputs, const char
     RK_SCOPED_ARENA(arena);
     rk_case item = written_case(&arena, name, inputs, attrs, expected);
     rk_arrays results = results_of(&arena, &item);
-    json_object *actual = rk_results_to_json(&results), *wanted = rk_results_to_json(&item.expected);
-    assert_string_equal(json_object_to_json_string(actual), json_object_to_json_string(wanted));
-    json_object_put(actual);
-    json_object_put(wanted);
+    assert_int_equal(results.count, item.expected.count);
+    for (size_t i = 0; i < results.count; i++) {
+        char *actual = rk_result_write_json(&results.items[i], 0),
+             *wanted = rk_result_write_json(&item.expected.items[i], 0);
+        assert_string_equal(actual, wanted);
+        free(actual);
+        free(wanted);
+    }
 }
 
 /* `words` must be part of the message. */
