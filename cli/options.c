@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "harnesses/oracles/judge.h"
+#include "harnesses/oracles/oracle.h"
 
 bool rk_parse_options(int *argc, char ***argv, const char *operands, const char *summary,
                       const GOptionEntry *entries) {
@@ -19,28 +19,20 @@ bool rk_parse_options(int *argc, char ***argv, const char *operands, const char 
     return true;
 }
 
+const char *rk_oracles_help(void) {
+    g_autofree char *help = g_strconcat("all (the default), none, or some of ", rk_oracle_names, NULL);
+    return g_intern_string(help);
+}
+
 bool rk_parse_oracles(const char *list, unsigned *oracles, GError **error) {
-    static const GDebugKey names[] = {
-        {"reference", RK_ORACLE_REFERENCE},
-        {"transform", RK_ORACLE_TRANSFORM},
-        {"poison", RK_ORACLE_POISON},
-        {"against", RK_ORACLE_AGAINST},
-        {"expected", RK_ORACLE_EXPECTED},
-        {"all", RK_ALL_ORACLES},
-        {"none", 0},
-    };
     g_auto(GStrv) words = g_strsplit(list ? list : "all", ",", -1);
     *oracles = 0;
     for (char **word = words; *word; word++) {
-        size_t i = 0;
-        while (i < G_N_ELEMENTS(names) && g_ascii_strcasecmp(g_strstrip(*word), names[i].key) != 0)
-            i++;
-        if (i == G_N_ELEMENTS(names))
-            return rk_refuse(error,
-                             "there is no oracle \"%s\"; choose from reference, transform, poison, against, "
-                             "expected, all and none",
-                             *word);
-        *oracles |= names[i].value;
+        unsigned named =
+            g_ascii_strcasecmp(g_strstrip(*word), "all") == 0 ? RK_ALL_ORACLES : rk_oracle_named(*word);
+        if (!named && g_ascii_strcasecmp(*word, "none") != 0)
+            return rk_refuse(error, "there is no oracle \"%s\"; choose %s", *word, rk_oracles_help());
+        *oracles |= named;
     }
     return true;
 }

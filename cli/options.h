@@ -22,10 +22,7 @@ bool rk_parse_options(int *argc, char ***argv, const char *operands, const char 
 #define RK_OPTION_JSON(flag)                                                                                 \
     { "json", 0, 0, G_OPTION_ARG_NONE, flag, "Print one JSON document and nothing else", NULL }
 #define RK_OPTION_ORACLES(list)                                                                              \
-    {                                                                                                        \
-        "oracles", 0, 0, G_OPTION_ARG_STRING, list,                                                          \
-            "all (the default), none, or some of reference,transform,poison,against,expected", "LIST"        \
-    }
+    { "oracles", 0, 0, G_OPTION_ARG_STRING, list, rk_oracles_help(), "LIST" }
 #define RK_OPTION_TIMEOUT(seconds)                                                                           \
     {                                                                                                        \
         "timeout", 0, 0, G_OPTION_ARG_DOUBLE, seconds,                                                       \
@@ -48,6 +45,7 @@ bool rk_parse_options(int *argc, char ***argv, const char *operands, const char 
             "FILE"                                                                                           \
     }
 
+const char *rk_oracles_help(void);
 /* From --oracles to RK_ORACLE_ bits; NULL gives all. */
 bool rk_parse_oracles(const char *list, unsigned *oracles, GError **error);
 /* From --timeout and --memory-cap to milliseconds and bytes. */

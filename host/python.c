@@ -90,6 +90,10 @@ bool rk_python_run(rk_python *python, const rk_script *script, int *wait_status,
     json_object_object_add(request, "cap", json_object_new_uint64(script->cap));
     json_object_object_add(request, "seconds", json_object_new_double(script->milliseconds / 1e3));
     json_object_object_add(request, "patience", json_object_new_int(RK_PATIENCE));
+    json_object *arguments = json_object_new_array();
+    for (char **argument = script->arguments; argument && *argument; argument++)
+        json_object_array_add(arguments, json_object_new_string(*argument));
+    json_object_object_add(request, "arguments", arguments);
     /* If the interpreter is gone, the read below says why. */
     signal(SIGPIPE, SIG_IGN);
     g_output_stream_printf(g_subprocess_get_stdin_pipe(python->process), NULL, NULL, NULL, "%s\n",

@@ -21,6 +21,7 @@ typedef struct rk_script {
     unsigned poison;
     size_t cap;
     unsigned milliseconds; /* as in rk_confinement */
+    char **arguments;      /* or NULL */
 } rk_script;
 
 /* After a failure, `python` can only be stopped. */

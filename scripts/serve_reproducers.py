@@ -48,8 +48,8 @@ def take_spare_buffers() -> List[Any]:
     return [numpy.empty(size, "uint8") for size in range(1024) for _ in range(8)] if numpy else []
 
 
-def run_script(path: str) -> int:
-    sys.argv = [path]
+def run_script(path: str, arguments: List[str]) -> int:
+    sys.argv = [path, *arguments]
     try:
         runpy.run_path(path, run_name="__main__")
     except SystemExit as stop:
@@ -77,7 +77,7 @@ def serve_in_child(request: Dict[str, Any], server: int) -> int:
         process.rk_checker_arm()
     elif has_guard:
         stand_aside(request["cap"])
-    status = run_script(name)
+    status = run_script(name, request["arguments"])
     end_checking()
     return status
 
@@ -86,6 +86,7 @@ def main() -> None:
     if "librankle-guard" in os.environ.get("LD_PRELOAD", "") and not has_guard:
         sys.exit("the guard allocator could not be preloaded")
     end_checking()
+    os.environ.pop("LD_PRELOAD", None)  # a process that a script starts is not under test
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
     signal.alarm(IMPORT_SECONDS)

@@ -1,6 +1,6 @@
 #include "triage/given_model.h"
 
-#include "harnesses/oracles/compare.h"
+#include "harnesses/oracles/comparison/compare.h"
 #include "host/files/inputs.h"
 #include "host/text/messages.h"
 #include "triage/model.h"

@@ -48,11 +48,7 @@ static bool is_hurried(const rk_investigation *investigation) {
 /* Of a wrong result, its own oracle and those that come before: a later one would make a variant count as
  * compared when the one that matters has passed it over. */
 static unsigned oracles_for(const rk_replayed *first) {
-    static const char *const names[] = {"reference", "transform", "poison", "against"};
-    for (unsigned i = 0; !first->run.died && i < G_N_ELEMENTS(names); i++)
-        if (strcmp(first->run.wrong.oracle, names[i]) == 0)
-            return (2U << i) - 1;
-    return RK_ALL_ORACLES;
+    return rk_oracles_up_to(first->run.wrong.oracle);
 }
 
 static rk_run_options run_options(const rk_investigation *investigation, bool fresh, unsigned milliseconds) {
@@ -210,8 +206,7 @@ static bool minimise(session *state, rk_conclusion *conclusion, GError **error) 
 static bool conclude(session *state, rk_conclusion *conclusion, GError **error) {
     const rk_investigation *investigation = state->investigation;
     bool hangs = is_kind(investigation->first, RK_HANG);
-    bool is_whole =
-        !investigation->first->run.died && strcmp(investigation->first->run.wrong.oracle, "expected") == 0;
+    bool is_whole = rk_oracle_is_bound_to_case(investigation->first->run.wrong.oracle);
     /* Quick attempts share a child and go untraced. Where that misled them, strict ones start again. */
     for (int round = 0; !is_whole && !conclusion->holds && round < (hangs ? 1 : 2); round++) {
         state->strict = round > 0;

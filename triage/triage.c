@@ -135,7 +135,8 @@ static rk_finding *publish(job *job, const rk_case *given, const rk_case *origin
                             .log = last->run.died ? last->log : NULL,
                             .wrong = last->run.died ? NULL : &last->run.wrong,
                             .milliseconds = job->options->milliseconds,
-                            .cap = job->options->cap};
+                            .cap = job->options->cap,
+                            .against = job->options->against};
     bool published = rk_finding_publish(finding, triage->folder, &evidence, job->triager->worker,
                                         job->triager->runner, error);
     return published ? g_steal_pointer(&finding) : NULL;

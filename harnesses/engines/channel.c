@@ -62,19 +62,35 @@ Rk__Pb__Wrong *rk_pack_wrong(rk_arena *arena, const rk_wrong *wrong) {
     packed->element = wrong->element;
     packed->tolerance = wrong->tolerance;
     packed->expected = rk_pack_arrays(arena, &wrong->expected);
+    rk_case promise = {.op = "results", .expected = wrong->promised, .tolerance = wrong->closeness};
+    packed->promised = rk_binary_of(rk_case_pack(arena, &promise));
+    if (wrong->second.item)
+        packed->second = rk_binary_of(rk_case_pack(arena, wrong->second.item));
+    packed->on_other_target = wrong->second.on_other_target;
+    packed->through_plugins = wrong->second.through_plugins;
+    packed->second_element = wrong->second.element;
     return packed;
 }
 
 rk_wrong rk_unpack_wrong(rk_arena *arena, const Rk__Pb__Wrong *packed) {
     if (!packed)
         return (rk_wrong){0};
-    return (rk_wrong){.kind = packed->kind < RK_KIND_END ? packed->kind : RK_WRONG_RESULT,
-                      .oracle = packed->oracle,
-                      .difference = packed->difference,
-                      .signature = packed->signature,
-                      .summary = packed->summary,
-                      .output = packed->output,
-                      .element = packed->element,
-                      .tolerance = packed->tolerance,
-                      .expected = rk_unpack_arrays(arena, packed->expected)};
+    rk_case promise, *second = RK_NEW(arena, rk_case, 1);
+    if (rk_case_unpack(arena, rk_bytes_of(packed->promised), &promise, NULL) != RK_OK)
+        promise = (rk_case){0};
+    if (rk_case_unpack(arena, rk_bytes_of(packed->second), second, NULL) != RK_OK)
+        second = NULL;
+    return (rk_wrong){
+        .kind = packed->kind < RK_KIND_END ? packed->kind : RK_WRONG_RESULT,
+        .oracle = packed->oracle,
+        .difference = packed->difference,
+        .signature = packed->signature,
+        .summary = packed->summary,
+        .output = packed->output,
+        .element = packed->element,
+        .tolerance = packed->tolerance,
+        .expected = rk_unpack_arrays(arena, packed->expected),
+        .promised = promise.expected,
+        .closeness = promise.tolerance,
+        .second = {second, packed->on_other_target, packed->through_plugins, packed->second_element}};
 }

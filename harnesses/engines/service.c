@@ -1,5 +1,6 @@
 #include "harnesses/engines/service.h"
 
+#include "harnesses/agreement.h"
 #include "harnesses/decoder.h"
 #include "harnesses/oracles/graph.h"
 #include "harnesses/reference.h"
@@ -52,6 +53,8 @@ static rk_status run(errand *job) {
                                                       &judgement);
     job->reply->item = rk_pack_arrays(job->arena, command->no_outputs ? &(rk_arrays){0} : &outcome.outputs);
     job->reply->compared = judgement.compared;
+    if (judgement.note)
+        rk_message_set(&job->message, "%s", judgement.note);
     job->reply->lenient = judgement.lenient;
     job->reply->wrong = rk_pack_wrong(job->arena, &judgement.wrong);
     return RK_OK;
@@ -140,6 +143,9 @@ static rk_status reproduce(errand *job) {
     job->files =
         (rk_files){.folder = job->host->plugin_folder, .add = add_file, .templates = job->host->templates};
     job->reply->files = RK_NEW(job->arena, Rk__Pb__File *, MOST_FILES);
+    if (wrong.second.item)
+        return rk_reproduce_agreement(&job->host->executor, job->arena, &lowered.native, &wrong, &job->files,
+                                      &job->message);
     return rk_execute_reproduce(&job->host->executor, job->arena, &lowered.native,
                                 expects ? &expectation : NULL, &job->files, &job->message);
 }

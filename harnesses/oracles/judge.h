@@ -2,6 +2,7 @@
 #ifndef RK_HARNESSES_JUDGE_H
 #define RK_HARNESSES_JUDGE_H
 
+#include "harnesses/oracles/oracle.h"
 #include "harnesses/oracles/transformations.h"
 
 /* Judges an accepted case. `outcome` is what rk_execute gave for rk_transformed(item). The chosen oracles run

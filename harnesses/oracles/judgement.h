@@ -6,12 +6,18 @@
 #include "harnesses/kind.h"
 
 enum {
-    RK_ORACLE_REFERENCE = 1 << 0,
-    RK_ORACLE_TRANSFORM = 1 << 1,
-    RK_ORACLE_POISON = 1 << 2,
-    RK_ORACLE_AGAINST = 1 << 3,
-    RK_ORACLE_EXPECTED = 1 << 4, /* the Case's own `expected` */
-    RK_ALL_ORACLES = (1 << 5) - 1,
+#define RK_ORACLE(bit, name) RK_ROW_OF_##bit,
+#include "harnesses/oracles/oracles.def"
+#undef RK_ORACLE
+    RK_ORACLE_COUNT
+};
+
+/* A set of oracles has the bit 1 << row for each. */
+enum {
+#define RK_ORACLE(bit, name) RK_ORACLE_##bit = 1 << RK_ROW_OF_##bit,
+#include "harnesses/oracles/oracles.def"
+#undef RK_ORACLE
+    RK_ALL_ORACLES = (1 << RK_ORACLE_COUNT) - 1
 };
 
 typedef struct rk_judge {
@@ -20,24 +26,42 @@ typedef struct rk_judge {
     /* Runs a case on the second target, or is NULL. False unless that target accepted it. */
     bool (*against)(void *context, rk_arena *arena, const rk_case *item, rk_arrays *outputs);
     void *context;
+    unsigned spared; /* references that are not asked this time, as the bit 1 << row for each */
+    const struct rk_reference_row *references; /* NULL for rk_references */
 } rk_judge;
+
+/* A call that must give the same result as the one that was judged. */
+typedef struct rk_second_call {
+    const rk_case *item;  /* NULL if there is none. Its result has the same position among the outputs */
+    bool on_other_target; /* then it is the same call */
+    bool through_plugins; /* for a reproducer: the two targets cannot run the same script */
+    int64_t element;      /* its own position of the element that differs */
+} rk_second_call;
 
 /* Strings are static, or live in the arena. */
 typedef struct rk_wrong {
     rk_kind kind;           /* RK_NO_KIND when nothing is wrong */
-    const char *oracle;     /* "reference", "transform", "poison", "against" or "expected" */
-    const char *difference; /* "shape", "dtype", "value" or "non-finite" */
+    const char *oracle;     /* its name in oracles.def */
+    const char *difference; /* "shape", "dtype", "value", "non-finite" or "missing" */
     const char *signature;  /* the library's operator, the oracle, the class of dtype and the difference */
-    const char *summary;    /* one sentence, with the expected and the actual value */
+    const char *summary;    /* with the expected and the actual value */
     size_t output;
-    int64_t element; /* -1 for a shape or a dtype */
+    int64_t element; /* -1 unless it is a value that differs */
     double tolerance;
-    rk_arrays expected; /* as the library's own operator should return them; none for "uninitialized" */
+    /* As the library's own operator should return them. None unless they are known to be right. */
+    rk_arrays expected;
+    /* What a Case that is stored should expect: every correct result meets it. It leaves out an output that
+     * has an element with no bound. */
+    rk_arrays promised;
+    rk_closeness closeness;
+    rk_second_call second; /* only where there is no `expected` */
 } rk_wrong;
 
 typedef struct rk_judgement {
-    bool compared; /* some oracle got past the gate */
-    bool lenient;  /* the library accepted a case that the spec forbids */
+    bool compared;       /* some oracle got past the gate */
+    bool lenient;        /* the library accepted a case that the spec forbids */
+    unsigned references; /* those that compared, as the bit 1 << row for each */
+    const char *note; /* or NULL: a sentence on a second call that the reference shows to be the wrong one */
     rk_wrong wrong;
 } rk_judgement;
 

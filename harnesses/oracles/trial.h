@@ -21,6 +21,10 @@ typedef struct rk_trial {
     const rk_outcome *outcome;
     rk_judgement *judgement;
     unsigned asked, admitted; /* the oracles that the gate has answered, and those that it let through */
+    const rk_judge *judge;
+    bool settled; /* a reference that is trusted has compared the result */
 } rk_trial;
+
+rk_solved rk_solve(const rk_executor *executor, rk_arena *arena, rk_case item);
 
 #endif

@@ -170,8 +170,12 @@ static void write_call(FILE *out, const rk_torch_binding *binding) {
 
 /* Results are a value, a list, or a tuple of values and lists. */
 static const char pick_result[] =
-    "[item for part in (result if isinstance(result, (tuple, list)) else [result])\n"
-    "              for item in (part if isinstance(part, list) else [part])][%zu]\n"
+    "results = [item for part in (result if isinstance(result, (tuple, list)) else [result])\n"
+    "               for item in (part if isinstance(part, list) else [part])]\n"
+    "    actual = dict(enumerate(results)).get(%zu)\n"
+    "    if actual is None:\n"
+    "        print(\"wrong result: the output is missing\")\n"
+    "        raise SystemExit(1)\n"
     "    if not torch.is_tensor(actual):\n"
     "        actual = torch.tensor(actual, dtype=expected.dtype)";
 static const char compare_element[] =
@@ -184,7 +188,8 @@ static rk_status write_check(FILE *out, const rk_torch_operator *op, const rk_ex
     rk_form form = {0};
     rk_tensor expected = rk_dlpack_to(&expectation->tensor);
     write_tensor(rk_form_field(&form, "expected"), &expected);
-    fprintf(rk_form_field(&form, "actual"), op->returns_one_tensor ? "result" : pick_result,
+    fprintf(rk_form_field(&form, "actual"),
+            op->returns_one_tensor && !expectation->output ? "actual = result" : pick_result,
             expectation->output);
     if (expectation->element >= 0) {
         FILE *element = rk_form_field(&form, "element");

@@ -1,11 +1,10 @@
-/* A request as C source. */
-#include "kernels/core/walk.h"
+#include "targets/support/c_call.h"
 
-#include <rankle/source.h>
+#include "kernels/core/walk.h"
+#include "targets/support/form.h"
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <limits.h>
 
 static void write_dtype(FILE *out, rk_dtype dtype) {
     fputs("RK_", out);
@@ -94,6 +93,15 @@ static void write_check(FILE *out, const rk_expectation *expectation) {
     fprintf(out, "}, %.17g);\n", expectation->tolerance);
 }
 
+static rk_status write_helpers(FILE *helpers, FILE *check, const char *templates,
+                               const rk_expectation *expectation, rk_message *message) {
+    RK_TRY(rk_form_write_from(&(rk_form){0}, templates, "tensors.c", helpers, message));
+    if (!expectation)
+        return RK_OK;
+    write_check(check, expectation);
+    return rk_form_write_from(&(rk_form){0}, templates, "check.c", helpers, message);
+}
+
 rk_status rk_form_c_call(rk_form *form, const char *templates, const rk_request *request,
                          const rk_expectation *expectation, rk_message *message) {
     for (size_t i = 0; i < request->input_count; i++)
@@ -116,20 +124,38 @@ rk_status rk_form_c_call(rk_form *form, const char *templates, const rk_request 
     }
     for (size_t i = 0; i < request->attr_count; i++)
         write_attr(rk_form_field(form, "attrs"), &request->attrs[i]);
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/tensors.c.in", templates);
-    RK_TRY(rk_form_write(&(rk_form){0}, path, rk_form_field(form, "helpers"), message));
-    if (!expectation)
-        return RK_OK;
-    write_check(rk_form_field(form, "check"), expectation);
-    snprintf(path, sizeof path, "%s/check.c.in", templates);
-    return rk_form_write(&(rk_form){0}, path, rk_form_field(form, "helpers"), message);
+    return write_helpers(rk_form_field(form, "helpers"), rk_form_field(form, "check"), templates, expectation,
+                         message);
+}
+
+rk_status rk_write_plugin_host(rk_form *form, const char *templates, const rk_expectation *expectation,
+                               const char *includes, rk_message *message) {
+    rk_form host = {0};
+    fputs(includes, rk_form_field(&host, "includes"));
+    rk_status helped = write_helpers(rk_form_field(&host, "helpers"), rk_form_field(form, "check"), templates,
+                                     expectation, message);
+    RK_TRY(rk_form_write_from(&host, templates, "plugin_host.c", rk_form_field(form, "host"), message));
+    return helped;
+}
+
+rk_status rk_write_plugin_call(FILE *out, const char *templates, const char *name, const rk_request *request,
+                               rk_message *message) {
+    rk_form form = {0};
+    RK_TRY(rk_form_c_call(&form, templates, request, NULL, message));
+    fputs(name, rk_form_field(&form, "name"));
+    fprintf(rk_form_field(&form, "threads"), "%d", request->threads);
+    return rk_form_write_from(&form, templates, "plugin_call.c", out, message);
 }
 
 rk_status rk_reproduce_through_plugin(const rk_request *request, const rk_expectation *expectation,
                                       rk_files *files, rk_message *message) {
     rk_form form = {0};
-    RK_TRY(rk_form_c_call(&form, files->templates, request, expectation, message));
-    fprintf(rk_form_field(&form, "threads"), "%d", request->threads);
-    return rk_form_add_from(&form, files->templates, "plugin_repro.c", "repro.c", files, message);
+    rk_status status =
+        rk_write_plugin_call(rk_form_field(&form, "calls"), files->templates, "call", request, message);
+    if (status == RK_OK)
+        status = rk_write_plugin_host(&form, files->templates, expectation, "", message);
+    if (status == RK_OK)
+        status = rk_form_add_from(&form, files->templates, "plugin_repro.c", "repro.c", files, message);
+    rk_form_discard(&form);
+    return status;
 }

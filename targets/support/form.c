@@ -1,5 +1,5 @@
 /* Templates with {{name}} fields. */
-#include <rankle/source.h>
+#include "targets/support/form.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -69,15 +69,29 @@ rk_status rk_form_write(rk_form *form, const char *path, FILE *out, rk_message *
     return status;
 }
 
+rk_status rk_form_write_from(rk_form *form, const char *folder, const char *stem, FILE *out,
+                             rk_message *message) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s.in", folder, stem);
+    return rk_form_write(form, path, out, message);
+}
+
+void rk_form_discard(rk_form *form) {
+    for (size_t i = 0; i < form->count; i++) {
+        fclose(form->fields[i].stream);
+        free(form->fields[i].text);
+    }
+    form->count = 0;
+}
+
 rk_status rk_form_add_from(rk_form *form, const char *folder, const char *stem, const char *name,
                            rk_files *files, rk_message *message) {
-    char path[PATH_MAX], *text = NULL;
+    char *text = NULL;
     size_t size = 0;
-    snprintf(path, sizeof path, "%s/%s.in", folder, stem);
     FILE *out = open_memstream(&text, &size);
     if (!out)
         abort();
-    rk_status status = rk_form_write(form, path, out, message);
+    rk_status status = rk_form_write_from(form, folder, stem, out, message);
     fclose(out);
     if (status == RK_OK)
         files->add(files, name, text, size);

@@ -1,60 +1,11 @@
 /* Each oracle against injected faults, and against differences that are no faults. */
 #include "harnesses/oracles/comparable.h"
-#include "tests/oracles/rig.h"
+#include "tests/oracles/faults.h"
 
-#include <math.h>
 #include <string.h>
 
-#define FLOATS(shape, values) "{'dtype':'float32','shape':[" shape "],'values':[" values "]}"
-#define CALL(op, inputs, rest) "{'op':'" op "','inputs':[" inputs "]" rest "}"
-#define THREADED ",'transformations':[{'name':'threads'}]"
-
-static double get(const rk_tensor *result, int64_t position) {
-    return rk_scalar_to_real(result->dtype, rk_load(result->dtype, result->data, position));
-}
-
-static void put(rk_tensor *result, int64_t position, double value) {
-    rk_store(result->dtype, result->data, position, rk_scalar_from_real(result->dtype, value));
-}
-
-#define INJECTION(name, statement)                                                                           \
-    static void name(const rk_request *request, rk_tensor *result, uint8_t poison) {                         \
-        (void)request, (void)poison;                                                                         \
-        statement;                                                                                           \
-    }
 static int calls;
-INJECTION(adds_one, put(result, 0, get(result, 0) + 1))
-INJECTION(adds_a_tenth, put(result, 0, get(result, 0) + 0.1))
-INJECTION(adds_a_thousandth, put(result, 0, get(result, 0) + 0.001))
-INJECTION(adds_an_ulp, put(result, 0, nextafterf((float)get(result, 0), INFINITY)))
-INJECTION(zeroes_two, (put(result, 0, 0), put(result, 1, 0)))
-INJECTION(makes_nan, put(result, 0, NAN))
-INJECTION(negates, put(result, 0, -get(result, 0)))
-INJECTION(flattens, (result->shape.rank = 1, result->strides[0] = 1))
-INJECTION(retypes, result->dtype = RK_INT32)
-INJECTION(adds_one_on_threads, put(result, 0, get(result, 0) + (request->threads > 1)))
-INJECTION(rounds_on_threads, put(result, 0, get(result, 0) * (request->threads > 1 ? 1.000001 : 1)))
-INJECTION(leaves_poison, put(result, 0, poison))
 INJECTION(drifts, put(result, 0, ++calls))
-
-static rk_judgement judged(rk_arena *arena, unsigned oracles, injection fault, const char *text) {
-    rk_executor executor = open_rig(arena, RK_TAKES_THREADS, fault);
-    rk_case item = json_case(arena, "%s", text);
-    return judge_case(&(rk_judge){.executor = &executor, .oracles = oracles}, arena, &item);
-}
-
-static void assert_flags(unsigned oracles, injection fault, const char *text, const char *signature) {
-    RK_SCOPED_ARENA(arena);
-    rk_wrong wrong = judged(&arena, oracles, fault, text).wrong;
-    assert_string_equal(wrong.kind ? wrong.signature : "nothing", signature);
-}
-
-static void assert_passes(unsigned oracles, injection fault, const char *text, bool compared) {
-    RK_SCOPED_ARENA(arena);
-    rk_judgement judgement = judged(&arena, oracles, fault, text);
-    assert_string_equal(judgement.wrong.kind ? judgement.wrong.summary : "nothing", "nothing");
-    assert_int_equal(judgement.compared, compared);
-}
 
 static void reference_says_what_differs(void **state) {
     (void)state;
@@ -159,10 +110,9 @@ static void only_tensorflow_may_sum_in_half_precision(void **state) {
     assert_true(is_admitted("other", "tf::Sum", "float16", RK_ORACLE_REFERENCE));
 }
 
-static void no_oracle_goes_round_the_gate(void **state) {
+static void no_oracle_of_ours_goes_round_the_gate(void **state) {
     (void)state;
-    const char *unranked = CALL("onnx::ArgMax", FLOATS("2", "1,'nan'"),
-                                THREADED ",'expected':[{'dtype':'int64','shape':[1],'fill':9}]");
+    const char *unranked = CALL("onnx::ArgMax", FLOATS("2", "1,'nan'"), THREADED);
     const injection faults[] = {adds_one, adds_one_on_threads, leaves_poison};
     for (size_t i = 0; i < RK_COUNT(faults); i++)
         assert_passes(RK_ALL_ORACLES, faults[i], unranked, false);
@@ -215,36 +165,6 @@ static void poison_shows_an_unwritten_result(void **state) {
     assert_passes(RK_ORACLE_POISON, drifts, CALL("bare::Neg", FLOATS("1", "1"), ""), true);
 }
 
-static bool answer_with(void *context, rk_arena *arena, const rk_case *item, rk_arrays *outputs) {
-    (void)arena, (void)item;
-    *outputs = (rk_arrays){context, 1};
-    return true;
-}
-
-static void against_reports_a_lost_nan(void **state) {
-    (void)state;
-    RK_SCOPED_ARENA(arena);
-    rk_executor executor = open_rig(&arena, 0, zeroes_two);
-    rk_case item = json_case(&arena, CALL("bare::Relu", FLOATS("2", "'nan',0"), ""));
-    rk_judge judge = {&executor, RK_ALL_ORACLES, answer_with, rk_case_input(&item, 0)};
-    rk_wrong wrong = judge_case(&judge, &arena, &item).wrong;
-    assert_string_equal(wrong.summary, "Element 0 of output 0 is 0.0, but the other target gives nan.");
-    executor = open_rig(&arena, 0, NULL);
-    assert_int_equal(judge_case(&judge, &arena, &item).wrong.kind, RK_NO_KIND);
-}
-
-static void expected_replays_from_the_case(void **state) {
-    (void)state;
-    assert_flags(RK_ALL_ORACLES, NULL,
-                 CALL("bare::Exp", FLOATS("1", "1"), ",'expected':[" FLOATS("1", "2.719") "]"),
-                 "bare::Exp expected float value");
-    assert_flags(RK_ALL_ORACLES, NULL,
-                 CALL("onnx::Exp", FLOATS("1", "1"), ",'expected':[" FLOATS("1", "2.719") "]"),
-                 "onnx::Exp expected float value");
-    assert_passes(RK_ORACLE_EXPECTED, NULL,
-                  CALL("bare::Exp", FLOATS("1", "1"), ",'expected':[" FLOATS("1", "2.718283") "]"), true);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reference_says_what_differs),
@@ -255,13 +175,11 @@ int main(void) {
         cmocka_unit_test(what_a_function_body_gives_is_no_finding),
         cmocka_unit_test(a_denormal_may_be_read_as_zero),
         cmocka_unit_test(only_tensorflow_may_sum_in_half_precision),
-        cmocka_unit_test(no_oracle_goes_round_the_gate),
+        cmocka_unit_test(no_oracle_of_ours_goes_round_the_gate),
         cmocka_unit_test(vast_windows_are_not_compared),
         cmocka_unit_test(transform_needs_no_reference),
         cmocka_unit_test(a_step_in_the_function_is_no_finding),
         cmocka_unit_test(poison_shows_an_unwritten_result),
-        cmocka_unit_test(against_reports_a_lost_nan),
-        cmocka_unit_test(expected_replays_from_the_case),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

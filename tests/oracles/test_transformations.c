@@ -1,7 +1,7 @@
 /* Each transformation applies where it should and refuses elsewhere, and none changes a kernel's result. */
 #include "case/formats/json.h"
 #include "harnesses/decoder.h"
-#include "harnesses/oracles/compare.h"
+#include "harnesses/oracles/comparison/compare.h"
 #include "harnesses/oracles/hazards.h"
 #include "harnesses/oracles/transformations.h"
 #include "tests/oracles/rig.h"

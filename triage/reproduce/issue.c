@@ -80,6 +80,8 @@ static void write_reproducer(rk_form *form, const rk_finding *finding, const rk_
               out);
     if (g_hash_table_contains(files, "repro_test.cc"))
         write_listing(rk_form_field(form, "unit_test"), files, "repro_test.cc");
+    else
+        fputs("There is none for this finding.", rk_form_field(form, "unit_test"));
 }
 
 /* The top of each stack, without the guard allocator's frames or the sanitizer's map of shadow bytes. */

@@ -18,8 +18,10 @@ static void add_text(GHashTable *files, const char *name, char *text) {
 
 static void add_cases(GHashTable *files, const rk_evidence *evidence) {
     rk_case minimal = *evidence->minimal;
-    if (evidence->wrong && evidence->wrong->expected.count)
-        minimal.expected = evidence->wrong->expected;
+    if (evidence->wrong) {
+        minimal.expected = evidence->wrong->promised;
+        minimal.tolerance = evidence->wrong->closeness;
+    }
     add_text(files, "case.json", rk_case_write_json(&minimal));
     if (evidence->passing)
         add_text(files, "passing.json", rk_case_write_json(evidence->passing));
@@ -57,11 +59,26 @@ static void expect_reference_in_unit_test(GHashTable *files, const rk_case *mini
         g_hash_table_insert(files, g_strdup(name), g_bytes_ref(g_hash_table_lookup(checking, name)));
 }
 
+/* Also tells the runner where the reproducer makes its second call, if it makes one. */
+static GHashTable *write_reproducers(const rk_evidence *evidence, rk_worker *worker, rk_runner *runner,
+                                     GError **error) {
+    rk_runner_pair(runner, NULL);
+    if (!evidence->wrong || !evidence->wrong->second.item)
+        return rk_worker_reproduce(worker, evidence->minimal, evidence->wrong, error);
+    rk_wrong wrong = *evidence->wrong;
+    const rk_target *own = rk_runner_target(runner),
+                    *second = wrong.second.on_other_target ? evidence->against : own;
+    wrong.second.through_plugins =
+        second != own && (!second->python || g_strcmp0(second->module, own->module) != 0);
+    rk_runner_pair(runner, second);
+    return rk_worker_reproduce(worker, evidence->minimal, &wrong, error);
+}
+
 bool rk_finding_publish(rk_finding *finding, const char *campaign, const rk_evidence *evidence,
                         rk_worker *worker, rk_runner *runner, GError **error) {
     describe(finding, evidence, worker);
     g_autoptr(GError) refusal = NULL;
-    g_autoptr(GHashTable) files = rk_worker_reproduce(worker, evidence->minimal, evidence->wrong, &refusal);
+    g_autoptr(GHashTable) files = write_reproducers(evidence, worker, runner, &refusal);
     g_auto(rk_reproduction) reproduction = {0};
     if (files) {
         if (!evidence->wrong)

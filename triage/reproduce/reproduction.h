@@ -12,6 +12,7 @@ typedef struct rk_evidence {
     const rk_wrong *wrong;   /* of the minimal case, or NULL if the process died */
     unsigned milliseconds;   /* the time limit and the cap that it failed under, as in rk_run_options */
     size_t cap;
+    const rk_target *against; /* the second target, or NULL */
 } rk_evidence;
 
 typedef struct rk_reproduction {

@@ -13,7 +13,7 @@
 enum { COMPILING_MILLISECONDS = 120000 };
 
 struct rk_runner {
-    const rk_target *target;
+    const rk_target *target, *second;
     char *scratch, *folder, *output;
     bool is_c;
     rk_python *python;
@@ -53,6 +53,10 @@ const char *rk_runner_python_version(const rk_runner *runner) {
     return runner->python ? rk_python_version(runner->python) : NULL;
 }
 
+void rk_runner_pair(rk_runner *runner, const rk_target *second) {
+    runner->second = second;
+}
+
 const char *rk_reproducer_name(GHashTable *files) {
     if (g_hash_table_contains(files, "repro.py"))
         return "repro.py";
@@ -60,21 +64,22 @@ const char *rk_reproducer_name(GHashTable *files) {
 }
 
 /* The plug-in comes before the archives, so that the kernels that run are its own. */
-static char **compiler_arguments(const rk_target *target) {
+static char **compiler_arguments(const rk_runner *runner) {
+    const rk_target *target = runner->target, *second = runner->second;
     g_autofree char *include = rk_home_path("include"), *libraries = rk_home_path("lib");
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "clang", "-g", NULL);
     /* Where vm.mmap_rnd_bits is 32, clang 14's AddressSanitizer kills position-independent programs at
      * random. */
-    if (target->sanitized)
+    if (target->sanitized || (second && second->sanitized))
         g_strv_builder_add_many(words, "-fsanitize=address,undefined", "-no-pie", NULL);
-    g_strv_builder_add_many(words, "-I", include, "repro.c", target->plugin, "-L", libraries,
-                            "-lrankle-plugin", "-lrankle-kernels", "-lm", "-o", "repro", NULL);
+    g_strv_builder_add_many(words, "-I", include, "repro.c", second ? "-ldl" : target->plugin, "-L",
+                            libraries, "-lrankle-plugin", "-lrankle-kernels", "-lm", "-o", "repro", NULL);
     return g_strv_builder_end(words);
 }
 
 static bool compile(rk_runner *runner, GError **error) {
-    g_auto(GStrv) arguments = compiler_arguments(runner->target);
+    g_auto(GStrv) arguments = compiler_arguments(runner);
     rk_confinement confinement = {runner->folder, runner->output, .milliseconds = COMPILING_MILLISECONDS};
     int wait_status;
     /* clang takes every % in the path of a temporary file for a place to put a random digit. */
@@ -139,13 +144,37 @@ static char **settings_of(const rk_target *target, const rk_launch *launch, bool
     return g_strv_builder_end(settings);
 }
 
+/* The other installation's Python, with that target's settings in place of this one's. */
+static void add_other_python(GStrvBuilder *words, const rk_runner *runner) {
+    g_strv_builder_add(words, "env");
+    for (char **setting = runner->target->environment; *setting; setting++)
+        add_setting(words, "--unset=%.*s", (int)strcspn(*setting, "="), *setting);
+    g_strv_builder_addv(words, (const char **)runner->second->environment);
+    g_strv_builder_add(words, runner->second->python);
+}
+
+/* The program, or the script, and its arguments. */
+static char **invocation(const rk_runner *runner, const char *program, bool portable) {
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    const rk_target *second = runner->second;
+    g_strv_builder_add(words, program);
+    if (second && runner->is_c)
+        g_strv_builder_add_many(words, runner->target->plugin, second->plugin, NULL);
+    else if (second && second != runner->target && portable)
+        add_setting(words, "path/to/%s/bin/python", second->label);
+    else if (second && second != runner->target)
+        add_other_python(words, runner);
+    return g_strv_builder_end(words);
+}
+
 static bool try_program(rk_runner *runner, const rk_launch *launch, int *wait_status, GError **error) {
     g_auto(GStrv) settings = settings_of(runner->target, launch, true);
     g_autofree char *program = g_build_filename(runner->folder, "repro", NULL);
     rk_confinement confinement = {runner->folder, runner->output, .milliseconds = launch->milliseconds,
                                   .memory =
                                       runner->target->sanitized || launch->checker ? 0 : 2 * launch->cap};
-    return rk_confined_run((char *[]){program, NULL}, settings, &confinement, wait_status, error);
+    g_auto(GStrv) words = invocation(runner, program, false);
+    return rk_confined_run(words, settings, &confinement, wait_status, error);
 }
 
 static bool try_script(rk_runner *runner, const rk_launch *launch, int *wait_status, GError **error) {
@@ -156,8 +185,9 @@ static bool try_script(rk_runner *runner, const rk_launch *launch, int *wait_sta
         return false;
     }
     g_autofree char *path = g_build_filename(runner->folder, "repro.py", NULL);
-    rk_script script = {path,           runner->output, launch->checker,
-                        launch->poison, launch->cap,    launch->milliseconds};
+    g_auto(GStrv) words = invocation(runner, path, false);
+    rk_script script = {path,        runner->output,       launch->checker, launch->poison,
+                        launch->cap, launch->milliseconds, words + 1};
     if (!rk_python_run(runner->python, &script, wait_status, error))
         g_clear_pointer(&runner->python, rk_python_stop);
     return runner->python;
@@ -184,7 +214,7 @@ static char *command_of(const rk_runner *runner, const rk_launch *launch, bool p
     const rk_target *target = runner->target;
     GString *command = g_string_new(NULL);
     if (runner->is_c) {
-        g_auto(GStrv) arguments = compiler_arguments(target);
+        g_auto(GStrv) arguments = compiler_arguments(runner);
         append_words(command, arguments, " && ");
     }
     g_auto(GStrv) settings = settings_of(target, launch, false);
@@ -198,8 +228,10 @@ static char *command_of(const rk_runner *runner, const rk_launch *launch, bool p
         g_string_append_printf(command, "%.*s=%s ", name, *setting, value);
     }
     char *python = portable || !target->python ? "python" : target->python;
-    append_words(command, runner->is_c ? (char *[]){"./repro", NULL} : (char *[]){python, "repro.py", NULL},
-                 "");
+    if (!runner->is_c)
+        append_words(command, (char *[]){python, NULL}, " ");
+    g_auto(GStrv) words = invocation(runner, runner->is_c ? "./repro" : "repro.py", portable);
+    append_words(command, words, "");
     return g_string_free(command, FALSE);
 }
 

@@ -38,6 +38,10 @@ const rk_target *rk_runner_target(const rk_runner *runner);
 /* NULL until a script has run. */
 const char *rk_runner_python_version(const rk_runner *runner);
 
+/* From now on reproducers make a second call, on `second`: the runner's own target or another. They take
+ * arguments for that, as harnesses/agreement.h says. NULL ends it. */
+void rk_runner_pair(rk_runner *runner, const rk_target *second);
+
 /* "repro.py" or "repro.c", whichever `files` has; or NULL. */
 const char *rk_reproducer_name(GHashTable *files);
 /* Puts the files (names -> GBytes) in the scratch folder, and compiles a repro.c. */

@@ -1,6 +1,7 @@
-#include "harnesses/oracles/compare.h"
+#include "harnesses/oracles/comparison/compare.h"
 
 #include "harnesses/oracles/comparable.h"
+#include "harnesses/oracles/oracle.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -39,9 +40,12 @@ bool rk_same_form(const rk_array *left, const rk_array *right) {
     return left->dtype == right->dtype && rk_shape_equal(&left->shape, &right->shape);
 }
 
+bool rk_has_output(const rk_arrays *outputs, size_t output) {
+    return output < outputs->count && outputs->items[output].dtype != RK_NO_DTYPE;
+}
+
 static bool both_have(const rk_arrays *left, const rk_arrays *right, size_t output) {
-    return output < left->count && output < right->count && left->items[output].dtype != RK_NO_DTYPE &&
-           right->items[output].dtype != RK_NO_DTYPE;
+    return rk_has_output(left, output) && rk_has_output(right, output);
 }
 
 static bool same_array(const rk_array *left, const rk_array *right) {
@@ -77,7 +81,7 @@ static bool is_within(const rk_array *expected, const rk_array *actual, int64_t 
            fabs(fmax(-huge, fmin(one, huge)) - fmax(-huge, fmin(other, huge))) <= bound;
 }
 
-__attribute__((format(printf, 2, 3))) static const char *text(rk_arena *arena, const char *format, ...) {
+const char *rk_sentence(rk_arena *arena, const char *format, ...) {
     char buffer[1024];
     va_list arguments;
     va_start(arguments, format);
@@ -96,12 +100,12 @@ static const char *element_text(rk_arena *arena, const rk_array *array, int64_t 
     rk_dtype part = rk_dtype_part(array->dtype);
     rk_scalar value = rk_array_get(array, position);
     if (part != array->dtype)
-        return text(arena, "(%s, %s)", real_text(arena, part, value.real),
-                    real_text(arena, part, part_of(array, position, 1)));
+        return rk_sentence(arena, "(%s, %s)", real_text(arena, part, value.real),
+                           real_text(arena, part, part_of(array, position, 1)));
     if (rk_dtype_in(part, RK_FLOATS))
         return real_text(arena, part, value.real);
-    return rk_dtype_in(part, RK_SIGNED) ? text(arena, "%" PRId64, value.sint)
-                                        : text(arena, "%" PRIu64, value.uint);
+    return rk_dtype_in(part, RK_SIGNED) ? rk_sentence(arena, "%" PRId64, value.sint)
+                                        : rk_sentence(arena, "%" PRIu64, value.uint);
 }
 
 static const char *class_of(rk_dtype dtype) {
@@ -110,17 +114,20 @@ static const char *class_of(rk_dtype dtype) {
     return dtype == RK_BOOL ? "bool" : rk_dtype_in(dtype, RK_COMPLEX) ? "complex" : "integer";
 }
 
+double rk_flushed(rk_dtype dtype) {
+    return rk_dtype_in(dtype, RK_FLOATS | RK_COMPLEX) ? rk_dtype_tiny(rk_dtype_part(dtype)) : 0;
+}
+
 /* A difference between finite values goes before any other, so that a filter on "non-finite" hides none. */
 static void find_difference(const rk_array *expected, const rk_array *actual, const rk_array *bounds,
-                            size_t output, rk_wrong *wrong) {
+                            bool as_given, size_t output, rk_wrong *wrong) {
     if (!rk_same_form(expected, actual)) {
         *wrong = (rk_wrong){.difference = expected->dtype == actual->dtype ? "shape" : "dtype",
                             .output = output,
                             .element = -1};
         return;
     }
-    rk_dtype part = rk_dtype_part(actual->dtype);
-    double least = rk_dtype_in(part, RK_FLOATS) ? rk_dtype_tiny(part) : 0;
+    double least = as_given ? 0 : rk_flushed(actual->dtype);
     for (int64_t i = 0, count = rk_array_count(actual); i < count; i++) {
         double bound = rk_array_real(bounds, i) + least;
         if (is_within(expected, actual, i, bound))
@@ -136,17 +143,33 @@ static void find_difference(const rk_array *expected, const rk_array *actual, co
     }
 }
 
-static const char *summary_of(const rk_trial *trial, const rk_claim *claim, const rk_wrong *wrong) {
-    rk_arena *arena = trial->arena;
-    const rk_array *expected = &claim->expected.items[wrong->output],
-                   *actual = &trial->outcome->outputs.items[wrong->output];
+rk_wrong rk_first_difference(const rk_claim *claim, const rk_arrays *actual, const rk_arrays *bounds) {
+    rk_wrong wrong = {0};
+    for (size_t i = 0;
+         i < claim->expected.count && (!wrong.difference || strcmp(wrong.difference, "non-finite") == 0); i++)
+        if (both_have(&claim->expected, actual, i))
+            find_difference(&claim->expected.items[i], &actual->items[i], &bounds->items[i], claim->is_demand,
+                            i, &wrong);
+    for (size_t i = 0; claim->is_demand && !wrong.difference && i < claim->expected.count; i++)
+        if (rk_has_output(&claim->expected, i) && !rk_has_output(actual, i))
+            wrong = (rk_wrong){.difference = "missing", .output = i, .element = -1};
+    return wrong;
+}
+
+const char *rk_difference_text(rk_arena *arena, const rk_claim *claim, const rk_arrays *outputs,
+                               const rk_wrong *wrong) {
+    const rk_array *expected = &claim->expected.items[wrong->output];
+    if (!rk_has_output(outputs, wrong->output))
+        return rk_sentence(arena, "Output %zu is missing, but %s %s %s.", wrong->output, claim->source,
+                           rk_dtype_name(expected->dtype), rk_shape_format(&expected->shape).text);
+    const rk_array *actual = &outputs->items[wrong->output];
     if (wrong->element >= 0)
-        return text(arena, "Element %" PRId64 " of output %zu is %s, but %s %s.", wrong->element,
-                    wrong->output, element_text(arena, actual, wrong->element), claim->source,
-                    element_text(arena, expected, wrong->element));
-    return text(arena, "Output %zu is %s %s, but %s %s %s.", wrong->output, rk_dtype_name(actual->dtype),
-                rk_shape_format(&actual->shape).text, claim->source, rk_dtype_name(expected->dtype),
-                rk_shape_format(&expected->shape).text);
+        return rk_sentence(arena, "Element %" PRId64 " of output %zu is %s, but %s %s.", wrong->element,
+                           wrong->output, element_text(arena, actual, wrong->element), claim->source,
+                           element_text(arena, expected, wrong->element));
+    return rk_sentence(arena, "Output %zu is %s %s, but %s %s %s.", wrong->output,
+                       rk_dtype_name(actual->dtype), rk_shape_format(&actual->shape).text, claim->source,
+                       rk_dtype_name(expected->dtype), rk_shape_format(&expected->shape).text);
 }
 
 /* A lost NaN and a clamped infinity have different causes, so one must not hide the other. */
@@ -161,39 +184,41 @@ static const char *variety_of(const rk_wrong *wrong, const rk_array *expected, c
 /* A wrong shape has one cause for all dtypes, and what stray bytes look like is chance. */
 static const char *signature_of(const rk_trial *trial, const rk_claim *claim, const rk_wrong *wrong) {
     const char *op = trial->outcome->lowered.native.op;
+    if (claim->shows_stray_bytes)
+        return rk_sentence(trial->arena, "%s %s", op, wrong->oracle);
+    if (wrong->element < 0 && strcmp(wrong->difference, "dtype") != 0)
+        return rk_sentence(trial->arena, "%s %s %s", op, wrong->oracle, wrong->difference);
     const rk_array *actual = &trial->outcome->outputs.items[wrong->output];
-    if (claim->oracle == RK_ORACLE_POISON)
-        return text(trial->arena, "%s %s", op, wrong->oracle);
-    if (strcmp(wrong->difference, "shape") == 0)
-        return text(trial->arena, "%s %s shape", op, wrong->oracle);
-    return text(trial->arena, "%s %s %s %s%s", op, wrong->oracle, class_of(actual->dtype), wrong->difference,
-                variety_of(wrong, &claim->expected.items[wrong->output], actual));
+    return rk_sentence(trial->arena, "%s %s %s %s%s", op, wrong->oracle, class_of(actual->dtype),
+                       wrong->difference, variety_of(wrong, &claim->expected.items[wrong->output], actual));
+}
+
+bool rk_admits(rk_trial *trial, const rk_claim *claim) {
+    if (!claim->is_demand && !rk_comparable(trial, claim->gate ? claim->gate : claim->oracle))
+        return false;
+    bool shared = false;
+    for (size_t i = 0; i < claim->expected.count; i++)
+        shared |= rk_has_output(&claim->expected, i) &&
+                  (claim->is_demand || rk_has_output(&trial->outcome->outputs, i));
+    trial->judgement->compared |= shared;
+    return shared;
 }
 
 bool rk_objects(rk_trial *trial, rk_claim *claim) {
-    static const char *const oracles[] = {"reference", "transform", "poison", "against", "expected"};
     const rk_arrays *actual = &trial->outcome->outputs;
-    if (!rk_comparable(trial, claim->oracle))
+    if (!rk_admits(trial, claim) || (!claim->is_demand && rk_same_outputs(&claim->expected, actual)) ||
+        !claim->bound(trial, claim, &claim->bounds))
         return false;
-    for (size_t i = 0; i < actual->count; i++)
-        trial->judgement->compared |= both_have(&claim->expected, actual, i);
-    rk_arrays bounds;
-    if (rk_same_outputs(&claim->expected, actual) || !claim->bound(trial, claim, &bounds))
-        return false;
-    rk_wrong wrong = {0};
-    for (size_t i = 0;
-         i < actual->count && (!wrong.difference || strcmp(wrong.difference, "non-finite") == 0); i++)
-        if (both_have(&claim->expected, actual, i))
-            find_difference(&claim->expected.items[i], &actual->items[i], &bounds.items[i], i, &wrong);
+    rk_wrong wrong = rk_first_difference(claim, actual, &claim->bounds);
     if (!wrong.difference)
         return false;
-    bool poisoned = claim->oracle == RK_ORACLE_POISON;
-    wrong.summary = summary_of(trial, claim, &wrong);
-    wrong.kind = poisoned ? RK_UNINITIALIZED : RK_WRONG_RESULT;
-    wrong.oracle = oracles[__builtin_ctz(claim->oracle)];
+    wrong.summary = rk_difference_text(trial->arena, claim, actual, &wrong);
+    wrong.kind = claim->shows_stray_bytes ? RK_UNINITIALIZED : RK_WRONG_RESULT;
+    wrong.oracle = rk_oracle_name(claim->oracle);
     wrong.signature = signature_of(trial, claim, &wrong);
-    wrong.difference = poisoned && wrong.element >= 0 ? "value" : wrong.difference;
-    wrong.expected = poisoned ? (rk_arrays){0} : claim->expected;
+    wrong.difference = claim->shows_stray_bytes && wrong.element >= 0 ? "value" : wrong.difference;
+    wrong.second = claim->second;
+    wrong.second.element = wrong.element;
     trial->judgement->wrong = wrong;
     return true;
 }

@@ -10,8 +10,10 @@ rk_arrays rk_exact_bounds(rk_arena *arena, const rk_arrays *outputs);
 rk_arrays rk_arranged_reference(rk_arena *arena, const rk_solved *solved, const rk_translation *way);
 /* The described operator's tolerance, in the same form. */
 rk_arrays rk_described_bounds(rk_arena *arena, const rk_solved *solved, const rk_translation *way);
-/* Multiplies each bound by `factor`, and adds `ulps` of the value in `outputs`, in its own dtype. */
-void rk_loosen(rk_arrays *bounds, const rk_arrays *outputs, double factor, double ulps);
+/* The described operator's tolerance for the trial, and the accuracy that the library admits to. */
+rk_arrays rk_allowed_errors(const rk_trial *trial);
+/* Multiplies the bound of each float by `factor`. */
+void rk_loosen(rk_arrays *bounds, const rk_arrays *outputs, double factor);
 /* Adds `accuracy` to the bound of each finite float, times its magnitude where that is above 1. */
 void rk_add_accuracy(const rk_arrays *outputs, double accuracy, rk_arrays *bounds);
 
@@ -24,7 +26,7 @@ bool rk_add_sensitivity(const rk_executor *executor, const rk_case *item, const 
 /* Adds the rounding error of an unknown method, which may work at the scale of the greatest value that it
  * meets, and in the narrowest of the dtypes. */
 void rk_add_unknown_rounding(const rk_case *item, const rk_arrays *outputs, rk_arrays *bounds);
-/* Adds `ulps` of each output's greatest finite value to the bounds of all its elements. */
-void rk_add_scaled_ulps(const rk_arrays *outputs, double ulps, rk_arrays *bounds);
+/* The greatest magnitude among the finite floats of an array; 0 if it has none. */
+double rk_scale_of(const rk_array *array);
 
 #endif

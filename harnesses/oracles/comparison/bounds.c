@@ -1,6 +1,6 @@
-#include "harnesses/oracles/bounds.h"
+#include "harnesses/oracles/comparison/bounds.h"
 
-#include "harnesses/oracles/compare.h"
+#include "harnesses/oracles/comparison/compare.h"
 #include "harnesses/oracles/hazards.h"
 
 #include <math.h>
@@ -54,17 +54,23 @@ void rk_add_accuracy(const rk_arrays *outputs, double accuracy, rk_arrays *bound
     }
 }
 
-void rk_loosen(rk_arrays *bounds, const rk_arrays *outputs, double factor, double ulps) {
+rk_arrays rk_allowed_errors(const rk_trial *trial) {
+    const rk_plugin *plugin = trial->executor->catalog.plugin;
+    rk_arrays bounds = rk_described_bounds(trial->arena, &trial->shown, trial->outcome->lowered.translation);
+    double accuracy = plugin->accuracy ? plugin->accuracy(trial->outcome->lowered.native.op) : 0;
+    if (accuracy > 0) {
+        rk_arrays expected =
+            rk_arranged_reference(trial->arena, &trial->shown, trial->outcome->lowered.translation);
+        rk_add_accuracy(&expected, accuracy, &bounds);
+    }
+    return bounds;
+}
+
+void rk_loosen(rk_arrays *bounds, const rk_arrays *outputs, double factor) {
     for (size_t k = 0; k < bounds->count && k < outputs->count; k++) {
-        const rk_array *output = &outputs->items[k];
         double *values = float_bounds(outputs, bounds, k);
-        if (!values)
-            continue;
-        double unit = ulps * rk_dtype_epsilon(rk_dtype_part(output->dtype));
-        for (int64_t i = 0, count = rk_array_count(output); i < count; i++) {
-            double size = rk_magnitude(output, i);
-            values[i] = factor * values[i] + (isfinite(size) ? unit * size : 0);
-        }
+        for (int64_t i = 0, count = values ? rk_array_count(&outputs->items[k]) : 0; i < count; i++)
+            values[i] *= factor;
     }
 }
 
@@ -157,11 +163,8 @@ void rk_add_unknown_rounding(const rk_case *item, const rk_arrays *outputs, rk_a
     }
 }
 
-void rk_add_scaled_ulps(const rk_arrays *outputs, double ulps, rk_arrays *bounds) {
-    for (size_t k = 0; k < outputs->count; k++) {
-        double epsilon = 0, scale = 0;
-        note_scale(&outputs->items[k], &epsilon, &scale);
-        for (int64_t i = 0, count = rk_array_count(&bounds->items[k]); i < count; i++)
-            ((double *)bounds->items[k].values)[i] += ulps * epsilon * scale;
-    }
+double rk_scale_of(const rk_array *array) {
+    double epsilon = 0, scale = 0;
+    note_scale(array, &epsilon, &scale);
+    return scale;
 }

@@ -1,0 +1,84 @@
+#include "harnesses/oracles/comparison/two_calls.h"
+
+#include "harnesses/oracles/comparison/bounds.h"
+#include "harnesses/oracles/comparison/closeness.h"
+#include "harnesses/oracles/references/references.h"
+
+/* How many times the measured sensitivity a difference must be. */
+enum { SENSITIVITY_MARGIN = 16 };
+
+bool rk_bound_both_sides(const rk_trial *trial, const rk_arrays *other, rk_arrays *bounds) {
+    if (!trial->shown.described)
+        return false;
+    *bounds = rk_allowed_errors(trial);
+    for (size_t i = 0; i < other->count && i < trial->outcome->outputs.count; i++)
+        if (rk_has_output(other, i) &&
+            (!rk_has_output(bounds, i) || !rk_shape_equal(&bounds->items[i].shape, &other->items[i].shape)))
+            return false;
+    rk_loosen(bounds, other, 2);
+    return true;
+}
+
+bool rk_bound_by_sensitivity(const rk_trial *trial, const rk_arrays *other, rk_arrays *bounds) {
+    *bounds = rk_exact_bounds(trial->arena, other);
+    if (!rk_add_sensitivity(trial->executor, &trial->shown.item, &trial->outcome->outputs, bounds))
+        return false;
+    rk_loosen(bounds, other, SENSITIVITY_MARGIN);
+    return true;
+}
+
+bool rk_bound_two_runs(rk_trial *trial, rk_claim *claim, rk_arrays *bounds) {
+    if (!rk_repeats(trial->executor, trial->arena, &trial->shown.item, &trial->outcome->outputs))
+        return false;
+    if (rk_bound_both_sides(trial, &claim->expected, bounds))
+        return true;
+    if (!rk_bound_by_sensitivity(trial, &claim->expected, bounds))
+        return false;
+    rk_add_unknown_rounding(&trial->shown.item, &claim->expected, bounds);
+    return true;
+}
+
+static bool find_right_answer(rk_trial *trial, rk_claim *right) {
+    for (unsigned row = 0; rk_references_of(trial->judge)[row].name; row++)
+        if (rk_ask_reference(trial, row, RK_TRUSTED, right) && right->bound(trial, right, &right->bounds))
+            return true;
+    return false;
+}
+
+/* The trial's result is right as far as the reference knows, so those outputs are out of the dispute. */
+static void acquit(rk_trial *trial, rk_claim *claim, const rk_claim *right) {
+    rk_arrays *claimed = &claim->expected;
+    rk_wrong theirs = rk_first_difference(right, claimed, &right->bounds);
+    if (theirs.difference)
+        trial->judgement->note =
+            rk_sentence(trial->arena, "This result is right, and what %s is wrong. There: %s", claim->source,
+                        rk_difference_text(trial->arena, right, claimed, &theirs));
+    claimed->items = rk_arena_copy(trial->arena, claimed->items, claimed->count * sizeof *claimed->items);
+    for (size_t i = 0; i < claimed->count; i++)
+        if (rk_has_output(&right->expected, i))
+            claimed->items[i] = (rk_array){.dtype = RK_NO_DTYPE};
+}
+
+bool rk_disputes(rk_trial *trial, rk_claim *claim) {
+    const rk_arrays *actual = &trial->outcome->outputs;
+    if (!rk_admits(trial, claim) || rk_same_outputs(&claim->expected, actual))
+        return false;
+    rk_claim right;
+    if (!find_right_answer(trial, &right))
+        return rk_objects(trial, claim);
+    rk_wrong ours = rk_first_difference(&right, actual, &right.bounds);
+    if (!ours.difference) {
+        acquit(trial, claim, &right);
+        return rk_objects(trial, claim);
+    }
+    if (!rk_objects(trial, claim))
+        return false;
+    rk_wrong *wrong = &trial->judgement->wrong;
+    wrong->summary = rk_sentence(trial->arena, "%s %s", wrong->summary,
+                                 rk_difference_text(trial->arena, &right, actual, &ours));
+    wrong->output = ours.output;
+    wrong->element = ours.element;
+    wrong->tolerance = ours.tolerance;
+    rk_expect_answer(trial, &right);
+    return true;
+}

@@ -1,0 +1,39 @@
+#include "harnesses/oracles/schedule.h"
+
+#include "harnesses/oracles/references/references.h"
+
+/* Beside an oracle that judges every case, those that take turns get one case in so many. So do references,
+ * by their cost. */
+enum { TURNS_EVERY = 4, RERUN_EVERY = 2, SLOW_EVERY = 256 };
+
+rk_oracle_schedule rk_schedule_oracles(const rk_judge *judge, const rk_subject *subject, unsigned wanted) {
+    rk_oracle_schedule schedule = {.rerun_references = rk_references_serving(judge, subject, RK_RERUNS),
+                                   .slow_references = rk_references_serving(judge, subject, RK_SLOW)};
+    for (unsigned row = 0; row < RK_ORACLE_COUNT; row++) {
+        const rk_oracle *oracle = rk_oracles[row];
+        if (!oracle->is_bound_to_case && (!oracle->serves || oracle->serves(judge, subject)))
+            schedule.oracles |= wanted & 1U << row;
+    }
+    return schedule;
+}
+
+static unsigned spare(unsigned references, uint64_t every, bool novel, rk_choices *choices) {
+    return references && !novel && rk_choose(choices, every) ? references : 0;
+}
+
+rk_oracle_turn rk_next_oracles(const rk_oracle_schedule *schedule, bool novel, rk_choices *choices) {
+    unsigned chosen = 0;
+    uint64_t turns = 0;
+    for (unsigned row = 0; row < RK_ORACLE_COUNT; row++) {
+        turns += rk_oracles[row]->turns;
+        chosen |= rk_oracles[row]->turns ? 0 : schedule->oracles & 1U << row;
+    }
+    uint64_t ticket = rk_choose(choices, chosen ? TURNS_EVERY * turns : turns), first = 0;
+    rk_oracle_turn turn = {0};
+    for (unsigned row = RK_ORACLE_COUNT; row-- > 0; first += rk_oracles[row]->turns)
+        if (novel || chosen >> row & 1 || (ticket >= first && ticket < first + rk_oracles[row]->turns))
+            *(rk_oracles[row]->vary ? &turn.varying : &turn.oracles) |= schedule->oracles & 1U << row;
+    turn.spared = spare(schedule->rerun_references, RERUN_EVERY, novel, choices);
+    turn.spared |= spare(schedule->slow_references, SLOW_EVERY, novel, choices);
+    return turn;
+}
