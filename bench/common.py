@@ -36,9 +36,12 @@ class Settings:
     def command(self, *arguments: object, program: str = "rankle") -> list[str]:
         return [str(self.build / "bin" / program), *map(str, arguments)]
 
-    def rankle(self, *arguments: object, program: str = "rankle") -> Json:
-        """The document that a command prints. Findings are no failure."""
+    def rankle(self, *arguments: object, program: str = "rankle", may_refuse: bool = False) -> Json:
+        """The document that a command prints. Findings are no failure. With `may_refuse` neither is status 2, and
+        then there may be no document."""
         done = subprocess.run(self.command(*arguments, program=program), capture_output=True, text=True)
+        if may_refuse and done.returncode == 2:
+            return json.loads(done.stdout or "null")
         if done.returncode not in (0, 1):
             raise RuntimeError(done.stderr)
         return json.loads(done.stdout)

@@ -30,7 +30,7 @@ class Crash:
 
     @property
     def file(self) -> Path:
-        return self.folder / "crash"
+        return self.folder / "crash-drawn"
 
     def run(self, *command: object) -> str:
         done = subprocess.run(list(map(str, command)), cwd=self.folder, env=os.environ | ENVIRONMENT,
@@ -44,7 +44,7 @@ class Crash:
 
     def triage(self, file: Path) -> Json:
         return self.settings.rankle("triage", file, "--op", self.operator, "--target", self.plugin,
-                                    "--out", self.folder / "out", "--json")[0].get("id")
+                                    "--out", self.folder / "out", "--json", may_refuse=True)[0].get("id")
 
     def harness(self, engine: str) -> Path:
         """The operator's harness for an engine, on the very plug-in that Rankle loads."""
@@ -92,7 +92,7 @@ def compare(settings: Settings, patch: Path) -> Json:
     row = {"elements": crash.elements(crash.file)[0],
            "rankle": {"elements": left, "replays": read_json(finding / "finding.json")["replays"]}}
     for tool, minimise in ("afl-tmin", by_afl), ("libfuzzer", by_libfuzzer):
-        result = crash.folder / f"{tool}.min"
+        result = crash.folder / f"crash-{tool.replace('-', '_')}"
         replays = minimise(crash, result)
         row[tool] = {"elements": crash.elements(result)[0], "replays": replays,
                      "same_fault": crash.triage(result) == fault}
