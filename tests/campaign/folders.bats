@@ -16,13 +16,14 @@ all_files_are_whole() {
         holds .signature "$folder/finding.json"
         [[ -s $folder/case.json && -s $folder/original.pb && -s $folder/issue.md && -s $folder/repro.c ]]
     done
-    holds .operators out/stats.json
+    holds '.operators.index_select.cases > 0' out/stats.json
     [[ ! -e out/unreadable ]]
 }
 
 @test "Ctrl-C keeps what was found, and prints the summary" {
     start fuzz_fault --time 600
     await exists 'out/findings/*/finding.json'
+    run ! nothing_runs_here
     kill -INT -- "-$started"
     local code=0
     wait "$started" || code=$?
@@ -137,6 +138,6 @@ END
     holds --argjson before "$before" '.operators.index_select | .cases > $before and .skipped > 0' out/stats.json
     run -1 rankle verify out --target "$(plugin $fault)"
     run -0 rankle report out
-    run rankle merge "$BATS_TEST_DIRNAME/../frozen/campaign-1" --out merged
+    run -0 rankle merge "$BATS_TEST_DIRNAME/../frozen/campaign-1" --out merged
     diff -r "$BATS_TEST_DIRNAME/../frozen/campaign-1/corpus" merged/corpus
 }

@@ -28,6 +28,10 @@ total() {
     diff -r -x id abc other
     [ "$(fingerprint a)" = "$before" ]
 
+    # Two lists that are empty would be equal too.
+    holds -s 'length == 2 and all(.count > 0)' abc/findings/*/finding.json
+    holds -s 'any(.conditions | length > 0)' abc/conditions/*/*
+    [ -n "$(find abc/corpus -type f)" ]
     diff <(jq .signature abc/findings/*/finding.json | sort) <(jq .signature {a,b,c}/findings/*/finding.json | sort -u)
     [ "$(total .count abc/findings/*/finding.json)" = "$(total .count {a,b,c}/findings/*/finding.json)" ]
     [ "$(total .operators.index_select.cases abc/stats.json)" = "$(total .operators.index_select.cases {a,b}/stats.json)" ]

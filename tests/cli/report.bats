@@ -180,7 +180,7 @@ EOF
     grep -F "$name: " "$BATS_TEST_TMPDIR/errors"
   done
   sarif '[.results[].properties.id] == ["good"] and (.invocations[0].toolExecutionNotifications | length) == 7'
-  run ! grep private "$campaign/report.html"
+  run -1 grep private "$campaign/report.html"
   in_page <<<'same([shownOperators(), all("#problems:not([hidden]) li").length], [["min"], 7]);'
 }
 

@@ -17,7 +17,7 @@ load models
     for words in '# Out-of-bounds access in aten::index_select' 'rk_index_select(&call)' 'found by fuzzing'; do
         grep -qF "$words" issue.md
     done
-    run ! grep -F "$HOME/" log.txt issue.md
+    run -1 grep -F "$HOME/" log.txt issue.md
 }
 
 @test "each kind's reproducer fails with the fault, and passes without it" {
@@ -32,6 +32,8 @@ load models
         pushd "$folder"
         run sh -c "ulimit -t 2 && $command"
         faulty="$status $output"
+        # Memory that was never written shows only in what is printed.
+        ((status != 0 && status != 127)) || holds '.kind == "uninitialized"' finding.json
         run -0 sh -c "${command/faults\/$fault/lib/rankle/kernels}"
         [ "$status $output" != "$faulty" ]
         popd

@@ -26,7 +26,7 @@ load findings
     run -0 rankle verify out
     holds '.releases.kernels | startswith("rejects the input")' out/findings/*/finding.json
     [ "$(grep -c -e '^- kernels: rejects the input' -e '^My own note' out/findings/*/issue.md)" = 2 ]
-    run ! grep 'No other release' out/findings/*/issue.md
+    run -1 grep 'No other release' out/findings/*/issue.md
 }
 
 @test "git bisect finds the commit that brought a fault, past one that does not load" {

@@ -51,6 +51,7 @@ bool rig_is_reported(const void *address) {
 }
 
 void rig_assert_no_block_twice(void) {
+    assert_true(rk_coverage_count() > 1);
     for (size_t i = 0; i < rk_coverage_count(); i++)
         for (size_t j = 0; j < i; j++)
             assert_int_not_equal(rk_coverage_block(i).address, rk_coverage_block(j).address);

@@ -71,9 +71,9 @@ with_fault() {
     local patch=$1 name status=0
     shift
     name=$(sed -n 's/^Operator: //p' "$patch")
-    patch --silent -p1 -d "$SRC/rankle" -i "$patch"
+    patch --silent -p1 -d "$SRC/rankle" -i "$patch" || return
     cmake --build "$WORK/rankle" --target "harness-$name" >log || fails_with_log "$patch" || status=1
     ((status)) || harness="$WORK/rankle/bin/$name" "$@" || status=$?
-    patch --silent -R -p1 -d "$SRC/rankle" -i "$patch"
+    patch --silent -R -p1 -d "$SRC/rankle" -i "$patch" || return
     return "$status"
 }

@@ -2,6 +2,7 @@
 # OSS-Fuzz's coverage build, of one harness.
 
 bats_require_minimum_version 1.5.0
+load ../holds
 
 @test "llvm-cov finds every source file of a harness" {
     local checkout flags='-O0 -fprofile-instr-generate -fcoverage-mapping'
@@ -14,6 +15,6 @@ bats_require_minimum_version 1.5.0
     LLVM_PROFILE_FILE=min.profraw work/bin/min "$checkout"/corpus/min/*
     llvm-profdata merge min.profraw --output min.profdata
     llvm-cov export --summary-only --instr-profile min.profdata work/bin/min >report.json
-    jq --exit-status 'any(.data[].files[]; (.filename | contains("kernels/")) and .summary.lines.covered > 0)' report.json
+    holds 'any(.data[].files[]; (.filename | contains("kernels/")) and .summary.lines.covered > 0)' report.json
     jq --raw-output '.data[].files[].filename' report.json | xargs --delimiter '\n' ls >/dev/null
 }

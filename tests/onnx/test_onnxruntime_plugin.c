@@ -76,7 +76,8 @@ static void assert_first(rk_status status, rk_dtype dtype, double value) {
     if (status != RK_OK)
         fail_msg("%s", reply.message.text);
     assert_int_equal(results[0].dtype, dtype);
-    assert_float_equal(rk_array_real(results, 0), value, 0);
+    /* assert_float_equal takes NaN for equal to anything. */
+    assert_true((float)rk_array_real(results, 0) == (float)value);
 }
 
 static void one_session_serves_every_shape(void **state) {

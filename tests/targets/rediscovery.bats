@@ -17,7 +17,7 @@ is_on() {
 
 @test "ONNX Runtime 1.16.3: Min overruns float16" {
     finds min onnxruntime@1.16.3 MinMaxMLFloat16
-    holds '[.inputs[].shape | reduce .[] as $extent (1; . * $extent)] | add <= 8' "$finding/case.json"
+    holds '[.inputs[].shape | reduce .[] as $extent (1; . * $extent)] | add | numbers <= 8' "$finding/case.json"
     run -1 grep -i nan "$finding/case.json"
     [[ -s $finding/repro.py && -s $finding/model.onnx && -s $finding/repro_test.cc ]]
     is_on ok onnxruntime@1.24.2

@@ -12,9 +12,9 @@ shrinks() {
             | if . % 19 == 0 then "nan" else . % 2001 / 8 - 125 end]};'"$3" >large.json
     run -1 --separate-stderr rankle triage large.json --target "$target" --out out --json
     finding=out/findings/$(jq -r '.[0].id' <<<"$output")
-    holds '.replays <= 500 and .reproduced' "$finding/finding.json"
-    holds "[.inputs[].shape | reduce .[] as \$size (1; . * \$size)] | add <= $2" "$finding/case.json"
-    run ! grep -q nan "$finding/case.json"
+    holds '(.replays | numbers) <= 500 and .reproduced' "$finding/finding.json"
+    holds "[.inputs[].shape | reduce .[] as \$size (1; . * \$size)] | add | numbers <= $2" "$finding/case.json"
+    run -1 grep -q nan "$finding/case.json"
 }
 
 is_explained_as() {

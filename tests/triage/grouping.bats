@@ -21,9 +21,9 @@ load ../cli/findings
     jq -n '{op: "onnx::Min", opset: 13, inputs: [[97, 131], [97, 1]] | map({dtype: "float16", shape: .,
         values: [range(.[0] * .[1]) | if . % 19 == 0 then "nan" else . * 7919 % 1009 / 8 end]})}' >large.json
     run -1 rankle triage large.json --target "$(plugin min-broadcast-overrun)" --out out
-    holds '[.inputs[].shape | reduce .[] as $size (1; . * $size)] | add <= 6' out/findings/*/case.json
-    run ! grep -q nan out/findings/*/case.json
-    holds '.replays <= 100' out/findings/*/finding.json
+    holds '[.inputs[].shape | reduce .[] as $size (1; . * $size)] | add | numbers <= 6' out/findings/*/case.json
+    run -1 grep -q nan out/findings/*/case.json
+    holds '(.replays | numbers) <= 100' out/findings/*/finding.json
     [ "$(jq -r .explanation out/findings/*/finding.json)" = \
         "needs float16, and input 1 broadcast on its last axis; values don't matter" ]
     run -0 rankle run out/findings/*/passing.json --target "$(plugin min-broadcast-overrun)"

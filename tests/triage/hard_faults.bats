@@ -7,10 +7,10 @@ load injected
 @test "a fault behind another is found in the same run, and a resumed run skips both" {
     run -1 fuzz --runs 4000
     holds --slurp 'length == 2 and any(.signature | test("rank == 3")) and any(.signature | test("!= 5"))' out/findings/*/finding.json
-    holds '.operators.relu | .deaths < 25 and .skipped > 10 * .deaths and .accepted > 500' out/stats.json
+    holds '.operators.relu | .deaths > 0 and .deaths < 25 and .skipped > 10 * .deaths and .accepted > 500' out/stats.json
     before=$(jq .operators.relu.deaths out/stats.json)
     run -1 fuzz --runs 500
-    holds ".operators.relu.deaths <= $before + 2" out/stats.json
+    holds ".operators.relu | .cases + .skipped == 4500 and .deaths <= $before + 2" out/stats.json
 }
 
 @test "minimising does not slide to another fault, and keeps it as a finding of its own" {

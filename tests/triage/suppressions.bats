@@ -27,7 +27,7 @@ END
     for other in 's/1.2.3/1.2.4/' '1a target = other.so' '1a target = Torch' '1a operator = min'; do
         sed "$other" known.ini >other.ini
         run -1 triage --suppressions other.ini
-        holds '.suppressed | not' out/findings/*/finding.json
+        holds '.suppressed == false' out/findings/*/finding.json
     done
 }
 

@@ -77,7 +77,7 @@ static void children_leave_their_parent_as_it_was(void **state) {
     RK_SCOPED_ARENA(arena);
     RK_SCOPED_ARENA(kept);
     rk_pool *pool = RK_NEW(&kept, rk_pool, 1);
-    size_t count;
+    size_t count, cached = 0;
     const rk_operator *const *operators = rk_operator_list(&count);
     for (size_t i = 0; i < count; i++) {
         rk_subject subject = rk_subject_of(operators[i]);
@@ -92,12 +92,14 @@ static void children_leave_their_parent_as_it_was(void **state) {
             rk_arena_reset(&arena);
             rk_case child = rk_cached_mutant(&cache, &arena, &subject, pool, parent, seed + 1000 * i);
             assert_int_equal(rk_case_check(&child, NULL), RK_OK);
+            cached += cache.parent.op != NULL;
             rk_bytes after = cache.parent.op ? rk_case_pack(&arena, &cache.parent) : parent;
             assert_int_equal(after.size, parent.size);
             assert_memory_equal(after.data, parent.data, parent.size);
         }
         rk_arena_free(&cache.arena);
     }
+    assert_true(cached > 500 * count);
 }
 
 int main(void) {
