@@ -4,8 +4,6 @@
 #include "cli/options.h"
 #include "host/worker.h"
 
-#include <stdio.h>
-
 int rk_command_install(int argc, char **argv) {
     gboolean json = FALSE;
     const GOptionEntry entries[] = {RK_OPTION_JSON(&json), {0}};
@@ -20,7 +18,7 @@ int rk_command_install(int argc, char **argv) {
     if (!worker)
         return rk_complain_of(error);
     if (!json) {
-        printf("%s is ready (library version %s).\n", target->label,
+        rk_say(stdout, "%s is ready (library version %s).", target->label,
                *rk_worker_version(worker) ? rk_worker_version(worker) : "unknown");
         return RK_EXIT_CLEAN;
     }

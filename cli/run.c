@@ -14,9 +14,9 @@ enum { SHOWN_CHARACTERS = 600 };
 static void print_member(const char *key, const char *text) {
     if (!text || !*text)
         return;
-    json_object *value = rk_json_text(text);
-    printf("\"%s\": %s, ", key, json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE));
-    json_object_put(value);
+    printf("\"%s\": ", key);
+    rk_print_json_value(rk_json_text(text));
+    fputs(", ", stdout);
 }
 
 /* Member by member, since results may be far too large to hold as json-c's objects. */

@@ -36,7 +36,7 @@ def upward_includes(paths: list[pathlib.Path]) -> Iterator[str]:
 
 def circles(paths: list[pathlib.Path]) -> Iterator[str]:
     """A source file and its header are one module."""
-    needs = collections.defaultdict(set)
+    needs: dict[pathlib.Path, set[pathlib.Path]] = collections.defaultdict(set)
     for path in paths:
         module = path.with_suffix("")
         needs[module] |= {header.with_suffix("") for header in includes(path)} - {module}

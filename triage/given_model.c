@@ -1,12 +1,10 @@
 #include "triage/given_model.h"
 
-#include "harnesses/oracles/comparison/compare.h"
+#include "harnesses/oracles/comparison/closeness.h"
 #include "host/files/inputs.h"
 #include "host/text/messages.h"
 #include "triage/model.h"
 #include "triage/whole_graph.h"
-
-#include <math.h>
 
 /* One model, with one set of test data. */
 typedef struct job {
@@ -43,18 +41,18 @@ static bool visit_node(void *context, const rk_onnx_step *node, const rk_replaye
     return done;
 }
 
-static bool is_close(const rk_array *actual, const rk_array *expected) {
-    if (!rk_same_form(actual, expected))
-        return false;
-    rk_closeness tolerance = rk_onnx_tolerance(expected->dtype);
-    bool is_exact = !rk_dtype_in(expected->dtype, RK_FLOATS | RK_COMPLEX);
-    for (int64_t i = 0, count = rk_array_count(expected); i < count; i++) {
-        double size = rk_magnitude(expected, i);
-        if (!(rk_distance(actual, expected, i) <=
-              (is_exact || !isfinite(size) ? 0 : tolerance.absolute + tolerance.relative * size)))
-            return false;
-    }
-    return true;
+/* A new sentence, or NULL. */
+static char *difference_of(const rk_onnx_result *result) {
+    RK_SCOPED_ARENA(arena);
+    rk_array expected = result->expected, actual = *result->actual;
+    rk_claim claim = {.source = "the test data has", .expected = {&expected, 1}, .is_demand = true};
+    rk_arrays outputs = {&actual, 1},
+              bounds = rk_bounds_of_closeness(&arena, &claim.expected, rk_onnx_tolerance(expected.dtype));
+    rk_wrong wrong = rk_first_difference(&claim, &outputs, &bounds);
+    if (!wrong.difference)
+        return NULL;
+    return g_strdup_printf("Output \"%s\" differs. %s", rk_onnx_label_of(result->name).text,
+                           rk_difference_text(&arena, &claim, &outputs, &wrong));
 }
 
 /* For a target that runs no models, what its nodes gave one after another is the model's result. */
@@ -69,8 +67,7 @@ static bool compare_outputs(job *self, char **failure, GError **error) {
         rk_onnx_label name = rk_onnx_label_of(result.name);
         if (!result.actual)
             return rk_refuse(error, "the nodes did not give output \"%s\" from the test data", name.text);
-        if (!is_close(result.actual, &result.expected))
-            *failure = g_strdup_printf("Output \"%s\" differs from the test data.", name.text);
+        *failure = difference_of(&result);
     }
     return true;
 }

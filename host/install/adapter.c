@@ -4,6 +4,7 @@
 #include "host/home.h"
 #include "host/install/cache.h"
 #include "host/install/key.h"
+#include "host/text/messages.h"
 
 #include <gio/gio.h>
 #include <stdlib.h>
@@ -35,7 +36,7 @@ static bool run_step(const char *folder, const void *context, GError **error) {
     g_strv_builder_add(command, output);
     g_auto(GStrv) argv = g_strv_builder_end(command);
     g_autofree char *failure = g_strconcat(job->progress, " failed", NULL);
-    g_printerr("%s\n", job->progress);
+    rk_say(stderr, "%s", job->progress);
     if (job->environment)
         return rk_cache_run_confined(folder, argv, job->environment, failure, error);
     return rk_make_folder(folder, error) && rk_cache_run(folder, argv, failure, error);

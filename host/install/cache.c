@@ -28,7 +28,7 @@ static int take_lock(const char *parent, const char *folder, GError **error) {
     if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0)
         return lock;
     if (lock >= 0 && errno == EWOULDBLOCK) {
-        g_printerr("Waiting for another process to finish %s\n", folder);
+        rk_say(stderr, "Waiting for another process to finish %s", folder);
         if (flock(lock, LOCK_EX) == 0)
             return lock;
     }

@@ -36,7 +36,7 @@ static bool install(const char *folder, const void *context, GError **error) {
         g_string_replace(spec, "{version}", wanted->version, 0);
         g_strv_builder_add(command, spec->str);
     }
-    g_printerr("Installing %s %s from conda-forge into %s\n", recipe->title, wanted->version, folder);
+    rk_say(stderr, "Installing %s %s from conda-forge into %s", recipe->title, wanted->version, folder);
     g_auto(GStrv) argv = g_strv_builder_end(command);
     g_autofree char *failure = g_strdup_printf("cannot install %s %s", recipe->title, wanted->version);
     return rk_cache_run(folder, argv, failure, error);

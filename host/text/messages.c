@@ -40,9 +40,9 @@ json_object *rk_json_text(const char *text) {
     return json_object_new_string(valid);
 }
 
-void rk_print_json(json_object *document) {
+void rk_print_json_value(json_object *value) {
     const char *text =
-        json_object_to_json_string_ext(document, JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE);
+        json_object_to_json_string_ext(value, JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE);
     /* json-c leaves DEL and U+0080 to U+009F as they are, and terminals act on those too. */
     for (size_t length; text[length = strcspn(text, "\x7F\xC2")];) {
         gunichar character = g_utf8_get_char(text + length);
@@ -53,6 +53,11 @@ void rk_print_json(json_object *document) {
             printf("\\u%04x", character);
         text = next;
     }
-    puts(text);
-    json_object_put(document);
+    fputs(text, stdout);
+    json_object_put(value);
+}
+
+void rk_print_json(json_object *document) {
+    rk_print_json_value(document);
+    putchar('\n');
 }

@@ -24,5 +24,7 @@ int rk_complain_of(const GError *error);
 json_object *rk_json_text(const char *text);
 /* Prints the document on standard output, and puts it. */
 void rk_print_json(json_object *document);
+/* The same for a part of a document, with no end of line. */
+void rk_print_json_value(json_object *value);
 
 #endif

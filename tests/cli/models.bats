@@ -74,12 +74,11 @@ chain() {
     run -0 rankle triage near --out out
     difference far -18.03
     run -1 rankle triage far --out out
-    [[ $output == *graph-only*'Output "y"'* ]]
+    [[ $output == *graph-only*'Output "y"'*'is -18.0, but the test data has -18.03.' ]]
     run -0 rankle triage far --out out --oracles none
 
     model near/model.onnx "$(declared input b float 2) $(declared input a float 2) $(declared output y float 2)
         $(node Sub 'b a' y)"
-    test_data near/test_data_set_0/output_0.pb y float -9 -18
     run -0 rankle triage near --out out
     cp near/model.onnx far
     run -1 rankle triage far --out out

@@ -159,4 +159,10 @@ load models
     shown 0 coverage "$name"
     shown 0 report "$name"
     shown 2 run "$name.json"
+    cp "$RANKLE_BUILD/lib/rankle/kernels/plugin.so" "$name.so"
+    shown 0 install "./$name.so"
+    mkdir -p "$name/conditions/kernels"
+    echo junk >"$name/conditions/kernels/index_select.json"
+    run -0 rankle triage "$cases/$overrun.json" --out "$name"
+    [[ $output == *'learned again'* && $output != *$'\e'* ]]
 }

@@ -95,17 +95,20 @@ static void a_written_tensor_never_overlaps_itself(void **state) {
     }
 }
 
-/* The kernels round once, so they give the very same bits unless the dtype changes. */
-static void assert_follows(const rk_executor *executor, rk_arena *arena, const rk_case *item,
-                           const rk_arrays *shown) {
+/* The kernels round once, so they give the very same bits unless the dtype changes. Whether the two were
+ * compared. */
+static bool follows(const rk_executor *executor, rk_arena *arena, const rk_case *item,
+                    const rk_arrays *shown) {
     rk_outcome plain;
     rk_execute(executor, arena, item, &plain);
     for (size_t i = 0; i < item->transformation_count; i++)
         if (strcmp(item->transformations[i].name, "widen") == 0)
-            return;
-    if (rk_follow_transformations(executor, arena, item, &plain.outputs) &&
-        !rk_same_outputs(&plain.outputs, shown))
+            return false;
+    if (!rk_follow_transformations(executor, arena, item, &plain.outputs))
+        return false;
+    if (!rk_same_outputs(&plain.outputs, shown))
         fail_msg("%s", rk_case_write_json(item));
+    return true;
 }
 
 /* Whether the case was compared. */
@@ -121,13 +124,13 @@ static bool is_clean(const rk_executor *executor, const rk_operator *described, 
     rk_execute(executor, &arena, &shown, &outcome);
     if (outcome.status != RK_OK)
         return false;
-    assert_follows(executor, &arena, &item, &outcome.outputs);
+    bool is_followed = follows(executor, &arena, &item, &outcome.outputs);
     rk_judgement judgement;
     rk_judge_case(&(rk_judge){.executor = executor, .oracles = RK_ALL_ORACLES}, &arena, &item, &outcome,
                   &judgement);
     if (judgement.wrong.kind)
         fail_msg("%s, seed %d: %s", described->name, (int)seed, judgement.wrong.summary);
-    return judgement.compared && item.transformation_count > 0;
+    return is_followed && judgement.compared && item.transformation_count > 0;
 }
 
 static void the_kernels_pass_under_all_of_them(void **state) {

@@ -1,6 +1,7 @@
 #include "triage/learn/skip_list.h"
 
 #include "harnesses/condition.h"
+#include "host/text/messages.h"
 #include "triage/learn/learner.h"
 #include "triage/minimise/edits.h"
 
@@ -157,7 +158,7 @@ rk_skip_list *rk_skip_list_open(const char *path, GHashTable *findings) {
         return skip_list;
     json_object *document = json_object_from_file(path);
     if (!read_rules(skip_list, document, findings)) {
-        g_printerr("rankle: %s: not conditions of format %d; they will be learned again\n", path, FORMAT);
+        rk_complain("%s: not conditions of format %d; they will be learned again", path, FORMAT);
         g_ptr_array_set_size(skip_list->faults, 0);
     }
     json_object_put(document);
