@@ -2,6 +2,7 @@
 
 #include "findings/suppression_names.h"
 #include "harnesses/condition.h"
+#include "harnesses/translation.h"
 #include "host/text/messages.h"
 
 #include <string.h>
@@ -170,8 +171,10 @@ void rk_suppressions_skips(const rk_suppressions *suppressions, const char *name
 
 bool rk_suppressions_match(rk_suppressions *suppressions, const char *signature, const rk_case *item) {
     bool matches = false;
+    const char *via = rk_via_of(item);
     for (entry *at = suppressions->first; at; at = at->next) {
-        if (!rk_suppression_names_operator(at->keys.op, item->op))
+        if (!rk_suppression_names_operator(at->keys.op, item->op) &&
+            !(via && rk_suppression_names_operator(at->keys.op, via)))
             continue;
         bool is_named = !at->keys.signature || g_pattern_match_simple(at->keys.signature, signature);
         *(is_named ? &at->has_matched : &at->has_missed) = true;

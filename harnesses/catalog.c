@@ -2,6 +2,8 @@
 
 #include "case/graph.h"
 #include "case/parts.h"
+#include "harnesses/translation.h"
+
 #include <string.h>
 
 static uint32_t *slot_of(const rk_catalog *catalog, const char *op) {
@@ -43,6 +45,21 @@ bool rk_catalog_reaches(const rk_catalog *catalog, const rk_operator *described)
     return has(catalog, described->op);
 }
 
+static void link_dialects(const rk_catalog *catalog, rk_subject *subject) {
+    if (!subject->described && subject->schema_count)
+        subject->served_by_count = rk_descriptions_of(subject->op, subject->served_by, RK_MOST_DESCRIPTIONS);
+    if (!subject->described || subject->schema_count)
+        return;
+    const char *natives[RK_MOST_NATIVES];
+    bool at_home = has(catalog, subject->op);
+    if (at_home)
+        subject->natives[subject->native_count++] = subject->op;
+    /* An operator with a description of its own is only ever a substitute. */
+    for (size_t i = 0, count = rk_natives_of(subject->described, natives, RK_MOST_NATIVES); i < count; i++)
+        if (has(catalog, natives[i]) && !(at_home && rk_operator_find(natives[i])))
+            subject->natives[subject->native_count++] = natives[i];
+}
+
 bool rk_catalog_subject(const rk_catalog *catalog, const char *name, rk_subject *subject) {
     const rk_operator *described = rk_operator_find(name);
     *subject = described ? rk_subject_of(described) : (rk_subject){0};
@@ -55,22 +72,23 @@ bool rk_catalog_subject(const rk_catalog *catalog, const char *name, rk_subject 
     if (count && (schemas->input_count || schemas->attr_count || !described))
         *subject = (rk_subject){
             .op = schemas->op, .described = described, .schemas = schemas, .schema_count = count};
+    link_dialects(catalog, subject);
     return subject->schema_count || (described && rk_catalog_reaches(catalog, described));
 }
 
 static rk_status translate(const rk_catalog *catalog, rk_arena *arena, const rk_case *item,
                            rk_lowered *lowered, rk_message *message) {
     const rk_operator *described = rk_operator_find(item->op);
+    const char *via = rk_via_of(item);
+    if (via && has(catalog, via)) {
+        lowered->translation = rk_translate_to(arena, item, via, &lowered->native);
+        return lowered->translation ? RK_OK
+                                    : RK_FAIL(message, RK_UNSUPPORTED,
+                                              "no call of %s means the same as this %s", via, item->op);
+    }
     for (const rk_translation *way = described ? described->translations : NULL; way && way->op; way++) {
-        if (!has(catalog, way->op))
-            continue;
-        rk_case *native = &lowered->native;
-        *native = rk_case_copy(arena, item);
-        native->op = way->op;
-        native->opset = way->opset;
-        native->attr_count = native->outputs = 0;
         lowered->translation = way;
-        if (!way->rewrite || (way->rewrite(arena, item, native) && rk_case_check(native, NULL) == RK_OK))
+        if (has(catalog, way->op) && rk_translate(arena, item, way, &lowered->native))
             return RK_OK;
     }
     return RK_FAIL(message, RK_UNSUPPORTED, "%s has no call that means the same as this %s",
@@ -147,8 +165,11 @@ rk_status rk_catalog_lower(const rk_catalog *catalog, rk_arena *arena, const rk_
     rk_case *native = &lowered->native;
     size_t count;
     const rk_schema *schemas = rk_catalog_find(catalog, item->op, &count);
-    if (count || (!catalog->count && has(catalog, item->op))) {
+    const char *via = rk_via_of(item);
+    if (has(catalog, item->op) && !(via && has(catalog, via))) {
         *native = rk_case_copy(arena, item);
+        if (via)
+            rk_case_remove_attr(native, RK_VIA);
     } else if (rk_case_omits_any(item)) {
         return RK_FAIL(message, RK_UNSUPPORTED, "%s has no %s, and omitted outputs are not translated",
                        catalog->plugin->name, item->op);

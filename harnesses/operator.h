@@ -49,6 +49,9 @@ typedef struct rk_operator {
     /* Draws a valid case, and can reach every attribute and dtype. The decoder then varies the layout, and
      * sometimes breaks one rule. */
     void (*generate)(rk_draft *draft);
+    /* Optional. An attribute whose strings are composed, not chosen: seeds and dictionaries pass them over.
+     */
+    const char *free_text;
     /* Optional. Why the spec leaves the result of this valid case open, or NULL. */
     const char *(*undefined)(const rk_case *item, const rk_arrays *reference);
     /* Optional; without it results are exact. */

@@ -1,5 +1,7 @@
 #include "harnesses/reference.h"
 
+#include "harnesses/translation.h"
+
 #include <rankle/kernels.h>
 
 #include <math.h>
@@ -9,6 +11,7 @@ rk_status rk_reference_run(rk_arena *arena, const rk_case *item, size_t budget, 
     const rk_kernel *kernel = rk_kernel_find(item->op);
     if (!kernel || (item->opset && item->opset < kernel->since))
         return RK_FAIL(message, RK_UNSUPPORTED, "there is no kernel for %s at this opset", item->op);
+    rk_case bare = rk_without_via(arena, item);
     rk_tensor *inputs = RK_NEW(arena, rk_tensor, item->input_count);
     for (size_t i = 0; i < item->input_count; i++) {
         if (item->inputs[i].is_list)
@@ -18,8 +21,8 @@ rk_status rk_reference_run(rk_arena *arena, const rk_case *item, size_t budget, 
     }
     rk_call call = {.inputs = inputs,
                     .input_count = item->input_count,
-                    .attrs = item->attrs,
-                    .attr_count = item->attr_count,
+                    .attrs = bare.attrs,
+                    .attr_count = bare.attr_count,
                     .wanted_outputs = item->outputs,
                     .budget = budget};
     rk_status status = kernel->run(&call);

@@ -2,7 +2,7 @@
 #ifndef RK_HARNESSES_SUBJECT_H
 #define RK_HARNESSES_SUBJECT_H
 
-#include "harnesses/operator.h"
+#include "harnesses/translation.h"
 
 #include <rankle/plugin.h>
 
@@ -11,6 +11,12 @@ typedef struct rk_subject {
     const rk_operator *described; /* or NULL */
     const rk_schema *schemas;     /* one for each opset, in rising order */
     size_t schema_count;
+    /* For a description with no schemas: the library's operators that it serves, from the home one on. */
+    const char *natives[RK_MOST_NATIVES + 1];
+    size_t native_count;
+    /* For an operator that is not described itself: the descriptions that serve it. */
+    const rk_operator *served_by[RK_MOST_DESCRIPTIONS];
+    size_t served_by_count;
 } rk_subject;
 
 static inline rk_subject rk_subject_of(const rk_operator *described) {

@@ -1,7 +1,7 @@
 #include "findings/report/campaign.h"
 
 #include "findings/report/file.h"
-#include "harnesses/operator.h"
+#include "harnesses/translation.h"
 
 #include <math.h>
 
@@ -186,8 +186,9 @@ static void add_native_names(json_object *names, const char *name) {
     if (!described)
         return;
     json_object_array_add(names, json_object_new_string(described->op));
-    for (const rk_translation *other = described->translations; other && other->op; other++)
-        json_object_array_add(names, json_object_new_string(other->op));
+    const char *natives[RK_MOST_NATIVES];
+    for (size_t i = 0, count = rk_natives_of(described, natives, RK_MOST_NATIVES); i < count; i++)
+        json_object_array_add(names, json_object_new_string(natives[i]));
 }
 
 static void add_operators(const campaign *state, json_object *operators) {

@@ -147,7 +147,7 @@ static void consult_oracles(rk_loop *loop, const rk_case *item, const rk_outcome
     if (!due && !novel)
         return;
     unsigned chosen =
-        loop->oracles & (RK_ORACLE_AGAINST | (loop->subject.described ? RK_ORACLE_REFERENCE : 0));
+        loop->oracles & (RK_ORACLE_AGAINST | (rk_operator_find(item->op) ? RK_ORACLE_REFERENCE : 0));
     chosen &= loop->host->judge.against ? RK_ALL_ORACLES : RK_ORACLE_REFERENCE;
     uint64_t turn = rk_choose(&loop->choices, chosen ? 12 : 3);
     if (novel || turn == 0)

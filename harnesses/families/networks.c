@@ -1,5 +1,7 @@
 #include "harnesses/families/networks.h"
 
+#include "harnesses/translation.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -13,10 +15,11 @@ rk_call rk_call_of_case(rk_arena *arena, const rk_case *item) {
     for (size_t i = 0; i < item->input_count; i++)
         if (rk_case_input(item, i))
             views[i] = rk_array_view(rk_case_input(item, i));
+    rk_case bare = rk_without_via(arena, item);
     return (rk_call){.inputs = views,
                      .input_count = item->input_count,
-                     .attrs = item->attrs,
-                     .attr_count = item->attr_count};
+                     .attrs = bare.attrs,
+                     .attr_count = bare.attr_count};
 }
 
 double rk_largest_magnitude(const rk_array *array) {

@@ -1,6 +1,7 @@
 /* Changes to a case's attributes and opset. */
 #include "harnesses/generate/generate.h"
 #include "harnesses/mutate/mutations.h"
+#include "harnesses/translation.h"
 
 #include <string.h>
 
@@ -23,7 +24,8 @@ int64_t rk_pick_wrong_integer(rk_draft *draft, int64_t value) {
 
 static const rk_attr *pick_attr(rk_draft *draft) {
     const rk_case *item = draft->item;
-    return item->attr_count ? &item->attrs[rk_choose(draft->choices, item->attr_count)] : NULL;
+    const rk_attr *attr = item->attr_count ? &item->attrs[rk_choose(draft->choices, item->attr_count)] : NULL;
+    return attr && strcmp(attr->name, RK_VIA) != 0 ? attr : NULL;
 }
 
 /* Changes one item of an attribute, or all of them alike. */
@@ -98,7 +100,7 @@ bool rk_redraw_attr(rk_draft *draft, const rk_subject *subject) {
     const rk_schema *schema = NULL;
     for (size_t i = 0; i < subject->schema_count && subject->schemas[i].opset <= draft->item->opset; i++)
         schema = &subject->schemas[i];
-    if (!schema || !schema->attr_count)
+    if (!schema || !schema->attr_count || rk_via_of(draft->item))
         return false;
     rk_generate_attr(draft, schema, &schema->attrs[rk_choose(draft->choices, schema->attr_count)]);
     return true;

@@ -1,6 +1,7 @@
 /* The minimiser's loop, and the passes that drop parts of a case. */
 #include "triage/minimise/minimiser.h"
 
+#include "harnesses/translation.h"
 #include <string.h>
 
 static void remove_items(void *items, size_t *count, size_t size, size_t first, size_t removed) {
@@ -97,10 +98,17 @@ static void shorten_lists(rk_shrinker *shrinker) {
             }
 }
 
+/* A case that chose its native operator keeps it, so that the finding stays that operator's. */
 static void drop_attrs(rk_shrinker *shrinker) {
-    rk_shrinker_draft(shrinker)->attr_count = 0;
+    const rk_attr *via = rk_case_attr(&shrinker->best, RK_VIA);
+    rk_case *bare = rk_shrinker_draft(shrinker);
+    bare->attr_count = 0;
+    if (via)
+        bare->attrs[bare->attr_count++] = *via;
     rk_shrinker_offer(shrinker);
     for (size_t i = shrinker->best.attr_count; i-- > 0;) {
+        if (strcmp(shrinker->best.attrs[i].name, RK_VIA) == 0)
+            continue;
         rk_case_remove_attr(rk_shrinker_draft(shrinker), shrinker->best.attrs[i].name);
         if (rk_shrinker_offer(shrinker) || !shrinker->fine || !shrinker->best.attrs[i].is_list)
             continue;
