@@ -22,7 +22,11 @@ limited() (
     holds '.kind == "out-of-bounds" and .reproduced and (.command | contains("ORT_DISABLE_TELEMETRY=1"))' \
         out/findings/*/finding.json
     run -1 limited rankle verify out --target "$target"
-    sed '/^import onnxruntime/q' out/findings/*/repro.py | grep -Fx 'os.environ["ORT_DISABLE_TELEMETRY"] = "1"'
+    local script scripts
+    mapfile -t scripts < <(grep -l '^import onnxruntime' "$RANKLE_BUILD"/share/rankle/targets/onnxruntime/*.in)
+    for script in out/findings/*/repro.py "${scripts[@]}"; do
+        sed '/^import onnxruntime/q' "$script" | grep -Fx 'os.environ["ORT_DISABLE_TELEMETRY"] = "1"'
+    done
 }
 
 @test "TensorFlow is fuzzed with coverage" {
