@@ -1,5 +1,6 @@
 /* A job takes operators from the schedule, one turn at a time. */
 #include "campaign/corpus.h"
+#include "campaign/stored_graph.h"
 #include "campaign/turn.h"
 #include "host/files/read.h"
 #include "host/home.h"
@@ -11,14 +12,17 @@ typedef struct seeding {
 } seeding;
 
 static bool copy_seed(void *context, const char *path, const rk_case *item) {
-    (void)path;
     const seeding *into = context;
+    if (item->graph)
+        return rk_triage_stored_graph(into->turn, path, item, into->error);
     return !g_str_equal(item->op, into->op) || rk_corpus_add(into->turn->corpus, item, into->error);
 }
 
 /* Engines read only protobuf, so a Case that the user put there as JSON gets a twin. */
 static bool note_stored(void *context, const char *path, const rk_case *item) {
     const seeding *into = context;
+    if (item->graph)
+        return copy_seed(context, path, item);
     rk_triage_note_pass(into->turn->job->campaign->triage, into->turn->name, item);
     return g_str_has_suffix(path, ".pb") || copy_seed(context, path, item);
 }

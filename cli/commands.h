@@ -2,6 +2,7 @@
 #ifndef RK_CLI_COMMANDS_H
 #define RK_CLI_COMMANDS_H
 
+int rk_command_convert(int argc, char **argv);
 int rk_command_coverage(int argc, char **argv);
 int rk_command_fuzz(int argc, char **argv);
 int rk_command_import(int argc, char **argv);

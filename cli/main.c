@@ -16,7 +16,8 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"fuzz", rk_command_fuzz, "fuzz operators, and triage what fails"},
-    {"run", rk_command_run, "replay a Case or a one-node ONNX model"},
+    {"run", rk_command_run, "replay a Case or an ONNX model"},
+    {"convert", rk_command_convert, "write a Case as JSON, protobuf or an ONNX model"},
     {"ops", rk_command_ops, "list a target's operators"},
     {"install", rk_command_install, "install a library and build its adapter"},
     {"triage", rk_command_triage, "turn Cases, models or an engine's crash files into findings"},

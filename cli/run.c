@@ -94,6 +94,23 @@ static int exit_status(const char *path, const rk_replayed *replayed, bool expec
     return rk_complain("%s could not be tested: %s", path, replayed->summary);
 }
 
+static bool replay_nth(const char *path, size_t index, const char *spec, const char *second_spec,
+                       const rk_run_options *options, rk_arena *arena, rk_case *item, rk_replayed *replayed,
+                       GError **error) {
+    g_autoptr(GError) unreadable = NULL;
+    *item = (rk_case){0};
+    if (rk_read_nth_case(arena, path, index, item, &unreadable)) {
+        g_autoptr(rk_target) target = rk_target_resolve(spec, error);
+        g_autoptr(rk_target) against = target && second_spec ? rk_target_resolve(second_spec, error) : NULL;
+        return !*error && replay(path, target, against, options, arena, item, replayed, error);
+    }
+    if (!rk_is_model_path(path) || !g_error_matches(unreadable, RK_CASE_ERROR, RK_UNSUPPORTED))
+        return rk_refuse(error, "%s", unreadable->message);
+    const char *cause = unreadable->message + strlen(path) + strlen(": ");
+    *replayed = (rk_replayed){.status = "unsupported", .summary = rk_arena_string(arena, cause), .log = ""};
+    return true;
+}
+
 int rk_command_run(int argc, char **argv) {
     g_autofree char *spec = NULL, *second_spec = NULL, *oracles = NULL;
     gboolean json = FALSE;
@@ -106,8 +123,8 @@ int rk_command_run(int argc, char **argv) {
                                     RK_OPTION_CAP(&cap),
                                     RK_OPTION_JSON(&json),
                                     {0}};
-    if (!rk_parse_options(&argc, &argv, "FILE",
-                          "Replays a Case (JSON or protobuf), or an ONNX model of one node.", entries))
+    if (!rk_parse_options(&argc, &argv, "FILE", "Replays a Case (JSON or protobuf), or an ONNX model.",
+                          entries))
         return RK_EXIT_FAULT;
     if (argc != 2)
         return rk_complain("run takes one file");
@@ -118,18 +135,17 @@ int rk_command_run(int argc, char **argv) {
         !rk_parse_limits(timeout, cap, &options.milliseconds, &options.cap, &error))
         return rk_complain_of(error);
 
-    rk_case item = {0};
-    rk_replayed replayed = {.status = "unsupported", .log = ""};
-    if (rk_read_case(&arena, argv[1], &item, &error)) {
-        g_autoptr(rk_target) target = rk_target_resolve(spec, &error);
-        g_autoptr(rk_target) against = target && second_spec ? rk_target_resolve(second_spec, &error) : NULL;
-        if (error || !replay(argv[1], target, against, &options, &arena, &item, &replayed, &error))
-            return rk_complain_of(error);
-    } else if (rk_is_model_path(argv[1]) && g_error_matches(error, RK_CASE_ERROR, RK_UNSUPPORTED)) {
-        replayed.summary = error->message;
-    } else {
+    rk_case item;
+    rk_replayed replayed;
+    size_t count, index = 0;
+    if (!rk_count_cases(argv[1], &count, &error))
         return rk_complain_of(error);
-    }
+    /* Of a model's sets of test data, the first that is not fine is shown, or else the last. */
+    do {
+        rk_arena_reset(&arena);
+        if (!replay_nth(argv[1], index, spec, second_spec, &options, &arena, &item, &replayed, &error))
+            return rk_complain_of(error);
+    } while (++index < count && g_str_equal(replayed.status, "ok"));
     (json ? print_as_json : print_as_text)(&replayed);
     if (!json && item.graph && g_str_equal(replayed.status, "ok") && !replayed.run.compared)
         puts("Not all of these results were compared. To check those of a graph, give it \"expected\".");

@@ -62,16 +62,16 @@ const Rk__Pb__Operator *rk_operators_find(const rk_operators *operators, const c
 
 static bool spell(const rk_operators *operators, const char **op, GError **error) {
     const rk_operator *described = rk_operator_find(*op);
-    const Rk__Pb__Operator *entry = described ? NULL : rk_operators_find(operators, *op, error);
+    const Rk__Pb__Operator *entry = described || !operators ? NULL : rk_operators_find(operators, *op, error);
     *op = described ? described->op : entry ? entry->op : *op;
-    return described || entry;
+    return described || entry || !operators;
 }
 
-bool rk_operators_spell(const rk_operators *operators, rk_case *item, GError **error) {
+static bool spell_case(const rk_operators *operators, rk_arena *arena, rk_case *item, GError **error) {
     if (!item->graph)
         return spell(operators, &item->op, error);
-    rk_graph *graph = rk_arena_copy(operators->arena, item->graph, sizeof *graph);
-    rk_node *nodes = rk_arena_copy(operators->arena, graph->nodes, graph->node_count * sizeof *nodes);
+    rk_graph *graph = rk_arena_copy(arena, item->graph, sizeof *graph);
+    rk_node *nodes = rk_arena_copy(arena, graph->nodes, graph->node_count * sizeof *nodes);
     graph->nodes = nodes;
     item->graph = graph;
     for (rk_node *node = nodes; node < nodes + graph->node_count; node++)
@@ -80,6 +80,14 @@ bool rk_operators_spell(const rk_operators *operators, rk_case *item, GError **e
             return false;
         }
     return true;
+}
+
+bool rk_operators_spell(const rk_operators *operators, rk_case *item, GError **error) {
+    return spell_case(operators, operators->arena, item, error);
+}
+
+void rk_spell_described(rk_arena *arena, rk_case *item) {
+    spell_case(NULL, arena, item, NULL);
 }
 
 bool rk_draw_numbered(rk_worker *worker, rk_arena *arena, const char *name, unsigned number, rk_case *item) {

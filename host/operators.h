@@ -22,6 +22,8 @@ const Rk__Pb__Operator *rk_operators_find(const rk_operators *operators, const c
 /* Gives a case, or each of its nodes, its operator's exact name. One of another library's that Rankle
  * describes is known too. */
 bool rk_operators_spell(const rk_operators *operators, rk_case *item, GError **error);
+/* The same with no target: only the described operators are known, and other names stay as they are. */
+void rk_spell_described(rk_arena *arena, rk_case *item);
 
 /* A case of the operator, always the same for a number, and small for a low one. False if the target has no
  * schema to draw from. */

@@ -137,7 +137,8 @@ rk_status rk_onnx_node_case(rk_onnx_model *model, size_t index, rk_case *item, r
     rk_onnx_graph *graph = model->graph;
     const Onnx__NodeProto *node = graph->body->node[index];
     size_t outputs = node->n_output;
-    while (outputs && !*node->output[outputs - 1])
+    /* Split's count of outputs says how to cut, so there an omitted one counts even at the end. */
+    while (outputs && !*node->output[outputs - 1] && !rk_onnx_is(node, "Split"))
         outputs--;
     if (node->n_input > RK_MAX_INPUTS || node->n_attribute > RK_MAX_ATTRS || outputs > RK_MAX_OUTPUTS)
         return RK_FAIL(why, RK_UNSUPPORTED, "it has more than %d inputs, attributes or outputs",

@@ -3,7 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-static void *take(struct obstack *memory, size_t bytes) {
+/* glibc aligns by adding to a null pointer. */
+__attribute__((no_sanitize("pointer-overflow"))) static void *take(struct obstack *memory, size_t bytes) {
     return obstack_alloc(memory, (int)bytes);
 }
 
@@ -111,7 +112,7 @@ static void add_operands(struct obstack *memory, const rk_onnx_draft *draft, Onn
     graph->input = ARRAY(memory, Onnx__ValueInfoProto *, draft->operand_count);
     graph->initializer = ARRAY(memory, Onnx__TensorProto *, draft->operand_count);
     for (size_t i = 0; i < draft->operand_count; i++) {
-        const rk_onnx_operand *operand = &draft->operands[i];
+        const rk_onnx_feed *operand = &draft->operands[i];
         if (operand->is_initializer) {
             graph->initializer[graph->n_initializer] = tensor_proto(memory, &operand->tensor);
             graph->initializer[graph->n_initializer++]->name = (char *)operand->name;

@@ -16,14 +16,14 @@
 enum { RK_ONNX_IR_VERSION = 7 };
 
 /* An input of the model, an initializer, or both: an input with a default. */
-typedef struct rk_onnx_operand {
+typedef struct rk_onnx_feed {
     const char *name;
     rk_tensor tensor;
     bool is_input, is_initializer;
-} rk_onnx_operand;
+} rk_onnx_feed;
 
 typedef struct rk_onnx_draft {
-    const rk_onnx_operand *operands;
+    const rk_onnx_feed *operands;
     size_t operand_count;
     rk_graph graph;     /* each node has an opset, and no attribute is a None or a bool */
     bool static_shapes; /* declare the inputs' shapes */

@@ -1,7 +1,7 @@
 #include "host/files/read.h"
 
 #include "case/formats/json.h"
-#include "case/onnx/model.h"
+#include "case/onnx/whole.h"
 #include "host/text/messages.h"
 
 #include <errno.h>
@@ -32,23 +32,38 @@ bool rk_is_model_path(const char *path) {
     return dot && g_ascii_strcasecmp(dot, ".onnx") == 0;
 }
 
-static rk_status read_model(rk_arena *arena, const char *path, rk_case *item, rk_message *message) {
-    rk_onnx_model model;
-    RK_TRY(rk_onnx_read(arena, path, &model, message));
-    if (model.node_count != 1)
-        return RK_FAIL(
-            message, RK_INVALID,
-            "the model has %zu nodes, not one; `rankle triage` and `rankle import` take any number",
-            model.node_count);
-    return rk_onnx_node_case(&model, 0, item, message);
+static bool check(const char *path, rk_status status, const rk_message *message, GError **error) {
+    if (status != RK_OK)
+        g_set_error(error, RK_CASE_ERROR, (int)status, "%s: %s", path, message->text);
+    return status == RK_OK;
 }
 
-bool rk_read_case(rk_arena *arena, const char *path, rk_case *item, GError **error) {
+bool rk_count_cases(const char *path, size_t *count, GError **error) {
+    RK_SCOPED_ARENA(arena);
+    rk_message message;
+    const char **sets = (const char *[]){NULL};
+    if (rk_is_model_path(path) &&
+        !check(path, rk_onnx_test_sets(&arena, path, &sets, &message), &message, error))
+        return false;
+    *count = MAX(1, g_strv_length((char **)sets));
+    return true;
+}
+
+static rk_status read_model(rk_arena *arena, const char *path, size_t index, rk_case *item,
+                            rk_message *message) {
+    const char **sets;
+    rk_onnx_model model;
+    RK_TRY(rk_onnx_test_sets(arena, path, &sets, message));
+    RK_TRY(rk_onnx_read_with(arena, path, sets[MIN(index, g_strv_length((char **)sets))], &model, message));
+    return rk_onnx_to_case(&model, item, message);
+}
+
+bool rk_read_nth_case(rk_arena *arena, const char *path, size_t index, rk_case *item, GError **error) {
     rk_message message;
     rk_bytes bytes = {0};
     rk_status status;
     if (rk_is_model_path(path))
-        status = read_model(arena, path, item, &message);
+        status = read_model(arena, path, index, item, &message);
     else if (!rk_read_bytes(arena, path, &bytes, error))
         return false;
     else if (bytes.size == 0)
@@ -57,7 +72,9 @@ bool rk_read_case(rk_arena *arena, const char *path, rk_case *item, GError **err
         status = rk_case_unpack(arena, bytes, item, &message);
     else
         status = rk_case_read_json(arena, bytes, item, &message);
-    if (status != RK_OK)
-        g_set_error(error, RK_CASE_ERROR, (int)status, "%s: %s", path, message.text);
-    return status == RK_OK;
+    return check(path, status, &message, error);
+}
+
+bool rk_read_case(rk_arena *arena, const char *path, rk_case *item, GError **error) {
+    return rk_read_nth_case(arena, path, 0, item, error);
 }

@@ -13,7 +13,10 @@
 /* All of a file or a pipe, up to RK_MAX_BYTES, in the arena. */
 bool rk_read_bytes(rk_arena *arena, const char *path, rk_bytes *bytes, GError **error);
 bool rk_is_model_path(const char *path);
-/* A Case as JSON or protobuf, or an ONNX model of one node. */
+/* A Case as JSON or protobuf, or an ONNX model with its first set of test data. */
 bool rk_read_case(rk_arena *arena, const char *path, rk_case *item, GError **error);
+/* A model stands for one Case for each set of its test data; any other file for one. */
+bool rk_count_cases(const char *path, size_t *count, GError **error);
+bool rk_read_nth_case(rk_arena *arena, const char *path, size_t index, rk_case *item, GError **error);
 
 #endif

@@ -53,14 +53,12 @@ static rk_status check_attrs(const rk_attr *attrs, size_t count, rk_message *mes
 rk_status rk_ort_request_check(const rk_request *request, rk_message *message) {
     if ((!request->graph && request->input_count > RK_MAX_INPUTS) || request->outputs > RK_ORT_MAX_OUTPUTS)
         return RK_FAIL(message, RK_UNSUPPORTED, "too many inputs or outputs");
-    for (size_t i = 0, feeds = 0; i < request->input_count; i++) {
+    for (size_t i = 0; i < request->input_count; i++) {
         if (request->inputs[i].is_list)
             return RK_FAIL(message, RK_UNSUPPORTED, "input %zu is a list; ONNX's variadic inputs are flat",
                            i);
         if (!request->inputs[i].count)
             continue;
-        if (!request->inputs[i].items->constant && ++feeds > RK_MAX_INPUTS)
-            return RK_FAIL(message, RK_UNSUPPORTED, "more than %d tensors are not constant", RK_MAX_INPUTS);
         const DLTensor *tensor = &request->inputs[i].items->tensor;
         RK_TRY(rk_ort_dtype_check(rk_dlpack_dtype(tensor), message));
         RK_TRY(check_shape(tensor->shape, tensor->ndim, tensor->dtype.bits / 8, message));
@@ -192,14 +190,14 @@ static rk_status build(rk_ort_model *model, rk_message *message) {
     for (size_t i = 0; i < graph.node_count; i++)
         RK_TRY(fit_to_schema(model, &nodes[i], message));
 
-    rk_onnx_operand *operands = ARRAY(model, rk_onnx_operand, request->input_count);
+    rk_onnx_feed *operands = ARRAY(model, rk_onnx_feed, request->input_count);
     rk_onnx_draft draft = {.operands = operands, .graph = graph, .static_shapes = request->static_shapes};
     for (size_t i = 0; i < request->input_count; i++) {
         const rk_operand *operand = request->inputs[i].items;
         if (request->inputs[i].count)
             operands[draft.operand_count++] =
-                (rk_onnx_operand){rk_ort_input_name(request, i), rk_dlpack_to(&operand->tensor),
-                                  !operand->constant, operand->constant};
+                (rk_onnx_feed){rk_ort_input_name(request, i), rk_dlpack_to(&operand->tensor),
+                               !operand->constant, operand->constant};
     }
     RK_TRY(rk_onnx_build(&model->memory, &draft, &model->proto, message));
     uint8_t *bytes = ARRAY(model, uint8_t, onnx__model_proto__get_packed_size(model->proto));

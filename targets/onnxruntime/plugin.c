@@ -9,8 +9,8 @@ static OrtMemoryInfo *host_memory;
 /* The values of one call. Only the first `feed_count` and `result_count` of each array are set. */
 typedef struct call {
     size_t feed_count, result_count;
-    const char *feed_names[RK_MAX_INPUTS], *result_names[RK_ORT_MAX_OUTPUTS];
-    OrtValue *feeds[RK_MAX_INPUTS], *results[RK_ORT_MAX_OUTPUTS];
+    const char **feed_names, *result_names[RK_ORT_MAX_OUTPUTS];
+    OrtValue **feeds, *results[RK_ORT_MAX_OUTPUTS];
 } call;
 
 /* The library reads the host's own buffers, so that it is their guards that an overrun meets. */
@@ -94,7 +94,11 @@ static rk_status run(const rk_request *request, rk_reply *reply) {
     bool kept;
     RK_TRY(rk_ort_request_check(request, &reply->message));
     RK_TRY(rk_ort_cache_open(request, reply, &session, &kept));
+    const char *feed_names[request->input_count + 1];
+    OrtValue *feeds[request->input_count + 1];
     call call;
+    call.feed_names = feed_names;
+    call.feeds = feeds;
     call.feed_count = call.result_count = 0;
     rk_status status = invoke(&call, &session, request, reply);
     for (size_t i = 0; i < call.result_count; i++)
