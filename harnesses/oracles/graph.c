@@ -1,11 +1,16 @@
 #include "harnesses/oracles/graph.h"
 
 #include "case/graph.h"
+#include "harnesses/oracles/comparison/closeness.h"
+#include "harnesses/oracles/comparison/propagated.h"
+
+#include <string.h>
 
 typedef struct hearing {
     const rk_judge *judge;
     rk_arena *arena;
     bool all_compared, lenient;
+    bool all_known; /* a reference has compared each node */
     rk_wrong wrong;
 } hearing;
 
@@ -20,6 +25,7 @@ static rk_status judge_node(void *context, rk_arena *arena, const rk_node *node,
         rk_judge_case(state->judge, arena, call, &outcome, &judgement);
     }
     state->all_compared &= judgement.compared;
+    state->all_known &= judgement.references && rk_operator_find(call->op);
     state->lenient |= judgement.lenient;
     const rk_wrong *wrong = &judgement.wrong;
     if (!wrong->kind)
@@ -35,19 +41,71 @@ static rk_status judge_node(void *context, rk_arena *arena, const rk_node *node,
     return RK_FAIL(message, RK_INVALID, "its result is wrong");
 }
 
+/* Fusing quantisation changes values on purpose. */
+static bool is_quantised(const rk_graph *graph) {
+    for (size_t i = 0; i < graph->node_count; i++)
+        if (strcasestr(graph->nodes[i].op, "quantize"))
+            return true;
+    return false;
+}
+
+static bool bound_model(rk_trial *trial, rk_claim *claim, rk_arrays *bounds) {
+    trial->judgement->compared = rk_bound_propagated(trial, claim, bounds);
+    return trial->judgement->compared;
+}
+
+/* A reference has passed each node, so where the model differs from them it is the model that is wrong. */
+static void judge_model(rk_trial *trial, const rk_arrays *results) {
+    rk_claim claim = {.oracle = RK_ORACLE_REFERENCE,
+                      .source = "its nodes, run one at a time, give",
+                      .expected = *results,
+                      .bound = bound_model};
+    if (!is_quantised(trial->item->graph) && rk_objects(trial, &claim))
+        rk_expect_answer(trial, &claim);
+}
+
+/* "graph(Transpose,Gemm) reference float value", so that unlike graphs are not one finding. */
+static const char *signature_with_operators(rk_arena *arena, const rk_graph *graph, const char *signature) {
+    enum { LONGEST_LIST = 120 };
+    const char *list = ",";
+    for (size_t i = 0; i < graph->node_count && strlen(list) < LONGEST_LIST; i++) {
+        const char *op = graph->nodes[i].op, *colon = strrchr(op, ':');
+        const char *entry = rk_sentence(arena, ",%s,", colon ? colon + 1 : op);
+        list = strstr(list, entry) ? list : rk_sentence(arena, "%s%s", list, entry + 1);
+    }
+    return rk_sentence(arena, RK_GRAPH_OP "(%.*s)%s", (int)strlen(list) - 2, list + 1,
+                       signature + strlen(RK_GRAPH_OP));
+}
+
 void rk_judge_graph(const rk_judge *judge, rk_arena *arena, const rk_case *item, const rk_outcome *outcome,
                     rk_judgement *judgement) {
     rk_judge of_nodes = *judge, of_results = *judge;
     of_nodes.oracles &= ~(unsigned)RK_ORACLE_EXPECTED;
     of_results.oracles &= RK_ORACLE_EXPECTED;
-    hearing state = {.judge = &of_nodes, .arena = arena, .all_compared = true};
-    bool all_ran = of_nodes.oracles && rk_graph_run(arena, item, judge_node, &state, NULL, NULL) == RK_OK;
-    if (state.wrong.kind) {
-        *judgement = (rk_judgement){.compared = true, .wrong = state.wrong};
+    hearing state = {.judge = &of_nodes, .arena = arena, .all_compared = true, .all_known = true};
+    rk_arrays results;
+    bool all_ran = of_nodes.oracles && rk_graph_run(arena, item, judge_node, &state, &results, NULL) == RK_OK;
+    *judgement = (rk_judgement){.compared = state.wrong.kind ||
+                                            (all_ran && state.all_compared && outcome->lowered.by_node),
+                                .lenient = state.lenient,
+                                .wrong = state.wrong};
+    if (state.wrong.kind)
         return;
+    if (all_ran && state.all_known && !outcome->lowered.by_node)
+        judge_model(&(rk_trial){.executor = judge->executor,
+                                .arena = arena,
+                                .item = item,
+                                .shown = {.item = *item, .status = RK_UNSUPPORTED},
+                                .outcome = outcome,
+                                .judgement = judgement,
+                                .judge = judge},
+                    &results);
+    if (!judgement->wrong.kind && item->expected.count) {
+        rk_judgement expected;
+        rk_judge_case(&of_results, arena, item, outcome, &expected);
+        judgement->compared |= expected.compared;
+        judgement->wrong = expected.wrong;
     }
-    rk_judge_case(&of_results, arena, item, outcome, judgement);
-    /* A model's results are not those of its nodes run alone. */
-    judgement->compared |= all_ran && state.all_compared && outcome->lowered.by_node;
-    judgement->lenient = state.lenient;
+    if (judgement->wrong.kind)
+        judgement->wrong.signature = signature_with_operators(arena, item->graph, judgement->wrong.signature);
 }

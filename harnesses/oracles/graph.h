@@ -5,8 +5,8 @@
 #include "harnesses/oracles/judge.h"
 
 /* As rk_judge_case. Each node runs alone, with the inputs that the nodes before it give, and is judged as a
- * call of its own. The graph's results are compared with `expected` alone, since nothing bounds the error of
- * a whole graph. A node's wrong result has that node's signature, and no expected values. */
+ * call of its own; its wrong result has that node's signature, and no expected values. If the reference has
+ * passed them all, a model's results are compared with theirs. `expected` comes last. */
 void rk_judge_graph(const rk_judge *judge, rk_arena *arena, const rk_case *item, const rk_outcome *outcome,
                     rk_judgement *judgement);
 

@@ -73,3 +73,35 @@ EOF
     holds '.op == "graph" and .reproduced' out/findings/*/finding.json
     [ "$(grep -c make_node out/findings/*/repro.py)" = 2 ]
 }
+
+@test "a model that differs from its nodes is a finding: Gemm fused with a Transpose that moves nothing" {
+    run -1 --separate-stderr rankle run "$EXAMPLE" --target "$ORT" --json
+    holds '.outputs[0].values == [7, 10] and .expected[0].values == [5, 11]' <<<"$output"
+    run -1 rankle triage "$EXAMPLE" --target "$ORT" --out out
+    holds '.op == "graph" and .reproduced and (.signature | contains("Transpose,Gemm"))' out/findings/*/finding.json
+    run -1 rankle verify out --target "$ORT"
+    run -0 rankle verify out --target kernels
+    jq '.unoptimized = true' "$EXAMPLE" >plain.json
+    run -0 --separate-stderr rankle run plain.json --target "$ORT" --json
+    holds '.compared and .outputs[0].values == [5, 11]' <<<"$output"
+}
+
+@test "rounding that an optimiser moves is no finding, even across a step" {
+    cat >graph.json <<EOF
+{"opset": 17, "static_shapes": true,
+ "tensors": {"x": {"dtype": "float32", "shape": [1, 1], "fill": 41}, "k": {"dtype": "float32", "shape": [], "fill": 41, "constant": true},
+             "w": {"dtype": "float32", "shape": [1, 1], "fill": 1, "constant": true}},
+ "nodes": [{"op": "Div", "inputs": ["x", "k"], "outputs": ["q"]}, {"op": "MatMul", "inputs": ["q", "w"], "outputs": ["m"]},
+           {"op": "Cast", "inputs": ["m"], "outputs": ["y"], "attrs": {"to": "int64"}}]}
+EOF
+    rankle run graph.json --json | holds '.outputs[0].values == [1]'
+    run -0 --separate-stderr rankle run graph.json --target "$ORT" --json
+    holds '.outputs[0].values == [0]' <<<"$output"
+}
+
+@test "ONNX Runtime loads a converted model as it is" {
+    jq '.nodes[0].attrs.perm = [1, 0] | .nodes[1].attrs.alpha = 2' "$EXAMPLE" >graph.json
+    rankle convert graph.json graph.onnx
+    run -0 rankle triage graph.onnx --target "$ORT" --out out
+    [[ $output == *"nor does the whole model"* ]]
+}
