@@ -1,6 +1,9 @@
 #include "campaign/campaign.h"
 
+#include "campaign/doubts.h"
+#include "campaign/job.h"
 #include "host/files/read.h"
+#include "host/text/messages.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -16,35 +19,10 @@ static void on_interrupt(int number) {
     interrupted = 1;
 }
 
-double rk_campaign_elapsed(const rk_campaign *campaign) {
-    return (double)(g_get_monotonic_time() - campaign->started) / G_USEC_PER_SEC;
-}
-
 static bool must_hurry(void *context) {
     const rk_campaign *campaign = context;
-    return interrupted || rk_campaign_elapsed(campaign) > campaign->options.seconds + GRACE_SECONDS;
-}
-
-void rk_campaign_tell(rk_campaign *campaign, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    char *line = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_mutex_lock(&campaign->lock);
-    g_queue_push_tail(&campaign->news, line);
-    g_mutex_unlock(&campaign->lock);
-}
-
-rk_counts rk_campaign_counts(const rk_campaign *campaign) {
-    rk_counts sum = {0};
-    for (size_t i = 0; i < campaign->schedule.count; i++)
-        rk_counts_add(&sum, &campaign->schedule.slots[i].figures.counts, NULL);
-    for (const rk_job *job = campaign->jobs; job && job < campaign->jobs + campaign->schedule.jobs; job++)
-        if (job->board) {
-            rk_counts shown = job->board->counts;
-            rk_counts_add(&sum, &shown, &job->booked);
-        }
-    return sum;
+    return interrupted ||
+           rk_campaign_elapsed(campaign) > campaign->options.seconds + campaign->overtime + GRACE_SECONDS;
 }
 
 /* Under the lock. */
@@ -59,7 +37,9 @@ static void watch(rk_campaign *campaign) {
         rk_tally tally = rk_triage_tally(campaign->triage);
         double now = rk_campaign_elapsed(campaign);
         g_mutex_lock(&campaign->lock);
-        if (interrupted || campaign->error || now >= campaign->options.seconds)
+        campaign->interrupted = interrupted || campaign->error ||
+                                (campaign->options.stop_after && tally.fresh >= campaign->options.stop_after);
+        if (campaign->interrupted || now >= campaign->options.seconds)
             campaign->stopping = true;
         running = false;
         for (rk_job *job = campaign->jobs; job < campaign->jobs + campaign->schedule.jobs; job++) {
@@ -77,7 +57,6 @@ static void watch(rk_campaign *campaign) {
 }
 
 static void run_jobs(rk_campaign *campaign) {
-    g_autofree char *label = rk_folder_escape(campaign->options.triage.target->label);
     g_autofree rk_job *jobs = campaign->jobs = g_new0(rk_job, campaign->schedule.jobs);
     struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
@@ -92,7 +71,7 @@ static void run_jobs(rk_campaign *campaign) {
         jobs[i] = (rk_job){.campaign = campaign,
                            .index = i,
                            .choices = rk_choices_of_seed(seed),
-                           .folder = g_strdup_printf("%s/.work/%s/%u", campaign->folder->path, label, i)};
+                           .folder = g_strdup_printf("%s/%u", campaign->work, i)};
     }
     for (unsigned i = 0; i < campaign->schedule.jobs; i++)
         jobs[i].thread = g_thread_new("job", rk_job_main, &jobs[i]);
@@ -102,38 +81,105 @@ static void run_jobs(rk_campaign *campaign) {
         g_free(jobs[i].folder);
     }
     campaign->jobs = NULL;
-    g_autofree char *work = g_build_filename(campaign->folder->path, ".work", NULL),
-                    *own = g_build_filename(work, label, NULL);
-    if (!campaign->error)
-        rk_remove_tree(own);
-    rmdir(work);
 }
 
-/* One hang takes about three time limits to show, which a short campaign cannot spare. */
-static double seconds_for_slow_cases(const rk_campaign *campaign) {
-    double all = campaign->options.seconds * campaign->schedule.jobs;
-    return all < 4 * (campaign->options.triage.milliseconds / 1000.0) ? 0 : all / 20;
+/* Each job's folder has a number for its name. Deferred cases stay for the next run. */
+static void tidy_work(const rk_campaign *campaign) {
+    g_auto(GStrv) paths = rk_paths_matching(campaign->work, "[0-9]*");
+    for (char **path = paths; *path; path++)
+        rk_remove_tree(*path);
+    g_autofree char *all = g_path_get_dirname(campaign->work);
+    rmdir(campaign->work);
+    rmdir(all);
 }
 
-bool rk_campaign_run(rk_campaign *campaign, GError **error) {
-    g_autofree char *key = campaign->key =
-        g_strconcat(campaign->folder->id, " ", campaign->options.triage.target->label, NULL);
-    g_autoptr(rk_stats) stats = campaign->stats = rk_stats_load(campaign->folder->path, error);
-    campaign->options.triage.folder = campaign->folder->path;
-    campaign->options.triage.rations_slow = !campaign->options.runs;
-    campaign->options.triage.slow_seconds = seconds_for_slow_cases(campaign);
-    campaign->options.triage.hurry = must_hurry;
-    campaign->options.triage.context = campaign;
-    campaign->triage = stats ? rk_triage_open(&campaign->options.triage, error) : NULL;
+bool rk_campaign_run(rk_campaign *campaign, const rk_folder *folder, GError **error) {
+    enum { SLOW_SHARE = 20 };
+    rk_triage_options *options = &campaign->options.triage;
+    g_autofree char *label = rk_folder_escape(options->target->label);
+    campaign->folder = folder;
+    campaign->work = g_build_filename(folder->path, ".work", label, NULL);
+    campaign->key = g_strconcat(folder->id, " ", options->target->label, NULL);
+    campaign->stats = rk_stats_load(folder->path, error);
+    options->folder = folder->path;
+    options->defer = campaign->options.runs || campaign->schedule.count == 1 ? NULL : rk_defer_slow_case;
+    options->slow_seconds = campaign->options.seconds * campaign->schedule.jobs / SLOW_SHARE;
+    options->hurry = must_hurry;
+    options->context = campaign;
+    campaign->triage = campaign->stats ? rk_triage_open(options, error) : NULL;
     if (!campaign->triage)
         return false;
     for (rk_scheduled *slot = campaign->schedule.slots;
          slot < campaign->schedule.slots + campaign->schedule.count; slot++)
-        slot->earlier_seconds = rk_stats_get(stats, key, slot->name).seconds;
+        slot->earlier_seconds = rk_stats_get(campaign->stats, campaign->key, slot->name).seconds;
     run_jobs(campaign);
-    campaign->tally = rk_triage_tally(campaign->triage);
+    if (!campaign->error && rk_triage_save(campaign->triage, &campaign->error)) {
+        campaign->tally = rk_triage_tally(campaign->triage);
+        rk_list_doubts(campaign);
+        tidy_work(campaign);
+    }
     rk_triage_close(campaign->triage);
     if (campaign->error)
         g_propagate_error(error, campaign->error);
     return !campaign->error;
+}
+
+static bool choose_operators(const rk_campaign *campaign, GPtrArray *chosen, GError **error) {
+    const rk_campaign_options *options = &campaign->options;
+    const rk_operators *operators = &campaign->operators;
+    for (char *const *name = options->names; *name; name++) {
+        const Rk__Pb__Operator *entry = rk_operators_find(operators, *name, error);
+        if (!entry)
+            return false;
+        if (*entry->left_out)
+            return rk_refuse(error, "%s is left out: %s", entry->name, entry->left_out);
+        if (!g_ptr_array_find(chosen, entry, NULL))
+            g_ptr_array_add(chosen, (void *)entry);
+    }
+    for (size_t i = 0; !*options->names && i < operators->count; i++) {
+        Rk__Pb__Operator *entry = operators->items[i];
+        if (!*entry->left_out && (!entry->is_private || options->with_private) &&
+            (entry->described || !options->only_described))
+            g_ptr_array_add(chosen, entry);
+    }
+    return chosen->len > 0 || rk_refuse(error, "%s has no operator to fuzz", operators->label);
+}
+
+/* With fewer operators than shards, several shards take the same one, each from a seed of its own. */
+bool rk_campaign_plan(rk_campaign *campaign, GError **error) {
+    rk_campaign_options *options = &campaign->options;
+    campaign->started = g_get_monotonic_time();
+    campaign->untested = g_ptr_array_new_with_free_func(g_free);
+    campaign->unconfirmed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    campaign->taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    campaign->spare = rk_worker_start(options->triage.target,
+                                      &(rk_worker_options){.against = options->triage.against}, error);
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    if (!campaign->spare ||
+        !rk_operators_list(campaign->spare, options->triage.target, &campaign->arena, &campaign->operators,
+                           error) ||
+        !choose_operators(campaign, chosen, error))
+        return false;
+    rk_schedule *schedule = &campaign->schedule;
+    *schedule =
+        (rk_schedule){.slots = RK_NEW(&campaign->arena, rk_scheduled, chosen->len), .jobs = options->jobs};
+    for (guint64 i = (options->shard_index - 1) % chosen->len; i < chosen->len; i += options->shard_count) {
+        const Rk__Pb__Operator *entry = chosen->pdata[i];
+        schedule->slots[schedule->count++] = (rk_scheduled){.name = entry->name, .op = entry->op};
+    }
+    options->seed += options->shard_index - 1;
+    /* afl-fuzz loads the library anew for each turn. */
+    schedule->shortest_turn = !options->afl ? 0.02 : schedule->count == 1 ? 600 : 3;
+    return true;
+}
+
+void rk_campaign_clear(rk_campaign *campaign) {
+    rk_worker_stop(campaign->spare);
+    rk_stats_free(campaign->stats);
+    rk_arena_free(&campaign->arena);
+    g_clear_pointer(&campaign->untested, g_ptr_array_unref);
+    g_clear_pointer(&campaign->unconfirmed, g_hash_table_unref);
+    g_clear_pointer(&campaign->taken, g_hash_table_unref);
+    g_free(campaign->key);
+    g_free(campaign->work);
 }

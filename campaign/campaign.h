@@ -1,71 +1,15 @@
-/* A run of `rankle fuzz`: jobs on threads, each with workers of its own, and what they share. */
+/* Runs a campaign. */
 #ifndef RK_CAMPAIGN_CAMPAIGN_H
 #define RK_CAMPAIGN_CAMPAIGN_H
 
-#include "campaign/folder.h"
-#include "campaign/schedule.h"
-#include "host/worker.h"
-#include "triage/triage.h"
+#include "campaign/state.h"
 
-/* The seconds of a campaign that only its number of runs ends. */
-#define RK_ENDLESS 1e9
-
-typedef struct rk_campaign_options {
-    rk_triage_options triage;
-    bool afl, no_seeds, no_coverage, unguided, byte_level, no_skips;
-    const char *blocks_file; /* takes the blocks that the first job reached, or NULL */
-    double seconds;
-    uint64_t runs; /* for each operator; 0 for no limit */
-    uint64_t seed;
-    size_t stop_after; /* new findings; 0 for no limit */
-} rk_campaign_options;
-
-typedef struct rk_job {
-    struct rk_campaign *campaign;
-    unsigned index;
-    char *folder; /* for its engine and its inbox */
-    rk_worker *worker;
-    rk_triager *triager;
-    rk_choices choices;
-    GThread *thread;
-
-    /* Under the campaign's lock. */
-    rk_board *board;
-    rk_counts booked; /* how much of the board is in the slots' figures */
-    rk_scheduled *slot;
-    bool triaging, done;
-} rk_job;
-
-typedef struct rk_campaign {
-    rk_campaign_options options;
-    const rk_folder *folder;
-    rk_triage *triage;
-    rk_job *jobs;
-    rk_worker *spare; /* the one that listed the operators, until the first job takes it for triage */
-    char *key;        /* in the stats */
-    gint64 started;   /* monotonic microseconds; start-up counts */
-    _Atomic bool stopping;
-    /* Called many times a second, under the lock, and once more with `last` when the jobs have ended. */
-    void (*show)(void *display, struct rk_campaign *campaign, size_t findings, bool last);
-    void *display;
-    rk_tally tally; /* once it has run */
-
-    GMutex lock; /* for all below */
-    rk_schedule schedule;
-    rk_stats *stats;
-    GQueue news; /* lines for the user */
-    GError *error;
-} rk_campaign;
-
-/* Runs the jobs until the time is up, or Ctrl-C. The caller has set `options`, `folder`, `started`, `show`
- * and `schedule`. */
-bool rk_campaign_run(rk_campaign *campaign, GError **error);
-double rk_campaign_elapsed(const rk_campaign *campaign);
-/* What this run has done so far, the jobs' unfinished turns included. Under the lock. */
-rk_counts rk_campaign_counts(const rk_campaign *campaign);
-G_GNUC_PRINTF(2, 3) void rk_campaign_tell(rk_campaign *campaign, const char *format, ...);
-
-/* A job's thread (job.c). */
-void *rk_job_main(void *job);
+/* Loads the target and chooses the operators. The caller has set `options` and `show`; the time starts here.
+ */
+bool rk_campaign_plan(rk_campaign *campaign, GError **error);
+/* Runs the jobs in `folder` until the time is up, or Ctrl-C. */
+bool rk_campaign_run(rk_campaign *campaign, const rk_folder *folder, GError **error);
+void rk_campaign_clear(rk_campaign *campaign);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rk_campaign, rk_campaign_clear)
 
 #endif

@@ -26,6 +26,16 @@ bool rk_corpus_is_hashed(const char *path) {
     return strspn(name, "0123456789abcdef") == DIGITS && strcmp(name + DIGITS, ".pb") == 0;
 }
 
+bool rk_corpus_is_untouched(const char *path, const rk_case *item) {
+    RK_SCOPED_ARENA(arena);
+    g_autofree char *name = path_of("", rk_case_pack(&arena, item));
+    return g_str_has_suffix(path, name);
+}
+
+bool rk_corpus_is_case_name(const char *path) {
+    return g_regex_match_simple("\\.(json|pb|onnx)$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 bool rk_corpus_move(const char *folder, const char *from, const rk_case *item, GError **error) {
     RK_SCOPED_ARENA(arena);
     g_autofree char *path = path_of(folder, rk_case_pack(&arena, item));
@@ -62,9 +72,13 @@ static void set_aside(const char *campaign, const char *path, const char *why) {
     rk_complain("%s; %s%s", why, moved ? "it is set aside as " : "it stays where it is", moved ? aside : "");
 }
 
-void rk_corpus_each(const char *folder, const char *campaign, rk_corpus_visitor *visit, void *context) {
+void rk_corpus_each(const char *folder, const rk_corpus_faults *faults, rk_corpus_visitor *visit,
+                    void *context) {
     RK_SCOPED_ARENA(arena);
-    g_auto(GStrv) names = rk_list_folder(folder);
+    g_autoptr(GError) closed = NULL;
+    g_auto(GStrv) names = rk_read_folder(folder, &closed);
+    if (faults && closed)
+        g_ptr_array_add(faults->unread, g_strdup(closed->message));
     for (char **name = names; *name; name++) {
         g_autofree char *path = g_build_filename(folder, *name, NULL);
         g_autoptr(GError) error = NULL;
@@ -73,8 +87,10 @@ void rk_corpus_each(const char *folder, const char *campaign, rk_corpus_visitor 
         if (rk_read_case(&arena, path, &item, &error)) {
             if (!visit(context, path, &item))
                 return;
-        } else if (campaign) {
-            set_aside(campaign, path, error->message);
+        } else if (faults && rk_corpus_is_hashed(path) && error->domain == RK_CASE_ERROR) {
+            set_aside(faults->campaign, path, error->message);
+        } else if (faults && (rk_corpus_is_case_name(path) || g_file_test(path, G_FILE_TEST_IS_DIR))) {
+            g_ptr_array_add(faults->unread, g_strdup(error->message));
         }
     }
 }
@@ -91,7 +107,7 @@ typedef struct listing {
 
 static bool list_entry(void *context, const char *path, const rk_case *item) {
     listing *into = context;
-    if (rk_corpus_is_hashed(path))
+    if (rk_corpus_is_untouched(path, item))
         g_array_append_vals(into->entries,
                             &(entry){rk_arena_string(into->arena, path), rk_case_pack(into->arena, item)}, 1);
     return true;

@@ -22,10 +22,30 @@ static bool take_lock(rk_folder *folder, const char *shown, GError **error) {
     return rk_refuse(error, "%s cannot be locked: %s", shown, g_strerror(errno));
 }
 
+/* A campaign always has `id`, unless its user has deleted that to tell a copy from the original. */
+static bool check_ownership(const char *folder, GError **error) {
+    g_autofree char *stats = g_build_filename(folder, "stats.json", NULL),
+                    *id = g_build_filename(folder, "id", NULL), *text = NULL;
+    bool has_stats = g_file_get_contents(stats, &text, NULL, NULL);
+    json_object *document = has_stats ? json_tokener_parse(text) : NULL;
+    bool is_foreign = document && !(json_object_object_get(document, "version") &&
+                                    json_object_object_get(document, "timeline")),
+         is_campaign = document && !is_foreign;
+    json_object_put(document);
+    g_auto(GStrv) scratch = rk_paths_matching(folder, "{.work,.triage}");
+    const char *in_the_way = is_foreign                                           ? stats
+                             : is_campaign || g_file_test(id, G_FILE_TEST_EXISTS) ? NULL
+                                                                                  : *scratch;
+    return !in_the_way ||
+           rk_refuse(error,
+                     "%s was not written by Rankle, and would be lost; move it, or choose another folder",
+                     in_the_way);
+}
+
 rk_folder *rk_folder_open(const char *path, GError **error) {
     g_autoptr(rk_folder) folder = g_new(rk_folder, 1);
     *folder = (rk_folder){.path = g_canonicalize_filename(path, NULL), .lock = -1};
-    if (!rk_make_folder(path, error) || !take_lock(folder, path, error))
+    if (!check_ownership(path, error) || !rk_make_folder(path, error) || !take_lock(folder, path, error))
         return NULL;
     folder->id = rk_campaign_id(folder->path, error);
     return folder->id ? g_steal_pointer(&folder) : NULL;

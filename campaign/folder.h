@@ -10,7 +10,8 @@ typedef struct rk_folder {
     int lock;
 } rk_folder;
 
-/* Makes the folder if need be. Refuses one that another process holds; a killed one holds nothing. */
+/* Makes the folder if need be. Refuses one that another process holds; a killed one holds nothing. Refuses
+ * one with someone else's files where a campaign writes. */
 rk_folder *rk_folder_open(const char *path, GError **error);
 void rk_folder_close(rk_folder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rk_folder, rk_folder_close)

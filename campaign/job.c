@@ -1,47 +1,9 @@
-/* A job takes operators from the schedule, one turn at a time. */
+#include "campaign/job.h"
+
 #include "campaign/corpus.h"
-#include "campaign/stored_graph.h"
-#include "campaign/turn.h"
+#include "campaign/doubts.h"
+#include "campaign/seeding.h"
 #include "host/files/read.h"
-#include "host/home.h"
-
-typedef struct seeding {
-    rk_turn *turn;
-    const char *op;
-    GError **error;
-} seeding;
-
-static bool copy_seed(void *context, const char *path, const rk_case *item) {
-    const seeding *into = context;
-    if (item->graph)
-        return rk_triage_stored_graph(into->turn, path, item, into->error);
-    return !g_str_equal(item->op, into->op) || rk_corpus_add(into->turn->corpus, item, into->error);
-}
-
-/* Engines read only protobuf, so a Case that the user put there as JSON gets a twin. */
-static bool note_stored(void *context, const char *path, const rk_case *item) {
-    const seeding *into = context;
-    if (item->graph)
-        return copy_seed(context, path, item);
-    rk_triage_note_pass(into->turn->job->campaign->triage, into->turn->name, item);
-    return g_str_has_suffix(path, ".pb") || copy_seed(context, path, item);
-}
-
-static bool prepare_corpus(rk_turn *turn, const char *op, GError **error) {
-    const rk_campaign *campaign = turn->job->campaign;
-    const rk_operator *described = rk_operator_find(op);
-    seeding into = {turn, op, error};
-    g_autofree char *imported = rk_corpus_folder(campaign->folder->path, RK_IMPORTED, op);
-    g_autofree char *shipped = rk_home_path("share/rankle/corpus");
-    g_autofree char *seeds = described ? g_build_filename(shipped, described->name, NULL) : NULL;
-    if (!campaign->options.no_seeds && seeds)
-        rk_corpus_each(seeds, NULL, copy_seed, &into);
-    if (!campaign->options.no_seeds && !*error)
-        rk_corpus_each(imported, campaign->folder->path, copy_seed, &into);
-    if (!*error)
-        rk_corpus_each(turn->corpus, campaign->folder->path, note_stored, &into);
-    return !*error;
-}
 
 static bool take_turn(rk_job *job, rk_scheduled *slot, double seconds, bool first, GError **error) {
     rk_campaign *campaign = job->campaign;
@@ -49,7 +11,7 @@ static bool take_turn(rk_job *job, rk_scheduled *slot, double seconds, bool firs
                     *folder = g_build_filename(job->folder, "turns", escaped, NULL);
     g_auto(rk_turn) turn = {0};
     if (!rk_turn_open(&turn, job, slot->name, folder, error) ||
-        (first && !prepare_corpus(&turn, slot->op, error)))
+        (first && !rk_prepare_corpus(&turn, slot->op, error)))
         return false;
     turn.seconds = rk_turn_elapsed(&turn) + seconds;
     turn.donors_done = slot->donors_done;
@@ -136,7 +98,7 @@ static bool list_blocks(rk_job *job, const char *path, GError **error) {
 
 static bool work(rk_job *job, GError **error) {
     rk_campaign *campaign = job->campaign;
-    if (!start_workers(job, error) || !recover(job, error))
+    if (!start_workers(job, error) || !rk_triage_review(job->triager, error) || !recover(job, error))
         return false;
     while (!campaign->stopping) {
         double left = campaign->options.seconds - rk_campaign_elapsed(campaign), seconds = 0;
@@ -153,6 +115,8 @@ static bool work(rk_job *job, GError **error) {
         if (!take_turn(job, slot, campaign->options.runs ? left : seconds, first, error))
             return false;
     }
+    if (!rk_examine_deferred(job, error))
+        return false;
     return job->index > 0 || !campaign->options.blocks_file ||
            list_blocks(job, campaign->options.blocks_file, error);
 }

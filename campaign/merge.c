@@ -10,7 +10,12 @@ typedef bool file_merger(rk_merge *merge, const char *from, const char *into, GE
 /* Calls `join` on each file that is `depth` folders down, and its namesake in `into`. */
 static bool merge_tree(rk_merge *merge, const char *from, const char *into, int depth, file_merger *join,
                        GError **error) {
-    g_auto(GStrv) names = rk_list_folder(from);
+    g_autoptr(GError) closed = NULL;
+    g_auto(GStrv) names = rk_read_folder(from, &closed);
+    if (closed && closed->code != G_FILE_ERROR_NOTDIR) {
+        merge->unreadable++;
+        rk_complain("left out: %s", closed->message);
+    }
     for (char **name = names; *name; name++) {
         g_autofree char *source = g_build_filename(from, *name, NULL),
                         *destination = g_build_filename(into, *name, NULL);
@@ -21,6 +26,23 @@ static bool merge_tree(rk_merge *merge, const char *from, const char *into, int 
     return true;
 }
 
+/* A user's own Case keeps its name, by which campaigns know to replay it and never to prune it. */
+static bool copy_own_file(const char *from, const char *into, GError **error) {
+    g_autofree char *bytes = NULL, *there = NULL, *folder = g_path_get_dirname(into),
+                    *name = g_path_get_basename(into);
+    size_t size, size_there;
+    if (!g_file_get_contents(from, &bytes, &size, error))
+        return false;
+    bool is_taken = g_file_test(into, G_FILE_TEST_EXISTS);
+    if (g_file_get_contents(into, &there, &size_there, NULL) && size == size_there &&
+        memcmp(bytes, there, size) == 0)
+        return true;
+    g_autofree char *hash = g_compute_checksum_for_data(G_CHECKSUM_SHA1, (const guchar *)bytes, size);
+    g_autofree char *path = is_taken ? g_strdup_printf("%s/%.8s-%s", folder, hash, name) : g_strdup(into);
+    return g_file_test(path, G_FILE_TEST_EXISTS) ||
+           (rk_make_folder(folder, error) && g_file_set_contents(path, bytes, (gssize)size, error));
+}
+
 static bool merge_case(rk_merge *merge, const char *from, const char *into, GError **error) {
     if (rk_corpus_is_hashed(into) && g_file_test(into, G_FILE_TEST_EXISTS))
         return true;
@@ -29,7 +51,10 @@ static bool merge_case(rk_merge *merge, const char *from, const char *into, GErr
     g_autofree char *folder = g_path_get_dirname(into);
     rk_case item;
     if (rk_read_case(&arena, from, &item, &unreadable))
-        return rk_corpus_add(folder, &item, error);
+        return rk_corpus_is_hashed(from) ? rk_corpus_add(folder, &item, error)
+                                         : copy_own_file(from, into, error);
+    if (!rk_corpus_is_case_name(from))
+        return true;
     /* A campaign that is still running may have pruned it. */
     if (g_file_test(from, G_FILE_TEST_EXISTS)) {
         merge->unreadable++;

@@ -45,8 +45,11 @@ bool rk_merge_conditions(rk_merge *merge, const char *from, const char *into, GE
     add_entries(merge, from, entries);
     if (!g_tree_nnodes(entries))
         return true;
+    size_t unreadable = merge->unreadable;
     if (g_file_test(into, G_FILE_TEST_EXISTS))
         add_entries(merge, into, entries);
+    if (merge->unreadable > unreadable)
+        return true;
     json_object *document = json_object_new_object(), *list = json_object_new_array();
     g_tree_foreach(entries, append, list);
     json_object_object_add(document, "version", json_object_new_int(FORMAT));

@@ -1,6 +1,7 @@
 #include "campaign/turn.h"
 
 #include "campaign/corpus.h"
+#include "campaign/doubts.h"
 #include "host/files/read.h"
 
 #include <glib/gstdio.h>
@@ -120,25 +121,26 @@ static void note_triaging(rk_job *job, bool triaging) {
     g_mutex_unlock(&job->campaign->lock);
 }
 
+bool rk_turn_triage_case(rk_turn *turn, const rk_case *item, rk_event event, rk_triaged *triaged,
+                         GError **error) {
+    if (!rk_job_triage(turn->job, turn->name, item, event, triaged, error))
+        return false;
+    turn->findings += triaged->result == RK_NEW_FINDING;
+    return true;
+}
+
 static bool triage_file(rk_turn *turn, const char *path, rk_event event, GError **error) {
     RK_SCOPED_ARENA(arena);
-    rk_campaign *campaign = turn->job->campaign;
     rk_case item;
     rk_triaged triaged;
     if (!rk_read_case(&arena, path, &item, NULL))
         return true;
-    if (!rk_triage_case(turn->job->triager, turn->name, &item, event, &triaged, error))
+    if (!rk_turn_triage_case(turn, &item, event, &triaged, error))
         return false;
     g_debug("%s: %s: %s", turn->name, path, triaged.line.text);
-    if (triaged.result != RK_NEW_FINDING)
-        return true;
-    turn->findings++;
-    rk_campaign_tell(campaign, "found in %s%s: %s", turn->name, triaged.suppressed ? " (suppressed)" : "",
-                     triaged.line.text);
-    if (campaign->options.stop_after &&
-        rk_triage_tally(campaign->triage).fresh >= campaign->options.stop_after)
-        campaign->stopping = true;
-    return true;
+    bool vanished = (event == RK_EVENT_DIED || event == RK_EVENT_WRONG) &&
+                    triaged.result == RK_DOES_NOT_FAIL && g_strcmp0(triaged.status, "over-budget") != 0;
+    return !vanished || rk_keep_unconfirmed(turn->job->campaign, turn->name, &item, triaged.line.text, error);
 }
 
 bool rk_turn_triage(rk_turn *turn, size_t *count, GError **error) {

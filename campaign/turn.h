@@ -2,7 +2,7 @@
 #ifndef RK_CAMPAIGN_TURN_H
 #define RK_CAMPAIGN_TURN_H
 
-#include "campaign/campaign.h"
+#include "campaign/state.h"
 
 typedef struct rk_turn {
     rk_job *job;
@@ -28,6 +28,8 @@ const Rk__Pb__Command *rk_turn_command(rk_turn *turn, rk_arena *arena);
 void rk_turn_book(rk_turn *turn, double seconds);
 /* Moves the Cases that the worker has kept from the queue into the corpus. */
 bool rk_turn_harvest(rk_turn *turn, GError **error);
+bool rk_turn_triage_case(rk_turn *turn, const rk_case *item, rk_event event, rk_triaged *triaged,
+                         GError **error);
 /* Triages each case in the inbox, and removes it. `count` may be NULL. */
 bool rk_turn_triage(rk_turn *turn, size_t *count, GError **error);
 

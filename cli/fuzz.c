@@ -5,7 +5,6 @@
 #include "cli/progress.h"
 #include "cli/summary.h"
 #include "host/install/install.h"
-#include "host/operators.h"
 #include "probes/sandbox.h"
 
 #include <math.h>
@@ -18,7 +17,6 @@ typedef struct request {
     gint64 seed, runs;
     int jobs, cap, stop_after;
     gboolean no_seeds, no_coverage, unguided, byte_level, no_skips, with_private, described, json;
-    guint64 shard_index, shard_count;
 } request;
 
 static void clear_request(request *asked) {
@@ -80,15 +78,15 @@ static bool is_word(const char *given, const char *word) {
     return given && g_ascii_strcasecmp(given, word) == 0;
 }
 
-static bool parse_shard(request *asked, GError **error) {
+static bool parse_shard(const request *asked, rk_campaign_options *options, GError **error) {
     g_auto(GStrv) parts = g_strsplit(asked->shard ? asked->shard : "1/1", "/", -1);
     return (g_strv_length(parts) == 2 &&
-            g_ascii_string_to_unsigned(parts[1], 10, 1, G_MAXUINT32, &asked->shard_count, NULL) &&
-            g_ascii_string_to_unsigned(parts[0], 10, 1, asked->shard_count, &asked->shard_index, NULL)) ||
+            g_ascii_string_to_unsigned(parts[1], 10, 1, G_MAXUINT32, &options->shard_count, NULL) &&
+            g_ascii_string_to_unsigned(parts[0], 10, 1, options->shard_count, &options->shard_index, NULL)) ||
            rk_refuse(error, "--shard is \"%s\"; it must be I/N, with I from 1 to N", asked->shard);
 }
 
-static bool make_plan(request *asked, rk_campaign_options *plan, GError **error) {
+static bool make_options(request *asked, rk_campaign_options *options, GError **error) {
     bool afl = is_word(asked->engine, "afl") || is_word(asked->engine, "afl++");
     g_autofree char *afl_fuzz = afl ? g_find_program_in_path("afl-fuzz") : NULL;
     if (asked->engine && !afl && !is_word(asked->engine, "libfuzzer"))
@@ -105,70 +103,26 @@ static bool make_plan(request *asked, rk_campaign_options *plan, GError **error)
                          "--time must be above 0, and --runs, --seed and --stop-after must not be negative");
     if (asked->jobs < 1 || asked->jobs > MOST_JOBS)
         return rk_refuse(error, "--jobs is %d; it must be from 1 to %d", asked->jobs, MOST_JOBS);
-    *plan = (rk_campaign_options){.afl = afl,
-                                  .no_seeds = asked->no_seeds,
-                                  .no_coverage = asked->no_coverage,
-                                  .unguided = asked->unguided,
-                                  .byte_level = asked->byte_level,
-                                  .no_skips = asked->no_skips,
-                                  .blocks_file = asked->blocks_file,
-                                  .seconds = MIN(asked->seconds, RK_ENDLESS),
-                                  .runs = (uint64_t)asked->runs,
-                                  .seed = (uint64_t)asked->seed,
-                                  .stop_after = (size_t)asked->stop_after,
-                                  .triage.suppression_files = (const char *const *)asked->suppressions};
-    return parse_shard(asked, error) && rk_parse_oracles(asked->oracles, &plan->triage.oracles, error) &&
-           rk_parse_limits(asked->timeout, asked->cap, &plan->triage.milliseconds, &plan->triage.cap, error);
+    *options = (rk_campaign_options){.afl = afl,
+                                     .no_seeds = asked->no_seeds,
+                                     .no_coverage = asked->no_coverage,
+                                     .unguided = asked->unguided,
+                                     .byte_level = asked->byte_level,
+                                     .no_skips = asked->no_skips,
+                                     .blocks_file = asked->blocks_file,
+                                     .seconds = MIN(asked->seconds, RK_ENDLESS),
+                                     .runs = (uint64_t)asked->runs,
+                                     .seed = (uint64_t)asked->seed,
+                                     .stop_after = (size_t)asked->stop_after,
+                                     .with_private = asked->with_private,
+                                     .only_described = asked->described,
+                                     .jobs = (unsigned)asked->jobs,
+                                     .triage.suppression_files = (const char *const *)asked->suppressions};
+    return parse_shard(asked, options, error) &&
+           rk_parse_oracles(asked->oracles, &options->triage.oracles, error) &&
+           rk_parse_limits(asked->timeout, asked->cap, &options->triage.milliseconds, &options->triage.cap,
+                           error);
 }
-
-static bool choose_operators(const request *asked, const rk_operators *operators, char **names, int count,
-                             GPtrArray *chosen, GError **error) {
-    for (int i = 0; i < count; i++) {
-        const Rk__Pb__Operator *entry = rk_operators_find(operators, names[i], error);
-        if (!entry)
-            return false;
-        if (*entry->left_out)
-            return rk_refuse(error, "%s is left out: %s", entry->name, entry->left_out);
-        if (!g_ptr_array_find(chosen, entry, NULL))
-            g_ptr_array_add(chosen, (void *)entry);
-    }
-    for (size_t i = 0; count == 0 && i < operators->count; i++) {
-        Rk__Pb__Operator *entry = operators->items[i];
-        if (!*entry->left_out && (!entry->is_private || asked->with_private) &&
-            (entry->described || !asked->described))
-            g_ptr_array_add(chosen, entry);
-    }
-    return chosen->len > 0 || rk_refuse(error, "%s has no operator to fuzz", operators->label);
-}
-
-/* With fewer operators than shards, several shards take the same one, each from a seed of its own. */
-static bool make_schedule(const request *asked, char **names, int count, rk_arena *arena,
-                          rk_campaign *campaign, GError **error) {
-    const rk_triage_options *targets = &campaign->options.triage;
-    rk_worker *worker = campaign->spare =
-        rk_worker_start(targets->target, &(rk_worker_options){.against = targets->against}, error);
-    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-    rk_operators operators;
-    if (!worker || !rk_operators_list(worker, targets->target, arena, &operators, error) ||
-        !choose_operators(asked, &operators, names, count, chosen, error))
-        return false;
-    rk_schedule *schedule = &campaign->schedule;
-    *schedule =
-        (rk_schedule){.slots = RK_NEW(arena, rk_scheduled, chosen->len), .jobs = (unsigned)asked->jobs};
-    for (guint64 i = (asked->shard_index - 1) % chosen->len; i < chosen->len; i += asked->shard_count) {
-        const Rk__Pb__Operator *entry = chosen->pdata[i];
-        schedule->slots[schedule->count++] = (rk_scheduled){.name = entry->name, .op = entry->op};
-    }
-    campaign->options.seed += asked->shard_index - 1;
-    /* afl-fuzz loads the library anew for each turn. */
-    schedule->shortest_turn = !campaign->options.afl ? 0.02 : schedule->count == 1 ? 600 : 3;
-    return true;
-}
-
-static void clear_campaign(rk_campaign *campaign) {
-    rk_worker_stop(campaign->spare);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rk_campaign, clear_campaign)
 
 int rk_command_fuzz(int argc, char **argv) {
     g_auto(request) asked = {.seconds = NAN,
@@ -178,33 +132,37 @@ int rk_command_fuzz(int argc, char **argv) {
                              .seed = g_random_int_range(1, 1000000)};
     if (!parse(&asked, &argc, &argv))
         return RK_EXIT_FAULT;
-    RK_SCOPED_ARENA(arena);
     g_autoptr(GError) error = NULL;
     rk_progress progress = rk_progress_start();
     g_auto(rk_campaign) campaign = {.show = rk_progress_show, .display = &progress};
     g_autoptr(rk_target) target =
-        make_plan(&asked, &campaign.options, &error) ? rk_target_resolve(asked.target, &error) : NULL;
+        make_options(&asked, &campaign.options, &error) ? rk_target_resolve(asked.target, &error) : NULL;
     g_autoptr(rk_target) against = target && asked.against ? rk_target_resolve(asked.against, &error) : NULL;
     campaign.options.triage.target = target;
     campaign.options.triage.against = against;
-    campaign.started = g_get_monotonic_time();
-    if (!target || error || !make_schedule(&asked, argv + 1, argc - 1, &arena, &campaign, &error))
+    campaign.options.names = argv + 1;
+    if (!target || error || !rk_campaign_plan(&campaign, &error))
         return rk_complain_of(error);
 
-    if (!against && campaign.options.triage.oracles &&
-        !(campaign.options.triage.oracles & ~(unsigned)(RK_ORACLE_AGAINST | RK_ORACLE_EXPECTED)))
-        rk_complain(
-            "no result will be judged: `against` needs --against, and `expected` is not used in fuzzing");
+    unsigned oracles = campaign.options.triage.oracles;
+    if (!against && oracles && !(oracles & ~(unsigned)(RK_ORACLE_AGAINST | RK_ORACLE_EXPECTED)))
+        return rk_complain(
+            "no result would be judged: `against` needs --against, and generated cases have no `expected`");
+    if (against && !(oracles & RK_ORACLE_AGAINST))
+        return rk_complain("--against would not be used, since --oracles leaves `against` out");
     if (!rk_sandbox_confines_writes())
         rk_complain(
             "this kernel lacks Landlock, so code under test has no network, but can write wherever you can");
     asked.out = asked.out ? asked.out : rk_folder_default(target->label);
     g_autoptr(rk_folder) folder = rk_folder_open(asked.out, &error);
-    campaign.folder = folder;
-    if (!folder || !rk_campaign_run(&campaign, &error))
+    if (!folder || !rk_campaign_run(&campaign, folder, &error))
         return rk_complain_of(error);
     rk_summary_print(&campaign, asked.out, asked.json);
     size_t failing = is_word(asked.fail_on, "new") ? campaign.tally.fresh_unsuppressed
                                                    : campaign.tally.findings - campaign.tally.suppressed;
-    return failing && !is_word(asked.fail_on, "none") ? RK_EXIT_FINDINGS : RK_EXIT_CLEAN;
+    for (guint i = 0; i < campaign.untested->len; i++)
+        rk_complain("not tested: %s", (char *)campaign.untested->pdata[i]);
+    if (failing && !is_word(asked.fail_on, "none"))
+        return RK_EXIT_FINDINGS;
+    return campaign.untested->len ? RK_EXIT_FAULT : RK_EXIT_CLEAN;
 }

@@ -25,6 +25,7 @@ int rk_command_merge(int argc, char **argv) {
     rk_merge merge = {out, .sources = argv + 1};
     if (!folder || !rk_merge_campaigns(&merge, &error))
         return rk_complain_of(error);
-    printf("Findings in %s: %zu.\n", out, merge.findings);
+    g_autofree char *shown = rk_printable(out);
+    printf("Findings in %s: %zu.\n", shown, merge.findings);
     return merge.unreadable ? RK_EXIT_FAULT : RK_EXIT_CLEAN;
 }

@@ -11,8 +11,9 @@ int rk_command_report(int argc, char **argv) {
     if (argc != 2)
         return rk_complain("report takes one campaign folder");
     g_autoptr(GError) error = NULL;
-    if (!rk_report_write(argv[1], &error))
+    size_t left_out;
+    if (!rk_report_write(argv[1], &left_out, &error))
         return rk_complain_of(error);
     rk_say(stdout, "Wrote %s/report.html and report.sarif.", argv[1]);
-    return RK_EXIT_CLEAN;
+    return left_out ? RK_EXIT_FAULT : RK_EXIT_CLEAN;
 }

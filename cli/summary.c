@@ -6,7 +6,26 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static void print_json(const rk_campaign *campaign, const char *folder, const GPtrArray *findings) {
+/* The operators that ran no case, or with `ran` those that did and had none accepted. */
+static GPtrArray *idle_operators(const rk_campaign *campaign, bool ran) {
+    GPtrArray *names = g_ptr_array_new();
+    for (size_t i = 0; i < campaign->schedule.count; i++) {
+        const rk_scheduled *slot = &campaign->schedule.slots[i];
+        if (!slot->figures.counts.accepted && ran == (slot->figures.counts.cases > 0))
+            g_ptr_array_add(names, (char *)slot->name);
+    }
+    return names;
+}
+
+static void add_texts(json_object *object, const char *key, const GPtrArray *texts) {
+    json_object *list = json_object_new_array();
+    for (guint i = 0; i < texts->len; i++)
+        json_object_array_add(list, rk_json_text(texts->pdata[i]));
+    json_object_object_add(object, key, list);
+}
+
+static void print_json(const rk_campaign *campaign, const char *folder, const GPtrArray *findings,
+                       size_t fixed) {
     rk_counts counts = rk_campaign_counts(campaign);
     json_object *object = json_object_new_object(), *list = json_object_new_array();
     json_object_object_add(object, "target", rk_json_text(campaign->options.triage.target->label));
@@ -18,12 +37,18 @@ static void print_json(const rk_campaign *campaign, const char *folder, const GP
     } numbers[] = {{"seed", campaign->options.seed}, {"operators", campaign->schedule.count},
                    {"cases", counts.cases},          {"accepted", counts.accepted},
                    {"compared", counts.compared},    {"skipped", counts.skipped},
-                   {"blocks", counts.blocks},        {"new_findings", campaign->tally.fresh}};
+                   {"blocks", counts.blocks},        {"new_findings", campaign->tally.fresh},
+                   {"fixed_findings", fixed}};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         json_object_object_add(object, numbers[i].key, json_object_new_uint64(numbers[i].value));
     for (guint i = 0; i < findings->len; i++)
         json_object_array_add(list, rk_finding_to_json(findings->pdata[i]));
     json_object_object_add(object, "findings", list);
+    g_autoptr(GPtrArray) unreached = idle_operators(campaign, false),
+                         refused = idle_operators(campaign, true);
+    add_texts(object, "not_reached", unreached);
+    add_texts(object, "none_accepted", refused);
+    add_texts(object, "untested", campaign->untested);
     rk_print_json(object);
 }
 
@@ -33,34 +58,52 @@ static void print_indented(const char *text) {
         printf("  %s\n", line);
 }
 
-static void print_text(const rk_campaign *campaign, const char *folder, const GPtrArray *findings) {
+static void print_idle(const GPtrArray *names, const char *what, const char *remedy) {
+    enum { MOST_NAMED = 5 };
+    if (!names->len)
+        return;
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "%u operator%s %s:", names->len, names->len == 1 ? "" : "s", what);
+    for (guint i = 0; i < MIN(names->len, MOST_NAMED); i++)
+        g_string_append_printf(line, "%s %s", i ? "," : "", (char *)names->pdata[i]);
+    g_autofree char *shown = rk_printable(line->str);
+    printf("%s%s.%s\n", shown, names->len > MOST_NAMED ? " and others" : "", remedy);
+}
+
+static void print_text(const rk_campaign *campaign, const char *folder, const GPtrArray *findings,
+                       size_t fixed) {
     rk_counts counts = rk_campaign_counts(campaign);
-    size_t fuzzed = 0;
-    for (size_t i = 0; i < campaign->schedule.count; i++)
-        fuzzed += campaign->schedule.slots[i].figures.counts.cases > 0;
-    g_autofree char *what = campaign->schedule.count == 1
-                                ? g_strdup(campaign->schedule.slots->name)
+    g_autoptr(GPtrArray) unreached = idle_operators(campaign, false),
+                         refused = idle_operators(campaign, true);
+    size_t fuzzed = campaign->schedule.count - unreached->len;
+    g_autofree char *label = rk_printable(campaign->options.triage.target->label),
+                    *out = rk_printable(folder);
+    g_autofree char *what = campaign->schedule.count == 1 && fuzzed
+                                ? rk_printable(campaign->schedule.slots->name)
                                 : g_strdup_printf("%zu of %zu operators", fuzzed, campaign->schedule.count);
-    printf("Fuzzed %s on %s for %.0f s, with seed %" PRIu64 ".\n", what,
-           campaign->options.triage.target->label, rk_campaign_elapsed(campaign), campaign->options.seed);
+    printf("Fuzzed %s on %s for %.0f s, with seed %" PRIu64 ".\n", what, label, rk_campaign_elapsed(campaign),
+           campaign->options.seed);
     printf("%" PRIu64 " cases: %" PRIu64 " accepted, %" PRIu64 " compared; %" PRIu64 " more skipped. %" PRIu64
            " blocks.\n",
            counts.cases, counts.accepted, counts.compared, counts.skipped, counts.blocks);
-    if (counts.strays)
-        printf(
-            "%" PRIu64
-            " processes died between cases: an earlier case damaged memory unseen, or Rankle is at fault.\n",
-            counts.strays);
-    if (findings->len == 0)
-        printf("No findings. The corpus is in %s.\n", folder);
+    print_idle(unreached, "not reached", " The next run in this folder starts there.");
+    print_idle(refused, "with no case accepted", "");
+    if (fixed)
+        printf("%zu finding%s fixed, and no longer counted.\n", fixed, fixed == 1 ? " is" : "s are");
+    if (findings->len == 0 && campaign->untested->len)
+        printf("This run is no all-clear: not all that was asked for was tested.\n");
+    else if (findings->len == 0)
+        printf("No findings%s. The corpus is in %s.\n",
+               unreached->len || refused->len ? " in the operators that were tested" : "", out);
     else
         printf("%u finding%s, %zu new:\n", findings->len, findings->len == 1 ? "" : "s",
                campaign->tally.fresh);
     for (guint i = 0; i < findings->len; i++) {
         const rk_finding *finding = findings->pdata[i];
         g_autofree char *title = g_strdup_printf(
-            "%s in %s (%s%s)", rk_kinds[finding->kind].name, finding->op ? finding->op : "?",
-            finding->reproduced ? "reproduced" : "not reproduced", finding->suppressed ? ", suppressed" : "");
+            "%s in %s (%s%s%s)", rk_kinds[finding->kind].name, finding->op ? finding->op : "?",
+            finding->reproduced ? "reproduced" : "not reproduced", finding->suppressed ? ", suppressed" : "",
+            finding->reopened ? ", back after a fix" : "");
         g_autofree char *shown = rk_printable(title), *path = rk_finding_path(finding, folder, NULL);
         printf("\n%s\n", shown);
         print_indented(finding->summary);
@@ -70,9 +113,16 @@ static void print_text(const rk_campaign *campaign, const char *folder, const GP
 }
 
 void rk_summary_print(const rk_campaign *campaign, const char *folder, bool json) {
-    g_autoptr(GPtrArray) all = rk_findings_load(folder), own = g_ptr_array_new();
-    for (guint i = 0; i < all->len; i++)
-        if (g_str_equal(((const rk_finding *)all->pdata[i])->target, campaign->options.triage.target->label))
-            g_ptr_array_add(own, all->pdata[i]);
-    (json ? print_json : print_text)(campaign, folder, own);
+    g_autoptr(GPtrArray) all = rk_findings_load(folder, NULL), open = g_ptr_array_new();
+    size_t fixed = 0;
+    for (guint i = 0; i < all->len; i++) {
+        rk_finding *finding = all->pdata[i];
+        if (!g_str_equal(finding->target, campaign->options.triage.target->label))
+            continue;
+        if (rk_finding_is_fixed(finding))
+            fixed++;
+        else
+            g_ptr_array_add(open, finding);
+    }
+    (json ? print_json : print_text)(campaign, folder, open, fixed);
 }

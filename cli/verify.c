@@ -3,72 +3,11 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/verify_table.h"
-#include "findings/issue_parts.h"
 #include "host/files/inputs.h"
 #include "host/install/install.h"
-#include "triage/replay.h"
 
 /* What `git bisect run` takes for a commit that cannot be tested. */
 enum { EXIT_SKIP = 125 };
-
-static bool is_same_failure(const rk_finding *finding, const rk_replayed *replayed) {
-    if (finding->oracle || replayed->run.wrong.kind)
-        return finding->kind == replayed->kind;
-    return rk_is_same_fault(finding->signature, replayed->signature);
-}
-
-static rk_cell cell_of(const rk_finding *finding, const rk_replayed *replayed) {
-    if (replayed->kind)
-        return (rk_cell){is_same_failure(finding, replayed) ? RK_FAILS : RK_DIFFERS,
-                         g_strdup(replayed->signature)};
-    if (replayed->run.status == RK_OK)
-        return (rk_cell){RK_PASSES, NULL};
-    return (rk_cell){replayed->run.status == RK_UNSUPPORTED ? RK_UNTESTED : RK_REJECTS,
-                     g_strdup(replayed->summary)};
-}
-
-static bool verify(rk_worker *worker, const rk_finding *finding, rk_run_options options, rk_cell *cell,
-                   GError **error) {
-    RK_SCOPED_ARENA(arena);
-    rk_case item;
-    rk_replayed replayed = {0};
-    g_autoptr(GError) unreadable = NULL;
-    if (!rk_finding_case(finding, NULL, "case.json", &arena, &item, &unreadable)) {
-        *cell = (rk_cell){RK_UNREADABLE, g_strdup(unreadable->message)};
-        return true;
-    }
-    /* The fault of a process that died is not hidden behind a wrong result that an oracle may find. */
-    options.oracles = finding->oracle ? RK_ALL_ORACLES : 0;
-    for (unsigned i = 0; i < rk_finding_attempts(finding) && !replayed.kind; i++)
-        if (!rk_replay(worker, &arena, &item, &options, &replayed, error))
-            return false;
-    *cell = cell_of(finding, &replayed);
-    return true;
-}
-
-static bool add_column(rk_verify_table *table, const char *spec, const rk_run_options *options,
-                       GError **error) {
-    g_autoptr(rk_target) target = rk_target_resolve(spec, error);
-    g_autoptr(rk_worker) worker = target ? rk_worker_start(target, &(rk_worker_options){0}, error) : NULL;
-    if (!worker)
-        return false;
-    rk_cell *cells = rk_verify_table_add(table, target, rk_worker_version(worker));
-    for (guint i = 0; i < table->findings->len; i++)
-        if (!verify(worker, table->findings->pdata[i], *options, &cells[i], error))
-            return false;
-    return true;
-}
-
-static bool record(const rk_verify_table *table, guint row, GError **error) {
-    rk_finding *finding = table->findings->pdata[row];
-    for (guint i = 0; i < table->columns->len; i++) {
-        const rk_column *column = table->columns->pdata[i];
-        char *sentence = rk_cell_sentence(&column->cells[row]);
-        if (sentence)
-            g_tree_insert(finding->releases, g_strdup(column->label), sentence);
-    }
-    return rk_finding_update(finding, NULL, error) && rk_issue_update(finding, NULL, error);
-}
 
 static bool is_finding(const char *path) {
     g_autofree char *file = g_build_filename(path, "finding.json", NULL);
@@ -77,7 +16,7 @@ static bool is_finding(const char *path) {
 
 static GPtrArray *load(const char *path, size_t *unreadable, GError **error) {
     if (!is_finding(path))
-        return rk_findings_load_counting(path, unreadable);
+        return rk_findings_load(path, unreadable);
     rk_finding *finding = rk_finding_load(path, error);
     if (!finding)
         return NULL;
@@ -86,23 +25,25 @@ static GPtrArray *load(const char *path, size_t *unreadable, GError **error) {
     return one;
 }
 
-static int exit_status(const rk_verify_table *table, size_t unreadable, bool bisect) {
+static int exit_status(const rk_verification *table, size_t unreadable, bool bisect) {
     size_t counts[RK_UNREADABLE + 1] = {[RK_UNREADABLE] = unreadable};
     for (guint i = 0; i < table->columns->len; i++) {
-        const rk_cell *cells = ((const rk_column *)table->columns->pdata[i])->cells;
+        const rk_column *column = table->columns->pdata[i];
         for (guint row = 0; row < table->findings->len; row++) {
-            counts[cells[row].outcome] += !((const rk_finding *)table->findings->pdata[row])->suppressed;
-            if (i == 0 && cells[row].outcome == RK_UNREADABLE)
-                rk_complain("%s", cells[row].detail);
+            const rk_finding *finding = table->findings->pdata[row];
+            const rk_recheck *cell = &column->cells[row];
+            counts[cell->outcome] += !finding->suppressed;
+            if (i == 0 && cell->outcome == RK_UNREADABLE)
+                rk_complain("%s", cell->detail);
+            if (cell->outcome == RK_UNTESTED)
+                rk_complain("%s was not tested on %s: %s", finding->id, column->label, cell->detail);
         }
     }
     if (counts[RK_FAILS] || (counts[RK_DIFFERS] && !bisect))
         return RK_EXIT_FINDINGS;
-    if (bisect)
-        return counts[RK_DIFFERS] || counts[RK_UNTESTED] || counts[RK_UNREADABLE] ? EXIT_SKIP : RK_EXIT_CLEAN;
-    if (counts[RK_UNTESTED] && !counts[RK_PASSES] && !counts[RK_REJECTS])
-        return rk_complain("no finding can be run on these targets");
-    return counts[RK_UNREADABLE] ? RK_EXIT_FAULT : RK_EXIT_CLEAN;
+    if (counts[RK_DIFFERS] || counts[RK_UNTESTED] || counts[RK_UNREADABLE])
+        return bisect ? EXIT_SKIP : RK_EXIT_FAULT;
+    return RK_EXIT_CLEAN;
 }
 
 /* A running campaign would write its own finding.json over what is recorded. */
@@ -118,11 +59,13 @@ static rk_folder *lock_for_recording(const char *path, bool *recording) {
 
 int rk_command_verify(int argc, char **argv) {
     g_auto(GStrv) specs = NULL;
+    g_autofree char *second_spec = NULL;
     gboolean json = FALSE, bisect = FALSE, read_only = FALSE;
     double timeout = RK_DEFAULT_TIMEOUT;
     int cap = RK_DEFAULT_CAP;
     const GOptionEntry entries[] = {{"target", 't', 0, G_OPTION_ARG_FILENAME_ARRAY, &specs,
                                      "A target to try, kernels by default; more may follow it", "T"},
+                                    RK_OPTION_AGAINST(&second_spec),
                                     {"no-record", 0, 0, G_OPTION_ARG_NONE, &read_only,
                                      "Leave finding.json and issue.md as they are", NULL},
                                     {"bisect", 0, 0, G_OPTION_ARG_NONE, &bisect,
@@ -140,7 +83,7 @@ int rk_command_verify(int argc, char **argv) {
     if (argc < 2 || (argc > 2 && !specs))
         return rk_complain("verify takes one folder, and then --target with one or more targets");
     g_autoptr(GError) error = NULL;
-    rk_run_options options = {.fresh = true};
+    rk_run_options options = {0};
     if (!rk_parse_limits(timeout, cap, &options.milliseconds, &options.cap, &error) ||
         (!is_finding(argv[1]) && !rk_check_campaign(argv[1], &error)))
         return rk_complain_of(error);
@@ -151,15 +94,18 @@ int rk_command_verify(int argc, char **argv) {
     if (!findings)
         return rk_complain_of(error);
 
-    g_auto(rk_verify_table) table = rk_verify_table_of(findings);
+    g_autoptr(rk_target) against = second_spec ? rk_target_resolve(second_spec, &error) : NULL;
+    g_auto(rk_verification) table = rk_verification_of(findings);
     char **lists[] = {specs ? specs : (char *[]){"kernels", NULL}, argv + 2};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        for (char **spec = lists[i]; *spec; spec++)
-            if (!add_column(&table, *spec, &options, &error))
+        for (char **spec = lists[i]; *spec; spec++) {
+            g_autoptr(rk_target) target = error ? NULL : rk_target_resolve(*spec, &error);
+            if (!target || !rk_verification_add(&table, target, against, &options, &error))
                 return rk_complain_of(error), bisect ? EXIT_SKIP : RK_EXIT_FAULT;
-    rk_verify_table_print(&table, json);
-    for (guint row = 0; recording && row < findings->len; row++)
-        if (!record(&table, row, &error))
-            return rk_complain_of(error);
+        }
+    if (findings->len || !unreadable || json)
+        rk_verify_table_print(&table, json);
+    if (recording && !rk_verification_record(&table, &error))
+        return rk_complain_of(error);
     return exit_status(&table, unreadable, bisect);
 }

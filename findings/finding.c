@@ -20,6 +20,7 @@ const rk_field rk_finding_fields[] = {
     TEXT(library_version),
     {"kind", offsetof(rk_finding, kind), RK_FIELD_KIND},
     TEXT(signature),
+    TEXT(against),
     TEXT(summary),
     {"counts", offsetof(rk_finding, counts), RK_FIELD_COUNTS},
     FLAG(reproduced),
@@ -37,6 +38,11 @@ const rk_field rk_finding_fields[] = {
     FLAG(suppressed),
     {"conditions", offsetof(rk_finding, conditions), RK_FIELD_TEXTS},
     {"releases", offsetof(rk_finding, releases), RK_FIELD_TEXTS},
+    TEXT(build),
+    TEXT(checked_build),
+    {"reopened", offsetof(rk_finding, reopened), RK_FIELD_INT},
+    {"state_changes", offsetof(rk_finding, state_changes), RK_FIELD_COUNTS},
+    {"files", offsetof(rk_finding, files), RK_FIELD_TEXTS},
     {0},
 };
 
@@ -61,11 +67,16 @@ static int compare_keys(const void *left, const void *right, G_GNUC_UNUSED void 
     return strverscmp(left, right);
 }
 
+static GTree *new_table(void) {
+    return g_tree_new_full(compare_keys, NULL, g_free, g_free);
+}
+
 rk_finding *rk_finding_blank(void) {
     rk_finding *finding = g_new0(rk_finding, 1);
+    finding->added = new_table();
     for (const rk_field *field = rk_finding_fields; field->name; field++)
         if (field->type >= RK_FIELD_SET)
-            RK_FIELD(GTree *, finding, field) = g_tree_new_full(compare_keys, NULL, g_free, g_free);
+            RK_FIELD(GTree *, finding, field) = new_table();
     return finding;
 }
 
@@ -87,6 +98,7 @@ void rk_finding_free(rk_finding *finding) {
         else if (field->type >= RK_FIELD_SET)
             g_tree_unref(RK_FIELD(GTree *, finding, field));
     }
+    g_tree_unref(finding->added);
     g_free(finding->folder);
     g_free(finding);
 }
@@ -96,14 +108,14 @@ static void add_member(GTree *set, const char *name) {
         g_tree_insert(set, g_strdup(name), NULL);
 }
 
-static int64_t *count_of(rk_finding *finding, const char *campaign_id) {
-    if (!g_tree_lookup(finding->counts, campaign_id))
-        g_tree_insert(finding->counts, g_strdup(campaign_id), g_new0(int64_t, 1));
-    return g_tree_lookup(finding->counts, campaign_id);
+static int64_t *count_of(GTree *counts, const char *campaign_id) {
+    if (!g_tree_lookup(counts, campaign_id))
+        g_tree_insert(counts, g_strdup(campaign_id), g_new0(int64_t, 1));
+    return g_tree_lookup(counts, campaign_id);
 }
 
 void rk_finding_count(rk_finding *finding, const char *campaign_id, const rk_case *item) {
-    ++*count_of(finding, campaign_id);
+    ++*count_of(finding->counts, campaign_id);
     add_member(finding->operators, item->op);
     rk_array *arrays[RK_MAX_INPUTS];
     for (size_t i = 0, count = rk_case_arrays(item, arrays); i < count; i++)
@@ -142,14 +154,59 @@ static void join_table(GTree *into, GTree *from) {
     }
 }
 
-void rk_finding_join(rk_finding *into, const rk_finding *from) {
-    join_table(into->operators, from->operators);
-    join_table(into->dtypes, from->dtypes);
-    join_table(into->conditions, from->conditions);
-    join_table(into->releases, from->releases);
-    RK_EACH_NODE (node, from->counts) {
+static void join_counts(GTree *into, GTree *from) {
+    RK_EACH_NODE (node, from) {
         int64_t *count = count_of(into, g_tree_node_key(node));
         *count = MAX(*count, *(int64_t *)g_tree_node_value(node));
     }
+}
+
+void rk_finding_join(rk_finding *into, const rk_finding *from) {
+    join_table(into->operators, from->operators);
+    join_table(into->dtypes, from->dtypes);
+    join_table(into->added, from->added);
+    join_counts(into->counts, from->counts);
+    join_counts(into->state_changes, from->state_changes);
+    if (g_strcmp0(into->checked_build, from->checked_build) != 0)
+        g_clear_pointer(&into->checked_build, g_free);
+    /* The rest was said of a case that has been replaced since. */
+    if (from->reopened < into->reopened)
+        return;
+    join_table(into->conditions, from->conditions);
+    join_table(into->releases, from->releases);
     into->suppressed |= from->suppressed;
+}
+
+static bool is_fixed_in(const rk_finding *finding, const char *campaign_id) {
+    const int64_t *changes = g_tree_lookup(finding->state_changes, campaign_id);
+    return changes && *changes % 2;
+}
+
+bool rk_finding_is_fixed(const rk_finding *finding) {
+    GTree *tables[] = {finding->counts, finding->state_changes};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        RK_EACH_NODE (node, tables[i])
+            if (!is_fixed_in(finding, g_tree_node_key(node)))
+                return false;
+    return g_tree_nnodes(finding->state_changes) > 0;
+}
+
+void rk_finding_fix(rk_finding *finding, const char *campaign_id) {
+    count_of(finding->state_changes, campaign_id);
+    RK_EACH_NODE (node, finding->counts)
+        count_of(finding->state_changes, g_tree_node_key(node));
+    RK_EACH_NODE (node, finding->state_changes)
+        *(int64_t *)g_tree_node_value(node) |= 1;
+    g_tree_remove_all(finding->conditions);
+}
+
+void rk_finding_reopen(rk_finding *finding, const rk_finding *fixed, const char *campaign_id) {
+    g_free(finding->id);
+    finding->id = g_strdup(fixed->id);
+    finding->reopened = MIN(fixed->reopened, INT32_MAX) + 1;
+    g_autofree char *checked_build = g_steal_pointer(&finding->checked_build);
+    rk_finding_join(finding, fixed);
+    finding->checked_build = g_steal_pointer(&checked_build);
+    int64_t *changes = count_of(finding->state_changes, campaign_id);
+    *changes = MIN(*changes, INT32_MAX) + *changes % 2;
 }

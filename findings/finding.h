@@ -39,6 +39,17 @@ typedef struct rk_finding {
     char *command; /* runs the reproducer so that it fails */
     char *library_version;
 
+    /* Its life. */
+    char *build;         /* of the library, in which its case was found */
+    char *checked_build; /* in which its state was last seen to hold; NULL if that is not known */
+    char *against;       /* the label of the second target, for the oracle of that name */
+    int64_t reopened;    /* how often it had come back when its files were written */
+    /* A campaign's id -> int64_t *: how often it has gone from open to fixed or back. As the numbers only
+     * rise, copies can be joined in any order. */
+    GTree *state_changes;
+
+    GTree *files;    /* a name -> the hash of what Rankle wrote, to tell a user's edits by */
+    GTree *added;    /* the members of finding.json that are not Rankle's -> their JSON */
     GTree *releases; /* a target's label -> what `rankle verify` saw there */
     char *folder;    /* where it was loaded from, or NULL */
 } rk_finding;
@@ -80,6 +91,11 @@ void rk_finding_count(rk_finding *finding, const char *campaign_id, const rk_cas
 int64_t rk_finding_total(const rk_finding *finding);
 /* How many runs it takes to see it fail, most likely: 1 unless it has a `rate`. */
 unsigned rk_finding_attempts(const rk_finding *finding);
+/* Whether every campaign that has seen it fail has since seen it pass. */
+bool rk_finding_is_fixed(const rk_finding *finding);
+void rk_finding_fix(rk_finding *finding, const char *campaign_id);
+/* Makes a new finding the return of the `fixed` one, whose ID, counts and user's members it takes over. */
+void rk_finding_reopen(rk_finding *finding, const rk_finding *fixed, const char *campaign_id);
 /* Whether two signatures from rk_verdict tell of one fault, as far as runs in different builds, or with and
  * without a checker, can agree. */
 bool rk_is_same_fault(const char *signature, const char *other);
@@ -92,21 +108,14 @@ json_object *rk_finding_to_json(const rk_finding *finding);
 /* From a finding's own folder. */
 rk_finding *rk_finding_load(const char *folder, GError **error);
 /* Every finding of a campaign, for all targets, by rising ID, in an array that owns them. There are none if
- * the folder is missing. One that cannot be read is named on standard error, and left out. */
-GPtrArray *rk_findings_load(const char *campaign);
-/* The same, adding the number of those to `unreadable`. */
-GPtrArray *rk_findings_load_counting(const char *campaign, size_t *unreadable);
+ * the folder is missing. What cannot be read is left out. Unless `unreadable` is NULL it is also counted
+ * there, and named on standard error. */
+GPtrArray *rk_findings_load(const char *campaign, size_t *unreadable);
 /* The path of one of its files, or with NULL of its folder. A new string. Here and below, a NULL `campaign`
  * means the folder that the finding was loaded from. */
 char *rk_finding_path(const rk_finding *finding, const char *campaign, const char *file);
 /* Reads its "case.json" or "original.pb". */
 bool rk_finding_case(const rk_finding *finding, const char *campaign, const char *file, rk_arena *arena,
                      rk_case *item, GError **error);
-/* Replaces the finding.json of a published finding, in one step. It runs nothing. */
-bool rk_finding_update(const rk_finding *finding, const char *campaign, GError **error);
-
-/* Writes a folder of these files (names -> GBytes) and finding.json, whole or not at all, in place of any
- * that is there. */
-bool rk_finding_write(const rk_finding *finding, const char *campaign, GHashTable *files, GError **error);
 
 #endif

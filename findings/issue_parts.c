@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Around each part that is rewritten as more becomes known. */
-#define PART_START "<!-- %s of %s -->\n"
+#define PART_START "<!-- %s of %s -->"
 #define PART_END "<!-- end of the %s of %s -->"
 
 void rk_issue_text(FILE *out, const char *text) {
@@ -28,6 +28,8 @@ static void write_set(FILE *out, const char *label, GTree *set) {
 
 static void write_sightings(FILE *out, const rk_finding *finding) {
     int64_t total = rk_finding_total(finding);
+    if (rk_finding_is_fixed(finding))
+        fputs("It is fixed in the last build that was tried.\n", out);
     if (total < 2)
         return;
     fprintf(out, "%" PRId64 " cases failed this way.\n", total);
@@ -55,7 +57,7 @@ typedef struct part {
 static const part sightings = {"sightings", write_sightings}, releases = {"releases", write_releases};
 
 static void write_part(FILE *out, const part *part, const rk_finding *finding) {
-    fprintf(out, PART_START, part->name, finding->id);
+    fprintf(out, PART_START "\n", part->name, finding->id);
     part->write(out, finding);
     fprintf(out, PART_END, part->name, finding->id);
 }
@@ -68,27 +70,46 @@ void rk_issue_releases(FILE *out, const rk_finding *finding) {
     write_part(out, &releases, finding);
 }
 
-static char *with_part_rewritten(const char *old, const part *part, const rk_finding *finding) {
+static char **lines_of(const part *part, const rk_finding *finding) {
+    g_autofree char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    part->write(out, finding);
+    fclose(out);
+    return g_strsplit(text, "\n", -1);
+}
+
+/* A line of the part that Rankle did not write moves to just after it. */
+static void write_own_lines(FILE *out, const char *inside, const part *part, const rk_finding *before,
+                            const rk_finding *finding) {
+    g_auto(GStrv) lines = g_strsplit(inside, "\n", -1), old = lines_of(part, before),
+                  new = lines_of(part, finding);
+    for (char **line = lines; *line; line++)
+        if (*g_strchomp(*line) && !g_strv_contains((const char *const *)old, *line) &&
+            !g_strv_contains((const char *const *)new, *line))
+            fprintf(out, "\n%s", *line);
+}
+
+static char *with_part_rewritten(const char *old, const part *part, const rk_finding *before,
+                                 const rk_finding *finding) {
     g_autofree char *opening = g_strdup_printf(PART_START, part->name, finding->id);
     g_autofree char *closing = g_strdup_printf(PART_END, part->name, finding->id);
     const char *start = strstr(old, opening), *end = start ? strstr(start, closing) : NULL;
     if (!end)
         return g_strdup(old);
+    g_autofree char *inside = g_strndup(start + strlen(opening), (size_t)(end - start) - strlen(opening));
     char *text = NULL;
     size_t size;
     FILE *out = open_memstream(&text, &size);
     fwrite(old, 1, (size_t)(start - old), out);
     write_part(out, part, finding);
+    write_own_lines(out, inside, part, before, finding);
     fputs(end + strlen(closing), out);
     fclose(out);
     return text;
 }
 
-bool rk_issue_update(const rk_finding *finding, const char *campaign, GError **error) {
-    g_autofree char *path = rk_finding_path(finding, campaign, "issue.md"), *old = NULL;
-    if (!g_file_get_contents(path, &old, NULL, NULL))
-        return true;
-    g_autofree char *counted = with_part_rewritten(old, &sightings, finding);
-    g_autofree char *text = with_part_rewritten(counted, &releases, finding);
-    return strcmp(old, text) == 0 || g_file_set_contents(path, text, -1, error);
+char *rk_issue_rewritten(const char *text, const rk_finding *before, const rk_finding *finding) {
+    g_autofree char *counted = with_part_rewritten(text, &sightings, before, finding);
+    return with_part_rewritten(counted, &releases, before, finding);
 }

@@ -10,8 +10,8 @@
 void rk_issue_text(FILE *out, const char *text);
 void rk_issue_sightings(FILE *out, const rk_finding *finding);
 void rk_issue_releases(FILE *out, const rk_finding *finding);
-/* Brings the releases, operators and dtypes that a finding's issue.md lists up to date, and keeps all else
- * that is in it. */
-bool rk_issue_update(const rk_finding *finding, const char *campaign, GError **error);
+/* The issue that was written for `before`, with those two parts as `finding` has them, and all else kept. A
+ * new string. */
+char *rk_issue_rewritten(const char *text, const rk_finding *before, const rk_finding *finding);
 
 #endif

@@ -58,8 +58,9 @@ static const char *main_condition(const rk_finding *finding) {
 json_object *rk_finding_to_json(const rk_finding *finding) {
     json_object *document = json_object_new_object();
     json_object_object_add(document, "version", json_object_new_int(FINDING_VERSION));
+    json_object_object_add(document, "state", text_to_json(rk_finding_is_fixed(finding) ? "fixed" : "open"));
     for (const rk_field *field = rk_finding_fields; field->name; field++) {
-        if (field->type == RK_FIELD_COUNTS)
+        if (field->offset == offsetof(rk_finding, counts))
             json_object_object_add(document, "count", json_object_new_int64(rk_finding_total(finding)));
         json_object *value = field_to_json(finding, field);
         if (value)
@@ -67,6 +68,8 @@ json_object *rk_finding_to_json(const rk_finding *finding) {
     }
     if (main_condition(finding))
         json_object_object_add(document, "condition", text_to_json(main_condition(finding)));
+    RK_EACH_NODE (node, finding->added)
+        json_object_object_add(document, g_tree_node_key(node), json_tokener_parse(g_tree_node_value(node)));
     return document;
 }
 
@@ -117,6 +120,13 @@ static bool read_field(rk_finding *finding, const rk_field *field, json_object *
     }
 }
 
+static bool is_ours(const char *member) {
+    for (const rk_field *field = rk_finding_fields; field->name; field++)
+        if (strcmp(field->name, member) == 0)
+            return true;
+    return g_strv_contains((const char *[]){"version", "state", "count", "condition", NULL}, member);
+}
+
 static rk_status read_document(rk_finding *finding, json_object *document, rk_message *message) {
     if (json_object_get_int(json_object_object_get(document, "version")) != FINDING_VERSION)
         return RK_FAIL(message, RK_INVALID, "not a finding of version %d", FINDING_VERSION);
@@ -127,6 +137,10 @@ static rk_status read_document(rk_finding *finding, json_object *document, rk_me
     }
     if (!finding->op || !finding->target || !finding->kind || !finding->signature)
         return RK_FAIL(message, RK_INVALID, "a finding needs \"op\", \"target\", \"kind\" and \"signature\"");
+    json_object_object_foreach(document, name, member) {
+        if (!is_ours(name))
+            g_tree_insert(finding->added, g_strdup(name), g_strdup(json_object_to_json_string(member)));
+    }
     return RK_OK;
 }
 

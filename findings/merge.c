@@ -1,14 +1,14 @@
 #include "findings/merge.h"
 
-#include "findings/issue_parts.h"
+#include "findings/store.h"
 #include "host/files/read.h"
 #include "host/text/messages.h"
 
+/* One campaign's folder of a finding. */
 typedef struct copy {
     rk_finding *finding;
     bool is_output;
-    bool was_read_there; /* the output's own copy was read, whether or not it is the best */
-    char *rank;          /* the least is best */
+    char *rank; /* the least is best */
 } copy;
 
 static void copy_free(void *pointer) {
@@ -18,8 +18,9 @@ static void copy_free(void *pointer) {
     g_free(self);
 }
 
-/* From files that merging never changes, so that a merged copy ranks as the one that it came from. */
-static char *rank_of(const rk_finding *finding, GError **error) {
+/* From what merging never changes, so that a merged copy ranks as the one that it came from. The latest case
+ * goes first, and then files that someone has worked on, or may have. */
+static char *rank_of(const rk_finding *finding, bool is_output, GError **error) {
     static const char *const names[] = {"log.txt", "original.pb", "case.json"};
     g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA1);
     RK_SCOPED_ARENA(arena);
@@ -32,85 +33,74 @@ static char *rank_of(const rk_finding *finding, GError **error) {
     rk_case item;
     if (!rk_finding_case(finding, NULL, "case.json", &arena, &item, error))
         return NULL;
-    return g_strdup_printf("%d %020zu %s", !finding->reproduced, bytes.size, g_checksum_get_string(hash));
+    bool is_edited = rk_finding_is_edited(finding) || (is_output && !g_tree_nnodes(finding->files));
+    return g_strdup_printf("%010d %d %d %020zu %s %d",
+                           INT32_MAX - (int)CLAMP(finding->reopened, 0, INT32_MAX),
+                           !is_edited + !(is_edited && is_output), !finding->reproduced, bytes.size,
+                           g_checksum_get_string(hash), !is_output);
 }
 
-static void add_copy(GHashTable *best, copy *offered) {
-    char *id = rk_finding_id(offered->finding->target, offered->finding->signature);
-    copy *held = g_hash_table_lookup(best, id);
-    if (!held) {
-        g_hash_table_insert(best, id, offered);
-        return;
-    }
-    if (strcmp(offered->rank, held->rank) < 0) {
-        copy better = *offered;
-        /* The folder in the output keeps its name, even if someone has changed it. */
-        *offered = *held;
-        *held = better;
-        g_free(held->finding->id);
-        held->finding->id = g_strdup(offered->finding->id);
-    }
-    rk_finding_join(held->finding, offered->finding);
-    held->was_read_there |= offered->was_read_there;
-    copy_free(offered);
-    g_free(id);
+static int by_rank(const void *left, const void *right) {
+    return strcmp((*(copy *const *)left)->rank, (*(copy *const *)right)->rank);
 }
 
-static void add_campaign(rk_merge *merge, GHashTable *best, const char *campaign) {
-    g_autoptr(GPtrArray) findings = rk_findings_load_counting(campaign, &merge->unreadable);
+static void add_campaign(rk_merge *merge, GHashTable *copies, const char *campaign) {
+    g_autoptr(GPtrArray) findings = rk_findings_load(campaign, &merge->unreadable);
     for (guint i = 0; i < findings->len; i++) {
         g_autoptr(GError) error = NULL;
         bool is_output = campaign == merge->out;
-        copy offered = {findings->pdata[i], is_output, is_output, rank_of(findings->pdata[i], &error)};
+        copy offered = {findings->pdata[i], is_output, rank_of(findings->pdata[i], is_output, &error)};
         if (!offered.rank) {
             merge->unreadable++;
             rk_complain("left out: %s", error->message);
             continue;
         }
         findings->pdata[i] = NULL;
-        if (!offered.is_output) {
-            g_free(offered.finding->id);
-            offered.finding->id = rk_finding_id(offered.finding->target, offered.finding->signature);
-        }
-        add_copy(best, g_memdup2(&offered, sizeof offered));
+        g_autofree char *id = rk_finding_id(offered.finding->target, offered.finding->signature);
+        if (!g_hash_table_contains(copies, id))
+            g_hash_table_insert(copies, g_strdup(id), g_ptr_array_new_with_free_func(copy_free));
+        g_ptr_array_add(g_hash_table_lookup(copies, id), g_memdup2(&offered, sizeof offered));
     }
 }
 
-/* Links are not followed: a folder from elsewhere must not draw this machine's files into the result. */
-static bool copy_folder(const rk_finding *finding, const char *out, GError **error) {
-    g_autoptr(GHashTable) files = rk_tree_new_files();
-    g_auto(GStrv) names = rk_list_folder(finding->folder);
-    for (char **name = names; *name; name++) {
-        g_autofree char *path = rk_finding_path(finding, NULL, *name);
-        char *data;
-        size_t size;
-        if (g_file_test(path, G_FILE_TEST_IS_SYMLINK) || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
-            strcmp(*name, "finding.json") == 0)
-            continue;
-        if (!g_file_get_contents(path, &data, &size, error))
-            return false;
-        g_hash_table_insert(files, g_strdup(*name), g_bytes_new_take(data, size));
+static bool join_copies(const char *out, const char *id, GPtrArray *list, GError **error) {
+    g_ptr_array_sort(list, by_rank);
+    copy **copies = (copy **)list->pdata;
+    guint own = 0;
+    while (own < list->len && !copies[own]->is_output)
+        own++;
+    /* The folder in the output keeps its name, even if someone has changed it. */
+    g_autofree char *name = g_strdup(own < list->len ? copies[own]->finding->id : id);
+    rk_finding *best = copies[0]->finding;
+    for (guint i = 0; i < list->len; i++) {
+        g_free(copies[i]->finding->id);
+        copies[i]->finding->id = g_strdup(name);
+        if (i > 0)
+            rk_finding_join(best, copies[i]->finding);
     }
-    return rk_finding_write(finding, out, files, error);
+    /* A folder that could not be read may be of a later format. */
+    g_autofree char *folder = rk_finding_path(best, out, NULL);
+    if (own == list->len && g_file_test(folder, G_FILE_TEST_EXISTS))
+        return true;
+    if (own > 0 && !rk_finding_copy(best, out, error))
+        return false;
+    for (guint i = 0; i < list->len; i++)
+        if (i != own && !rk_finding_copy_additions(copies[i]->finding, out, error))
+            return false;
+    return rk_finding_update(best, out, error);
 }
 
 bool rk_merge_findings(rk_merge *merge, GError **error) {
-    g_autoptr(GHashTable) best = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, copy_free);
-    add_campaign(merge, best, merge->out);
+    g_autoptr(GHashTable) copies =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    add_campaign(merge, copies, merge->out);
     for (char **source = merge->sources; *source; source++)
-        add_campaign(merge, best, *source);
-    merge->findings = g_hash_table_size(best);
+        add_campaign(merge, copies, *source);
+    merge->findings = g_hash_table_size(copies);
     GHashTableIter each;
-    g_hash_table_iter_init(&each, best);
-    for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
-        const copy *chosen = value;
-        /* A folder that could not be read may be of a later format, or hold its user's edits. */
-        g_autofree char *folder = rk_finding_path(chosen->finding, merge->out, NULL);
-        if (!chosen->was_read_there && g_file_test(folder, G_FILE_TEST_IS_DIR))
-            continue;
-        if (!(chosen->is_output ? rk_finding_update : copy_folder)(chosen->finding, merge->out, error) ||
-            !rk_issue_update(chosen->finding, merge->out, error))
+    g_hash_table_iter_init(&each, copies);
+    for (void *id, *list; g_hash_table_iter_next(&each, &id, &list);)
+        if (!join_copies(merge->out, id, list, error))
             return false;
-    }
     return true;
 }

@@ -282,6 +282,15 @@ bool rk_worker_run(rk_worker *worker, rk_arena *arena, const rk_case *item, cons
     return true;
 }
 
+char *rk_worker_build(rk_worker *worker, GError **error) {
+    RK_SCOPED_ARENA(arena);
+    Rk__Pb__Command command = command_for(RK__PB__COMMAND__KIND__BUILD, (rk_bytes){0});
+    /* A case may have loaded more. */
+    const Rk__Pb__Reply *reply =
+        rk_worker_retire_child(worker, error) ? rk_worker_ask(worker, &arena, &command, error) : NULL;
+    return reply ? g_strdup_printf("%016" G_GINT64_MODIFIER "x", reply->build) : NULL;
+}
+
 rk_run rk_worker_reference(rk_worker *worker, rk_arena *arena, const rk_case *item) {
     Rk__Pb__Command command = command_for(RK__PB__COMMAND__KIND__REFERENCE, rk_case_pack(arena, item));
     const Rk__Pb__Reply *reply = rk_operator_find(item->op) ? exchange(worker, arena, &command, NULL) : NULL;

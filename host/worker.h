@@ -27,6 +27,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(rk_worker, rk_worker_stop)
 
 /* The library's version. */
 const char *rk_worker_version(const rk_worker *worker);
+/* A new string that changes when the plug-in does, or any library that it loads. */
+char *rk_worker_build(rk_worker *worker, GError **error);
 /* Why there is no coverage, though it was asked for; or NULL. */
 const char *rk_worker_coverage_note(const rk_worker *worker);
 /* The end of what the worker and its last child printed. */

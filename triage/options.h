@@ -2,6 +2,7 @@
 #ifndef RK_TRIAGE_OPTIONS_H
 #define RK_TRIAGE_OPTIONS_H
 
+#include "case/case.h"
 #include "host/target.h"
 
 typedef struct rk_triage_options {
@@ -11,12 +12,14 @@ typedef struct rk_triage_options {
     unsigned oracles;         /* RK_ORACLE_ bits */
     unsigned milliseconds;    /* a case that runs longer hangs */
     size_t cap;               /* 0 for the default */
-    bool rations_slow;        /* no slow case is examined once such cases have taken `slow_seconds` */
-    double slow_seconds;
     const char *const *suppression_files; /* ending in NULL; may be NULL */
     /* Asked between replays. Once it is true, triage cuts minimising and explaining short, and writes what it
      * has. */
     bool (*hurry)(void *context);
+    /* Optional. Where slow cases would take more than `slow_seconds` in all, one that may hang goes here, to
+     * be handed in later. */
+    bool (*defer)(void *context, const char *name, const rk_case *item, GError **error);
+    double slow_seconds;
     void *context;
 } rk_triage_options;
 

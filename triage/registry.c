@@ -1,6 +1,6 @@
 #include "triage/registry.h"
 
-#include "findings/issue_parts.h"
+#include "findings/store.h"
 #include "harnesses/search/pool.h"
 #include "host/text/messages.h"
 
@@ -37,16 +37,22 @@ static void read_cases(rk_triage *triage, rk_finding *finding) {
 }
 
 static void load_findings(rk_triage *triage) {
-    g_autoptr(GPtrArray) all = rk_findings_load(triage->folder);
+    g_autoptr(GPtrArray) all = rk_findings_load(triage->folder, &triage->unreadable);
     for (unsigned i = all->len; i-- > 0;) {
         if (strcmp(((rk_finding *)all->pdata[i])->target, triage->options.target->label) != 0)
             continue;
         rk_finding *finding = g_ptr_array_steal_index(all, i);
-        if (g_hash_table_contains(triage->findings, finding->signature)) {
+        /* Of a folder that someone has copied, the one with Rankle's own name counts. */
+        g_autofree char *id = rk_finding_id(finding->target, finding->signature),
+                        *usual = g_build_filename(triage->folder, "findings", id, NULL);
+        if (g_hash_table_contains(triage->findings, finding->signature) ||
+            g_hash_table_contains(triage->fixed, finding->signature) ||
+            (strcmp(id, finding->id) != 0 && g_file_test(usual, G_FILE_TEST_IS_DIR))) {
             rk_finding_free(finding);
             continue;
         }
-        g_hash_table_insert(triage->findings, finding->signature, finding);
+        g_hash_table_insert(rk_finding_is_fixed(finding) ? triage->fixed : triage->findings,
+                            finding->signature, finding);
         read_cases(triage, finding);
     }
 }
@@ -64,6 +70,7 @@ rk_triage *rk_triage_open(const rk_triage_options *options, GError **error) {
         .campaign_id = campaign_id,
         .suppressions = g_steal_pointer(&suppressions),
         .findings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)rk_finding_free),
+        .fixed = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)rk_finding_free),
         .claimed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .fresh = g_hash_table_new(NULL, NULL),
         .unsaved = g_hash_table_new(NULL, NULL),
@@ -71,22 +78,33 @@ rk_triage *rk_triage_open(const rk_triage_options *options, GError **error) {
         .operators = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, notes_free),
     };
     g_mutex_init(&triage->lock);
+    g_mutex_init(&triage->review);
     g_cond_init(&triage->released);
     load_findings(triage);
     return triage;
 }
 
-static void save(void *finding, G_GNUC_UNUSED void *same, void *triage) {
-    g_autoptr(GError) error = NULL;
-    const char *folder = ((rk_triage *)triage)->folder;
-    if (!rk_finding_update(finding, folder, &error) || !rk_issue_update(finding, folder, &error))
-        rk_complain_of(error);
+bool rk_triage_save(rk_triage *triage, GError **error) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&triage->lock);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, triage->unsaved);
+    for (void *finding; g_hash_table_iter_next(&each, &finding, NULL);) {
+        g_hash_table_iter_remove(&each);
+        if (!rk_finding_update(finding, triage->folder, error))
+            return false;
+    }
+    return true;
 }
 
 void rk_triage_close(rk_triage *triage) {
     if (!triage)
         return;
-    g_hash_table_foreach(triage->unsaved, save, triage);
+    g_autoptr(GError) error = NULL;
+    if (!rk_triage_save(triage, &error))
+        rk_complain_of(error);
+    g_hash_table_unref(triage->fixed);
+    g_mutex_clear(&triage->review);
+    g_free(triage->build);
     g_hash_table_unref(triage->unsaved);
     g_hash_table_unref(triage->fresh);
     g_hash_table_unref(triage->claimed);
@@ -111,7 +129,7 @@ rk_operator_notes *rk_registry_notes(rk_triage *triage, const char *name) {
                     *stem = g_uri_escape_string(name, ":", FALSE),
                     *path = g_strdup_printf("%s/conditions/%s/%.200s.json", triage->folder, label, stem);
     notes = g_new0(rk_operator_notes, 1);
-    notes->skip_list = rk_skip_list_open(path, triage->findings);
+    notes->skip_list = rk_skip_list_open(path, triage->build, triage->findings);
     g_hash_table_insert(triage->operators, g_strdup(name), notes);
     return notes;
 }
@@ -124,6 +142,15 @@ bool rk_registry_claim(rk_triage *triage, const char *signature) {
            g_hash_table_add(triage->claimed, g_strdup(signature));
 }
 
+void rk_registry_inherit(rk_triage *triage, rk_finding *finding) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&triage->lock);
+    rk_finding *fixed = g_hash_table_lookup(triage->fixed, finding->signature);
+    if (!fixed)
+        return;
+    rk_finding_reopen(finding, fixed, triage->campaign_id);
+    g_hash_table_remove(triage->unsaved, fixed);
+}
+
 void rk_registry_release(rk_triage *triage, const char *signature, rk_finding *finding,
                          const rk_case *minimal) {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&triage->lock);
@@ -134,6 +161,47 @@ void rk_registry_release(rk_triage *triage, const char *signature, rk_finding *f
     }
     g_hash_table_remove(triage->claimed, signature);
     g_cond_broadcast(&triage->released);
+}
+
+static int by_id(const void *left, const void *right) {
+    return strcmp((*(rk_finding *const *)left)->id, (*(rk_finding *const *)right)->id);
+}
+
+GPtrArray *rk_registry_unchecked(rk_triage *triage) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&triage->lock);
+    GPtrArray *unchecked = g_ptr_array_new();
+    GHashTable *tables[] = {triage->findings, triage->fixed};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        GHashTableIter each;
+        g_hash_table_iter_init(&each, tables[i]);
+        for (void *finding; g_hash_table_iter_next(&each, NULL, &finding);)
+            if (g_strcmp0(((rk_finding *)finding)->checked_build, triage->build) != 0)
+                g_ptr_array_add(unchecked, finding);
+    }
+    g_ptr_array_sort(unchecked, by_id);
+    return unchecked;
+}
+
+void rk_registry_check(rk_triage *triage, rk_finding *finding, bool fails) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&triage->lock);
+    g_free(finding->checked_build);
+    finding->checked_build = g_strdup(triage->build);
+    g_hash_table_add(triage->unsaved, finding);
+    if (fails || rk_finding_is_fixed(finding))
+        return;
+    rk_finding_fix(finding, triage->campaign_id);
+    g_hash_table_steal(triage->findings, finding->signature);
+    g_hash_table_insert(triage->fixed, finding->signature, finding);
+}
+
+bool rk_triage_has_finding_in(rk_triage *triage, const char *op) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&triage->lock);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, triage->findings);
+    for (void *finding; g_hash_table_iter_next(&each, NULL, &finding);)
+        if (g_tree_lookup_node(((rk_finding *)finding)->operators, op))
+            return true;
+    return false;
 }
 
 bool rk_registry_has(rk_triage *triage, const char *signature) {
@@ -154,8 +222,9 @@ void rk_registry_visit(rk_triage *triage, const char *signature, const char *nam
     int64_t total = rk_finding_total(finding);
     g_hash_table_add(triage->unsaved, finding);
     if (item && (total & (total - 1)) == 0)
-        save(finding, NULL, triage);
+        rk_finding_update(finding, triage->folder, NULL);
     g_strlcpy(triaged->id, finding->id, sizeof triaged->id);
+    triaged->kind = finding->kind;
     triaged->suppressed = finding->suppressed;
     rk_message_set(&triaged->line, "%s: %s", rk_kinds[finding->kind].name,
                    finding->summary ? finding->summary : signature);
@@ -182,7 +251,8 @@ void rk_triage_note_pass(rk_triage *triage, const char *name, const rk_case *ite
 rk_tally rk_triage_tally(rk_triage *triage) {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&triage->lock);
     rk_tally tally = {.findings = g_hash_table_size(triage->findings),
-                      .fresh = g_hash_table_size(triage->fresh)};
+                      .fresh = g_hash_table_size(triage->fresh),
+                      .unreadable = triage->unreadable};
     GHashTableIter each;
     g_hash_table_iter_init(&each, triage->findings);
     for (void *finding; g_hash_table_iter_next(&each, NULL, &finding);) {

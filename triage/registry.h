@@ -11,11 +11,14 @@
 typedef struct rk_triage rk_triage;
 
 rk_triage *rk_triage_open(const rk_triage_options *options, GError **error);
-/* Writes the counts that are not on disk yet. */
+/* Writes the counts and states that are not on disk yet. */
+bool rk_triage_save(rk_triage *triage, GError **error);
+/* It saves too, and names a failure on standard error. */
 void rk_triage_close(rk_triage *triage);
 
 typedef struct rk_triaged {
     enum { RK_DOES_NOT_FAIL, RK_KNOWN_FINDING, RK_NEW_FINDING } result;
+    rk_kind kind;
     char id[128]; /* the finding's folder */
     bool suppressed;
     const char *status; /* as in rk_replayed, if no replay failed; otherwise NULL */
@@ -31,27 +34,34 @@ GPtrArray *rk_triage_donors(rk_triage *triage);
 void rk_triage_note_pass(rk_triage *triage, const char *name, const rk_case *item);
 
 typedef struct rk_tally {
-    size_t findings;   /* in the folder, for this target */
-    size_t fresh;      /* of them, made by this run */
+    size_t findings;   /* open ones in the folder, for this target */
+    size_t fresh;      /* of them, made or reopened by this run */
     size_t suppressed; /* of them, matched by a suppression */
     size_t fresh_unsuppressed;
+    size_t unreadable; /* folders that may hold more */
 } rk_tally;
 rk_tally rk_triage_tally(rk_triage *triage);
+/* Whether a case of this native operator is among those of an open finding. */
+bool rk_triage_has_finding_in(rk_triage *triage, const char *op);
 
 typedef struct rk_operator_notes {
     rk_skip_list *skip_list;
-    _Atomic bool surveyed;   /* triage has drawn samples of its own */
-    _Atomic bool hang_tried; /* under the full time limit */
+    _Atomic bool surveyed;     /* triage has drawn samples of its own */
+    _Atomic bool hangs;        /* a finding says so */
+    _Atomic unsigned suspects; /* slow cases that were given the full time limit, or wait for it */
 } rk_operator_notes;
 
 struct rk_triage {
     rk_triage_options options;
     char *folder, *campaign_id;
     rk_suppressions *suppressions;
+    GMutex review;             /* held while the stored findings are replayed */
+    char *build;               /* of the library; NULL until then */
     _Atomic int64_t slow_time; /* the microseconds that examining slow cases has taken */
     GMutex lock;               /* for the rest */
     GCond released;
-    GHashTable *findings;        /* by signature */
+    GHashTable *findings, *fixed; /* the open ones and the others, by signature */
+    size_t unreadable;
     GHashTable *claimed;         /* signatures that some thread is working on */
     GHashTable *fresh, *unsaved; /* sets of findings */
     GPtrArray *donors;           /* GBytes: the packed cases of the findings that end a process */
@@ -61,11 +71,19 @@ struct rk_triage {
 /* They last until the triage is closed. */
 rk_operator_notes *rk_registry_notes(rk_triage *triage, const char *name);
 
-/* True if the signature is new: the caller must then release it. Waits while another thread has it. */
+/* True if the signature is new, or its finding is fixed: the caller must then release it. Waits while another
+ * thread has it. */
 bool rk_registry_claim(rk_triage *triage, const char *signature);
+/* Makes the finding of a claimed signature the return of the fixed one, if there is one. */
+void rk_registry_inherit(rk_triage *triage, rk_finding *finding);
 /* Takes the finding, which is published, and whose case is `minimal`; NULL if there turned out to be none. */
 void rk_registry_release(rk_triage *triage, const char *signature, rk_finding *finding,
                          const rk_case *minimal);
+/* The stored findings that have not been replayed on this build, in a new array that does not own them. */
+GPtrArray *rk_registry_unchecked(rk_triage *triage);
+/* Notes that one of those still fails, or that it is fixed. */
+void rk_registry_check(rk_triage *triage, rk_finding *finding, bool fails);
+/* Whether it has an open finding. */
 bool rk_registry_has(rk_triage *triage, const char *signature);
 /* Describes a finding that is in the registry, brings its condition for `name` up to date, and counts `item`
  * unless that is NULL. */

@@ -1,16 +1,18 @@
 /* What becomes of one case that is handed in. */
 #include "triage/triage.h"
 
+#include "harnesses/oracles/oracle.h"
 #include "host/operators.h"
 #include "triage/failing_nodes.h"
 #include "triage/investigation.h"
-#include "triage/registry.h"
+#include "triage/minimise/edits.h"
 #include "triage/reproduce/publish.h"
+#include "triage/review.h"
 #include "triage/workload.h"
 
 #include <string.h>
 
-enum { FIRST_REPLAYS = 3, MOST_FOLLOWED = 8 };
+enum { FIRST_REPLAYS = 3, MOST_FOLLOWED = 8, MOST_SUSPECTS = 3, LIMITS_FOR_A_HANG = 3 };
 
 struct rk_triager {
     rk_triage *triage;
@@ -128,6 +130,11 @@ static rk_finding *publish(job *job, const rk_case *given, const rk_case *origin
     finding->after_refusal = last->after_refusal;
     finding->suppressed = rk_suppressions_match(triage->suppressions, last->signature, original) ||
                           rk_suppressions_match(triage->suppressions, last->signature, &conclusion->minimal);
+    finding->build = g_strdup(triage->build);
+    finding->checked_build = g_strdup(triage->build);
+    if (!last->run.died && rk_oracle_named(last->run.wrong.oracle) == RK_ORACLE_AGAINST)
+        finding->against = g_strdup(job->options->against->label);
+    rk_registry_inherit(triage, finding);
     rk_finding_count(finding, triage->campaign_id, given);
     rk_evidence evidence = {.minimal = &conclusion->minimal,
                             .original = original,
@@ -160,7 +167,7 @@ static bool investigate(job *job, const rk_case *given, const rk_investigation *
 /* In fresh children, until it fails or has had its chances. */
 static bool replay_first(job *job, const rk_case *item, rk_event event, rk_replayed *replayed,
                          rk_investigation *investigation, GError **error) {
-    bool is_costly = event == RK_EVENT_SLOW || event == RK_EVENT_STARVED,
+    bool is_costly = event == RK_EVENT_SLOW || event == RK_EVENT_DEFERRED || event == RK_EVENT_STARVED,
          is_huge = rk_case_is_huge_work(item), is_brief = is_costly || (event != RK_EVENT_GIVEN && is_huge);
     rk_run_options options = {.fresh = true,
                               .no_outputs = true,
@@ -202,8 +209,15 @@ static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *t
                        triaged, error);
     if (!first.run.died && !rk_prefer_plain_form(&investigation, &first, error))
         return false;
+    if (is_hang(&first) && event == RK_EVENT_SLOW && !rk_registry_has(triage, first.signature)) {
+        job->notes->suspects++;
+        if (job->options->defer && (double)triage->slow_time / G_USEC_PER_SEC +
+                                           LIMITS_FOR_A_HANG * (job->options->milliseconds / 1000.0) >
+                                       job->options->slow_seconds)
+            return job->options->defer(job->options->context, job->name, item, error) &&
+                   dismiss(job, item, true, "slow, and left for the end of the campaign", triaged, error);
+    }
     bool is_new = rk_registry_claim(triage, first.signature), holds = true;
-    job->notes->hang_tried |= is_new && is_hang(&first);
     if (is_new && !investigate(job, item, &investigation, &holds, error))
         return false;
     if (!holds)
@@ -211,6 +225,7 @@ static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *t
                        is_hang(&first) ? "slow, but it ends within the time limit"
                                        : "it failed once, and never again",
                        triaged, error);
+    job->notes->hangs |= is_hang(&first);
     if (first.run.died) {
         rk_note_replay(job->notes->skip_list, item, &first, true);
         if (!learn(job, error))
@@ -221,27 +236,44 @@ static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *t
     return true;
 }
 
-/* Showing that a case hangs takes the whole time limit, several times over. */
-static const char *reason_to_pass_over_slow(const job *job, const rk_case *item) {
-    double taken = (double)job->triager->triage->slow_time / G_USEC_PER_SEC;
-    if (rk_case_is_huge_work(item))
-        return "over-budget: it asks for a great deal of work";
-    if (job->notes->hang_tried)
-        return "slow, like another case of this operator that was examined";
-    return job->options->rations_slow && taken >= job->options->slow_seconds
-               ? "slow, and there is no time to examine it"
-               : NULL;
+/* A great float may be a count or a bound, and so excuse any amount of work. But the case may be as slow
+ * without. */
+static bool find_slow_small_form(job *job, const rk_case *item, const rk_case **small, GError **error) {
+    *small = item;
+    if (!rk_case_is_huge_work(item))
+        return true;
+    rk_case plain = rk_case_copy(job->arena, item);
+    for (size_t field = 0, tensors = rk_case_tensor_count(item); field < tensors; field++) {
+        rk_dtype dtype = rk_field_get(item, field).dtype;
+        if (rk_dtype_in(dtype, RK_FLOATS))
+            rk_edit_fill(job->arena, &plain, field, (rk_scalar){.real = 1});
+    }
+    rk_run_options options = {
+        .no_outputs = true, .milliseconds = rk_short_limit(job->options), .cap = job->options->cap};
+    rk_replayed replayed = {0};
+    if (!rk_case_is_huge_work(&plain) &&
+        !rk_replay_once(job->triager->worker, job->arena, &plain, &options, &replayed, error))
+        return false;
+    *small = is_hang(&replayed) ? rk_arena_copy(job->arena, &plain, sizeof plain) : NULL;
+    return true;
 }
 
+/* Showing that a case hangs takes the whole time limit, several times over. */
 static bool consider(job *job, const rk_case *item, rk_event event, rk_triaged *triaged, GError **error) {
-    if (event != RK_EVENT_SLOW)
+    if (event != RK_EVENT_SLOW && event != RK_EVENT_DEFERRED)
         return examine(job, item, event, triaged, error);
-    const char *reason = reason_to_pass_over_slow(job, item);
-    if (reason)
-        return dismiss(job, item, true, reason, triaged, error);
+    unsigned suspects = job->notes->suspects;
+    if (job->notes->hangs || (event == RK_EVENT_SLOW && suspects >= MOST_SUSPECTS))
+        return dismiss(job, item, true, "slow, like other cases of this operator that were examined", triaged,
+                       error);
+    const rk_case *small;
+    if (!find_slow_small_form(job, item, &small, error))
+        return false;
+    if (!small)
+        return dismiss(job, item, true, "over-budget: it asks for a great deal of work", triaged, error);
     int64_t start = g_get_monotonic_time();
-    bool done = examine(job, item, event, triaged, error);
-    if (job->notes->hang_tried)
+    bool done = examine(job, small, event, triaged, error);
+    if (job->notes->suspects > suspects)
         job->triager->triage->slow_time += g_get_monotonic_time() - start;
     return done;
 }
@@ -318,15 +350,10 @@ static bool triage_graph(job *job, const rk_case *item, rk_triaged *triaged, GEr
     return true;
 }
 
-bool rk_triage_case(rk_triager *triager, const char *name, const rk_case *item, rk_event event,
-                    rk_triaged *triaged, GError **error) {
+static bool triage_case(rk_triager *triager, const char *name, const rk_case *item, rk_event event,
+                        rk_triaged *triaged, GError **error) {
     const rk_triage_options *options = &triager->triage->options;
     *triaged = (rk_triaged){.result = RK_DOES_NOT_FAIL};
-    if (!triager->worker)
-        triager->worker =
-            rk_worker_start(options->target, &(rk_worker_options){.against = options->against}, error);
-    if (!triager->worker)
-        return false;
     RK_SCOPED_ARENA(arena);
     g_autoptr(GHashTable) others = g_hash_table_new(g_str_hash, g_str_equal);
     name = item->graph ? RK_GRAPH_OP : name;
@@ -337,4 +364,49 @@ bool rk_triage_case(rk_triager *triager, const char *name, const rk_case *item, 
         return consider(&job, item, event, triaged, error) && follow_others(&job, error);
     rk_message_set(&triaged->line, "it passes, though a condition said to skip it");
     return sort_pass(&job, item, error) && learn(&job, error);
+}
+
+static bool review(rk_triager *triager, GError **error) {
+    RK_SCOPED_ARENA(arena);
+    rk_triage *triage = triager->triage;
+    g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(rk_suspect));
+    triage->build = rk_worker_build(triager->worker, error);
+    if (!triage->build || !rk_review_findings(triage, triager->worker, &arena, suspects, error))
+        return false;
+    for (guint i = 0; i < suspects->len; i++) {
+        const rk_suspect *suspect = &g_array_index(suspects, rk_suspect, i);
+        if (!triage_case(triager, suspect->name, &suspect->item, RK_EVENT_GIVEN, &(rk_triaged){0}, error))
+            return false;
+    }
+    return rk_triage_save(triage, error);
+}
+
+static bool start_worker(rk_triager *triager, GError **error) {
+    const rk_triage_options *options = &triager->triage->options;
+    if (!triager->worker)
+        triager->worker =
+            rk_worker_start(options->target, &(rk_worker_options){.against = options->against}, error);
+    return triager->worker != NULL;
+}
+
+bool rk_triage_review(rk_triager *triager, GError **error) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&triager->triage->review);
+    return triager->triage->build || (start_worker(triager, error) && review(triager, error));
+}
+
+bool rk_triage_replay(rk_triager *triager, rk_arena *arena, const rk_case *item, rk_replayed *replayed,
+                      GError **error) {
+    const rk_triage_options *options = &triager->triage->options;
+    rk_run_options run = {.no_outputs = true,
+                          .oracles = options->oracles,
+                          .milliseconds = options->milliseconds,
+                          .cap = options->cap};
+    return start_worker(triager, error) &&
+           rk_replay_once(triager->worker, arena, item, &run, replayed, error);
+}
+
+bool rk_triage_case(rk_triager *triager, const char *name, const rk_case *item, rk_event event,
+                    rk_triaged *triaged, GError **error) {
+    return start_worker(triager, error) && rk_triage_review(triager, error) &&
+           triage_case(triager, name, item, event, triaged, error);
 }

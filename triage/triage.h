@@ -5,6 +5,7 @@
 #include "case/case.h"
 #include "host/worker.h"
 #include "triage/registry.h"
+#include "triage/replay.h"
 
 /* One thread's workers, started when first needed. */
 typedef struct rk_triager rk_triager;
@@ -18,13 +19,21 @@ void rk_triager_free(rk_triager *triager);
 
 /* Why a case is handed in. */
 typedef enum rk_event {
-    RK_EVENT_GIVEN,   /* the user gave it */
-    RK_EVENT_DIED,    /* a fuzzing process died in it, under a small cap */
-    RK_EVENT_STARVED, /* the same, after that cap had refused it memory */
-    RK_EVENT_SLOW,    /* it ran past fuzzing's short time limit */
-    RK_EVENT_WRONG,   /* an oracle objected */
-    RK_EVENT_PASSED,  /* a condition said to skip it, but it was let through and did not fail */
+    RK_EVENT_GIVEN,    /* the user gave it */
+    RK_EVENT_DIED,     /* a fuzzing process died in it, under a small cap */
+    RK_EVENT_STARVED,  /* the same, after that cap had refused it memory */
+    RK_EVENT_SLOW,     /* it ran past fuzzing's short time limit */
+    RK_EVENT_DEFERRED, /* it was slow, and there is now time for it */
+    RK_EVENT_WRONG,    /* an oracle objected */
+    RK_EVENT_PASSED,   /* a condition said to skip it, but it was let through and did not fail */
 } rk_event;
+
+/* If the library's build has changed, replays the stored findings: see triage/review.h. It does so once for
+ * all threads, and comes before any use of skips. rk_triage_case calls it too. */
+bool rk_triage_review(rk_triager *triager, GError **error);
+/* Replays a case once, in a child that may have run others. `replayed` lives in the arena. */
+bool rk_triage_replay(rk_triager *triager, rk_arena *arena, const rk_case *item, rk_replayed *replayed,
+                      GError **error);
 
 /* Replays, groups, minimises, explains, writes and checks, and learns what to skip. `name` is the operator as
  * it is fuzzed. */

@@ -125,7 +125,7 @@ static json_object *copy_finding(json_object *from, GError **error) {
             return FAIL(error, "it has no text for \"%s\"", *name);
     json_object *finding = json_object_new_object(), *value;
     for (const char *const *name = NAMES("op", "target", "kind", "signature", "summary", "reproduced_note",
-                                         "explanation", "oracle", "difference");
+                                         "explanation", "state", "oracle", "difference");
          *name; name++)
         if ((value = member(from, *name, json_type_string)))
             json_object_object_add(finding, *name, copy_text(value));

@@ -1,9 +1,21 @@
 #include "findings/report/report.h"
 
 #include "findings/report/campaign.h"
+#include "findings/report/file.h"
 #include "findings/report/sarif.h"
 #include "host/home.h"
+#include "host/text/messages.h"
 #include "host/text/template.h"
+
+/* Every report of Rankle's has `mark` near its start. */
+static bool check_ownership(const char *folder, const char *name, const char *mark, GError **error) {
+    enum { START = 4096 };
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    bool trimmed;
+    g_autofree char *text = rk_report_read_file(path, START, &trimmed, NULL);
+    return !g_file_test(path, G_FILE_TEST_EXISTS) || (text && strstr(text, mark)) ||
+           rk_refuse(error, "%s was not written by Rankle, and would be lost; move it first", path);
+}
 
 static bool save(const char *folder, const char *name, const char *text, GError **error) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -28,10 +40,14 @@ static bool save_page(const char *folder, json_object *campaign, GError **error)
     return page && save(folder, "report.html", page, error);
 }
 
-bool rk_report_write(const char *campaign_folder, GError **error) {
+bool rk_report_write(const char *campaign_folder, size_t *left_out, GError **error) {
+    if (!check_ownership(campaign_folder, "report.html", "<title>Rankle report</title>", error) ||
+        !check_ownership(campaign_folder, "report.sarif", "\"name\": \"Rankle\"", error))
+        return false;
     json_object *campaign = rk_report_read_campaign(campaign_folder, error);
     if (!campaign)
         return false;
+    *left_out = json_object_array_length(json_object_object_get(campaign, "problems"));
     json_object *sarif = rk_report_sarif(campaign);
     int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
     bool saved = save_page(campaign_folder, campaign, error) &&

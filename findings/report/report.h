@@ -7,6 +7,6 @@
 
 /* Writes report.html and report.sarif into the campaign's folder, each atomically. A finding or a stats.json
  * that cannot be read is named on standard error and in both files, and is no error. */
-bool rk_report_write(const char *campaign_folder, GError **error);
+bool rk_report_write(const char *campaign_folder, size_t *left_out, GError **error);
 
 #endif

@@ -106,7 +106,7 @@ static void add_rules(json_object *rules, json_object *findings) {
 
 static void add_invocation(json_object *run, json_object *problems) {
     json_object *invocation = add_object(add_list(run, "invocations"), NULL);
-    add(invocation, "executionSuccessful", json_object_new_boolean(true));
+    add(invocation, "executionSuccessful", json_object_new_boolean(json_object_array_length(problems) == 0));
     json_object *notifications = add_list(invocation, "toolExecutionNotifications");
     for (size_t i = 0; i < json_object_array_length(problems); i++)
         add_message(add_object(notifications, NULL), "message",
@@ -124,6 +124,7 @@ json_object *rk_report_sarif(json_object *campaign) {
     add_invocation(run, json_object_object_get(campaign, "problems"));
     json_object *results = add_list(run, "results");
     for (size_t i = 0; i < json_object_array_length(findings); i++)
-        add_result(results, json_object_array_get_idx(findings, i));
+        if (g_strcmp0(text_of(json_object_array_get_idx(findings, i), "state"), "fixed") != 0)
+            add_result(results, json_object_array_get_idx(findings, i));
     return log;
 }

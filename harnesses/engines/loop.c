@@ -267,7 +267,8 @@ void rk_loop_note_end(rk_loop *loop) {
         rk_bytes input = {board->current, board->size - 1};
         remember(board->fatal, RK_COUNT(board->fatal), rk_hash(0, input.data, input.size));
         rk_case item = rk_decode(&loop->arena, &loop->subject, input);
-        report(loop, slow ? "slow" : log_has(RK_REPORT_REFUSAL) ? "starved" : "died", &item);
+        bool starved = log_has(RK_REPORT_REFUSAL) || log_has(RK_REPORT_FAULT "memory");
+        report(loop, slow ? "slow" : starved ? "starved" : "died", &item);
         board->counts.deaths++;
         board->slow_cases += slow;
         rk_pool_blame(&board->pool);

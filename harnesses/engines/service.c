@@ -2,6 +2,7 @@
 
 #include "harnesses/agreement.h"
 #include "harnesses/decoder.h"
+#include "harnesses/engines/build.h"
 #include "harnesses/oracles/graph.h"
 #include "harnesses/reference.h"
 #include "probes/coverage.h"
@@ -182,6 +183,9 @@ static rk_status dispatch(errand *job) {
         return run(job);
     case RK__PB__COMMAND__KIND__REFERENCE:
         return run_reference(job);
+    case RK__PB__COMMAND__KIND__BUILD:
+        job->reply->build = rk_loaded_build();
+        return RK_OK;
     case RK__PB__COMMAND__KIND__LIST:
         return list(job);
     case RK__PB__COMMAND__KIND__DECODE:

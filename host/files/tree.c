@@ -36,9 +36,11 @@ static int by_name(const struct dirent **left, const struct dirent **right) {
     return strcmp((*left)->d_name, (*right)->d_name);
 }
 
-char **rk_list_folder(const char *folder) {
+char **rk_read_folder(const char *folder, GError **error) {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, is_visible, by_name);
+    if (count < 0 && errno != ENOENT)
+        rk_tree_fail(folder, error);
     char **names = g_new0(char *, (size_t)MAX(count, 0) + 1);
     for (int i = 0; i < count; i++) {
         names[i] = g_strdup(entries[i]->d_name);
@@ -46,6 +48,10 @@ char **rk_list_folder(const char *folder) {
     }
     free(entries);
     return names;
+}
+
+char **rk_list_folder(const char *folder) {
+    return rk_read_folder(folder, NULL);
 }
 
 char **rk_paths_matching(const char *folder, const char *pattern) {

@@ -14,6 +14,8 @@ void rk_remove_tree(const char *folder);
 /* The names in a folder, sorted, without those that start with a dot; none if it cannot be read. A new
  * vector. */
 char **rk_list_folder(const char *folder);
+/* The same, but a folder that is there and cannot be read also sets `error`. */
+char **rk_read_folder(const char *folder, GError **error);
 /* The sorted paths in `folder`, which is taken literally, that match a glob pattern. Never NULL. */
 char **rk_paths_matching(const char *folder, const char *pattern);
 /* Writes a table from file names to GBytes. A name with a slash in it is an error. */

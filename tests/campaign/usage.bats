@@ -81,9 +81,8 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024, file=sys.st
     [[ $output == *"cases/s"* && $output == *"operator"*"accepted"* && $output == *$'\033[J'* ]]
 }
 
-@test "oracles that can judge nothing are pointed out" {
-    run -0 rankle fuzz min --runs 10 --oracles against
-    [[ $output == *"no result will be judged"* ]]
+@test "oracles that can judge nothing are refused" {
+    refuses "no result would be judged" fuzz min --runs 10 --oracles against
+    refuses "--against would not be used" fuzz min --runs 10 --oracles reference --against kernels
     run -0 rankle fuzz min --runs 10 --oracles against,reference
-    [[ $output != *"no result will be judged"* ]]
 }

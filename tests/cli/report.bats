@@ -134,6 +134,14 @@ EOF
   sarif '[.results[].partialFingerprints[]] | unique | length == 3'
 }
 
+@test "a fixed finding is shown last, and is no result" {
+  finding a onnx::Min out-of-bounds '"state":"fixed","reproduced":true'
+  finding b onnx::Max abort '"state":"open"'
+  report
+  sarif '[.results[].properties.id] == ["b"]'
+  in_page <<<'same([shownOperators(), texts(".finding summary > :last-child")], [["onnx::Max", "onnx::Min"], ["not reproduced", "fixed"]]);'
+}
+
 @test "markup, quotes, newlines and invalid UTF-8 stay text" {
   local json='</script><!--<img src=x onerror=alert(1)>\"&amp;\n{{campaign}}[a](b)\u2028'$'\xff'
   local id='<b>"a #?%' name members=
@@ -175,7 +183,9 @@ EOF
   ln -s "$BATS_TEST_TMPDIR/private" "$campaign/findings/good/issue.md"
   mkfifo "$campaign/findings/good/log.txt"
   echo '[]' >"$campaign/stats.json"
-  report 2>"$BATS_TEST_TMPDIR/errors"
+  run -2 report
+  echo "$output" >"$BATS_TEST_TMPDIR/errors"
+  sarif '.invocations[0].executionSuccessful == false'
   for name in {cut,newer,nameless,empty}/finding.json good/issue.md good/log.txt stats.json; do
     grep -F "$name: " "$BATS_TEST_TMPDIR/errors"
   done

@@ -5,6 +5,13 @@
 #include "tests/unit/check.h"
 #include "triage/triage.h"
 
+static bool count_deferred(void *count, const char *name, const rk_case *item, GError **error) {
+    (void)name, (void)item, (void)error;
+    return ++*(int *)count;
+}
+
+static int deferred;
+
 static rk_triaged triage_hang(rk_event event, double slow_seconds) {
     RK_SCOPED_ARENA(arena);
     g_autofree char *folder = g_dir_make_tmp(NULL, NULL),
@@ -17,7 +24,8 @@ static rk_triaged triage_hang(rk_event event, double slow_seconds) {
     rk_triage_options options = {.target = &target,
                                  .folder = folder,
                                  .milliseconds = 100,
-                                 .rations_slow = true,
+                                 .defer = count_deferred,
+                                 .context = &deferred,
                                  .slow_seconds = slow_seconds};
     rk_case item;
     assert_true(rk_read_case(&arena, "tests/cli/cases/pad-endless-reflection.json", &item, NULL));
@@ -34,10 +42,13 @@ static rk_triaged triage_hang(rk_event event, double slow_seconds) {
     return triaged;
 }
 
-static void a_hang_is_examined_only_while_its_ration_lasts(void **state) {
+static void a_hang_is_deferred_once_its_ration_is_spent(void **state) {
     (void)state;
     assert_int_equal(triage_hang(RK_EVENT_SLOW, 1).result, RK_NEW_FINDING);
-    assert_string_equal(triage_hang(RK_EVENT_SLOW, 0).line.text, "slow, and there is no time to examine it");
+    assert_int_equal(deferred, 0);
+    assert_int_equal(triage_hang(RK_EVENT_SLOW, 0).result, RK_DOES_NOT_FAIL);
+    assert_int_equal(deferred, 1);
+    assert_int_equal(triage_hang(RK_EVENT_DEFERRED, 0).result, RK_NEW_FINDING);
 }
 
 static void a_case_that_was_refused_memory_is_no_hang(void **state) {
@@ -46,7 +57,7 @@ static void a_case_that_was_refused_memory_is_no_hang(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_hang_is_examined_only_while_its_ration_lasts),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_hang_is_deferred_once_its_ration_is_spent),
                                        cmocka_unit_test(a_case_that_was_refused_memory_is_no_hang)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

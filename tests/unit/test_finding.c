@@ -1,5 +1,5 @@
 /* Findings in memory and on disk, and the text that goes into their files. */
-#include "findings/finding.h"
+#include "findings/store.h"
 #include "host/files/tree.h"
 #include "host/text/markdown.h"
 #include "host/text/pattern.h"
@@ -81,7 +81,7 @@ static void a_finding_reads_back_as_written(void **state) {
     assert_true(rk_finding_write(finding, *state, files, NULL));
     count(finding, "a", "aten::take", RK_INT8);
     assert_true(rk_finding_update(finding, *state, NULL));
-    g_autoptr(GPtrArray) loaded = rk_findings_load(*state);
+    g_autoptr(GPtrArray) loaded = rk_findings_load(*state, NULL);
     assert_int_equal(loaded->len, 1);
     assert_same(loaded->pdata[0], finding);
     assert_int_equal(rk_finding_total(loaded->pdata[0]), 2);

@@ -20,7 +20,7 @@ static int open_campaign(void **state) {
     made->folder = g_dir_make_tmp("rankle-XXXXXX", NULL);
     made->path = g_build_filename(made->folder, "conditions.json", NULL);
     made->findings = g_hash_table_new(g_str_hash, g_str_equal);
-    made->skip_list = rk_skip_list_open(made->path, made->findings);
+    made->skip_list = rk_skip_list_open(made->path, "build", made->findings);
     *state = made;
     return 0;
 }
@@ -39,7 +39,7 @@ static int close_campaign(void **state) {
 
 static void reopen(campaign *run) {
     rk_skip_list_free(run->skip_list);
-    run->skip_list = rk_skip_list_open(run->path, run->findings);
+    run->skip_list = rk_skip_list_open(run->path, "build", run->findings);
 }
 
 static bool meets(rk_arena *arena, const char *text, const rk_case *item) {

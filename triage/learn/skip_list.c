@@ -1,5 +1,6 @@
 #include "triage/learn/skip_list.h"
 
+#include "findings/finding.h"
 #include "harnesses/condition.h"
 #include "host/text/messages.h"
 #include "triage/learn/learner.h"
@@ -28,9 +29,10 @@ typedef struct fault {
 
 struct rk_skip_list {
     GMutex lock;
-    char *path;
+    char *path, *build;
     shelf accepted, refused, untried;
     GPtrArray *faults;
+    GHashTable *origins; /* an inherited conjunction -> the build that it was learned on, or NULL */
 };
 
 static shelf shelf_new(unsigned room) {
@@ -138,17 +140,28 @@ static bool read_rules(rk_skip_list *skip_list, json_object *document, GHashTabl
         const rk_condition *condition;
         if (!signature || !text || rk_condition_parse(&arena, text, &condition, NULL) != RK_OK)
             return false;
-        bool wanted = strcmp(signature, RK_NUISANCE) == 0 || g_hash_table_contains(findings, signature);
-        fault *fault = fault_of(skip_list, signature, wanted);
-        if (fault && fault->inherited->len < MOST_RULES)
-            g_ptr_array_add(fault->inherited, g_strdup(text));
+        /* A condition holds for the build that it was learned on, or while the case it was learned with
+         * fails. */
+        const char *build = json_object_get_string(json_object_object_get(entry, "build"));
+        const rk_finding *finding = g_hash_table_lookup(findings, signature);
+        bool is_current = g_strcmp0(build, skip_list->build) == 0;
+        if (strcmp(signature, RK_NUISANCE) == 0 ? !is_current
+                                                : !finding || (finding->reopened && !is_current))
+            continue;
+        fault *fault = fault_of(skip_list, signature, true);
+        if (!fault || fault->inherited->len == MOST_RULES)
+            continue;
+        g_ptr_array_add(fault->inherited, g_strdup(text));
+        g_hash_table_insert(skip_list->origins, g_strdup(text), g_strdup(build));
     }
     return true;
 }
 
-rk_skip_list *rk_skip_list_open(const char *path, GHashTable *findings) {
+rk_skip_list *rk_skip_list_open(const char *path, const char *build, GHashTable *findings) {
     rk_skip_list *skip_list = g_new(rk_skip_list, 1);
     *skip_list = (rk_skip_list){.path = g_strdup(path),
+                                .build = g_strdup(build),
+                                .origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                                 .accepted = shelf_new(256),
                                 .refused = shelf_new(128),
                                 .untried = shelf_new(192),
@@ -171,6 +184,8 @@ void rk_skip_list_free(rk_skip_list *skip_list) {
     g_ptr_array_unref(skip_list->refused.cases);
     g_ptr_array_unref(skip_list->untried.cases);
     g_ptr_array_unref(skip_list->faults);
+    g_hash_table_unref(skip_list->origins);
+    g_free(skip_list->build);
     g_free(skip_list->path);
     g_free(skip_list);
 }
@@ -259,6 +274,11 @@ static bool save(rk_skip_list *skip_list, GError **error) {
             json_object *entry = json_object_new_object();
             json_object_object_add(entry, "signature", json_object_new_string(fault->signature));
             json_object_object_add(entry, "condition", json_object_new_string(rules->pdata[k]));
+            const char *build = k < fault->inherited->len
+                                    ? g_hash_table_lookup(skip_list->origins, rules->pdata[k])
+                                    : skip_list->build;
+            if (build)
+                json_object_object_add(entry, "build", json_object_new_string(build));
             json_object_array_add(conditions, entry);
         }
     }

@@ -11,8 +11,9 @@
 typedef struct rk_skip_list rk_skip_list;
 
 /* A file that cannot be read is named on standard error, and learned anew. So are the conditions of a
- * signature that is not a key of `findings`, without a word. */
-rk_skip_list *rk_skip_list_open(const char *path, GHashTable *findings);
+ * signature that is not among the open `findings`, without a word, and those of another `build` for a
+ * nuisance or for a finding that has come back. */
+rk_skip_list *rk_skip_list_open(const char *path, const char *build, GHashTable *findings);
 void rk_skip_list_free(rk_skip_list *skip_list);
 
 /* `result` is RK_ACCEPTED, RK_REFUSED, or RK_UNTRIED where it is not known which. */

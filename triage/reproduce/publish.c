@@ -1,6 +1,7 @@
 #include "triage/reproduce/publish.h"
 
 #include "case/formats/json.h"
+#include "findings/store.h"
 #include "host/files/tree.h"
 #include "host/text/privacy.h"
 #include "triage/reproduce/issue.h"

@@ -1,0 +1,126 @@
+#include "campaign/doubts.h"
+
+#include "campaign/corpus.h"
+#include "host/files/read.h"
+
+#include <glib/gstdio.h>
+#include <inttypes.h>
+
+/* One hang takes about three time limits to show. */
+enum { OVERTIME_LIMITS = 12 };
+
+bool rk_defer_slow_case(void *campaign, const char *name, const rk_case *item, GError **error) {
+    g_autofree char *escaped = rk_folder_escape(name),
+                    *folder = g_build_filename(((rk_campaign *)campaign)->work, "slow", escaped, NULL);
+    return rk_corpus_add(folder, item, error);
+}
+
+static char **deferred_cases(const rk_campaign *campaign) {
+    return rk_paths_matching(campaign->work, "slow/*/*.pb");
+}
+
+static char *operator_of(const char *path) {
+    g_autofree char *folder = g_path_get_dirname(path), *escaped = g_path_get_basename(folder);
+    return rk_folder_unescape(escaped);
+}
+
+/* NULL if none is left. */
+static char *take_deferred(rk_campaign *campaign) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&campaign->lock);
+    g_auto(GStrv) paths = deferred_cases(campaign);
+    for (char **path = paths; *path; path++)
+        if (g_hash_table_add(campaign->taken, g_strdup(*path)))
+            return g_strdup(*path);
+    return NULL;
+}
+
+bool rk_examine_deferred(rk_job *job, GError **error) {
+    rk_campaign *campaign = job->campaign;
+    double overtime = OVERTIME_LIMITS * (campaign->options.triage.milliseconds / 1000.0);
+    while (!campaign->interrupted && rk_campaign_elapsed(campaign) < campaign->options.seconds + overtime) {
+        g_autofree char *path = take_deferred(campaign);
+        if (!path)
+            break;
+        if (!campaign->overtime)
+            rk_campaign_tell(campaign, "checking slow cases for hangs, for up to %.0f s more", overtime);
+        campaign->overtime = overtime;
+        RK_SCOPED_ARENA(arena);
+        rk_case item;
+        rk_triaged triaged = {0};
+        g_autofree char *name = operator_of(path), *folder = g_path_get_dirname(path),
+                        *all = g_path_get_dirname(folder);
+        if (rk_read_case(&arena, path, &item, NULL) &&
+            !rk_job_triage(job, name, &item, RK_EVENT_DEFERRED, &triaged, error))
+            return false;
+        g_remove(path);
+        /* One hang stands for the operator's others. */
+        if (triaged.kind == RK_HANG)
+            rk_remove_tree(folder);
+        g_rmdir(folder);
+        g_rmdir(all);
+    }
+    return true;
+}
+
+bool rk_keep_unconfirmed(rk_campaign *campaign, const char *name, const rk_case *item, const char *why,
+                         GError **error) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&campaign->lock);
+    if (g_hash_table_contains(campaign->unconfirmed, name))
+        return true;
+    g_autofree char *escaped = rk_folder_escape(name),
+                    *folder = g_build_filename(campaign->folder->path, "unconfirmed", escaped, NULL);
+    g_hash_table_insert(
+        campaign->unconfirmed, g_strdup(name),
+        g_strdup_printf(
+            "a case failed while fuzzing, but not as a finding when it was replayed (%s); it is in %s", why,
+            folder));
+    return rk_corpus_add(folder, item, error);
+}
+
+/* A known fault explains failures that come and go with the heap's layout, and cases that never ran. */
+static void list_doubts_of(rk_campaign *campaign, const rk_scheduled *slot, bool is_required) {
+    const rk_counts *counts = &slot->figures.counts;
+    const char *unconfirmed = g_hash_table_lookup(campaign->unconfirmed, slot->name);
+    bool is_untested = is_required && !counts->accepted;
+    if ((!unconfirmed && !counts->strays && !is_untested) ||
+        (counts->cases + counts->skipped && rk_triage_has_finding_in(campaign->triage, slot->op)))
+        return;
+    if (unconfirmed)
+        rk_campaign_untested(campaign, "%s: %s", slot->name, unconfirmed);
+    if (counts->strays)
+        rk_campaign_untested(
+            campaign,
+            "%s: %" PRIu64
+            " processes died between cases: an earlier case damaged memory unseen, or Rankle is at fault",
+            slot->name, counts->strays);
+    if (is_untested && counts->cases)
+        rk_campaign_untested(campaign, "%s: the library accepted none of its %" PRIu64 " cases", slot->name,
+                             counts->cases);
+    else if (is_untested)
+        rk_campaign_untested(campaign, "%s: %s", slot->name,
+                             counts->skipped ? "every case was skipped"
+                                             : "the run ended before its first case; give it more --time");
+}
+
+void rk_list_doubts(rk_campaign *campaign) {
+    const rk_schedule *schedule = &campaign->schedule;
+    rk_counts counts = rk_campaign_counts(campaign);
+    bool has_enough = rk_campaign_has_found_enough(campaign), is_named = *campaign->options.names;
+    for (const rk_scheduled *slot = schedule->slots; slot < schedule->slots + schedule->count; slot++)
+        list_doubts_of(campaign, slot, is_named && !has_enough);
+    if (!is_named && !has_enough && !counts.accepted)
+        rk_campaign_untested(campaign, counts.cases
+                                           ? "the library accepted no case"
+                                           : "the run ended before its first case; give it more --time");
+    g_auto(GStrv) paths = deferred_cases(campaign);
+    for (char **path = paths; *path; path++) {
+        g_autofree char *name = operator_of(*path);
+        rk_campaign_untested(campaign,
+                             "%s: a slow case may hang, and there was no time to tell; the next run will, or "
+                             "`rankle triage %s`",
+                             name, *path);
+    }
+    if (campaign->tally.unreadable)
+        rk_campaign_untested(campaign, "%s/findings could not all be read; mend or move what was named",
+                             campaign->folder->path);
+}
