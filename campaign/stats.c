@@ -5,20 +5,22 @@
 #include "host/text/messages.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { VERSION = 1, LONGEST_TIMELINE = 512 };
 
 struct rk_stats {
+    json_object *document;
     json_object *campaigns; /* key -> {"operators": {name -> figures}, "timeline": [...]} */
 };
 
 /* In the order of rk_counts. */
 static const char *const COUNTS[] = {"cases",   "accepted", "compared", "skipped",
                                      "lenient", "blocks",   "deaths",   "strays"};
-G_STATIC_ASSERT(sizeof(rk_counts) == sizeof(uint64_t) * G_N_ELEMENTS(COUNTS));
+G_STATIC_ASSERT(offsetof(rk_counts, excluded) == sizeof(uint64_t) * G_N_ELEMENTS(COUNTS));
 
 void rk_counts_add(rk_counts *sum, const rk_counts *added, const rk_counts *taken) {
-    for (size_t i = 0; i < G_N_ELEMENTS(COUNTS); i++)
+    for (size_t i = 0; i < sizeof *sum / sizeof(uint64_t); i++)
         ((uint64_t *)sum)[i] += ((const uint64_t *)added)[i] - (taken ? ((const uint64_t *)taken)[i] : 0);
 }
 
@@ -54,6 +56,11 @@ static void add_to(json_object *operators, const char *name, rk_figures figures)
     json_object_object_add(object, "seconds", new_seconds(figures.seconds));
 }
 
+static void add_excluded(json_object *figures, const char *row, uint64_t count) {
+    json_object *rows = member(figures, "excluded", json_type_object);
+    json_object_object_add(rows, row, json_object_new_uint64(json_object_get_uint64(get(rows, row)) + count));
+}
+
 static rk_figures total_of(json_object *campaign) {
     rk_figures total = {0};
     json_object_iter entry;
@@ -62,38 +69,66 @@ static rk_figures total_of(json_object *campaign) {
     return total;
 }
 
+static bool is_object_if_there(json_object *object, const char *key) {
+    return !get(object, key) || json_object_is_type(get(object, key), json_type_object);
+}
+
+static bool has_form(json_object *document) {
+    if (!json_object_is_type(document, json_type_object) || !is_object_if_there(document, "campaigns") ||
+        !is_object_if_there(document, "operators"))
+        return false;
+    json_object_iter entry;
+    json_object_object_foreachC(member(document, "campaigns", json_type_object), entry) {
+        if (!json_object_is_type(entry.val, json_type_object) || !is_object_if_there(entry.val, "operators"))
+            return false;
+    }
+    return true;
+}
+
 rk_stats *rk_stats_load(const char *campaign, GError **error) {
     RK_SCOPED_ARENA(arena);
     g_autofree char *path = g_build_filename(campaign, "stats.json", NULL);
-    rk_bytes text = {(const uint8_t *)"{}", 2};
+    static const char empty[] = "{\"version\": 1, \"operators\": {}, \"timeline\": []}";
+    rk_bytes text = {(const uint8_t *)empty, sizeof empty - 1};
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !rk_read_bytes(&arena, path, &text, error))
         return NULL;
     json_object *document;
-    rk_message why = {"it is not an object, or is of a newer format than this Rankle reads"};
-    rk_stats *stats = NULL;
-    if (rk_json_parse(text, &document, &why) == RK_OK && json_object_is_type(document, json_type_object) &&
-        json_object_get_int64(get(document, "version")) <= VERSION) {
-        stats = g_new(rk_stats, 1);
-        stats->campaigns = json_object_get(member(document, "campaigns", json_type_object));
-        json_object_iter entry;
-        json_object_object_foreachC(stats->campaigns, entry)
-            member(stats->campaigns, entry.key, json_type_object);
-    } else {
-        rk_refuse(error, "%s: %s", path, why.text);
-    }
+    rk_message why = {"it does not have the form of a campaign's figures"};
+    bool is_json = rk_json_parse(text, &document, &why) == RK_OK;
+    if (is_json && json_object_get_int64(get(document, "version")) > VERSION)
+        rk_refuse(error, "%s: it is of a newer format than this Rankle reads; use a newer Rankle", path);
+    else if (is_json && has_form(document))
+        return g_memdup2(&(rk_stats){document, get(document, "campaigns")}, sizeof(rk_stats));
+    else
+        rk_refuse(error,
+                  "%s: %s. Mend it, or move it away to count afresh: findings and corpus do not need it",
+                  path, why.text);
     json_object_put(document);
-    return stats;
+    return NULL;
 }
 
 void rk_stats_free(rk_stats *stats) {
     if (stats)
-        json_object_put(stats->campaigns);
+        json_object_put(stats->document);
     g_free(stats);
 }
 
 void rk_stats_add(rk_stats *stats, const char *key, const char *name, const rk_figures *figures) {
     add_to(member(member(stats->campaigns, key, json_type_object), "operators", json_type_object), name,
            *figures);
+}
+
+void rk_stats_add_excluded(rk_stats *stats, const char *key, const char *name, const rk_counts *counts,
+                           const rk_exclusion_labels *labels) {
+    json_object *operators =
+        member(member(stats->campaigns, key, json_type_object), "operators", json_type_object);
+    for (size_t i = 0; i < RK_COUNTED_EXCLUSIONS; i++) {
+        if (!counts->excluded[i])
+            continue;
+        g_autofree char *row = g_strndup(labels->names[i], sizeof labels->names[i]);
+        add_excluded(member(operators, name, json_type_object),
+                     g_strcanon(row, G_CSET_a_2_z G_CSET_DIGITS, '-'), counts->excluded[i]);
+    }
 }
 
 rk_figures rk_stats_get(const rk_stats *stats, const char *key, const char *name) {
@@ -122,6 +157,27 @@ void rk_stats_mark(rk_stats *stats, const char *key, size_t findings) {
                           new_point(total.seconds, total.counts.blocks, total.counts.cases, findings));
 }
 
+/* Figures only ever gain members, so one that the later record lacks is a user's. */
+static void keep_members(json_object *later, json_object *earlier) {
+    if (!json_object_is_type(later, json_type_object) || !json_object_is_type(earlier, json_type_object))
+        return;
+    json_object_iter entry;
+    json_object_object_foreachC(earlier, entry) if (!json_object_object_get_ex(later, entry.key, NULL))
+        json_object_object_add(later, entry.key, json_object_get(entry.val));
+}
+
+static void replace_campaign(json_object *campaigns, const char *key, json_object *later) {
+    json_object *copy = NULL, *own = get(campaigns, key);
+    json_object_deep_copy(later, &copy, NULL);
+    if (own) {
+        json_object_iter entry;
+        json_object_object_foreachC(member(own, "operators", json_type_object), entry)
+            keep_members(get(get(copy, "operators"), entry.key), entry.val);
+    }
+    keep_members(copy, own);
+    json_object_object_add(campaigns, key, copy);
+}
+
 void rk_stats_join(rk_stats *into, const rk_stats *from) {
     json_object_iter entry;
     json_object_object_foreachC(from->campaigns, entry) {
@@ -129,7 +185,7 @@ void rk_stats_join(rk_stats *into, const rk_stats *from) {
         rk_figures ours = own ? total_of(own) : (rk_figures){0}, theirs = total_of(entry.val);
         if (!own || theirs.counts.cases > ours.counts.cases ||
             (theirs.counts.cases == ours.counts.cases && theirs.seconds > ours.seconds))
-            json_object_object_add(into->campaigns, entry.key, json_object_get(entry.val));
+            replace_campaign(into->campaigns, entry.key, entry.val);
     }
 }
 
@@ -150,6 +206,17 @@ static void append_timeline(json_object *timeline, json_object *campaign) {
     }
 }
 
+static void add_operator(json_object *operators, const char *name, json_object *added) {
+    rk_figures figures = {0};
+    add_figures(&figures, added);
+    add_to(operators, name, figures);
+    if (!json_object_is_type(get(added, "excluded"), json_type_object))
+        return;
+    json_object_iter row;
+    json_object_object_foreachC(get(added, "excluded"), row)
+        add_excluded(get(operators, name), row.key, json_object_get_uint64(row.val));
+}
+
 bool rk_stats_save(const rk_stats *stats, const char *campaign, GError **error) {
     json_object *document = json_object_new_object();
     json_object_object_add(document, "version", json_object_new_int(VERSION));
@@ -165,13 +232,13 @@ bool rk_stats_save(const rk_stats *stats, const char *campaign, GError **error) 
         json_object_object_add(member(document, "campaigns", json_type_object), key->data,
                                json_object_get(one));
         append_timeline(timeline, one);
-        json_object_object_foreachC(member(one, "operators", json_type_object), entry) {
-            rk_figures figures = {0};
-            add_figures(&figures, entry.val);
-            add_to(operators, entry.key, figures);
-        }
+        json_object_object_foreachC(member(one, "operators", json_type_object), entry)
+            add_operator(operators, entry.key, entry.val);
     }
     g_list_free(keys);
+    json_object_object_foreachC(operators, entry)
+        keep_members(entry.val, get(get(stats->document, "operators"), entry.key));
+    keep_members(document, stats->document);
     g_autofree char *path = g_build_filename(campaign, "stats.json", NULL);
     bool saved = g_file_set_contents(
         path,

@@ -1,5 +1,5 @@
 /* A campaign's stats.json. It keeps the figures of each campaign that went into the folder, for each target,
- * and gives their sums as "operators". Nothing here locks. */
+ * and gives their sums as "operators". Members that Rankle does not know stay. Nothing here locks. */
 #ifndef RK_CAMPAIGN_STATS_H
 #define RK_CAMPAIGN_STATS_H
 
@@ -22,6 +22,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(rk_stats, rk_stats_free)
 
 /* `key` names one campaign on one target. */
 void rk_stats_add(rk_stats *stats, const char *key, const char *name, const rk_figures *figures);
+void rk_stats_add_excluded(rk_stats *stats, const char *key, const char *name, const rk_counts *counts,
+                           const rk_exclusion_labels *labels);
+/* Without `excluded`. */
 rk_figures rk_stats_get(const rk_stats *stats, const char *key, const char *name);
 /* Adds a point to that campaign's timeline, which is thinned as it grows. */
 void rk_stats_mark(rk_stats *stats, const char *key, size_t findings);

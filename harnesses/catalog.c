@@ -2,7 +2,10 @@
 
 #include "case/graph.h"
 #include "case/parts.h"
+#include "harnesses/conventions.h"
 #include "harnesses/translation.h"
+
+#include <rankle/names.h>
 
 #include <string.h>
 
@@ -32,10 +35,11 @@ const rk_schema *rk_catalog_find(const rk_catalog *catalog, const char *op, size
     return first ? &catalog->schemas[first - 1] : NULL;
 }
 
-/* A plug-in with no schemas at all is an ONNX Runtime that came without its Python packages. */
 static bool has(const rk_catalog *catalog, const char *op) {
-    return catalog->count ? *slot_of(catalog, op) != 0
-                          : strncmp(op, "tf::", 4) != 0 && strncmp(op, "aten::", 6) != 0;
+    if (catalog->count)
+        return *slot_of(catalog, op) != 0;
+    const char *unlisted = rk_conventions_of(catalog->plugin)->unlisted;
+    return !unlisted || rk_name_in(unlisted, op);
 }
 
 bool rk_catalog_reaches(const rk_catalog *catalog, const rk_operator *described) {
@@ -70,8 +74,11 @@ bool rk_catalog_subject(const rk_catalog *catalog, const char *name, rk_subject 
     while (count && schemas->left_out)
         schemas++, count--;
     if (count && (schemas->input_count || schemas->attr_count || !described))
-        *subject = (rk_subject){
-            .op = schemas->op, .described = described, .schemas = schemas, .schema_count = count};
+        *subject = (rk_subject){.op = schemas->op,
+                                .described = described,
+                                .schemas = schemas,
+                                .schema_count = count,
+                                .style = &rk_conventions_of(catalog->plugin)->style};
     link_dialects(catalog, subject);
     return subject->schema_count || (described && rk_catalog_reaches(catalog, described));
 }

@@ -23,7 +23,7 @@ static void generate(rk_draft *draft, const rk_subject *subject) {
     const rk_schema *schema =
         &subject->schemas[newest - (rk_one_in(draft, 2) ? rk_pick(draft, 0, newest) : 0)];
     draft->item->opset = schema->opset;
-    rk_generate_from_schema(draft, schema);
+    rk_generate_from_schema(draft, schema, subject->style);
 }
 
 rk_case rk_draw_plain_case(rk_arena *arena, const rk_subject *subject, rk_choices *choices) {

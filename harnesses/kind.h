@@ -16,6 +16,7 @@ typedef enum rk_kind {
     RK_MEMORY,
     RK_UNINITIALIZED,
     RK_WRONG_RESULT,
+    RK_INTERNAL_ERROR,
     RK_KIND_END,
 } rk_kind;
 

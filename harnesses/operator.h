@@ -7,7 +7,7 @@
 
 /* The same call in another dialect. */
 typedef struct rk_translation {
-    const char *op; /* "tf::Minimum" */
+    const char *op; /* with its dialect: "lib::Minimum" */
     int64_t opset;
     /* `native` starts as a copy of `home` with the new operator and no attributes; this edits it. False where
      * the two would not mean the same. `home` has passed the gate, but may break any rule of the operator,

@@ -4,6 +4,7 @@
 
 #include "harnesses/translation.h"
 
+#include <rankle/conventions.h>
 #include <rankle/plugin.h>
 
 typedef struct rk_subject {
@@ -17,6 +18,7 @@ typedef struct rk_subject {
     /* For an operator that is not described itself: the descriptions that serve it. */
     const rk_operator *served_by[RK_MOST_DESCRIPTIONS];
     size_t served_by_count;
+    const rk_argument_style *style; /* of the schemas; NULL for the neutral one */
 } rk_subject;
 
 static inline rk_subject rk_subject_of(const rk_operator *described) {

@@ -4,14 +4,14 @@
 
 #include "harnesses/operator.h"
 
-/* The attribute by which a case of a described operator chooses among them: "via": "aten::pad". Without it,
+/* The attribute by which a case of a described operator chooses among them: "via": "lib::pad". Without it,
  * or on a target that lacks that operator, the case takes the first translation that fits. No kernel and no
  * library sees it. */
 #define RK_VIA "via"
 
 /* A second native operator for what a translation's own computes. Its first results are laid out alike. */
 typedef struct rk_synonym {
-    const char *of, *op; /* "aten::abs", "aten::absolute" */
+    const char *of, *op; /* "lib::abs", "lib::absolute" */
     /* Edits a call of `of`, which may be invalid, and already has the new name. False where the two would not
      * mean the same. NULL takes the call as it is. */
     bool (*rewrite)(rk_arena *arena, rk_case *native);

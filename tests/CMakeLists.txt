@@ -24,9 +24,14 @@ function(rankle_bats_tests)
   endforeach()
 endfunction()
 
+# The libraries' conventions need none of the libraries' headers.
+rankle_glob(conventions ../targets/*/conventions.c)
+add_library(rankle-conventions STATIC ${conventions})
+target_link_libraries(rankle-conventions PUBLIC rankle-plugin)
+
 rankle_glob(units unit/test_*.c)
 foreach(file ${units})
-  rankle_test("${file}" rankle-triage)
+  rankle_test("${file}" rankle-triage rankle-conventions)
 endforeach()
 
 rankle_glob(lists */CMakeLists.txt)

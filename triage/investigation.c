@@ -48,7 +48,7 @@ static bool is_hurried(const rk_investigation *investigation) {
 /* Of a wrong result, its own oracle and those that come before: a later one would make a variant count as
  * compared when the one that matters has passed it over. */
 static unsigned oracles_for(const rk_replayed *first) {
-    return rk_oracles_up_to(first->run.wrong.oracle);
+    return is_kind(first, RK_INTERNAL_ERROR) ? 0 : rk_oracles_up_to(first->run.wrong.oracle);
 }
 
 static rk_run_options run_options(const rk_investigation *investigation, bool fresh, unsigned milliseconds) {
@@ -69,7 +69,7 @@ static bool is_likely_alike(const rk_replayed *first, const rk_replayed *replaye
 
 /* The signatures differ only in the class of dtype, or in which value is not finite. */
 static bool is_wrong_alike(const rk_replayed *first, const rk_replayed *replayed) {
-    return !first->run.died && !replayed->run.died &&
+    return rk_is_judged(first) && rk_is_judged(replayed) &&
            strcmp(first->run.wrong.oracle, replayed->run.wrong.oracle) == 0 &&
            strcmp(first->run.wrong.difference, replayed->run.wrong.difference) == 0;
 }
@@ -79,7 +79,7 @@ static rk_attempt classify(const rk_investigation *investigation, const rk_case 
     const rk_replayed *first = investigation->first;
     if (!replayed->signature)
         return replayed->run.died ||
-                       (!first->run.died && replayed->run.status == RK_OK && !replayed->run.compared)
+                       (rk_is_judged(first) && replayed->run.status == RK_OK && !replayed->run.compared)
                    ? RK_UNTRIED
                : replayed->run.status == RK_OK ? RK_ACCEPTED
                                                : RK_REFUSED;

@@ -24,7 +24,7 @@ bool rk_recheck_case(const rk_finding *finding, const char *file, rk_arena *aren
 }
 
 static bool is_same_failure(const rk_finding *finding, const rk_replayed *replayed) {
-    if (finding->oracle || replayed->run.wrong.kind)
+    if (finding->oracle || rk_is_judged(replayed))
         return finding->kind == replayed->kind;
     return rk_is_same_fault(finding->signature, replayed->signature);
 }

@@ -15,6 +15,11 @@ typedef struct rk_replayed {
     bool needs_checker, after_refusal, needs_trace; /* as in rk_verdict */
 } rk_replayed;
 
+/* Whether it is a finding that an oracle made, rather than a death or an internal error. */
+static inline bool rk_is_judged(const rk_replayed *replayed) {
+    return replayed->run.wrong.kind && replayed->run.wrong.kind != RK_INTERNAL_ERROR;
+}
+
 /* A canary hit is replayed again with `trace`, to name the instruction that wrote. */
 bool rk_replay(rk_worker *worker, rk_arena *arena, const rk_case *item, const rk_run_options *options,
                rk_replayed *replayed, GError **error);

@@ -140,7 +140,7 @@ static rk_finding *publish(job *job, const rk_case *given, const rk_case *origin
                             .original = original,
                             .passing = conclusion->explanation.passing,
                             .log = last->run.died ? last->log : NULL,
-                            .wrong = last->run.died ? NULL : &last->run.wrong,
+                            .wrong = rk_is_judged(last) ? &last->run.wrong : NULL,
                             .milliseconds = job->options->milliseconds,
                             .cap = job->options->cap,
                             .against = job->options->against};
@@ -207,7 +207,7 @@ static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *t
     if (event == RK_EVENT_STARVED && is_hang(&first))
         return dismiss(job, item, true, "over-budget: it died for want of memory, and is slow with more",
                        triaged, error);
-    if (!first.run.died && !rk_prefer_plain_form(&investigation, &first, error))
+    if (rk_is_judged(&first) && !rk_prefer_plain_form(&investigation, &first, error))
         return false;
     if (is_hang(&first) && event == RK_EVENT_SLOW && !rk_registry_has(triage, first.signature)) {
         job->notes->suspects++;

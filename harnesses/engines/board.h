@@ -3,6 +3,7 @@
 #define RK_HARNESSES_BOARD_H
 
 #include "harnesses/mutate/mutator.h"
+#include "harnesses/oracles/comparable.h"
 
 /* The descriptors that a worker inherits. */
 enum { RK_CHANNEL_FD = 100, RK_BOARD_FD, RK_LOG_FD, RK_AGAINST_FD };
@@ -13,11 +14,18 @@ enum { RK_LONGEST_INPUT = 1 << 16 };
 typedef struct rk_counts {
     uint64_t cases, accepted, compared, skipped, lenient, blocks, deaths;
     uint64_t strays; /* children that died between cases, so that no case is to blame */
+    uint64_t excluded[RK_COUNTED_EXCLUSIONS]; /* cases that each row of the gate kept from an oracle */
 } rk_counts;
+
+/* The names of the rows that rk_counts counts. A library that goes astray may write anything here. */
+typedef struct rk_exclusion_labels {
+    char names[RK_COUNTED_EXCLUSIONS][32];
+} rk_exclusion_labels;
 
 typedef struct rk_board {
     _Atomic int stop; /* ends fuzzing after the case in hand */
     volatile rk_counts counts;
+    rk_exclusion_labels exclusions;
 
     /* The case that is running, for when its process dies. `size` is one more than its size, and 0 between
      * cases. */

@@ -1,5 +1,6 @@
 #include "harnesses/engines/loop.h"
 
+#include "harnesses/oracles/admission.h"
 #include "harnesses/search/features.h"
 #include "probes/coverage.h"
 #include "probes/report.h"
@@ -47,6 +48,10 @@ rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__
     if (board->subject != subject)
         memset(&board->subject, 0, sizeof *board - offsetof(rk_board, subject));
     board->subject = subject;
+    for (size_t i = 0; i < RK_COUNTED_EXCLUSIONS; i++) {
+        const char *name = rk_exclusion_name(host->executor.catalog.plugin, i);
+        snprintf(board->exclusions.names[i], sizeof board->exclusions.names[i], "%s", name ? name : "");
+    }
     if (board->donors_done < burst->donors_done)
         board->donors_done = burst->donors_done;
     board->size = 0;
@@ -108,6 +113,15 @@ static bool remember(uint64_t *table, size_t size, uint64_t hash) {
     return !known;
 }
 
+static void report_once(rk_loop *loop, const rk_wrong *wrong, const rk_case *item) {
+    rk_board *board = loop->host->board;
+    if (wrong->kind && remember(board->reported, RK_COUNT(board->reported),
+                                rk_hash(0, wrong->signature, strlen(wrong->signature)))) {
+        report(loop, "wrong", item);
+        loop->found_wrong = true;
+    }
+}
+
 static void judge(rk_loop *loop, const rk_case *item, const rk_outcome *outcome, unsigned oracles) {
     rk_board *board = loop->host->board;
     rk_judgement judgement = {0};
@@ -115,12 +129,9 @@ static void judge(rk_loop *loop, const rk_case *item, const rk_outcome *outcome,
     rk_judge_case(&loop->host->judge, &loop->arena, item, outcome, &judgement);
     board->counts.compared += judgement.compared;
     board->counts.lenient += judgement.lenient;
-    const char *signature = judgement.wrong.kind ? judgement.wrong.signature : NULL;
-    if (signature &&
-        remember(board->reported, RK_COUNT(board->reported), rk_hash(0, signature, strlen(signature)))) {
-        report(loop, "wrong", item);
-        loop->found_wrong = true;
-    }
+    for (uint64_t rows = judgement.excluded; rows; rows &= rows - 1)
+        board->counts.excluded[__builtin_ctzll(rows)]++;
+    report_once(loop, &judgement.wrong, item);
 }
 
 static void judge_transformed(rk_loop *loop, const rk_case *item) {
@@ -242,6 +253,10 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     }
     rk_feed_back(&loop->search, input, item, &(rk_merit){outcome.status, stored, novel, kept, cost});
     board->counts.accepted += outcome.status == RK_OK;
+    if (outcome.status == RK_INVALID) {
+        rk_wrong admitted = rk_admitted_bug(executor->catalog.plugin, &loop->arena, &outcome);
+        report_once(loop, &admitted, item);
+    }
     if (outcome.status == RK_OK && loop->oracles)
         consult_oracles(loop, item, &outcome, novel);
     board->counts.blocks += rk_coverage_count() - blocks;

@@ -3,6 +3,7 @@
 #include "harnesses/agreement.h"
 #include "harnesses/decoder.h"
 #include "harnesses/engines/build.h"
+#include "harnesses/oracles/admission.h"
 #include "harnesses/oracles/graph.h"
 #include "harnesses/reference.h"
 #include "probes/coverage.h"
@@ -45,8 +46,11 @@ static rk_status run(errand *job) {
     rk_execute(executor, job->arena, &varied, &outcome);
     rk_coverage_collect(NULL, 0);
     job->message = outcome.message;
-    if (outcome.status != RK_OK)
+    if (outcome.status != RK_OK) {
+        rk_wrong admitted = rk_admitted_bug(executor->catalog.plugin, job->arena, &outcome);
+        job->reply->wrong = rk_pack_wrong(job->arena, &admitted);
         return outcome.status;
+    }
     rk_judgement judgement = {0};
     job->host->judge.oracles = command->oracles;
     if (command->oracles)

@@ -36,7 +36,7 @@ static size_t draw_ints(rk_geometry *geometry, const rk_attr_schema *attr, const
 static size_t draw_reals(const rk_geometry *geometry, const rk_attr_schema *attr, const rk_meaning *meaning,
                          double *values) {
     const rk_drawn_window *window = &geometry->window;
-    bool scales = meaning->role == RK_ROLE_SCALES, whole = geometry->convention != RK_LIKE_TORCH;
+    bool scales = meaning->role == RK_ROLE_SCALES, whole = geometry->style->scales_all_axes;
     size_t count =
         allowed_length(attr, scales ? (size_t)window->rank + (whole ? 2 : 0) : usual_length(geometry, attr));
     for (size_t i = 0; i < count; i++) {

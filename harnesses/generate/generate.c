@@ -117,7 +117,7 @@ static bool is_needed(const rk_geometry *geometry, const rk_attr_schema *attr, r
         return false;
     if (role == RK_ROLE_KERNEL || role == RK_ROLE_STRIDE || role == RK_ROLE_DILATION || role == RK_ROLE_PADS)
         return geometry->window.slides &&
-               (role != RK_ROLE_PADS || geometry->convention != RK_LIKE_TENSORFLOW);
+               (role != RK_ROLE_PADS || geometry->style->window_pads != RK_PADS_BY_NAME);
     return (role == RK_ROLE_AXIS && geometry->axes[0] != 0) ||
            (role == RK_ROLE_EXTENT && geometry->pattern == RK_PATTERN_RECURRENT);
 }
@@ -143,10 +143,10 @@ static size_t pick_outputs(const rk_geometry *geometry) {
     return count < RK_MAX_OUTPUTS ? count : RK_MAX_OUTPUTS;
 }
 
-void rk_generate_from_schema(rk_draft *draft, const rk_schema *schema) {
+void rk_generate_from_schema(rk_draft *draft, const rk_schema *schema, const rk_argument_style *style) {
     walk self;
     rk_case *item = draft->item;
-    rk_geometry_draw(&self.geometry, draft, schema, NULL);
+    rk_geometry_draw(&self.geometry, draft, schema, style, NULL);
     for (size_t i = 0; i < schema->input_count && i < RK_GEOMETRY_ARGUMENTS; i++)
         add_input(&self, i);
     /* A node names no input after the last that it has. */
@@ -174,10 +174,11 @@ static const rk_array *main_input(const rk_case *item) {
     return main;
 }
 
-void rk_generate_attr(rk_draft *draft, const rk_schema *schema, const rk_attr_schema *attr) {
+void rk_generate_attr(rk_draft *draft, const rk_schema *schema, const rk_argument_style *style,
+                      const rk_attr_schema *attr) {
     const rk_array *main = main_input(draft->item);
     rk_geometry geometry;
-    rk_geometry_draw(&geometry, draft, schema, main ? &main->shape : NULL);
+    rk_geometry_draw(&geometry, draft, schema, style, main ? &main->shape : NULL);
     geometry.dtype = main ? main->dtype : RK_FLOAT32;
     rk_geometry_set_attr(&geometry, attr, rk_geometry_settle(&geometry, rk_meaning_of(attr->name)));
 }

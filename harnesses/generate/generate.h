@@ -5,13 +5,15 @@
 
 #include "harnesses/generate/draft.h"
 
+#include <rankle/conventions.h>
 #include <rankle/plugin.h>
 
 /* Adds inputs, attributes and an output count to the draft's case, which has only its op and opset so far.
- * The result depends on the choices alone, and passes the gate. */
-void rk_generate_from_schema(rk_draft *draft, const rk_schema *schema);
+ * The result depends on the choices alone, and passes the gate. A NULL `style` is the neutral one. */
+void rk_generate_from_schema(rk_draft *draft, const rk_schema *schema, const rk_argument_style *style);
 
 /* Sets one attribute, to suit the inputs that the draft's case has, whatever they are. */
-void rk_generate_attr(rk_draft *draft, const rk_schema *schema, const rk_attr_schema *attr);
+void rk_generate_attr(rk_draft *draft, const rk_schema *schema, const rk_argument_style *style,
+                      const rk_attr_schema *attr);
 
 #endif

@@ -37,9 +37,6 @@ static const rk_meaning *read_name(rk_geometry *geometry, const char *name) {
 
 static void read_schema(rk_geometry *geometry) {
     const rk_schema *schema = geometry->schema;
-    geometry->convention = schema->opset                         ? RK_LIKE_ONNX
-                           : strncmp(schema->op, "tf::", 4) == 0 ? RK_LIKE_TENSORFLOW
-                                                                 : RK_LIKE_TORCH;
     for (size_t i = 0; i < schema->input_count && i < RK_GEOMETRY_ARGUMENTS; i++) {
         geometry->inputs[i] = read_name(geometry, schema->inputs[i].name);
         geometry->factors +=
@@ -58,7 +55,7 @@ static int declared_spatial_rank(const rk_geometry *geometry) {
         if (role != RK_ROLE_KERNEL && role != RK_ROLE_STRIDE && role != RK_ROLE_DILATION &&
             role != RK_ROLE_SIZE && role != RK_ROLE_PADS)
             continue;
-        if (geometry->convention == RK_LIKE_TENSORFLOW)
+        if (geometry->style->channels_last)
             length =
                 (attr->preset && attr->preset->is_list ? (int64_t)attr->preset->count : attr->minimum) - 2;
         else if (role == RK_ROLE_PADS && !(geometry->roles & WINDOW_ROLES))
@@ -102,7 +99,7 @@ static rk_shape pick_image(rk_geometry *geometry) {
     if (!spatial)
         spatial = (int[]){2, 2, 2, 2, 1, 3}[rk_choose(draft->choices, 6)];
     int64_t block = geometry->roles & RK_ROLES(BLOCK) && !rk_one_in(draft, 4) ? 2 : 1;
-    bool last = geometry->convention == RK_LIKE_TENSORFLOW;
+    bool last = geometry->style->channels_last;
     rk_shape shape = {.rank = spatial + 2};
     shape.dims[0] = block > 1 && rk_one_in(draft, 3) ? 4 : rk_pick(draft, 1, 2);
     shape.dims[last ? spatial + 1 : 1] = rk_pick_extent(draft, block > 1 ? 2 : 17) * block * block;
@@ -137,7 +134,8 @@ static rk_shape pick_main(rk_geometry *geometry) {
     case RK_PATTERN_SPARSE:
         return rk_pick_shape(draft, 1 + !rk_one_in(draft, 4), 3);
     case RK_PATTERN_RECURRENT:
-        shape.rank = geometry->convention == RK_LIKE_ONNX || rk_one_in(draft, 2) ? 3 : 2;
+        shape.rank =
+            geometry->style->recurrent_weights == RK_WEIGHTS_BY_DIRECTION || rk_one_in(draft, 2) ? 3 : 2;
         for (int axis = 0; axis < shape.rank; axis++)
             shape.dims[axis] = rk_pick_extent(draft, axis == shape.rank - 1 ? 9 : 3);
         return shape;
@@ -165,7 +163,7 @@ static int64_t slide(rk_geometry *geometry, int axis, int64_t extent) {
             rk_one_in(draft, 4))
             window->dilation[axis] = 2;
     }
-    if (geometry->convention != RK_LIKE_TENSORFLOW && geometry->roles & RK_ROLES(PADS))
+    if (geometry->style->window_pads != RK_PADS_BY_NAME && geometry->roles & RK_ROLES(PADS))
         window->pad[axis] =
             rk_pick(draft, 0, geometry->roles & WINDOW_ROLES ? window->kernel[axis] / 2 : extent > 1);
     else if (!(geometry->roles & WINDOW_ROLES))
@@ -178,7 +176,7 @@ static int64_t slide(rk_geometry *geometry, int axis, int64_t extent) {
 static void pick_window(rk_geometry *geometry) {
     rk_draft *draft = geometry->draft;
     rk_drawn_window *window = &geometry->window;
-    bool last = geometry->convention == RK_LIKE_TENSORFLOW;
+    bool last = geometry->style->channels_last;
     int spatial = geometry->main.rank - 2;
     *window = (rk_drawn_window){.rank = spatial < 1                     ? 1
                                         : spatial > RK_GEOMETRY_SPATIAL ? RK_GEOMETRY_SPATIAL
@@ -191,7 +189,7 @@ static void pick_window(rk_geometry *geometry) {
     if (geometry->pattern != RK_PATTERN_IMAGE)
         return;
     window->slides = rk_pick(draft, 0, 3) > 0;
-    window->same_padding = last && rk_one_in(draft, 2);
+    window->same_padding = geometry->style->window_pads == RK_PADS_BY_NAME && rk_one_in(draft, 2);
     for (int axis = 0; window->slides && axis < spatial; axis++)
         geometry->result.dims[window->first_axis + axis] =
             slide(geometry, axis, geometry->main.dims[window->first_axis + axis]);
@@ -263,8 +261,9 @@ static rk_shape pick_parameter(const rk_geometry *geometry) {
     }
 }
 
-void rk_geometry_draw(rk_geometry *geometry, rk_draft *draft, const rk_schema *schema, const rk_shape *main) {
-    *geometry = (rk_geometry){.draft = draft, .schema = schema};
+void rk_geometry_draw(rk_geometry *geometry, rk_draft *draft, const rk_schema *schema,
+                      const rk_argument_style *style, const rk_shape *main) {
+    *geometry = (rk_geometry){.draft = draft, .schema = schema, .style = rk_style_of(schema, style)};
     read_schema(geometry);
     geometry->pattern = pick_plan(geometry);
     if (main &&

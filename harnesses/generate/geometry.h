@@ -2,10 +2,9 @@
 #ifndef RK_HARNESSES_GENERATE_GEOMETRY_H
 #define RK_HARNESSES_GENERATE_GEOMETRY_H
 
+#include "harnesses/conventions.h"
 #include "harnesses/generate/draft.h"
 #include "harnesses/generate/roles.h"
-
-#include <rankle/plugin.h>
 
 enum {
     RK_GEOMETRY_RANK = 8,
@@ -13,9 +12,6 @@ enum {
     RK_GEOMETRY_ARGUMENTS = 64,
     RK_GEOMETRY_LIST = 2 * RK_MAX_RANK
 };
-
-/* Libraries differ in where channels go, and in how they list strides and pads. */
-typedef enum rk_convention { RK_LIKE_ONNX, RK_LIKE_TENSORFLOW, RK_LIKE_TORCH } rk_convention;
 
 typedef enum rk_shape_pattern {
     RK_PATTERN_ALIKE,     /* operands have the main shape, or broadcast to it */
@@ -49,7 +45,7 @@ typedef struct rk_geometry {
     const rk_meaning *inputs[RK_GEOMETRY_ARGUMENTS], *attrs[RK_GEOMETRY_ARGUMENTS];
     uint64_t roles; /* those that the arguments surely have */
     int factors;    /* inputs that are named as matrices or vectors */
-    rk_convention convention;
+    const rk_argument_style *style;
     rk_shape_pattern pattern;
     bool wild;    /* some arguments ignore the geometry */
     bool lawless; /* all do */
@@ -73,7 +69,8 @@ typedef struct rk_geometry {
 } rk_geometry;
 
 /* `main` is NULL, or the shape to build the geometry around. */
-void rk_geometry_draw(rk_geometry *geometry, rk_draft *draft, const rk_schema *schema, const rk_shape *main);
+void rk_geometry_draw(rk_geometry *geometry, rk_draft *draft, const rk_schema *schema,
+                      const rk_argument_style *style, const rk_shape *main);
 
 /* A dimension of the main shape, counted from the end if negative; 1 where there is none. */
 int64_t rk_geometry_dim(const rk_geometry *geometry, int64_t axis);

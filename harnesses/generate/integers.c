@@ -37,7 +37,7 @@ static int64_t pick_count(const rk_geometry *geometry) {
 
 static int64_t pick_extent(const rk_geometry *geometry) {
     if (geometry->pattern == RK_PATTERN_RECURRENT)
-        return rk_geometry_dim(geometry, geometry->convention == RK_LIKE_TENSORFLOW ? 0 : -1);
+        return rk_geometry_dim(geometry, geometry->style->recurrent_weights == RK_WEIGHTS_JOINED ? 0 : -1);
     return rk_geometry_dim(geometry, 0) +
            (rk_one_in(geometry->draft, 3) ? rk_pick(geometry->draft, 1, 3) : 0);
 }
@@ -81,7 +81,7 @@ static void push_shape(const rk_geometry *geometry, rk_integers *list) {
 }
 
 static void push_window(const rk_geometry *geometry, const int64_t *values, rk_integers *list) {
-    bool whole = geometry->convention == RK_LIKE_TENSORFLOW; /* with the batch and the channels */
+    bool whole = geometry->style->channels_last; /* with the batch and the channels */
     if (whole)
         push(list, 1);
     for (int axis = 0; axis < geometry->window.rank; axis++)
@@ -93,11 +93,11 @@ static void push_window(const rk_geometry *geometry, const int64_t *values, rk_i
 static void push_pads(const rk_geometry *geometry, rk_integers *list) {
     rk_draft *draft = geometry->draft;
     const rk_drawn_window *window = &geometry->window;
-    if (has_window(geometry) && geometry->convention != RK_LIKE_TENSORFLOW) {
+    if (has_window(geometry) && geometry->style->window_pads != RK_PADS_BY_NAME) {
         push_window(geometry, window->pad, list);
-        if (geometry->convention == RK_LIKE_ONNX)
+        if (geometry->style->window_pads == RK_PADS_BEGINS_THEN_ENDS)
             push_window(geometry, window->pad, list);
-    } else if (geometry->pattern == RK_PATTERN_IMAGE && geometry->convention == RK_LIKE_TORCH) {
+    } else if (geometry->pattern == RK_PATTERN_IMAGE && geometry->style->pads_from_last_axis) {
         for (int i = 2 * window->rank - 1; i >= 0; i--)
             push(list, window->pad[i / 2]);
     } else {
@@ -167,7 +167,7 @@ static bool push_role(rk_geometry *geometry, const rk_meaning *meaning, rk_form_
     switch (role) {
     case RK_ROLE_COUNT:
         push(list, pick_count(geometry));
-        return wanted == RK_WANT_ANY && rk_one_in(draft, geometry->convention == RK_LIKE_ONNX ? 3 : 16);
+        return wanted == RK_WANT_ANY && rk_one_in(draft, geometry->style->counts_in_vectors ? 3 : 16);
     case RK_ROLE_EXTENT:
         push(list, pick_extent(geometry));
         return false;
@@ -255,8 +255,7 @@ rk_integers rk_geometry_integers(rk_geometry *geometry, const rk_meaning *meanin
         int64_t position = rk_pick(draft, 0, list.count - 1);
         list.values[position] = rk_one_in(draft, 2) ? rk_pick(draft, -3, 8) : rk_pick_edge(draft);
     }
-    bool pairs =
-        meaning->role == RK_ROLE_PADS && geometry->convention == RK_LIKE_TENSORFLOW && list.count % 2 == 0;
+    bool pairs = meaning->role == RK_ROLE_PADS && geometry->style->pads_in_pairs && list.count % 2 == 0;
     list.shape = !is_list ? RK_SCALAR_SHAPE : pairs ? RK_SHAPE(list.count / 2, 2) : RK_SHAPE(list.count);
     return list;
 }

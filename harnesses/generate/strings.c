@@ -73,7 +73,7 @@ static const char *pick_choice(const rk_geometry *geometry, const char *const *c
     size_t count = 0;
     for (; choices[count]; count++)
         if (strcmp(choices[count], geometry->window.same_padding ? "SAME" : "VALID") == 0 &&
-            geometry->convention == RK_LIKE_TENSORFLOW && !geometry->wild)
+            geometry->style->window_pads == RK_PADS_BY_NAME && !geometry->wild)
             return choices[count];
     return choices[rk_choose(geometry->draft->choices, count)];
 }

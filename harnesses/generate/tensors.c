@@ -61,23 +61,23 @@ static rk_shape operand_shape(rk_geometry *geometry, size_t position) {
 static rk_shape recurrent_shape(const rk_geometry *geometry, rk_role role, size_t position) {
     int64_t hidden = rk_geometry_dim(geometry, -1), batch = rk_geometry_dim(geometry, -2),
             gates = geometry->gates;
+    rk_recurrent_weights weights = geometry->style->recurrent_weights;
     if (role == RK_ROLE_LAYERS)
         role = position % 4 < 2 ? RK_ROLE_WEIGHT : RK_ROLE_BIAS;
     if (role == RK_ROLE_STATE)
-        return geometry->main.rank == 3 && geometry->convention != RK_LIKE_TENSORFLOW
-                   ? RK_SHAPE(1, batch, hidden)
-                   : RK_SHAPE(batch, hidden);
+        return geometry->main.rank == 3 && weights != RK_WEIGHTS_JOINED ? RK_SHAPE(1, batch, hidden)
+                                                                        : RK_SHAPE(batch, hidden);
     if (role == RK_ROLE_PARAMETER)
         return RK_SHAPE(hidden);
-    if (geometry->convention == RK_LIKE_ONNX)
+    if (weights == RK_WEIGHTS_BY_DIRECTION)
         return role == RK_ROLE_WEIGHT ? RK_SHAPE(1, gates * hidden, hidden) : RK_SHAPE(1, 2 * gates * hidden);
     /* Three gates may come as two and one. */
-    if (geometry->convention == RK_LIKE_TENSORFLOW && gates == 3)
+    if (weights == RK_WEIGHTS_JOINED && gates == 3)
         gates = rk_pick(geometry->draft, 1, 2);
     if (role == RK_ROLE_BIAS)
         return RK_SHAPE(gates * hidden);
-    return geometry->convention == RK_LIKE_TORCH ? RK_SHAPE(gates * hidden, hidden)
-                                                 : RK_SHAPE(2 * hidden, gates * hidden);
+    return weights == RK_WEIGHTS_APART ? RK_SHAPE(gates * hidden, hidden)
+                                       : RK_SHAPE(2 * hidden, gates * hidden);
 }
 
 static rk_shape index_shape(const rk_geometry *geometry) {

@@ -102,7 +102,8 @@ bool rk_redraw_attr(rk_draft *draft, const rk_subject *subject) {
         schema = &subject->schemas[i];
     if (!schema || !schema->attr_count || rk_via_of(draft->item))
         return false;
-    rk_generate_attr(draft, schema, &schema->attrs[rk_choose(draft->choices, schema->attr_count)]);
+    rk_generate_attr(draft, schema, subject->style,
+                     &schema->attrs[rk_choose(draft->choices, schema->attr_count)]);
     return true;
 }
 

@@ -49,6 +49,11 @@ static arithmetic arithmetic_of(const rk_element *element) {
     return common;
 }
 
+static bool is_exact(double value, const arithmetic *common) {
+    double digits = 2 * frexp(value, &(int){0}) / common->epsilon;
+    return digits == trunc(digits);
+}
+
 /* An element is compared where every sound division rounds to the same step. */
 static double bound(const rk_element *element) {
     arithmetic common = arithmetic_of(element);
@@ -58,8 +63,9 @@ static double bound(const rk_element *element) {
         return INFINITY;
     if (steps > ldexp(2, 8 * (int)rk_dtype_size(element->dtype)))
         return 0; /* saturated, whatever the zero point */
-    /* Halves of a scale that is a power of two are exact while they are few, so such ties go to even. */
-    if (frexp(scale, &(int){0}) == 0.5 && 2 * steps == trunc(2 * steps) && steps * common.epsilon < 0.5)
+    /* A division of exact numbers gives an exact half exactly, and the spec sends that to the even step. */
+    if (2 * steps == trunc(2 * steps) && steps * common.epsilon < 0.5 && fma(steps, scale, -size) == 0 &&
+        is_exact(size, &common) && is_exact(scale, &common))
         return 0;
     double error = 3 * common.epsilon * steps;
     return floor(steps - error + 0.5) == floor(steps + error + 0.5) ? 0 : INFINITY;

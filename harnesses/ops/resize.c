@@ -144,6 +144,23 @@ static bool is_on_edge(const rk_resampling *plan, int axis, int64_t index) {
                rk_resampling_nearest(plan, axis, source + error);
 }
 
+/* Whether the coordinate is exactly halfway between two samples, and the mode says which of them to take. */
+static bool is_named_tie(const rk_resampling *plan, int axis, int64_t index) {
+    const rk_resampled_axis *own = &plan->axes[axis];
+    double source = rk_resampling_source(plan, axis, index);
+    return plan->filter == RK_FILTER_NEAREST && plan->rounding <= RK_ROUND_HALF_UP &&
+           plan->mapping <= RK_MAP_CORNERS && own->width == (double)own->output && own->input < 1 << 16 &&
+           own->output < 1 << 16 && source - floor(source) == 0.5;
+}
+
+static void leave_out_edges(const rk_resampling *plan, bool but_named_ties, double *bounds) {
+    RK_WALK (walk, &plan->shape, NULL)
+        for (int axis = 0; axis < plan->shape.rank; axis++)
+            if (plan->axes[axis].changes && is_on_edge(plan, axis, walk.index[axis]) &&
+                !(but_named_ties && is_named_tie(plan, axis, walk.index[axis])))
+                bounds[walk.position] = INFINITY;
+}
+
 static double interpolation_error(const rk_resampling *plan, const rk_array *x) {
     double size = rk_largest_magnitude(x), drift = 0;
     for (int axis = 0; axis < plan->shape.rank; axis++) {
@@ -160,11 +177,7 @@ static void tolerance(rk_tolerance *query) {
     plan_of(query->arena, query->item, &plan);
     if (plan.filter != RK_FILTER_NEAREST)
         rk_tolerate_evenly(query, 0, interpolation_error(&plan, rk_case_input(query->item, 0)));
-    double *bounds = query->bounds.items[0].values;
-    RK_WALK (walk, &plan.shape, NULL)
-        for (int axis = 0; axis < plan.shape.rank; axis++)
-            if (plan.axes[axis].changes && is_on_edge(&plan, axis, walk.index[axis]))
-                bounds[walk.position] = INFINITY;
+    leave_out_edges(&plan, true, query->bounds.items[0].values);
 }
 
 /* Whether the case resizes just `spatial` axes after the batch and the channels, to whole extents, with the
@@ -199,6 +212,14 @@ static bool to_tf(rk_arena *arena, const rk_case *home, rk_case *native) {
                     : image->dtype == RK_FLOAT32);
 }
 
+/* The documents of tf::ResizeNearestNeighbor do not say which way a tie goes. */
+static void arrange_tf_nearest(rk_arena *arena, const rk_case *home, rk_arrays *outputs, bool bounds) {
+    rk_resampling plan;
+    if (bounds && plan_of(arena, home, &plan))
+        leave_out_edges(&plan, false, outputs->items[0].values);
+    rk_arrange_channels_last(arena, home, outputs, bounds);
+}
+
 static bool to_aten(rk_arena *arena, const rk_case *home, rk_case *native) {
     int filter = strstr(native->op, "nearest")  ? RK_FILTER_NEAREST
                  : strstr(native->op, "linear") ? RK_FILTER_LINEAR
@@ -223,7 +244,7 @@ const rk_operator rk_op_resize = {
     .tolerance = tolerance,
     .translations =
         (const rk_translation[]){
-            {.op = "tf::ResizeNearestNeighbor", .rewrite = to_tf, .arrange = rk_arrange_channels_last},
+            {.op = "tf::ResizeNearestNeighbor", .rewrite = to_tf, .arrange = arrange_tf_nearest},
             {.op = "tf::ResizeBilinear", .rewrite = to_tf, .arrange = rk_arrange_channels_last},
             {.op = "aten::upsample_nearest1d", .rewrite = to_aten},
             {.op = "aten::upsample_nearest2d", .rewrite = to_aten},

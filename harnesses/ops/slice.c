@@ -63,8 +63,6 @@ static const char *undefined(const rk_case *item, const rk_arrays *reference) {
     for (int i = 0; i < count; i++) {
         if (cut.steps.items[i] > 0)
             continue;
-        if (cut.ends.items[i] == INT32_MAX || cut.ends.items[i] == INT64_MAX)
-            return "by design, ONNX Runtime reads an end of INT_MAX as the far end in either direction";
         if (cut.starts.items[i] < -rk_case_input(item, 0)->shape.dims[cut.axes.items[i]])
             return "the spec and NumPy, which it cites, differ on a backward start before the axis";
     }

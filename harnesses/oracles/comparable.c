@@ -1,65 +1,97 @@
 #include "harnesses/oracles/comparable.h"
 
 #include "harnesses/oracles/exclusions.h"
+#include "harnesses/oracles/hazards.h"
 
-#include <fnmatch.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { NAME_SIZE = 256 };
+enum { NAME_SIZE = 256, LAST_COUNTED = RK_COUNTED_EXCLUSIONS - 1 };
 
-static bool matches(const char *patterns, const char *op) {
-    char name[NAME_SIZE], pattern[NAME_SIZE];
-    const char *start = strrchr(op, ':') ? strrchr(op, ':') + 1 : op;
-    size_t length = strcspn(start, ".");
-    length -= length > 1 && start[length - 1] == '_' && start[length - 2] != '_';
-    snprintf(name, sizeof name, "%.*s", (int)length, start);
-    for (; *patterns; patterns += length + (patterns[length] == ' ')) {
-        length = strcspn(patterns, " ");
-        snprintf(pattern, sizeof pattern, "%.*s", (int)length, patterns);
-        if (fnmatch(pattern, name, 0) == 0)
-            return true;
+/* The bit 1 << row for each row that names the operator; the last bit stands for all further rows. Matching
+ * every list costs more than a call, and a worker mostly stays with one operator. */
+static uint64_t rows_that_name(const rk_conventions *conventions, const char *op) {
+    static _Thread_local struct {
+        const rk_conventions *conventions;
+        char op[NAME_SIZE];
+        uint64_t rows;
+    } last;
+    if (last.conventions != conventions || strcmp(last.op, op) != 0) {
+        last.conventions = conventions;
+        snprintf(last.op, sizeof last.op, "%s", op);
+        last.rows = 0;
+        rk_exclusion row;
+        for (size_t i = 0; rk_exclusion_at(conventions, i, &row); i++)
+            if (rk_exclusion_names(conventions, &row, op))
+                last.rows |= (uint64_t)1 << (i < LAST_COUNTED ? i : LAST_COUNTED);
     }
-    return false;
+    return last.rows;
 }
 
-/* Matching every pattern costs more than a call, and a worker stays with one operator. */
-static const bool *rows_that_name(const char *op) {
-    static _Thread_local char last[NAME_SIZE];
-    static _Thread_local bool named[RK_MAX_EXCLUSIONS];
-    if (strcmp(last, op) != 0) {
-        size_t count;
-        const rk_exclusion *rows = rk_exclusions(&count);
-        for (size_t i = 0; i < count; i++)
-            named[i] = matches(rows[i].operators, op);
-        snprintf(last, sizeof last, "%s", op);
-    }
-    return named;
-}
+typedef struct ruling {
+    bool refuses;
+    size_t row; /* that refuses */
+    bool only_grossly;
+} ruling;
 
-const char *rk_why_incomparable(const rk_trial *trial, unsigned oracle) {
-    const rk_solved *shown = &trial->shown;
-    const rk_lowered *lowered = &trial->outcome->lowered;
-    if (lowered->schema && (lowered->schema->flags & RK_RANDOM))
-        return "the library marks the operator as random";
-    if (shown->status != RK_OK && shown->status != RK_UNSUPPORTED && oracle != RK_ORACLE_EXPECTED)
-        return "the case is not known to be valid";
-    size_t count;
-    const rk_exclusion *rows = rk_exclusions(&count);
-    const bool *named = rows_that_name(lowered->native.op);
-    for (const rk_exclusion *row = rows; row < rows + count; row++)
-        if (named[row - rows] && (row->oracles & oracle) && !(row->undescribed && shown->described) &&
-            (!row->target || strcmp(row->target, trial->executor->catalog.plugin->name) == 0) &&
-            (!row->applies || row->applies(trial)))
-            return row->reason;
-    return shown->described && shown->described->undefined
-               ? shown->described->undefined(&shown->item, &shown->reference)
-               : NULL;
+static ruling rule_on(const rk_trial *trial, unsigned oracle) {
+    const rk_conventions *conventions = rk_conventions_of(trial->executor->catalog.plugin);
+    const char *op = trial->outcome->lowered.native.op;
+    uint64_t named = rows_that_name(conventions, op);
+    ruling answer = {0};
+    rk_exclusion row;
+    for (size_t i = 0; i < LAST_COUNTED ? named >> i : named >> LAST_COUNTED; i++) {
+        if (i < LAST_COUNTED && !(named >> i & 1))
+            continue;
+        if (!rk_exclusion_at(conventions, i, &row))
+            break;
+        if ((i >= LAST_COUNTED && !rk_exclusion_names(conventions, &row, op)) ||
+            !rk_exclusion_holds(&row, trial, oracle))
+            continue;
+        if (!row.stated.only_rounding || rk_may_cancel(trial))
+            return (ruling){.refuses = true, .row = i < LAST_COUNTED ? i : LAST_COUNTED};
+        answer.only_grossly = true;
+    }
+    return answer;
 }
 
 bool rk_comparable(rk_trial *trial, unsigned oracle) {
-    if (!(trial->asked & oracle) && !rk_why_incomparable(trial, oracle))
-        trial->admitted |= oracle;
+    if (!(trial->asked & oracle)) {
+        ruling answer = rule_on(trial, oracle);
+        if (!answer.refuses)
+            trial->admitted |= oracle;
+        else if (trial->judgement)
+            trial->judgement->excluded |= (uint64_t)1 << answer.row;
+    }
     trial->asked |= oracle;
     return trial->admitted & oracle;
+}
+
+void rk_allow_excused(const rk_trial *trial, unsigned oracle, const rk_arrays *expected, rk_arrays *bounds) {
+    /* A little under a half, so that a result that is half the true one counts however the two are rounded.
+     */
+    static const double gross = 7.0 / 16;
+    if (!rule_on(trial, oracle).only_grossly)
+        return;
+    for (size_t k = 0; k < expected->count && k < bounds->count; k++) {
+        const rk_array *output = &expected->items[k];
+        rk_array *bound = &bounds->items[k];
+        if (!rk_dtype_in(output->dtype, RK_FLOATS) || bound->dtype != RK_FLOAT64 ||
+            !rk_shape_equal(&bound->shape, &output->shape))
+            continue;
+        *bound = rk_array_unshared(trial->arena, bound);
+        double *values = bound->values;
+        for (int64_t i = 0, count = rk_array_count(output); i < count; i++) {
+            double size = fabs(rk_array_real(output, i));
+            values[i] = isfinite(size) && !isnan(values[i]) ? fmax(values[i], gross * size) : INFINITY;
+        }
+    }
+}
+
+const char *rk_exclusion_name(const rk_plugin *plugin, size_t index) {
+    rk_exclusion row;
+    if (!rk_exclusion_at(rk_conventions_of(plugin), index, &row))
+        return NULL;
+    return index < LAST_COUNTED ? row.stated.name : "others";
 }

@@ -1,38 +1,45 @@
 #include "harnesses/oracles/exclusions.h"
 
+#include "harnesses/families/networks.h"
 #include "harnesses/oracles/hazards.h"
 #include "harnesses/oracles/transformations.h"
 
-#include <math.h>
-#include <string.h>
+#include <rankle/names.h>
 
-enum {
-    ALL = RK_ALL_ORACLES,
-    UNASKED = RK_ALL_ORACLES & ~RK_ORACLE_EXPECTED,
-    VALUES = UNASKED & ~RK_ORACLE_POISON,
-    TWO_RUNS = RK_ORACLE_TRANSFORM | RK_ORACLE_AGAINST,
-    NO_REFERENCE = TWO_RUNS | RK_ORACLE_POISON,
-};
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
 
 static const rk_case *call_of(const rk_trial *trial) {
     return &trial->outcome->lowered.native;
 }
 
-static bool takes(const rk_trial *trial, rk_dtypes dtypes) {
-    const rk_array *first = rk_case_input(call_of(trial), 0);
-    return first && rk_dtype_in(first->dtype, dtypes);
+static bool is_random(const rk_trial *trial) {
+    const rk_conventions *conventions = rk_conventions_of(trial->executor->catalog.plugin);
+    if (!conventions->draws_nothing)
+        return true;
+    rk_call call = rk_call_of_case(trial->arena, call_of(trial));
+    return !conventions->draws_nothing(call_of(trial)->op, &call);
 }
 
-static bool takes_integers(const rk_trial *trial) {
-    return takes(trial, RK_INTEGERS | RK_ONLY(RK_BOOL));
+static bool is_marked_random(const rk_trial *trial) {
+    const rk_schema *schema = trial->outcome->lowered.schema;
+    return schema && (schema->flags & RK_RANDOM) && is_random(trial);
+}
+
+static bool may_be_invalid(const rk_trial *trial) {
+    return trial->shown.status != RK_OK && trial->shown.status != RK_UNSUPPORTED;
+}
+
+static bool is_undefined(const rk_trial *trial) {
+    const rk_solved *shown = &trial->shown;
+    return shown->described && shown->described->undefined &&
+           shown->described->undefined(&shown->item, &shown->reference);
 }
 
 static bool takes_halves(const rk_trial *trial) {
-    return takes(trial, RK_ONLY(RK_FLOAT16) | RK_ONLY(RK_BFLOAT16));
-}
-
-static bool is_wide_integer_fmod(const rk_trial *trial) {
-    return rk_case_int(call_of(trial), "fmod", 0) && takes(trial, RK_ONLY(RK_INT64) | RK_ONLY(RK_UINT64));
+    const rk_array *first = rk_case_input(call_of(trial), 0);
+    return first && rk_dtype_in(first->dtype, RK_ONLY(RK_FLOAT16) | RK_ONLY(RK_BFLOAT16));
 }
 
 static bool reduces_nothing_before_13(const rk_trial *trial) {
@@ -50,10 +57,6 @@ static bool overflows_function_body(const rk_trial *trial) {
     return false;
 }
 
-static bool skips_vectors(const rk_trial *trial) {
-    return !rk_case_int(call_of(trial), "compute_v", 1) || !rk_case_int(call_of(trial), "compute_uv", 1);
-}
-
 static bool gives_nan(const rk_trial *trial) {
     const rk_arrays *outputs = &trial->outcome->outputs;
     for (int64_t i = 0, count = outputs->count ? rk_array_count(outputs->items) : 0; i < count; i++)
@@ -62,89 +65,107 @@ static bool gives_nan(const rk_trial *trial) {
     return false;
 }
 
-static bool has_unknown_interpolation(const rk_trial *trial) {
-    const char *mode = rk_case_string(call_of(trial), "interpolation", "");
-    return strcmp(mode, "NEAREST") != 0 && strcmp(mode, "BILINEAR") != 0;
-}
-
 static bool relies_on_traits(const rk_trial *trial) {
     return rk_relies_on_traits(trial->item);
 }
 
-#define LINEAR_ALGEBRA                                                                                       \
-    "*linalg_* *mm *mv *dot *matmul* *linear einsum addr *conv* *cholesky* *solve* *inverse *det lu_* "      \
-    "_lu_* *qr* svd matrix_* *attention* *fft* *MatMul* *Gemm* *Conv* *Matrix* *Solve* *FFT* "               \
-    "*Attention* Einsum Det Inverse *Cholesky* *Eig* Svd Qr Lu"
+#define ROW(label, stops, why)                                                                               \
+    .stated.name = (label), .stated.scope = RK_STOPS_##stops, .stated.reason = (why)
 
-#define RANKING                                                                                              \
-    "*sort* *topk* *TopK* kthvalue *median mode *argm[ai][xn] ArgM[ai][xn] *unique* Unique* NthElement "     \
-    "*quantile *NonMaxSuppression* *max_pool* *MaxPool* Hardmax"
-
-static const rk_exclusion table[] = {
+/* A case is counted under the first row that holds. */
+static const rk_exclusion general[] = {
     /* Results that are not meant to be the same twice. */
-    {"the result is random", ALL, .operators = "Random* *Dropout* Multinomial Bernoulli"},
-    {"the result is fresh memory by design", ALL,
-     .operators = "empty empty_* new_empty* *_empty resize resize_as _resize_output* Empty"},
-    {"the result is about layout or identity", UNASKED, "pytorch",
-     .operators =
-         "*as_strided* slice_inverse *stride *strides is_* sym_is_* *storage* _version _debug_* _has_same_*"},
-    {"some results are scratch space", NO_REFERENCE,
-     .operators = "FusedBatchNorm* mkldnn_rnn_layer *ctc_loss _embedding_bag*"},
-    {"vectors that were not asked for are undefined", UNASKED, "tensorflow", "*Eig* *Svd",
-     .applies = skips_vectors},
+    {ROW("fresh-memory", ALL, "the result is fresh memory by design"), .classes = RK_CLASS(FRESH_MEMORY)},
+    {ROW("random", ALL, "the result is random"), .classes = RK_CLASS(RANDOM), .applies = is_random},
+    {ROW("marked-random", ALL, "the library marks its results as not repeatable"),
+     .applies = is_marked_random},
+    {ROW("scratch", UNFOUNDED, "some results are scratch space"), .classes = RK_CLASS(SCRATCH)},
 
     /* Calls that break a precondition which the library need not check. */
-    {"a written tensor overlaps itself", UNASKED, .operators = "*", .applies = rk_writes_to_overlap},
-    {"a gradient's helper trusts its arguments to fit a forward call", NO_REFERENCE, "pytorch",
-     .operators = "*_backward*"},
-    {"the matrix is not positive definite", UNASKED, .operators = "*Cholesky", .applies = gives_nan},
-    {"the interpolation is none of those documented", UNASKED, "tensorflow", "ImageProjectiveTransform*",
-     .applies = has_unknown_interpolation},
-    {"libraries keep extents in 32 bits, or scale them as float32", VALUES, .operators = "*",
+    {ROW("invalid", ALL, "the case is not known to be valid"), .applies = may_be_invalid},
+    {ROW("overlap", ALL, "a written tensor overlaps itself"), .applies = rk_writes_to_overlap},
+    {ROW("indefinite", ALL, "the matrix is not positive definite"), .classes = RK_CLASS(CHOLESKY),
+     .applies = gives_nan},
+    {ROW("vast-extents", VALUES, "libraries keep extents in 32 bits, or scale them as float32"),
      .applies = rk_has_vast_extents},
 
     /* Elementwise operators leave out just the elements that this touches, in their bounds. */
-    {"a denormal may be read as zero, which changes a rank or a product", VALUES,
-     .operators = RANKING " " LINEAR_ALGEBRA " *scatter* *Scatter* *uantize* *norm *Norm* *BlockCell",
+    {ROW("denormals", VALUES, "a denormal may be read as zero, which changes a rank or a product"),
+     .classes = RK_CLASS(RANKING) | RK_CLASS(LINEAR_ALGEBRA) | RK_CLASS(SCALING),
      .applies = rk_has_denormals},
 
-    /* Where ONNX is silent. Each description has its own cases of this, in `undefined`. */
-    {"the spec defines an empty reduction only from opset 13", VALUES,
-     .operators = "ReduceM[ai][xn] ReduceLogSum*", .applies = reduces_nothing_before_13},
-    {"from opset 18 the spec's own function takes the exponential of a double, unshifted", VALUES,
-     .operators = "ReduceLogSumExp", .applies = overflows_function_body},
-    {"the spec gives fmod to floats, so integers may pass through a double", VALUES, "onnxruntime", "Mod",
-     .applies = is_wide_integer_fmod},
-
-    /* Where another library is silent. */
-    {"TensorFlow keeps a sum in half precision, and promises no better", VALUES, "tensorflow", "Sum Mean",
-     .applies = takes_halves},
+    /* Where ONNX is silent. */
+    {ROW("undefined", ALL, "the operator's description says that the spec leaves the result open"),
+     .applies = is_undefined},
+    {ROW("empty-reduction", VALUES, "the spec defines an empty reduction only from opset 13"),
+     .stated.operators = "ReduceMax ReduceMin ReduceLogSum ReduceLogSumExp",
+     .applies = reduces_nothing_before_13},
+    {ROW("unshifted-exponential", VALUES,
+         "from opset 18 the spec's own function takes the exponential of a double, unshifted"),
+     .stated.operators = "ReduceLogSumExp", .applies = overflows_function_body},
 
     /* What a description would know, and a schema does not tell. */
-    {"a description's traits hold only for the cases that its kernel takes", RK_ORACLE_TRANSFORM,
-     .operators = "*", .applies = relies_on_traits, true},
-    {"intermediate values may overflow or vanish", TWO_RUNS, .operators = "*", .applies = rk_has_extremes,
-     true},
-    {"the order of ties and NaNs is open", TWO_RUNS, .operators = RANKING, .applies = rk_has_ties, true},
-    {"linear algebra is undefined for input that is not finite", TWO_RUNS, .operators = LINEAR_ALGEBRA,
-     .applies = rk_has_nan, true},
-    {"a factorisation is unique only up to signs, order or a basis", TWO_RUNS,
-     .operators = "*svd *linalg_eig* *symeig *qr geqrf *lu_factor* linalg_lu _lu_with_info *ldl_* *lstsq "
-                  "*Svd *Eig* Qr Lu",
-     .undescribed = true},
-    {"the order of writes to one place is open", TWO_RUNS,
-     .operators = "scatter *Scatter* *index_put* index_copy put *unpool* *Unpool* *DynamicStitch",
-     .undescribed = true},
-    {"an image of integers may be rounded and clamped after each axis", TWO_RUNS,
-     .operators = "*upsample_bicubic* *upsample_*_aa", .applies = takes_integers, true},
-    {"a long sum may be kept in half precision", TWO_RUNS,
-     .operators = "*sum *mean *prod cum* index_add index_reduce scatter_* *_loss* *norm *Sum *Mean *Prod "
-                  "Cum* *Grad* *Backprop*",
-     .applies = takes_halves, true},
+    {ROW("traits", RERUNS, "a description's traits hold only for the cases that its kernel takes"),
+     .applies = relies_on_traits, .oracles = RK_ORACLE_TRANSFORM},
+    {ROW("extremes", RERUNS, "intermediate values may overflow or vanish"), .applies = rk_has_extremes,
+     .oracles = RK_ALL_ORACLES & ~RK_ORACLE_REFERENCE},
+    {ROW("ties", RERUNS, "the order of ties and NaNs is open"), .classes = RK_CLASS(RANKING),
+     .applies = rk_has_ties},
+    {ROW("nan", RERUNS, "linear algebra is undefined for input that is not finite"),
+     .classes = RK_CLASS(LINEAR_ALGEBRA), .applies = rk_has_nan},
+    {ROW("factorisation", RERUNS, "a factorisation is unique only up to signs, order or a basis"),
+     .classes = RK_CLASS(FACTORISATION)},
+    {ROW("repeated-index", RERUNS, "the order of writes to one place is open"),
+     .classes = RK_CLASS(SCATTERING), .applies = rk_may_repeat_index},
+    {ROW("half-sum", RERUNS, "a long sum may be kept in half precision"), .stated.only_rounding = true,
+     .classes = RK_CLASS(ACCUMULATING), .applies = takes_halves},
 };
 
-const rk_exclusion *rk_exclusions(size_t *count) {
-    _Static_assert(RK_COUNT(table) <= RK_MAX_EXCLUSIONS, "the gate remembers a flag for each row");
-    *count = RK_COUNT(table);
-    return table;
+bool rk_exclusion_at(const rk_conventions *conventions, size_t index, rk_exclusion *row) {
+    if (index < RK_COUNT(general)) {
+        *row = general[index];
+        return true;
+    }
+    for (const rk_library_exclusion *own = conventions->exclusions; own && own->name; own++)
+        if (own == conventions->exclusions + (index - RK_COUNT(general))) {
+            *row = (rk_exclusion){.stated = *own};
+            return true;
+        }
+    return false;
+}
+
+bool rk_exclusion_names(const rk_conventions *conventions, const rk_exclusion *row, const char *op) {
+    char name[256];
+    const char *start = strrchr(op, ':') ? strrchr(op, ':') + 1 : op;
+    size_t length = strcspn(start, ".");
+    length -= length > 1 && start[length - 1] == '_' && start[length - 2] != '_';
+    snprintf(name, sizeof name, "%.*s", (int)length, start);
+    for (rk_operator_class which = 0; which < RK_CLASS_END; which++)
+        if ((row->classes & 1U << which) && rk_name_in(rk_class_members(conventions, which), name))
+            return true;
+    return !row->classes && (!row->stated.operators || rk_name_in(row->stated.operators, name));
+}
+
+static bool is_in_scope(const rk_exclusion *row, unsigned oracle, bool described) {
+    if (row->oracles && !(row->oracles & oracle))
+        return false;
+    switch (row->stated.scope) {
+    case RK_STOPS_VALUES:
+        return oracle != RK_ORACLE_POISON;
+    case RK_STOPS_RERUNS:
+        return oracle != RK_ORACLE_POISON && !described;
+    case RK_STOPS_UNFOUNDED:
+        return oracle != RK_ORACLE_REFERENCE || !described;
+    default:
+        return true;
+    }
+}
+
+bool rk_exclusion_holds(const rk_exclusion *row, const rk_trial *trial, unsigned oracle) {
+    if (!is_in_scope(row, oracle, trial->shown.described != NULL))
+        return false;
+    if (!row->stated.applies)
+        return !row->applies || row->applies(trial);
+    rk_call call = rk_call_of_case(trial->arena, call_of(trial));
+    return row->stated.applies(&call);
 }

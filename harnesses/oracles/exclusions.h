@@ -1,22 +1,24 @@
-/* The table behind the gate of the oracles. */
+/* The table behind the gate of the oracles: the rows that hold for any library, then the library's own. */
 #ifndef RK_HARNESSES_EXCLUSIONS_H
 #define RK_HARNESSES_EXCLUSIONS_H
 
+#include "harnesses/conventions.h"
 #include "harnesses/oracles/trial.h"
 
-enum { RK_MAX_EXCLUSIONS = 128 };
+#define RK_CLASS(name) (1U << RK_CLASS_##name)
 
 typedef struct rk_exclusion {
-    const char *reason;
-    unsigned oracles;
-    const char *target; /* a plug-in's name, or NULL for all */
-    /* Shell patterns with spaces between them, for the operator that the library runs. Its name is taken
-     * without the dialect, the overload, and the underscore of an in-place form. */
-    const char *operators;
+    rk_library_exclusion stated;            /* a general row has no `applies` here */
+    unsigned classes;                       /* of its operators; 0 for those stated, or else all */
     bool (*applies)(const rk_trial *trial); /* NULL: always */
-    bool undescribed;                       /* only where no kernel has answered */
+    unsigned oracles;                       /* those that it can stop; 0 for all */
 } rk_exclusion;
 
-const rk_exclusion *rk_exclusions(size_t *count);
+/* False past the last row. */
+bool rk_exclusion_at(const rk_conventions *conventions, size_t index, rk_exclusion *row);
+/* Whether the row is for `op`, the operator that the library runs. */
+bool rk_exclusion_names(const rk_conventions *conventions, const rk_exclusion *row, const char *op);
+/* For a row that names the trial's operator: whether it holds for this call and this oracle. */
+bool rk_exclusion_holds(const rk_exclusion *row, const rk_trial *trial, unsigned oracle);
 
 #endif

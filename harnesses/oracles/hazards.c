@@ -55,6 +55,14 @@ static int by_value(const void *left, const void *right) {
            (*(const double *)left < *(const double *)right);
 }
 
+static bool has_equals(double *values, size_t size) {
+    qsort(values, size, sizeof *values, by_value);
+    for (size_t i = 1; i < size; i++)
+        if (values[i] == values[i - 1])
+            return true;
+    return false;
+}
+
 bool rk_has_ties(const rk_trial *trial) {
     if (rk_has_nan(trial))
         return true;
@@ -66,12 +74,51 @@ bool rk_has_ties(const rk_trial *trial) {
         double *values = RK_NEW(trial->arena, double, size);
         for (size_t i = 0; i < size; i++)
             values[i] = rk_array_real(arrays[k], (int64_t)i);
-        qsort(values, size, sizeof *values, by_value);
-        for (size_t i = 1; i < size; i++)
-            if (values[i] == values[i - 1])
-                return true;
+        if (has_equals(values, size))
+            return true;
     }
     return false;
+}
+
+bool rk_may_repeat_index(const rk_trial *trial) {
+    enum { MOST_INDICES = 1024 };
+    double indices[MOST_INDICES];
+    size_t size = 0;
+    rk_array *arrays[RK_MAX_INPUTS];
+    for (size_t k = 0, count = rk_case_arrays(native_of(trial), arrays); k < count; k++) {
+        if (!rk_dtype_in(arrays[k]->dtype, RK_INTEGERS))
+            continue;
+        /* Tuples of no coordinates all name the whole tensor. */
+        int64_t length = rk_array_count(arrays[k]);
+        if (length == 0)
+            return true;
+        for (int64_t i = 0; i < length; i++) {
+            if (size == MOST_INDICES || rk_array_real(arrays[k], i) < 0)
+                return true;
+            indices[size++] = rk_array_real(arrays[k], i);
+        }
+    }
+    return has_equals(indices, size);
+}
+
+static bool is_not_finite(rk_dtype dtype, double value) {
+    (void)dtype;
+    return !isfinite(value);
+}
+
+static bool is_negative(rk_dtype dtype, double value) {
+    (void)dtype;
+    return value < 0;
+}
+
+static bool is_positive(rk_dtype dtype, double value) {
+    (void)dtype;
+    return value > 0;
+}
+
+bool rk_may_cancel(const rk_trial *trial) {
+    const rk_case *call = native_of(trial);
+    return any_float(call, is_not_finite) || (any_float(call, is_negative) && any_float(call, is_positive));
 }
 
 static bool is_vast_and_empty(const rk_array *array) {

@@ -12,6 +12,10 @@ bool rk_has_extremes(const rk_trial *trial);
 bool rk_has_ties(const rk_trial *trial);
 /* An empty input or result, or a window, with an extent that a float32 cannot hold. */
 bool rk_has_vast_extents(const rk_trial *trial);
+/* False only if no two integers among the inputs are equal, and none counts from the end. */
+bool rk_may_repeat_index(const rk_trial *trial);
+/* Whether the floats among the inputs differ in sign, or are not all finite. */
+bool rk_may_cancel(const rk_trial *trial);
 bool rk_writes_to_overlap(const rk_trial *trial);
 
 /* Whether the operator writes to that input. `schema` may be NULL. */

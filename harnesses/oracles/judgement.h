@@ -61,7 +61,8 @@ typedef struct rk_judgement {
     bool compared;       /* some oracle got past the gate */
     bool lenient;        /* the library accepted a case that the spec forbids */
     unsigned references; /* those that compared, as the bit 1 << row for each */
-    const char *note; /* or NULL: a sentence on a second call that the reference shows to be the wrong one */
+    const char *note;  /* or NULL: a sentence on a second call that the reference shows to be the wrong one */
+    uint64_t excluded; /* the rows of the gate that stopped an oracle, as the bit 1 << row for each */
     rk_wrong wrong;
 } rk_judgement;
 

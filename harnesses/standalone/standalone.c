@@ -1,6 +1,7 @@
 #include "harnesses/standalone/standalone.h"
 
 #include "harnesses/mutate/mutator.h"
+#include "harnesses/oracles/admission.h"
 #include "harnesses/oracles/judge.h"
 
 #include <err.h>
@@ -48,7 +49,8 @@ void rk_standalone_run(const uint8_t *data, size_t size) {
     rk_case shown = rk_transformed(&harness.executor, &harness.arena, &item);
     rk_outcome outcome;
     rk_execute(&harness.executor, &harness.arena, &shown, &outcome);
-    rk_judgement judgement = {0};
+    rk_judgement judgement = {.wrong =
+                                  rk_admitted_bug(harness.executor.catalog.plugin, &harness.arena, &outcome)};
     if (outcome.status == RK_OK) {
         rk_pool_offer(&harness.pool, input, 0);
         /* A Case's own `expected` is not asked: to an engine those are bytes to mutate like any other. */

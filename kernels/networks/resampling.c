@@ -128,15 +128,22 @@ rk_status rk_resampling_read(rk_call *call, rk_resampling *plan) {
     return RK_OK;
 }
 
+/* The scale between two extents is seldom exact, and dividing by it would move a coordinate off a tie. */
+static double unscaled(const rk_resampling *plan, const rk_resampled_axis *axis, double place) {
+    bool by_extents = !plan->by_scales && axis->width == (double)axis->output;
+    return by_extents ? place * (double)axis->input / axis->width : place / axis->scale;
+}
+
 double rk_resampling_source(const rk_resampling *plan, int axis, int64_t index) {
     const rk_resampled_axis *own = &plan->axes[axis];
-    double place = (double)index, last = (double)own->input - 1, centred = (place + 0.5) / own->scale - 0.5;
+    double place = (double)index, last = (double)own->input - 1,
+           centred = unscaled(plan, own, place + 0.5) - 0.5;
     bool several = own->output > 1;
     switch (plan->mapping) {
     case RK_MAP_HALF_PIXEL_OR_0:
         return several ? centred : 0;
     case RK_MAP_ASYMMETRIC:
-        return place / own->scale;
+        return unscaled(plan, own, place);
     case RK_MAP_CORNERS:
         return several ? place * last / (own->width - 1) : 0;
     case RK_MAP_SYMMETRIC:

@@ -61,6 +61,11 @@ static rk_status fit_forward(rk_call *call, rk_window *window, int axis) {
         return RK_OK;
     }
     int64_t padded = window->before[axis] + input + window->after[axis];
+    /* A pool, which has no weights, has floor((padded - span) / stride) + 1 places, and that may be none. */
+    if (!rk_input_at(call, 1) && !window->ceil_mode && span > padded && span - padded <= stride) {
+        window->output[axis] = 0;
+        return RK_OK;
+    }
     RK_REQUIRE(call, span <= padded, "the window spans %" PRId64 ", but the padded input only %" PRId64, span,
                padded);
     int64_t last = (padded - span) / stride;

@@ -1,5 +1,6 @@
 /* ONNX Runtime's CPU provider, through the C API. */
 #include "cache.h"
+#include "conventions.h"
 #include "model.h"
 #include "reproduce.h"
 #include "schemas.h"
@@ -157,6 +158,7 @@ const rk_plugin *rk_plugin_entry(void) {
         .schemas = rk_ort_schemas,
         .run = run,
         .reproduce = rk_ort_reproduce,
+        .conventions = &rk_ort_conventions,
     };
     return &plugin;
 }

@@ -1,5 +1,6 @@
 /* The PyTorch plug-in. */
 #include "call.h"
+#include "conventions.h"
 #include "schemas.h"
 
 #include <stdlib.h>
@@ -71,6 +72,7 @@ const rk_plugin *rk_plugin_entry(void) {
                                      .version = rk_torch_version,
                                      .schemas = list_schemas,
                                      .run = run,
-                                     .reproduce = reproduce};
+                                     .reproduce = reproduce,
+                                     .conventions = &rk_torch_conventions};
     return &plugin;
 }

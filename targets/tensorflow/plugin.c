@@ -1,4 +1,5 @@
 #include "call.h"
+#include "conventions.h"
 
 #include <tensorflow/c/c_api.h>
 
@@ -19,6 +20,7 @@ const rk_plugin *rk_plugin_entry(void) {
                                      .version = TF_Version,
                                      .schemas = rk_tf_catalog_schemas,
                                      .run = rk_tf_run,
-                                     .reproduce = rk_tf_reproduce};
+                                     .reproduce = rk_tf_reproduce,
+                                     .conventions = &rk_tf_conventions};
     return &plugin;
 }

@@ -86,30 +86,6 @@ static void a_denormal_may_be_read_as_zero(void **state) {
                  "onnx::ArgMax reference integer value");
 }
 
-/* Whether the gate lets `oracle` judge a valid call of `op`, on a plug-in of that name. */
-static bool is_admitted(const char *target, const char *op, const char *dtype, unsigned oracle) {
-    RK_SCOPED_ARENA(arena);
-    rk_executor executor = {.catalog.plugin = &(rk_plugin){.name = target}};
-    rk_case item = json_case(&arena, CALL("%s", "{'dtype':'%s','shape':[2100],'fill':1}", ""), op, dtype);
-    rk_outcome outcome = {.lowered.native = item};
-    rk_trial trial = {.executor = &executor,
-                      .arena = &arena,
-                      .item = &item,
-                      .shown = {.item = item, .described = rk_operator_find("reduce_sum")},
-                      .outcome = &outcome};
-    return rk_comparable(&trial, oracle);
-}
-
-static void only_tensorflow_may_sum_in_half_precision(void **state) {
-    (void)state;
-    assert_false(is_admitted("tensorflow", "tf::Sum", "float16", RK_ORACLE_REFERENCE));
-    assert_false(is_admitted("tensorflow", "tf::Mean", "bfloat16", RK_ORACLE_AGAINST));
-    assert_true(is_admitted("tensorflow", "tf::Sum", "float16", RK_ORACLE_POISON));
-    assert_true(is_admitted("tensorflow", "tf::Sum", "float32", RK_ORACLE_REFERENCE));
-    assert_true(is_admitted("tensorflow", "tf::Max", "float16", RK_ORACLE_REFERENCE));
-    assert_true(is_admitted("other", "tf::Sum", "float16", RK_ORACLE_REFERENCE));
-}
-
 static void no_oracle_of_ours_goes_round_the_gate(void **state) {
     (void)state;
     const char *unranked = CALL("onnx::ArgMax", FLOATS("2", "1,'nan'"), THREADED);
@@ -174,7 +150,6 @@ int main(void) {
         cmocka_unit_test(a_variance_may_cancel_while_two_digits_are_left),
         cmocka_unit_test(what_a_function_body_gives_is_no_finding),
         cmocka_unit_test(a_denormal_may_be_read_as_zero),
-        cmocka_unit_test(only_tensorflow_may_sum_in_half_precision),
         cmocka_unit_test(no_oracle_of_ours_goes_round_the_gate),
         cmocka_unit_test(vast_windows_are_not_compared),
         cmocka_unit_test(transform_needs_no_reference),

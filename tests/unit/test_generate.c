@@ -1,6 +1,8 @@
 /* The generator for schema-driven operators: what it always honours, and what it mostly gets right. */
 #include "harnesses/generate/generate.h"
 #include "harnesses/generate/roles.h"
+#include "targets/pytorch/conventions.h"
+#include "targets/tensorflow/conventions.h"
 #include "tests/unit/check.h"
 
 #include <string.h>
@@ -20,9 +22,16 @@ enum { CASES = 2000 };
 #define INT_LIST(word)                                                                                       \
     { .name = (word), .type = RK_TYPE_INT, .flags = RK_LIST }
 
+static const rk_argument_style *style_for(const rk_schema *schema) {
+    return strncmp(schema->op, "tf::", 4) == 0     ? &rk_tf_conventions.style
+           : strncmp(schema->op, "aten::", 6) == 0 ? &rk_torch_conventions.style
+                                                   : NULL;
+}
+
 static rk_case generate(rk_arena *arena, const rk_schema *schema, rk_choices choices) {
     rk_case item = {.op = schema->op, .opset = schema->opset};
-    rk_generate_from_schema(&(rk_draft){.choices = &choices, .arena = arena, .item = &item}, schema);
+    rk_generate_from_schema(&(rk_draft){.choices = &choices, .arena = arena, .item = &item}, schema,
+                            style_for(schema));
     rk_message message;
     if (rk_case_check(&item, &message) != RK_OK)
         fail_msg("%s: %s", schema->op, message.text);
@@ -159,6 +168,19 @@ static void most_cases_fit_together(void **state) {
     assert_in_range(percent_that(&convolution, is_convolution_gradient), 70, 98);
 }
 
+static bool has_pads_for_the_spatial_axes_only(const rk_case *item) {
+    const rk_attr *pads = rk_case_attr(item, "padding");
+    return (int)pads->count == 2 * (rk_case_input(item, 0)->shape.rank - 2);
+}
+
+static void an_unknown_dialect_gets_the_neutral_style(void **state) {
+    (void)state;
+    rk_schema schema = {.op = "aten::any", INPUTS(DATA("image")), ATTRS(INT_LIST("padding"))};
+    assert_in_range(percent_that(&schema, has_pads_for_the_spatial_axes_only), 70, 100);
+    schema.op = "mine::any";
+    assert_in_range(percent_that(&schema, has_pads_for_the_spatial_axes_only), 0, 30);
+}
+
 /* Any mix of names, flags and types. */
 static void draw_schema(rk_draft *draft, rk_schema *schema) {
     static const char names[] =
@@ -201,7 +223,7 @@ static void any_schema_and_any_bytes_pass_the_gate(void **state) {
             bytes[i] = (uint8_t)rk_choose(&choices, 256);
         item = generate(&arena, &schema, rk_choices_of_bytes(bytes, seed % sizeof bytes));
         for (size_t i = 0; i < schema.attr_count; i++) {
-            rk_generate_attr(&draft, &schema, &schema.attrs[i]);
+            rk_generate_attr(&draft, &schema, style_for(&schema), &schema.attrs[i]);
             assert_non_null(rk_case_attr(&item, schema.attrs[i].name));
         }
         assert_int_equal(rk_case_check(&item, NULL), RK_OK);
@@ -218,7 +240,7 @@ static void a_redrawn_attribute_suits_the_inputs(void **state) {
     rk_choices choices = rk_choices_of_seed(1);
     int suited = 0;
     for (int i = 0; i < 100; i++) {
-        rk_generate_attr(&(rk_draft){.choices = &choices, .arena = &arena, .item = &item}, &schema,
+        rk_generate_attr(&(rk_draft){.choices = &choices, .arena = &arena, .item = &item}, &schema, NULL,
                          schema.attrs);
         suited += rk_case_attr(&item, "perm")->count == 7;
     }
@@ -231,6 +253,7 @@ int main(void) {
         cmocka_unit_test(names_are_read_by_their_words),
         cmocka_unit_test(every_case_honours_the_schema),
         cmocka_unit_test(most_cases_fit_together),
+        cmocka_unit_test(an_unknown_dialect_gets_the_neutral_style),
         cmocka_unit_test(any_schema_and_any_bytes_pass_the_gate),
         cmocka_unit_test(a_redrawn_attribute_suits_the_inputs),
     };

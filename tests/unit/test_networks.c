@@ -38,6 +38,10 @@ static void windows_are_checked(void **state) {
     assert_refuses("conv", ROW("1", "1") ROW("2", "1,1"), "", "the window spans 2");
     assert_refuses("conv_transpose", ROW("1", "1") ROW("1", "1"), ATTR("output_padding", "[1]"),
                    "output_padding");
+    assert_gives("max_pool", ROW("1", "1"), KERNEL("4") ATTR("strides", "[3]"), ROW("0", ""));
+    assert_gives("average_pool", ROW("1", "1"), KERNEL("2"), ROW("0", ""));
+    assert_true(is_defined("max_pool", ROW("1", "1"), KERNEL("4") ATTR("strides", "[3]")));
+    assert_refuses("max_pool", ROW("1", "1"), KERNEL("5") ATTR("strides", "[3]"), "the window spans 5");
     assert_refuses("max_pool", ROW("1", "1"), KERNEL("1") ATTR("strides", "[0]"), "strides has 0");
     assert_refuses("max_pool", ROW("1", "1"), KERNEL("1") ATTR("pads", "[0,9223372036854775807]"), "limit");
     assert_false(is_defined("max_pool", ROW("1", "1"), KERNEL("1") ATTR("pads", "[1,0]")));
@@ -72,12 +76,23 @@ static void variance_does_not_cancel(void **state) {
     assert_true(bound > 6e-5 / 0.125 && bound < 0.05);
 }
 
+static void an_exact_tie_is_quantized_to_even(void **state) {
+    (void)state;
+    assert_true(first_bound("quantize_linear", FLOATS("", "7.5") FLOATS("", "3"), "") == 0);
+    assert_true(isinf(first_bound("quantize_linear", FLOATS("", "0.25") FLOATS("", "0.1"), "")));
+}
+
 static void resizing_keeps_values(void **state) {
     (void)state;
     assert_gives("resize", INT64S("1", "9007199254740993") OMITTED FLOATS("1", "2"), "",
                  INT64S("2", "9007199254740993,9007199254740993"));
     assert_gives("resize", FLOATS("2", "0,4") OMITTED OMITTED INT64S("1", "4"), WORD("mode", "linear"),
                  FLOATS("4", "0,1,3,4"));
+    /* Both coordinates, 2.5 and 8.5, are exact ties, though the scale is not exact. */
+    const char *tie = FLOATS("12", "0,1,2,3,4,5,6,7,8,9,10,11") OMITTED OMITTED INT64S("1", "2");
+    assert_gives("resize", tie, WORD("nearest_mode", "round_prefer_floor"), FLOATS("2", "2,8"));
+    assert_gives("resize", tie, WORD("nearest_mode", "round_prefer_ceil"), FLOATS("2", "3,9"));
+    assert_true(first_bound("resize", tie, "") == 0);
     assert_refuses("resize", FLOATS("0", "") OMITTED OMITTED INT64S("1", "1"), "", "cannot be resized");
     assert_refuses("resize", FLOATS("1", "1") OMITTED FLOATS("1", "1") INT64S("1", "1"), "", "exactly one");
     assert_false(is_defined("resize", FLOATS("2", "1,2") OMITTED FLOATS("1", "1.25"), ""));
@@ -85,9 +100,13 @@ static void resizing_keeps_values(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(cells_order_their_gates),  cmocka_unit_test(products_broadcast_and_stay_exact),
-        cmocka_unit_test(windows_are_checked),      cmocka_unit_test(padding_is_placed_and_counted),
-        cmocka_unit_test(variance_does_not_cancel), cmocka_unit_test(resizing_keeps_values),
+        cmocka_unit_test(cells_order_their_gates),
+        cmocka_unit_test(products_broadcast_and_stay_exact),
+        cmocka_unit_test(windows_are_checked),
+        cmocka_unit_test(padding_is_placed_and_counted),
+        cmocka_unit_test(variance_does_not_cancel),
+        cmocka_unit_test(resizing_keeps_values),
+        cmocka_unit_test(an_exact_tie_is_quantized_to_even),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 #include "triage/reproduce/reproduction.h"
 
+#include "harnesses/oracles/admission.h"
 #include "host/confined.h"
 #include "host/text/pattern.h"
 #include "probes/report.h"
@@ -50,6 +51,10 @@ static bool failed_alike(const check *self) {
     if (is_kind(self, RK_WRONG_RESULT))
         return ending->wait_status == W_EXITCODE(1, 0) &&
                rk_pattern_matches("(?m)^wrong result", ending->output);
+    if (is_kind(self, RK_INTERNAL_ERROR)) {
+        const char *rejection = strstr(ending->output, "rejected:");
+        return rejection && rk_repeats_admission(self->finding->signature, rejection);
+    }
     if (is_kind(self, RK_MEMORY) && was_refused_while_loading(ending->output))
         return true;
     g_autoptr(rk_verdict) verdict = verdict_of(self);
@@ -146,6 +151,8 @@ static const char *how_it_fails(check *self, bool *needs_checker) {
         *needs_checker = self->finding->needs_checker;
         return "fails the same way, built with AddressSanitizer and UBSan";
     }
+    if (is_kind(self, RK_INTERNAL_ERROR))
+        return "is refused with the same internal error";
     if (is_kind(self, RK_MEMORY))
         return "asks for the memory, which the guard allocator's cap refuses; with no cap it takes it";
     if (self->launch.shows_cap)

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* The figures are those of torch.testing.assert_close. But the absolute one shrinks with results that are all
+/* The figures are the usual ones of an assert_close. But the absolute one shrinks with results that are all
  * small, or it would let any of them pass for zero. */
 static rk_closeness usual_closeness(const rk_array *expected) {
     static const rk_closeness by_dtype[] = {[RK_FLOAT16] = {true, 1e-3, 1e-5},

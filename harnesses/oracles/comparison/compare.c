@@ -209,6 +209,8 @@ bool rk_objects(rk_trial *trial, rk_claim *claim) {
     if (!rk_admits(trial, claim) || (!claim->is_demand && rk_same_outputs(&claim->expected, actual)) ||
         !claim->bound(trial, claim, &claim->bounds))
         return false;
+    if (!claim->is_demand)
+        rk_allow_excused(trial, claim->gate ? claim->gate : claim->oracle, &claim->expected, &claim->bounds);
     rk_wrong wrong = rk_first_difference(claim, actual, &claim->bounds);
     if (!wrong.difference)
         return false;

@@ -1,0 +1,15 @@
+/* A plug-in's conventions, with the neutral ones where it states none. */
+#ifndef RK_HARNESSES_CONVENTIONS_H
+#define RK_HARNESSES_CONVENTIONS_H
+
+#include <rankle/conventions.h>
+#include <rankle/plugin.h>
+
+/* Never NULL. */
+const rk_conventions *rk_conventions_of(const rk_plugin *plugin);
+/* The list of the operators of a class. */
+const char *rk_class_members(const rk_conventions *conventions, rk_operator_class which);
+/* `stated` may be NULL. */
+const rk_argument_style *rk_style_of(const rk_schema *schema, const rk_argument_style *stated);
+
+#endif

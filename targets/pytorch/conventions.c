@@ -1,0 +1,97 @@
+/* What PyTorch does its own way, and what it leaves undefined. */
+#include "conventions.h"
+
+#include <rankle/names.h>
+
+#include <stdio.h>
+#include <string.h>
+
+static bool takes_integers(rk_call *call) {
+    const rk_tensor *first = rk_input_at(call, 0);
+    return first && rk_dtype_in(first->dtype, RK_INTEGERS | RK_ONLY(RK_BOOL));
+}
+
+static const rk_library_exclusion exclusions[] = {
+    {"layout", "the result is about layout or identity", RK_STOPS_ALL,
+     .operators =
+         "*as_strided* slice_inverse stride sym_stride *storage_offset is_contiguous sym_is_contiguous "
+         "is_set_to _version _debug_has_internal_overlap _has_same_storage_numel"},
+    {"backward", "a gradient's helper trusts its arguments to fit a forward call", RK_STOPS_UNFOUNDED,
+     .operators = "*_backward*"},
+    {"integer-image", "an image of integers may be rounded and clamped after each axis", RK_STOPS_RERUNS,
+     "*upsample_bicubic2d *upsample_*_aa", .applies = takes_integers},
+    {0},
+};
+
+/* An absent attribute has the value `preset`, and None is not zero. */
+static bool is_zero(const rk_call *call, const char *name, double preset) {
+    for (const rk_attr *attr = call->attrs; attr < call->attrs + call->attr_count; attr++)
+        if (strcmp(attr->name, name) == 0)
+            return attr->count == 1 &&
+                   (attr->kind == RK_ATTR_FLOAT                               ? attr->floats[0] == 0
+                    : attr->kind == RK_ATTR_INT || attr->kind == RK_ATTR_BOOL ? attr->ints[0] == 0
+                                                                              : false);
+    return preset == 0;
+}
+
+static bool draws_nothing(const char *op, rk_call *call) {
+    static const struct {
+        const char *operators, *attribute;
+        double preset;
+    } switches[] = {
+        {"*scaled_dot_product_*attention*", "dropout_p", 0},
+        {"*dropout *dropout_", "p", 1},
+        {"*dropout *dropout_ lstm gru rnn_tanh rnn_relu", "train", 1},
+        {"lstm gru rnn_tanh rnn_relu", "dropout", 1},
+        {"rrelu rrelu_", "training", 0},
+    };
+    for (size_t i = 0; i < sizeof switches / sizeof *switches; i++)
+        if (rk_operator_in(switches[i].operators, op) &&
+            is_zero(call, switches[i].attribute, switches[i].preset))
+            return true;
+    return false;
+}
+
+/* CONDITION INTERNAL ASSERT FAILED at "FOLDER/FILE":LINE, please report a bug to PyTorch. */
+static bool admits_bug(const char *message, rk_admission *admission) {
+    static const char words[] = "INTERNAL ASSERT FAILED";
+    const char *found = strstr(message, words), *path = found ? strchr(found, '"') : NULL;
+    if (!path)
+        return false;
+    const char *end = path + 1 + strcspn(path + 1, "\""), *file = end;
+    while (file > path + 1 && file[-1] != '/')
+        file--;
+    snprintf(admission->place, sizeof admission->place, "%.*s", (int)(end - file), file);
+    snprintf(admission->detail, sizeof admission->detail, "%.*s", (int)(found + strlen(words) - message),
+             message);
+    return true;
+}
+
+const rk_conventions rk_torch_conventions = {
+    .style = {.pads_from_last_axis = true},
+    .classes =
+        {
+            [RK_CLASS_RANDOM] = "",
+            [RK_CLASS_FRESH_MEMORY] = "empty empty_* new_empty* resize resize_as _resize_output",
+            [RK_CLASS_SCRATCH] = "mkldnn_rnn_layer *ctc_loss _embedding_bag _embedding_bag_forward_only",
+            [RK_CLASS_RANKING] =
+                "sort argsort msort searchsorted topk kthvalue *median mode argmax argmin *unique* "
+                "*quantile *max_pool*",
+            [RK_CLASS_LINEAR_ALGEBRA] =
+                "*linalg_* !linalg_diagonal *mm *mv *dot *matmul* linear bilinear _trilinear einsum addr "
+                "*conv* !_convert_* "
+                "*cholesky* *_solve inverse pinverse *det lu_* _lu_* qr geqrf orgqr ormqr svd matrix_* "
+                "!matrix_H "
+                "*attention* *fft_* !fft_*shift !fft_*freq lstm gru rnn_tanh rnn_relu",
+            [RK_CLASS_SCALING] = "scatter scatter_add scatter_reduce *quantize* *norm",
+            [RK_CLASS_FACTORISATION] = "*svd *linalg_eig* *symeig qr linalg_qr geqrf *lu_factor* linalg_lu "
+                                       "_lu_with_info *ldl_* *lstsq",
+            [RK_CLASS_CHOLESKY] = "",
+            [RK_CLASS_SCATTERING] = "scatter *index_put* index_copy put max_unpool*",
+            [RK_CLASS_ACCUMULATING] = "*sum *mean prod cumprod cumulative_trapezoid index_add index_reduce "
+                                      "scatter_add scatter_reduce *_loss* *norm",
+        },
+    .exclusions = exclusions,
+    .draws_nothing = draws_nothing,
+    .admits_bug = admits_bug,
+};

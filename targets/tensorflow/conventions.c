@@ -1,0 +1,57 @@
+/* What TensorFlow does its own way, and what it leaves undefined. */
+#include "conventions.h"
+
+static bool skips_vectors(rk_call *call) {
+    bool v = true, uv = true;
+    return rk_attr_flag(call, "compute_v", &v) != RK_OK || rk_attr_flag(call, "compute_uv", &uv) != RK_OK ||
+           !v || !uv;
+}
+
+static bool has_unknown_interpolation(rk_call *call) {
+    return rk_attr_word(call, "interpolation", "NEAREST BILINEAR", &(int){0}) != RK_OK;
+}
+
+static bool takes_halves(rk_call *call) {
+    const rk_tensor *first = rk_input_at(call, 0);
+    return first && rk_dtype_in(first->dtype, RK_ONLY(RK_FLOAT16) | RK_ONLY(RK_BFLOAT16));
+}
+
+static const rk_library_exclusion exclusions[] = {
+    {"unasked-vectors", "vectors that were not asked for are undefined", RK_STOPS_ALL, "*Eig *EigV2 *Svd",
+     .applies = skips_vectors},
+    {"interpolation", "the interpolation is none of those documented", RK_STOPS_ALL,
+     "ImageProjectiveTransform*", .applies = has_unknown_interpolation},
+    {"half-accumulator", "a sum is kept in half precision, and nothing better is promised", RK_STOPS_VALUES,
+     "Sum Mean", takes_halves, .only_rounding = true},
+    {0},
+};
+
+const rk_conventions rk_tf_conventions = {
+    .style = {.channels_last = true,
+              .window_pads = RK_PADS_BY_NAME,
+              .pads_in_pairs = true,
+              .scales_all_axes = true,
+              .recurrent_weights = RK_WEIGHTS_JOINED},
+    .classes =
+        {
+            [RK_CLASS_RANDOM] = "",
+            [RK_CLASS_FRESH_MEMORY] = "Empty",
+            [RK_CLASS_SCRATCH] = "FusedBatchNorm*",
+            [RK_CLASS_RANKING] = "*TopK* ArgMax ArgMin Unique* NthElement *NonMaxSuppression* *MaxPool*",
+            [RK_CLASS_LINEAR_ALGEBRA] = "*MatMul* *Conv* !Convert* *Solve* *FFT* Einsum *Cholesky* *Eig "
+                                        "*EigV2 Svd Qr Lu *Determinant "
+                                        "*MatrixInverse MatrixExponential MatrixLogarithm MatrixSquareRoot",
+            [RK_CLASS_SCALING] =
+                "*Scatter* !TensorList* *uantize* !*Resize* *Norm* !*Normal !*NormalV2 *BlockCell",
+            [RK_CLASS_FACTORISATION] = "*Svd *Eig *EigV2 Qr Lu",
+            [RK_CLASS_CHOLESKY] = "*Cholesky",
+            [RK_CLASS_SCATTERING] = "*Scatter* !TensorList* *DynamicStitch",
+            [RK_CLASS_ACCUMULATING] = "*Sum *Mean *Prod Cum* *Backprop* *PoolGrad* *Pool3DGrad* BiasAddGrad "
+                                      "*BatchNorm*Grad* LRNGrad "
+                                      "*CellGrad BlockLSTMGrad* CholeskyGrad *Resize*Grad* "
+                                      "ScaleAndTranslateGrad SparseSegment*Grad* "
+                                      "MirrorPadGrad TileGrad QuantizeAndDequantizeV4Grad "
+                                      "SparseFillEmptyRowsGrad RaggedFillEmptyRowsGrad",
+        },
+    .exclusions = exclusions,
+};

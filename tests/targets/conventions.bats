@@ -1,0 +1,66 @@
+#!/usr/bin/env bats
+# What each library does its own way, on the real libraries.
+
+bats_require_minimum_version 1.5.0
+load ../holds
+
+setup() {
+    rankle="$RANKLE_BUILD/bin/rankle"
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# names_as_meant LIBRARY VERSION: excluded/LIBRARY.txt lists the operators that each row is meant for.
+names_as_meant() {
+    "$rankle" ops --target "$1@$2" --json |
+        jq -r '.[] | select(.harness == "schema-driven") | .op | sub(".*:"; "") | sub("\\..*"; "")' | LC_ALL=C sort -u >names
+    "$RANKLE_BUILD/tests/excluded_operators" "$1" <names | diff "$BATS_TEST_DIRNAME/excluded/$1.txt" -
+}
+
+@test "each exclusion names the operators that it is meant for, in ONNX Runtime" {
+    names_as_meant onnxruntime 1.24.2
+}
+
+@test "each exclusion names the operators that it is meant for, in TensorFlow" {
+    names_as_meant tensorflow 2.19.1
+}
+
+@test "each exclusion names the operators that it is meant for, in PyTorch" {
+    names_as_meant pytorch 2.14.1
+}
+
+@test "a random operator is compared when it draws nothing, and counted as excluded when it does" {
+    run "$rankle" fuzz aten::dropout --target pytorch@2.14.1 --runs 1000 --seed 1 --out out
+    holds '.operators["aten::dropout"] | .compared > 0 and .excluded["marked-random"] > 0' out/stats.json
+}
+
+@test "attention is judged without dropout, and not with it" {
+    one='{"dtype": "float32", "shape": [1, 1, 1], "fill": 1}'
+    for row in 0:true 0.5:false; do
+        echo "{\"op\": \"aten::scaled_dot_product_attention\", \"inputs\": [$one, $one, $one],
+               \"attrs\": {\"dropout_p\": ${row%:*}}}" >case.json
+        "$rankle" run case.json --target pytorch@2.14.1 --json | holds ".status == \"ok\" and .compared == ${row#*:}"
+    done
+}
+
+# put_nowhere LENGTH DTYPE: index_put with no indices, which is on PyTorch's tracker.
+put_nowhere() {
+    local data="{\"dtype\": \"$2\", \"shape\": [$1], \"fill\": 1}"
+    echo "{\"op\": \"aten::index_put\", \"inputs\": [$data, [], $data]}" >"$1.json"
+}
+
+@test "a refusal that admits a bug is one finding, minimised and reproduced" {
+    put_nowhere 9 float64
+    put_nowhere 5 int32
+    run -1 "$rankle" triage 9.json 5.json --target pytorch@2.14.1 --out out
+    findings=(out/findings/*/)
+    [ "${#findings[@]}" -eq 1 ]
+    holds '.kind == "internal-error" and .reproduced and .oracle == null and
+           .signature == "internal error in IndexKernelUtils.h: ntensor >= 3 INTERNAL ASSERT FAILED"' "${findings[0]}/finding.json"
+    holds '.inputs[0] | .shape == [2] and .dtype == "float32"' "${findings[0]}/case.json"
+    run -1 "$rankle" verify "${findings[0]}" --target pytorch@2.14.1
+}
+
+@test "fuzzing reports a refusal that admits a bug" {
+    run -1 "$rankle" fuzz aten::index_put --target pytorch@2.14.1 --runs 1000 --seed 1 --no-seeds --out out
+    cat out/findings/*/finding.json | jq -s . | holds 'any(.kind == "internal-error")'
+}
