@@ -76,7 +76,7 @@ static bool replay(const char *path, const rk_target *target, const rk_target *a
         return rk_replay(worker, arena, item, options, replayed, error);
     /* A model's operators were not typed by hand. */
     if (!rk_is_model_path(path))
-        return rk_refuse(error, "%s: %s", path, unknown->message);
+        return rk_refuse(error, "%s: %s", path, unknown->message), false;
     *replayed = (rk_replayed){
         .status = "unsupported", .summary = rk_arena_string(arena, unknown->message), .log = ""};
     return true;
@@ -105,7 +105,7 @@ static bool replay_nth(const char *path, size_t index, const char *spec, const c
         return !*error && replay(path, target, against, options, arena, item, replayed, error);
     }
     if (!rk_is_model_path(path) || !g_error_matches(unreadable, RK_CASE_ERROR, RK_UNSUPPORTED))
-        return rk_refuse(error, "%s", unreadable->message);
+        return rk_refuse(error, "%s", unreadable->message), false;
     const char *cause = unreadable->message + strlen(path) + strlen(": ");
     *replayed = (rk_replayed){.status = "unsupported", .summary = rk_arena_string(arena, cause), .log = ""};
     return true;

@@ -92,7 +92,7 @@ static rk_attr converted(rk_ort_model *model, const rk_schema *op, rk_attr attr)
     if (attr.kind == RK_ATTR_STRING && !attr.is_list && names_dtype(op, attr.name)) {
         int64_t dtype = rk_dtype_parse(attr.strings[0]);
         attr.kind = dtype ? RK_ATTR_INT : RK_ATTR_STRING;
-        attr.ints = memcpy(ARRAY(model, int64_t, 1), &dtype, sizeof dtype);
+        attr.ints = obstack_copy(&model->memory, &dtype, (int)sizeof dtype);
     }
     if (!schema || attr.kind == RK_ATTR_TENSOR)
         return attr;

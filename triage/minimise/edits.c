@@ -53,9 +53,10 @@ const char *rk_field_name(rk_arena *arena, const rk_case *item, size_t field) {
     for (size_t i = 0; i < item->input_count; i++)
         for (size_t k = 0; k < item->inputs[i].count; k++)
             if (item->inputs[i].items[k].dtype != RK_NO_DTYPE && field-- == 0) {
-                g_autofree char *name = item->inputs[i].is_list
-                                            ? g_strdup_printf("item %zu of input %zu", k, i)
-                                            : g_strdup_printf("input %zu", i);
+                g_autofree char *input = item->graph ? g_strdup_printf("tensor \"%s\"", item->inputs[i].name)
+                                                     : g_strdup_printf("input %zu", i);
+                g_autofree char *name =
+                    item->inputs[i].is_list ? g_strdup_printf("item %zu of %s", k, input) : g_strdup(input);
                 return rk_arena_string(arena, name);
             }
     return item->attrs[field].name;

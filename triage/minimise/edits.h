@@ -13,7 +13,7 @@ size_t rk_field_count(const rk_case *item);
 /* RK_NO_DTYPE for an attribute that holds no numbers. */
 rk_array rk_field_get(const rk_case *item, size_t field);
 void rk_field_set(rk_arena *arena, rk_case *item, size_t field, rk_array array);
-/* "input 1", "item 0 of input 1", or the attribute's name. */
+/* "input 1", "item 0 of input 1", `tensor "x"` in a graph, or the attribute's name. */
 const char *rk_field_name(rk_arena *arena, const rk_case *item, size_t field);
 
 void rk_edit_fill(rk_arena *arena, rk_case *item, size_t field, rk_scalar value);
