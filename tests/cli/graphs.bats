@@ -90,7 +90,7 @@ crashing_chain() {
     run -0 rankle fuzz abs --runs 20 --seed 1 --out clean
     jq '.nodes[1].opset = 1' "$EXAMPLE" >clean/corpus/kernels/abs/old.json
     run -2 rankle fuzz abs --runs 20 --seed 1 --out clean
-    [[ $output == *'old.json could not be tested'*'node "y"'* ]]
+    [[ $output == *'not tested: '*old.json*'node "y"'* ]]
 }
 
 @test "convert goes from JSON to protobuf to ONNX and back" {
