@@ -52,7 +52,8 @@ excluded() {
 
 @test "a damaged stats.json is left as it is, and its remedy works" {
     fuzz a 1
-    for damage in '{"version": 1, "oper' '{"campaigns": [1]}' '{"campaigns": {"x": 1}}'; do
+    for damage in '{"version": 1, "oper' '{"version": 1, "timeline": [], "campaigns": [1]}' \
+        '{"version": 1, "timeline": [], "campaigns": {"x": 1}}'; do
         echo "$damage" >a/stats.json
         run -2 fuzz a 2
         [[ $output == *a/stats.json*"move it away"* ]]
