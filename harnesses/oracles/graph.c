@@ -11,6 +11,8 @@ typedef struct hearing {
     rk_arena *arena;
     bool all_compared, lenient;
     bool all_known; /* a reference has compared each node */
+    unsigned references;
+    const char *note;
     rk_wrong wrong;
 } hearing;
 
@@ -27,6 +29,9 @@ static rk_status judge_node(void *context, rk_arena *arena, const rk_node *node,
     state->all_compared &= judgement.compared;
     state->all_known &= judgement.references && rk_operator_find(call->op);
     state->lenient |= judgement.lenient;
+    state->references |= judgement.references;
+    if (judgement.note && !state->note)
+        state->note = rk_sentence(state->arena, "In %s: %s", rk_node_label_of(node).text, judgement.note);
     const rk_wrong *wrong = &judgement.wrong;
     if (!wrong->kind)
         return RK_OK;
@@ -88,6 +93,8 @@ void rk_judge_graph(const rk_judge *judge, rk_arena *arena, const rk_case *item,
     *judgement = (rk_judgement){.compared = state.wrong.kind ||
                                             (all_ran && state.all_compared && outcome->lowered.by_node),
                                 .lenient = state.lenient,
+                                .references = state.references,
+                                .note = state.note,
                                 .wrong = state.wrong};
     if (state.wrong.kind)
         return;
