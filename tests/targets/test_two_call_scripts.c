@@ -37,7 +37,7 @@ static void assert_script(const rig *with, rk_wrong wrong, int status, const cha
                        &error))
         fail_msg("%s", error->message);
     assert_string_equal(rk_reproducer_name(files), "repro.py");
-    if (ending.wait_status != W_EXITCODE(status, 0) || !strstr(ending.output, words))
+    if (ending.wait_status != W_EXITCODE(status, 0) || !ending.output || !strstr(ending.output, words))
         fail_msg("wait status %d: %s", ending.wait_status, ending.output);
 }
 
