@@ -7,6 +7,7 @@
 /* What has a use for one subject, as sets of rows. */
 typedef struct rk_oracle_schedule {
     unsigned oracles;
+    unsigned undescribed; /* those of them that serve a case which was not drawn from a description */
     unsigned rerun_references, slow_references;
 } rk_oracle_schedule;
 
@@ -18,6 +19,7 @@ typedef struct rk_oracle_turn {
 
 rk_oracle_schedule rk_schedule_oracles(const rk_judge *judge, const rk_subject *subject, unsigned wanted);
 /* A case that is `novel` goes into the corpus, and gets everything. */
-rk_oracle_turn rk_next_oracles(const rk_oracle_schedule *schedule, bool novel, rk_choices *choices);
+rk_oracle_turn rk_next_oracles(const rk_oracle_schedule *schedule, const rk_case *item, bool novel,
+                               rk_choices *choices);
 
 #endif

@@ -83,14 +83,14 @@ static void what_costs_more_is_asked_less(void **state) {
         assert_false(schedule.oracles & (RK_ORACLE_AGAINST | RK_ORACLE_EXPECTED));
         int echoed = 0, poisoned = 0, transformed = 0;
         for (int i = 0; i < CASES; i++) {
-            rk_oracle_turn turn = rk_next_oracles(&schedule, false, &choices);
+            rk_oracle_turn turn = rk_next_oracles(&schedule, &(rk_case){.op = "bare::Neg"}, false, &choices);
             echoed += (turn.oracles & RK_ORACLE_REFERENCE) && !(turn.spared & ECHO);
             poisoned += (turn.oracles & RK_ORACLE_POISON) != 0;
             transformed += (turn.varying & RK_ORACLE_TRANSFORM) != 0;
         }
         assert_in_range(echoed, least[cost], most[cost]);
         assert_true(poisoned > 0 && poisoned < transformed && transformed < CASES / 4);
-        rk_oracle_turn turn = rk_next_oracles(&schedule, true, &choices);
+        rk_oracle_turn turn = rk_next_oracles(&schedule, &(rk_case){.op = "bare::Neg"}, true, &choices);
         assert_int_equal(turn.oracles | turn.varying, schedule.oracles);
         assert_int_equal(turn.spared, 0);
     }

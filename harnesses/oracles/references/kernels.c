@@ -4,9 +4,7 @@
 
 static const char *why_not(const rk_catalog *catalog, const rk_subject *subject) {
     (void)catalog;
-    return subject->described || subject->served_by_count || rk_operator_find(subject->op)
-               ? NULL
-               : "the operator is not described";
+    return subject->described || subject->served_by_count ? NULL : "the operator is not described";
 }
 
 static bool answer(rk_trial *trial, rk_claim *claim) {
