@@ -31,13 +31,11 @@ static uint64_t nanoseconds(void) {
 rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__Pb__Command *command,
                        rk_message *message) {
     const Rk__Pb__Burst *burst = command->burst;
-    *loop = (rk_loop){.host = host,
-                      .burst = burst,
-                      .oracles = command->oracles & ~(unsigned)RK_ORACLE_EXPECTED,
-                      .choices = rk_choices_of_seed(burst->seed),
-                      .started = nanoseconds()};
+    *loop = (rk_loop){
+        .host = host, .burst = burst, .choices = rk_choices_of_seed(burst->seed), .started = nanoseconds()};
     if (!rk_catalog_subject(&host->executor.catalog, command->name, &loop->subject))
         return RK_FAIL(message, RK_UNSUPPORTED, "the target has no operator %s", command->name);
+    loop->schedule = rk_schedule_oracles(&host->judge, &loop->subject, command->oracles);
     loop->skips = RK_NEW(arena, rk_skip, burst->n_skips);
     for (size_t i = 0; i < burst->n_skips; i++) {
         RK_TRY(rk_condition_parse(arena, burst->skips[i], &loop->skips[i].condition, message));
@@ -67,7 +65,7 @@ void rk_loop_enter(rk_loop *loop) {
                                .abilities = loop->host->executor.catalog.plugin->abilities};
     loop->host->executor.settings = (rk_checker_settings){.cap = CAP};
     loop->host->executor.budget = BUDGET;
-    loop->host->executor.drops_outputs = !loop->oracles;
+    loop->host->executor.drops_outputs = !loop->schedule.oracles;
     /* An operator that is often slow would spend its turns waiting. */
     bool is_often_slow = loop->host->board->slow_cases >= SLOW_CASES_TO_HURRY && !loop->burst->runs;
     rk_watchdog_start(is_often_slow ? HURRIED_MILLISECONDS : MILLISECONDS);
@@ -134,10 +132,10 @@ static void judge(rk_loop *loop, const rk_case *item, const rk_outcome *outcome,
     report_once(loop, &judgement.wrong, item);
 }
 
-static void judge_transformed(rk_loop *loop, const rk_case *item) {
+static void judge_variant(rk_loop *loop, const rk_case *item, unsigned row) {
     const rk_executor *executor = &loop->host->executor;
     rk_case recorded = rk_case_copy(&loop->arena, item);
-    if (!rk_add_transformation(executor, &loop->arena, &recorded, &loop->choices))
+    if (!rk_oracles[row]->vary(executor, &loop->arena, &recorded, &loop->choices))
         return;
     publish(loop->host->board, rk_case_pack(&loop->arena, &recorded));
     rk_case varied = rk_transformed(executor, &loop->arena, &recorded);
@@ -147,26 +145,22 @@ static void judge_transformed(rk_loop *loop, const rk_case *item) {
     rk_outcome outcome;
     rk_execute(executor, &loop->arena, &varied, &outcome);
     if (outcome.status == RK_OK)
-        judge(loop, &recorded, &outcome, loop->oracles & (RK_ORACLE_REFERENCE | RK_ORACLE_TRANSFORM));
+        judge(loop, &recorded, &outcome, loop->schedule.oracles & ((2U << row) - 1));
 }
 
-/* The oracles get up to half of the time; with a fixed number of runs, every second case. Those that call the
- * library again take turns. */
+/* The oracles get up to half of the time; with a fixed number of runs, every second case. */
 static void consult_oracles(rk_loop *loop, const rk_case *item, const rk_outcome *outcome, bool novel) {
     uint64_t start = nanoseconds();
     bool due = loop->burst->runs ? loop->search.steps % 2 == 0 : 2 * loop->judging < start - loop->started;
     if (!due && !novel)
         return;
-    unsigned chosen =
-        loop->oracles & (RK_ORACLE_AGAINST | (rk_operator_find(item->op) ? RK_ORACLE_REFERENCE : 0));
-    chosen &= loop->host->judge.against ? RK_ALL_ORACLES : RK_ORACLE_REFERENCE;
-    uint64_t turn = rk_choose(&loop->choices, chosen ? 12 : 3);
-    if (novel || turn == 0)
-        chosen |= loop->oracles & RK_ORACLE_POISON;
-    if (chosen)
-        judge(loop, item, outcome, chosen);
-    if ((novel || turn == 1 || turn == 2) && loop->oracles & RK_ORACLE_TRANSFORM)
-        judge_transformed(loop, item);
+    rk_oracle_turn turn = rk_next_oracles(&loop->schedule, item, novel, &loop->choices);
+    loop->host->judge.spared = turn.spared;
+    if (turn.oracles)
+        judge(loop, item, outcome, turn.oracles);
+    for (unsigned row = 0; row < RK_ORACLE_COUNT; row++)
+        if (turn.varying >> row & 1)
+            judge_variant(loop, item, row);
     loop->judging += nanoseconds() - start;
 }
 
@@ -257,7 +251,7 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
         rk_wrong admitted = rk_admitted_bug(executor->catalog.plugin, &loop->arena, &outcome);
         report_once(loop, &admitted, item);
     }
-    if (outcome.status == RK_OK && loop->oracles)
+    if (outcome.status == RK_OK && loop->schedule.oracles)
         consult_oracles(loop, item, &outcome, novel);
     board->counts.blocks += rk_coverage_count() - blocks;
     board->pool.in_hand = 0;

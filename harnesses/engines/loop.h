@@ -4,6 +4,7 @@
 
 #include "harnesses/condition.h"
 #include "harnesses/engines/host.h"
+#include "harnesses/oracles/schedule.h"
 #include "harnesses/search/feedback.h"
 
 typedef struct rk_skip {
@@ -16,7 +17,7 @@ typedef struct rk_loop {
     rk_host *host;
     const Rk__Pb__Burst *burst;
     rk_subject subject;
-    unsigned oracles;
+    rk_oracle_schedule schedule;
     rk_skip *skips;
     rk_arena arena; /* the case in hand; the engine's mutator may use it between steps */
     rk_choices choices;
