@@ -7,14 +7,14 @@ static const rk_conventions neutral = {
         [RK_CLASS_FRESH_MEMORY] = "empty empty_* *_empty Empty",
         [RK_CLASS_SCRATCH] = "",
         [RK_CLASS_RANKING] =
-            "*sort *Sort *topk* *top_k* *TopK* kthvalue *median mode *argmax *argmin ArgMax ArgMin "
-            "*unique* Unique* *quantile *NonMaxSuppression* *max_pool* *MaxPool* Hardmax",
+            ("*sort *Sort *topk* *top_k* *TopK* kthvalue *median mode *argmax *argmin ArgMax ArgMin "
+             "*unique* Unique* *quantile *NonMaxSuppression* *max_pool* *MaxPool* Hardmax"),
         [RK_CLASS_LINEAR_ALGEBRA] =
-            "*linalg_* *mm *mv *dot *matmul* linear *_linear einsum *conv* !*convert* *cholesky* *solve* "
-            "!*resolve* "
-            "*inverse *det lu qr svd *attention* *fft* *MatMul* *Gemm* !Gemma* *Conv* !Convert* *Solve* "
-            "*FFT* "
-            "*Attention* Einsum Det Inverse *Cholesky* *Eig* Svd Qr Lu",
+            ("*linalg_* *mm *mv *dot *matmul* linear *_linear einsum *conv* !*convert* *cholesky* *solve* "
+             "!*resolve* "
+             "*inverse *det lu qr svd *attention* *fft* *MatMul* *Gemm* !Gemma* *Conv* !Convert* *Solve* "
+             "*FFT* "
+             "*Attention* Einsum Det Inverse *Cholesky* *Eig* Svd Qr Lu"),
         [RK_CLASS_SCALING] = "*scatter* *Scatter* *uantize* *norm *Norm *Normalization Normalizer *BlockCell",
         [RK_CLASS_FACTORISATION] = "*svd eig eigh qr lu *lstsq *Svd *Eig* Qr Lu",
         [RK_CLASS_CHOLESKY] = "*Cholesky",

@@ -75,21 +75,21 @@ const rk_conventions rk_torch_conventions = {
             [RK_CLASS_FRESH_MEMORY] = "empty empty_* new_empty* resize resize_as _resize_output",
             [RK_CLASS_SCRATCH] = "mkldnn_rnn_layer *ctc_loss _embedding_bag _embedding_bag_forward_only",
             [RK_CLASS_RANKING] =
-                "sort argsort msort searchsorted topk kthvalue *median mode argmax argmin *unique* "
-                "*quantile *max_pool*",
+                ("sort argsort msort searchsorted topk kthvalue *median mode argmax argmin *unique* "
+                 "*quantile *max_pool*"),
             [RK_CLASS_LINEAR_ALGEBRA] =
-                "*linalg_* !linalg_diagonal *mm *mv *dot *matmul* linear bilinear _trilinear einsum addr "
-                "*conv* !_convert_* "
-                "*cholesky* *_solve inverse pinverse *det lu_* _lu_* qr geqrf orgqr ormqr svd matrix_* "
-                "!matrix_H "
-                "*attention* *fft_* !fft_*shift !fft_*freq lstm gru rnn_tanh rnn_relu",
+                ("*linalg_* !linalg_diagonal *mm *mv *dot *matmul* linear bilinear _trilinear einsum addr "
+                 "*conv* !_convert_* "
+                 "*cholesky* *_solve inverse pinverse *det lu_* _lu_* qr geqrf orgqr ormqr svd matrix_* "
+                 "!matrix_H "
+                 "*attention* *fft_* !fft_*shift !fft_*freq lstm gru rnn_tanh rnn_relu"),
             [RK_CLASS_SCALING] = "scatter scatter_add scatter_reduce *quantize* *norm",
-            [RK_CLASS_FACTORISATION] = "*svd *linalg_eig* *symeig qr linalg_qr geqrf *lu_factor* linalg_lu "
-                                       "_lu_with_info *ldl_* *lstsq",
+            [RK_CLASS_FACTORISATION] = ("*svd *linalg_eig* *symeig qr linalg_qr geqrf *lu_factor* linalg_lu "
+                                        "_lu_with_info *ldl_* *lstsq"),
             [RK_CLASS_CHOLESKY] = "",
             [RK_CLASS_SCATTERING] = "scatter *index_put* index_copy put max_unpool*",
-            [RK_CLASS_ACCUMULATING] = "*sum *mean prod cumprod cumulative_trapezoid index_add index_reduce "
-                                      "scatter_add scatter_reduce *_loss* *norm",
+            [RK_CLASS_ACCUMULATING] = ("*sum *mean prod cumprod cumulative_trapezoid index_add index_reduce "
+                                       "scatter_add scatter_reduce *_loss* *norm"),
         },
     .exclusions = exclusions,
     .draws_nothing = draws_nothing,

@@ -38,20 +38,20 @@ const rk_conventions rk_tf_conventions = {
             [RK_CLASS_FRESH_MEMORY] = "Empty",
             [RK_CLASS_SCRATCH] = "FusedBatchNorm*",
             [RK_CLASS_RANKING] = "*TopK* ArgMax ArgMin Unique* NthElement *NonMaxSuppression* *MaxPool*",
-            [RK_CLASS_LINEAR_ALGEBRA] = "*MatMul* *Conv* !Convert* *Solve* *FFT* Einsum *Cholesky* *Eig "
-                                        "*EigV2 Svd Qr Lu *Determinant "
-                                        "*MatrixInverse MatrixExponential MatrixLogarithm MatrixSquareRoot",
+            [RK_CLASS_LINEAR_ALGEBRA] = ("*MatMul* *Conv* !Convert* *Solve* *FFT* Einsum *Cholesky* *Eig "
+                                         "*EigV2 Svd Qr Lu *Determinant "
+                                         "*MatrixInverse MatrixExponential MatrixLogarithm MatrixSquareRoot"),
             [RK_CLASS_SCALING] =
                 "*Scatter* !TensorList* *uantize* !*Resize* *Norm* !*Normal !*NormalV2 *BlockCell",
             [RK_CLASS_FACTORISATION] = "*Svd *Eig *EigV2 Qr Lu",
             [RK_CLASS_CHOLESKY] = "*Cholesky",
             [RK_CLASS_SCATTERING] = "*Scatter* !TensorList* *DynamicStitch",
-            [RK_CLASS_ACCUMULATING] = "*Sum *Mean *Prod Cum* *Backprop* *PoolGrad* *Pool3DGrad* BiasAddGrad "
-                                      "*BatchNorm*Grad* LRNGrad "
-                                      "*CellGrad BlockLSTMGrad* CholeskyGrad *Resize*Grad* "
-                                      "ScaleAndTranslateGrad SparseSegment*Grad* "
-                                      "MirrorPadGrad TileGrad QuantizeAndDequantizeV4Grad "
-                                      "SparseFillEmptyRowsGrad RaggedFillEmptyRowsGrad",
+            [RK_CLASS_ACCUMULATING] = ("*Sum *Mean *Prod Cum* *Backprop* *PoolGrad* *Pool3DGrad* BiasAddGrad "
+                                       "*BatchNorm*Grad* LRNGrad "
+                                       "*CellGrad BlockLSTMGrad* CholeskyGrad *Resize*Grad* "
+                                       "ScaleAndTranslateGrad SparseSegment*Grad* "
+                                       "MirrorPadGrad TileGrad QuantizeAndDequantizeV4Grad "
+                                       "SparseFillEmptyRowsGrad RaggedFillEmptyRowsGrad"),
         },
     .exclusions = exclusions,
 };
