@@ -66,8 +66,9 @@ static void run_jobs(rk_campaign *campaign) {
          */
         uint64_t seed = rk_hash(campaign->options.seed, &i, sizeof i);
         for (size_t k = 0; k < campaign->schedule.count; k++)
-            seed +=
-                rk_stats_get(campaign->stats, campaign->key, campaign->schedule.slots[k].name).counts.cases;
+            seed += rk_stats_get(campaign->stats, campaign->options.triage.target->label,
+                                 campaign->schedule.slots[k].name)
+                        .counts.cases;
         jobs[i] = (rk_job){.campaign = campaign,
                            .index = i,
                            .choices = rk_choices_of_seed(seed),
@@ -111,7 +112,8 @@ bool rk_campaign_run(rk_campaign *campaign, const rk_folder *folder, GError **er
         return false;
     for (rk_scheduled *slot = campaign->schedule.slots;
          slot < campaign->schedule.slots + campaign->schedule.count; slot++)
-        slot->earlier_seconds = rk_stats_get(campaign->stats, campaign->key, slot->name).seconds;
+        slot->earlier_seconds =
+            rk_stats_get(campaign->stats, campaign->options.triage.target->label, slot->name).seconds;
     run_jobs(campaign);
     if (!campaign->error && rk_triage_save(campaign->triage, &campaign->error)) {
         campaign->tally = rk_triage_tally(campaign->triage);

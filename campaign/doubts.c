@@ -82,6 +82,8 @@ static void list_doubts_of(rk_campaign *campaign, const rk_scheduled *slot, bool
     const rk_counts *counts = &slot->figures.counts;
     const char *unconfirmed = g_hash_table_lookup(campaign->unconfirmed, slot->name);
     bool is_untested = is_required && !counts->accepted;
+    if (is_required && counts->accepted && campaign->options.triage.against && !counts->against)
+        rk_campaign_untested(campaign, "%s: no result was compared with the second target", slot->name);
     if ((!unconfirmed && !counts->strays && !is_untested) ||
         (counts->cases + counts->skipped && rk_triage_has_finding_in(campaign->triage, slot->op)))
         return;
@@ -112,6 +114,8 @@ void rk_list_doubts(rk_campaign *campaign) {
         rk_campaign_untested(campaign, counts.cases
                                            ? "the library accepted no case"
                                            : "the run ended before its first case; give it more --time");
+    else if (!is_named && !has_enough && campaign->options.triage.against && !counts.against)
+        rk_campaign_untested(campaign, "no result was compared with the second target");
     g_auto(GStrv) paths = deferred_cases(campaign);
     for (char **path = paths; *path; path++) {
         g_autofree char *name = operator_of(*path);

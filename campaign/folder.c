@@ -42,10 +42,23 @@ static bool check_ownership(const char *folder, GError **error) {
                      in_the_way);
 }
 
+/* A copy that goes on by itself must not share its id with the original, or merging would count only one. */
+static bool note_place(const char *folder, GError **error) {
+    g_autofree char *path = g_build_filename(folder, ".place", NULL),
+                    *id = g_build_filename(folder, "id", NULL), *noted = NULL, *real = realpath(folder, NULL);
+    g_autofree char *place = g_compute_checksum_for_string(G_CHECKSUM_SHA1, real ? real : folder, -1);
+    if (g_file_get_contents(path, &noted, NULL, NULL) && strcmp(noted, place) == 0)
+        return true;
+    if (noted)
+        unlink(id);
+    return g_file_set_contents(path, place, -1, error);
+}
+
 rk_folder *rk_folder_open(const char *path, GError **error) {
     g_autoptr(rk_folder) folder = g_new(rk_folder, 1);
     *folder = (rk_folder){.path = g_canonicalize_filename(path, NULL), .lock = -1};
-    if (!check_ownership(path, error) || !rk_make_folder(path, error) || !take_lock(folder, path, error))
+    if (!check_ownership(path, error) || !rk_make_folder(path, error) || !take_lock(folder, path, error) ||
+        !note_place(folder->path, error))
         return NULL;
     folder->id = rk_campaign_id(folder->path, error);
     return folder->id ? g_steal_pointer(&folder) : NULL;

@@ -27,9 +27,8 @@ static bool replay_stored(const seeding *into, const char *path, const rk_case *
     rk_replayed replayed;
     if (!rk_triage_replay(job->triager, &arena, item, &replayed, into->error))
         return false;
-    const rk_run *run = &replayed.run;
-    *passes = !replayed.kind && !run->died &&
-              (run->status == RK_OK || (run->status == RK_INVALID && !item->expected.count));
+    *passes = g_str_equal(replayed.status, "ok") ||
+              (g_str_equal(replayed.status, "rejected") && !item->expected.count);
     rk_triaged triaged = {0};
     if (replayed.kind && !rk_turn_triage_case(into->turn, item, RK_EVENT_GIVEN, &triaged, into->error))
         return false;

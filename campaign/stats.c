@@ -1,6 +1,7 @@
 #include "campaign/stats.h"
 
 #include "case/formats/json.h"
+#include "harnesses/oracles/references/references.h"
 #include "host/files/read.h"
 #include "host/text/messages.h"
 
@@ -15,9 +16,9 @@ struct rk_stats {
 };
 
 /* In the order of rk_counts. */
-static const char *const COUNTS[] = {"cases",   "accepted", "compared", "skipped",
-                                     "lenient", "blocks",   "deaths",   "strays"};
-G_STATIC_ASSERT(offsetof(rk_counts, excluded) == sizeof(uint64_t) * G_N_ELEMENTS(COUNTS));
+static const char *const COUNTS[] = {"cases",  "accepted", "compared", "skipped",  "lenient",
+                                     "blocks", "deaths",   "strays",   "floating", "against"};
+G_STATIC_ASSERT(offsetof(rk_counts, references) == sizeof(uint64_t) * G_N_ELEMENTS(COUNTS));
 
 void rk_counts_add(rk_counts *sum, const rk_counts *added, const rk_counts *taken) {
     for (size_t i = 0; i < sizeof *sum / sizeof(uint64_t); i++)
@@ -56,8 +57,8 @@ static void add_to(json_object *operators, const char *name, rk_figures figures)
     json_object_object_add(object, "seconds", new_seconds(figures.seconds));
 }
 
-static void add_excluded(json_object *figures, const char *row, uint64_t count) {
-    json_object *rows = member(figures, "excluded", json_type_object);
+static void add_to_row(json_object *figures, const char *table, const char *row, uint64_t count) {
+    json_object *rows = member(figures, table, json_type_object);
     json_object_object_add(rows, row, json_object_new_uint64(json_object_get_uint64(get(rows, row)) + count));
 }
 
@@ -118,22 +119,31 @@ void rk_stats_add(rk_stats *stats, const char *key, const char *name, const rk_f
            *figures);
 }
 
-void rk_stats_add_excluded(rk_stats *stats, const char *key, const char *name, const rk_counts *counts,
-                           const rk_exclusion_labels *labels) {
+void rk_stats_add_rows(rk_stats *stats, const char *key, const char *name, const rk_counts *counts,
+                       const rk_exclusion_labels *labels) {
     json_object *operators =
         member(member(stats->campaigns, key, json_type_object), "operators", json_type_object);
+    for (size_t i = 0; rk_references[i].name; i++)
+        if (counts->references[i])
+            add_to_row(member(operators, name, json_type_object), "references", rk_references[i].name,
+                       counts->references[i]);
     for (size_t i = 0; i < RK_COUNTED_EXCLUSIONS; i++) {
         if (!counts->excluded[i])
             continue;
         g_autofree char *row = g_strndup(labels->names[i], sizeof labels->names[i]);
-        add_excluded(member(operators, name, json_type_object),
-                     g_strcanon(row, G_CSET_a_2_z G_CSET_DIGITS, '-'), counts->excluded[i]);
+        add_to_row(member(operators, name, json_type_object), "excluded",
+                   g_strcanon(row, G_CSET_a_2_z G_CSET_DIGITS, '-'), counts->excluded[i]);
     }
 }
 
-rk_figures rk_stats_get(const rk_stats *stats, const char *key, const char *name) {
+rk_figures rk_stats_get(const rk_stats *stats, const char *label, const char *name) {
     rk_figures figures = {0};
-    add_figures(&figures, get(get(get(stats->campaigns, key), "operators"), name));
+    g_autofree char *ending = g_strconcat(" ", label, NULL);
+    json_object_iter entry;
+    json_object_object_foreachC(stats->campaigns, entry) {
+        if (g_str_has_suffix(entry.key, ending))
+            add_figures(&figures, get(get(entry.val, "operators"), name));
+    }
     return figures;
 }
 
@@ -210,11 +220,13 @@ static void add_operator(json_object *operators, const char *name, json_object *
     rk_figures figures = {0};
     add_figures(&figures, added);
     add_to(operators, name, figures);
-    if (!json_object_is_type(get(added, "excluded"), json_type_object))
-        return;
-    json_object_iter row;
-    json_object_object_foreachC(get(added, "excluded"), row)
-        add_excluded(get(operators, name), row.key, json_object_get_uint64(row.val));
+    for (const char *const *table = (const char *[]){"references", "excluded", NULL}; *table; table++) {
+        if (!json_object_is_type(get(added, *table), json_type_object))
+            continue;
+        json_object_iter row;
+        json_object_object_foreachC(get(added, *table), row)
+            add_to_row(get(operators, name), *table, row.key, json_object_get_uint64(row.val));
+    }
 }
 
 bool rk_stats_save(const rk_stats *stats, const char *campaign, GError **error) {

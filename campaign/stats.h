@@ -22,10 +22,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(rk_stats, rk_stats_free)
 
 /* `key` names one campaign on one target. */
 void rk_stats_add(rk_stats *stats, const char *key, const char *name, const rk_figures *figures);
-void rk_stats_add_excluded(rk_stats *stats, const char *key, const char *name, const rk_counts *counts,
-                           const rk_exclusion_labels *labels);
-/* Without `excluded`. */
-rk_figures rk_stats_get(const rk_stats *stats, const char *key, const char *name);
+void rk_stats_add_rows(rk_stats *stats, const char *key, const char *name, const rk_counts *counts,
+                       const rk_exclusion_labels *labels);
+/* The sum over all campaigns on a target, without `references` and `excluded`. */
+rk_figures rk_stats_get(const rk_stats *stats, const char *label, const char *name);
 /* Adds a point to that campaign's timeline, which is thinned as it grows. */
 void rk_stats_mark(rk_stats *stats, const char *key, size_t findings);
 /* Of two records of one campaign it keeps the later, so joining is safe to repeat, in any order. */

@@ -85,8 +85,8 @@ void rk_turn_book(rk_turn *turn, double seconds) {
     job->slot->figures.seconds += seconds;
     job->slot->donors_done = job->board->donors_done;
     rk_stats_add(job->campaign->stats, job->campaign->key, turn->name, &gained);
-    rk_stats_add_excluded(job->campaign->stats, job->campaign->key, turn->name, &gained.counts,
-                          &job->board->exclusions);
+    rk_stats_add_rows(job->campaign->stats, job->campaign->key, turn->name, &gained.counts,
+                      &job->board->exclusions);
     g_mutex_unlock(&job->campaign->lock);
     rk_counts_add(&turn->counts, &gained.counts, NULL);
 }

@@ -4,14 +4,25 @@
 #include "host/text/messages.h"
 #include "host/text/nearest.h"
 
-bool rk_operators_list(rk_worker *worker, const rk_target *target, rk_arena *arena, rk_operators *operators,
-                       GError **error) {
+static bool list(rk_worker *worker, const rk_target *target, bool with_references, rk_arena *arena,
+                 rk_operators *operators, GError **error) {
     Rk__Pb__Command command = RK__PB__COMMAND__INIT;
     command.kind = RK__PB__COMMAND__KIND__LIST;
+    command.with_references = with_references;
     const Rk__Pb__Reply *reply = rk_worker_ask(worker, arena, &command, error);
     if (reply)
         *operators = (rk_operators){target->label, reply->operators, reply->n_operators, arena};
     return reply != NULL;
+}
+
+bool rk_operators_list(rk_worker *worker, const rk_target *target, rk_arena *arena, rk_operators *operators,
+                       GError **error) {
+    return list(worker, target, false, arena, operators, error);
+}
+
+bool rk_operators_list_with_references(rk_worker *worker, const rk_target *target, rk_arena *arena,
+                                       rk_operators *operators, GError **error) {
+    return list(worker, target, true, arena, operators, error);
 }
 
 static const char *without_dialect(const char *name) {

@@ -14,6 +14,9 @@ typedef struct rk_operators {
 
 bool rk_operators_list(rk_worker *worker, const rk_target *target, rk_arena *arena, rk_operators *operators,
                        GError **error);
+/* The same, with `why_not` for each that is not left out. */
+bool rk_operators_list_with_references(rk_worker *worker, const rk_target *target, rk_arena *arena,
+                                       rk_operators *operators, GError **error);
 
 /* By short or native name, in any letter case, and with or without the dialect where that is not ambiguous.
  * The error for an unknown name suggests the nearest. The result may be one that is left out. */

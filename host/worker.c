@@ -278,6 +278,7 @@ bool rk_worker_run(rk_worker *worker, rk_arena *arena, const rk_case *item, cons
                         .outputs = rk_unpack_arrays(arena, reply->item),
                         .compared = reply->compared,
                         .lenient = reply->lenient,
+                        .second_silent = reply->second_silent,
                         .wrong = rk_unpack_wrong(arena, reply->wrong)};
     return true;
 }

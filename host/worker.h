@@ -52,7 +52,7 @@ typedef struct rk_run {
     rk_status status;
     const char *message;
     rk_arrays outputs;
-    bool compared, lenient;
+    bool compared, lenient, second_silent;
     rk_wrong wrong;
 } rk_run;
 

@@ -17,6 +17,10 @@ static void read_answer(rk_replayed *replayed) {
     const rk_run *run = &replayed->run;
     replayed->status = statuses[run->status];
     replayed->summary = run->message ? run->message : "";
+    if (run->second_silent) {
+        replayed->status = "unsupported";
+        replayed->summary = "the second target gave no result to compare with";
+    }
     if (!run->wrong.kind)
         return;
     replayed->status = "finding";

@@ -191,12 +191,27 @@ static void add_native_names(json_object *names, const char *name) {
         json_object_array_add(names, json_object_new_string(natives[i]));
 }
 
+/* The references that compared the operator's results, or why none did. */
+static json_object *judges_of(json_object *counts) {
+    json_object *references = member(counts, "references", json_type_object),
+                *rows = references ? references : member(counts, "excluded", json_type_object);
+    if (!rows)
+        return new_text(number(counts, "accepted") > 0 ? "none gave an answer" : "none: no result", -1);
+    g_autoptr(GString) text = g_string_new(references ? "" : "none, excluded by: ");
+    size_t start = text->len;
+    json_object_iter row;
+    json_object_object_foreachC(rows, row)
+        g_string_append_printf(text, "%s%s", text->len > start ? ", " : "", row.key);
+    return new_text(text->str, -1);
+}
+
 static void add_operators(const campaign *state, json_object *operators) {
     json_object_object_foreach(operators, name, counts) {
         json_object *row = json_object_new_object();
         json_object_object_add(row, "name", new_text(name, -1));
         add_native_names(add_array(row, "native"), name);
         copy_numbers(row, counts, NAMES("cases", "accepted", "compared", "skipped", "blocks", "seconds"));
+        json_object_object_add(row, "references", judges_of(counts));
         const char *flag = flag_of(row);
         if (flag)
             json_object_object_add(row, "flag", json_object_new_string(flag));

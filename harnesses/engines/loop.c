@@ -127,6 +127,13 @@ static void judge(rk_loop *loop, const rk_case *item, const rk_outcome *outcome,
     rk_judge_case(&loop->host->judge, &loop->arena, item, outcome, &judgement);
     board->counts.compared += judgement.compared;
     board->counts.lenient += judgement.lenient;
+    board->counts.against += judgement.second_answered;
+    bool is_floating = false;
+    for (size_t i = 0; i < outcome->outputs.count; i++)
+        is_floating |= rk_dtype_epsilon(outcome->outputs.items[i].dtype) > 0;
+    board->counts.floating += is_floating;
+    for (unsigned rows = judgement.references; rows; rows &= rows - 1)
+        board->counts.references[__builtin_ctz(rows)]++;
     for (uint64_t rows = judgement.excluded; rows; rows &= rows - 1)
         board->counts.excluded[__builtin_ctzll(rows)]++;
     report_once(loop, &judgement.wrong, item);
@@ -258,25 +265,18 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     board->size = 0;
 }
 
-static bool log_has(const char *mark) {
-    char tail[16384];
-    off_t end = lseek(RK_LOG_FD, 0, SEEK_END), length = end < (off_t)sizeof tail ? end : (off_t)sizeof tail;
-    ssize_t got = pread(RK_LOG_FD, tail, (size_t)length, end - length);
-    return got > 0 && memmem(tail, (size_t)got, mark, strlen(mark));
-}
-
 void rk_loop_note_end(rk_loop *loop) {
     rk_board *board = loop->host->board;
     enum { COLD_BLOCKS = 1000 };
     size_t gained = board->size ? rk_coverage_count() - board->blocks_before : 0;
-    bool slow = board->size && log_has(RK_REPORT_FAULT "hang");
+    bool slow = board->size && rk_host_log_has(RK_REPORT_FAULT "hang");
     board->counts.blocks += gained;
     /* A case that met that many breakpoints was slow through our doing. */
     if (board->size && !(slow && gained > COLD_BLOCKS)) {
         rk_bytes input = {board->current, board->size - 1};
         remember(board->fatal, RK_COUNT(board->fatal), rk_hash(0, input.data, input.size));
         rk_case item = rk_decode(&loop->arena, &loop->subject, input);
-        bool starved = log_has(RK_REPORT_REFUSAL) || log_has(RK_REPORT_FAULT "memory");
+        bool starved = rk_host_log_has(RK_REPORT_REFUSAL) || rk_host_log_has(RK_REPORT_FAULT "memory");
         report(loop, slow ? "slow" : starved ? "starved" : "died", &item);
         board->counts.deaths++;
         board->slow_cases += slow;

@@ -5,6 +5,7 @@
 #include "harnesses/engines/build.h"
 #include "harnesses/oracles/admission.h"
 #include "harnesses/oracles/graph.h"
+#include "harnesses/oracles/references/references.h"
 #include "harnesses/reference.h"
 #include "probes/coverage.h"
 #include "probes/watchdog.h"
@@ -60,6 +61,7 @@ static rk_status run(errand *job) {
     job->reply->compared = judgement.compared;
     if (judgement.note)
         rk_message_set(&job->message, "%s", judgement.note);
+    job->reply->second_silent = judgement.second_silent;
     job->reply->lenient = judgement.lenient;
     job->reply->wrong = rk_pack_wrong(job->arena, &judgement.wrong);
     return RK_OK;
@@ -77,10 +79,23 @@ static rk_status run_reference(errand *job) {
     return RK_OK;
 }
 
+static void add_references(errand *job, Rk__Pb__Operator *entry) {
+    const rk_catalog *catalog = &job->host->executor.catalog;
+    rk_subject subject;
+    if (!job->command->with_references || !rk_catalog_subject(catalog, entry->name, &subject))
+        return;
+    entry->why_not = RK_NEW(job->arena, char *, RK_MOST_REFERENCES);
+    for (const rk_reference_row *row = rk_references; row->name; row++) {
+        const char *why = row->reference->why_not(catalog, &subject);
+        entry->why_not[entry->n_why_not++] = rk_arena_string(job->arena, why ? why : "");
+    }
+}
+
 static Rk__Pb__Operator *add_operator(errand *job, const char *name, const char *op) {
     Rk__Pb__Operator *entry = new_message(job->arena, &rk__pb__operator__descriptor);
     entry->name = (char *)name;
     entry->op = (char *)op;
+    add_references(job, entry);
     return job->reply->operators[job->reply->n_operators++] = entry;
 }
 

@@ -19,7 +19,10 @@ static bool objects(rk_trial *trial) {
                       .source = "the other target gives",
                       .bound = rk_bound_two_runs,
                       .second = {.item = trial->item, .on_other_target = true}};
-    return judge->against(judge->context, trial->arena, item, &claim.expected) && rk_disputes(trial, &claim);
+    bool answered = judge->against(judge->context, trial->arena, item, &claim.expected);
+    trial->judgement->second_answered = answered;
+    trial->judgement->second_silent = !answered;
+    return answered && rk_disputes(trial, &claim);
 }
 
 const rk_oracle rk_oracle_against = {.objects = objects, .serves = serves};

@@ -9,7 +9,7 @@
 typedef struct hearing {
     const rk_judge *judge;
     rk_arena *arena;
-    bool all_compared, lenient;
+    bool all_compared, lenient, second_silent;
     bool all_known; /* a reference has compared each node */
     unsigned references;
     const char *note;
@@ -28,6 +28,7 @@ static rk_status judge_node(void *context, rk_arena *arena, const rk_node *node,
     }
     state->all_compared &= judgement.compared;
     state->all_known &= judgement.references && rk_operator_find(call->op);
+    state->second_silent |= judgement.second_silent;
     state->lenient |= judgement.lenient;
     state->references |= judgement.references;
     if (judgement.note && !state->note)
@@ -93,6 +94,7 @@ void rk_judge_graph(const rk_judge *judge, rk_arena *arena, const rk_case *item,
     *judgement = (rk_judgement){.compared = state.wrong.kind ||
                                             (all_ran && state.all_compared && outcome->lowered.by_node),
                                 .lenient = state.lenient,
+                                .second_silent = state.second_silent,
                                 .references = state.references,
                                 .note = state.note,
                                 .wrong = state.wrong};

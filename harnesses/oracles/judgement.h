@@ -20,6 +20,8 @@ enum {
     RK_ALL_ORACLES = (1 << RK_ORACLE_COUNT) - 1
 };
 
+enum { RK_MOST_REFERENCES = 32 };
+
 typedef struct rk_judge {
     const rk_executor *executor;
     unsigned oracles;
@@ -63,6 +65,7 @@ typedef struct rk_judgement {
     unsigned references; /* those that compared, as the bit 1 << row for each */
     const char *note;  /* or NULL: a sentence on a second call that the reference shows to be the wrong one */
     uint64_t excluded; /* the rows of the gate that stopped an oracle, as the bit 1 << row for each */
+    bool second_answered, second_silent; /* the second target was asked, and gave a result or none */
     rk_wrong wrong;
 } rk_judgement;
 

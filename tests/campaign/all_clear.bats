@@ -30,6 +30,20 @@ load toy
     [[ $output == *"1 operator with no case accepted: relu."*"No findings in the operators that were tested"* ]]
 }
 
+@test "a second target that gives no result is no all-clear" {
+    sed 's/^static rk_status relu(rk_call \*call) {$/& return RK_UNSUPPORTED;/' \
+        "$RANKLE_BUILD/share/rankle/examples/toy/adapter.c" >refusing.c
+    ADAPTER=refusing.c toy
+    relu_case 2 >case.json
+    for command in 'fuzz relu --runs 100' 'run case.json' 'triage case.json'; do
+        # shellcheck disable=SC2086
+        run -2 rankle $command --against ./toy.so
+        [[ $output == *"second target"* ]]
+    done
+    run -0 rankle fuzz matmul --runs 500 --against ./toy.so --out out
+    holds '.operators.matmul | .against > 0 and .references.kernels > 0 and .floating > 0' out/stats.json
+}
+
 @test "a short run reports each operator that hangs" {
     toy 'for (volatile size_t size = count; size % 4 == 3;);' 'for (volatile size_t size = columns; size % 4 == 3;);'
     run -1 fuzz_toy relu softmax --time 6 --timeout 1

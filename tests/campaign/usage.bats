@@ -73,7 +73,7 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024, file=sys.st
     run -0 --separate-stderr rankle fuzz MIN --runs 100 --json
     holds -s 'length == 1 and .[0].cases == 100 and .[0].findings == [] and .[0].out == "campaigns/kernels"' <<<"$output"
     run -0 --separate-stderr rankle ops --json
-    holds --argjson all "$(described)" 'length == $all and all(.[]; .harness == "described") and any(.[]; .name == "min")' <<<"$output"
+    holds --argjson all "$(described)" 'length == $all and all(.[]; .harness == "described" and .references[0] == "kernels") and any(.[]; .name == "min")' <<<"$output"
 }
 
 @test "a terminal gets a live table" {

@@ -44,7 +44,6 @@ all_stays() {
 @test "merge keeps the work in its output, and brings along that in its inputs" {
     found
     cp -r out better
-    rm better/id
     sed -i 's/"reproduced": true/"reproduced": false/' "$folder/finding.json"
     work_on "$folder"
     cp -r out worked

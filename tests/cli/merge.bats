@@ -25,7 +25,7 @@ total() {
     rankle merge c b --out cb
     rankle merge cb a b --out other
     rankle merge other abc a --out other
-    diff -r -x id abc other
+    diff -r -x id -x .place abc other
     [ "$(fingerprint a)" = "$before" ]
 
     # Two lists that are empty would be equal too.
@@ -47,6 +47,15 @@ total() {
     found "$overrun" a
     rankle merge a --out all
     holds '.count == 2' all/findings/*/finding.json
+}
+
+@test "a copy of a campaign that goes on by itself is counted beside the original" {
+    found "$overrun" a
+    cp -r a b
+    found "$overrun" a
+    found "$overrun" b
+    rankle merge a b --out all
+    holds '.count == 3' all/findings/*/finding.json
 }
 
 @test "a copy that was reproduced wins" {

@@ -79,8 +79,8 @@ EOF
   cat >"$campaign/stats.json" <<'EOF'
 {"version": 1,
  "operators": {"onnx::Max": {"cases": 1000, "accepted": 10, "compared": 1100, "skipped": 1000, "blocks": 90,
-                             "seconds": 2},
-               "idle": {}, "strict": {"cases": 20, "blocks": 1000}, "picky": {"cases": 1000, "accepted": 9},
+                             "seconds": 2, "references": {"kernels": 7, "float64": 1}},
+               "idle": {}, "strict": {"cases": 20, "blocks": 1000}, "picky": {"cases": 1000, "accepted": 9, "excluded": {"ties": 9}},
                "crashing": {"cases": 300, "accepted": 100, "skipped": 301, "blocks": 200}},
  "timeline": [{"seconds": 10, "blocks": 1200, "cases": 70, "findings": 3}, {"seconds": 0}, {"seconds": 5, "blocks": 900}]}
 EOF
@@ -89,7 +89,8 @@ EOF
 const column = number => texts(`#rows td:nth-child(${number})`);
 same(column(1), ["picky", "crashing", "idle", "strict", "onnx::Max"]);
 same(column(2), ["almost nothing accepted", "mostly skipped", "no cases", "nothing accepted", "ok"]);
-same(texts("#rows tr:last-child td"), ["onnx::Max", "ok", "2", "1,000", "1.0%", "1,100", "1,000", "90", "2 s", "500"]);
+same(texts("#rows tr:last-child td"), ["onnx::Max", "ok", "2", "1,000", "1.0%", "1,100", "1,000", "90", "2 s", "500", "kernels, float64"]);
+same(column(11).slice(0, 3), ["none, excluded by: ties", "none gave an answer", "none: no result"]);
 press("#columns", "Blocks");
 same(column(8), ["1,000", "200", "90", "0", "0"]);
 press("#columns", "Blocks");

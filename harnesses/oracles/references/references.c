@@ -7,7 +7,7 @@ const rk_reference_row rk_references[] = {
 #define RK_WORKER_REFERENCE RK_REFERENCE
 #include "harnesses/oracles/references/references.def"
     {0}};
-_Static_assert(RK_COUNT(rk_references) <= 33, "a set of references is an unsigned");
+_Static_assert(RK_COUNT(rk_references) <= RK_MOST_REFERENCES + 1, "a set of references is an unsigned");
 
 const rk_reference_row *rk_references_of(const rk_judge *judge) {
     return judge->references ? judge->references : rk_references;
