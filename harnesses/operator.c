@@ -26,3 +26,8 @@ const rk_operator *rk_operator_find(const char *name) {
             return operators[last];
     return NULL;
 }
+
+const rk_attr *rk_free_text_of(const rk_case *item) {
+    const rk_operator *described = rk_operator_find(item->op);
+    return described && described->free_text ? rk_case_attr(item, described->free_text) : NULL;
+}

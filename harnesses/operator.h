@@ -64,5 +64,7 @@ typedef struct rk_operator {
 const rk_operator *const *rk_operator_list(size_t *count);
 /* By short name or by home operator; NULL if it is not described. */
 const rk_operator *rk_operator_find(const char *name);
+/* The attribute that the description of the case names as `free_text`, or NULL. */
+const rk_attr *rk_free_text_of(const rk_case *item);
 
 #endif

@@ -42,7 +42,8 @@ static rk_dtypes add_case(GTree *entries, const rk_case *item) {
     add(entries, "op", item->op, strlen(item->op), true);
     for (const rk_attr *attr = item->attrs; attr && attr < item->attrs + item->attr_count; attr++) {
         add(entries, "attribute", attr->name, strlen(attr->name), true);
-        for (size_t i = 0; attr->kind == RK_ATTR_STRING && i < attr->count; i++)
+        for (size_t i = 0; attr->kind == RK_ATTR_STRING && attr != rk_free_text_of(item) && i < attr->count;
+             i++)
             add(entries, "word", attr->strings[i], strlen(attr->strings[i]), true);
     }
     rk_array *arrays[RK_MAX_INPUTS];

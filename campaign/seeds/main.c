@@ -32,8 +32,10 @@ static void add_traits(GArray *features, const rk_case *item) {
     char inputs[32];
     snprintf(inputs, sizeof inputs, "%zu inputs", MIN(item->input_count, 5));
     add_trait(features, item, inputs, NULL);
+    const rk_attr *composed = rk_free_text_of(item);
     for (size_t i = 0; i < item->attr_count; i++)
-        add_trait(features, item, item->attrs[i].name, rk_case_string(item, item->attrs[i].name, NULL));
+        if (&item->attrs[i] != composed)
+            add_trait(features, item, item->attrs[i].name, rk_case_string(item, item->attrs[i].name, NULL));
 }
 
 static GArray *features_of(const rk_executor *executor, rk_arena *arena, const rk_case *item,

@@ -14,6 +14,13 @@ double rk_epsilon_of(const rk_case *item) {
     return rk_case_real(item, "epsilon", 1e-5F);
 }
 
+enum { TWO_DIGITS = 64 };
+
+/* The error of the mean of squares less the square of the mean. */
+static double cancellation(const rk_moments *moments, double count, rk_dtype dtype) {
+    return (count + 4) * rk_dtype_epsilon(dtype) * moments->mean * moments->mean;
+}
+
 rk_moments rk_measure_moments(const rk_array *x, int64_t start, int64_t runs, int64_t length, int64_t step,
                               rk_dtype dtype) {
     double count = (double)(runs * length), size = 0, epsilon = rk_dtype_epsilon(dtype);
@@ -31,7 +38,7 @@ rk_moments rk_measure_moments(const rk_array *x, int64_t start, int64_t runs, in
     found.variance_error = (count + 4) * epsilon * found.variance + count * rk_dtype_tiny(dtype) +
                            found.mean_error * (2 * sqrt(found.variance) + found.mean_error);
     /* The mean of squares less the square of the mean cancels. That is rounding while two digits are left. */
-    found.variance_error += fmin((count + 4) * epsilon * found.mean * found.mean, found.variance / 64);
+    found.variance_error += fmin(cancellation(&found, count, dtype), found.variance / TWO_DIGITS);
     if (!fits)
         found.variance_error = INFINITY;
     return found;
@@ -61,4 +68,58 @@ double rk_normalized_error(const rk_moments *moments, double value, double scale
     double least = rk_dtype_tiny(dtype) * (dtype == RK_FLOAT16 ? rk_dtype_epsilon(dtype) : 1);
     return 2 * moments->mean_error * gain * growth + scaled * moments->inverse_drift +
            4 * rk_dtype_epsilon(dtype) * (scaled + fabs(bias)) + 2 * least * greatest;
+}
+
+rk_dtype rk_stash_of(const rk_case *item) {
+    rk_dtype stash = (rk_dtype)rk_case_int(item, "stash_type",
+                                           rk_dtype_parse(rk_case_string(item, "stash_type", "float32")));
+    return stash == RK_FLOAT64 && rk_case_input(item, 0)->dtype != RK_FLOAT64 ? RK_FLOAT32 : stash;
+}
+
+int64_t rk_add_channels(rk_draft *draft, int least_rank, int64_t bfloat16_since) {
+    rk_dtype dtype = rk_pick_dtype_since(draft, RK_FLOATS, RK_BFLOAT, bfloat16_since);
+    rk_shape shape = rk_pick_shape(draft, least_rank, 5);
+    int64_t groups = rk_pick(draft, 1, 4);
+    if (rk_shape_count(&shape) < RK_DRAFT_ELEMENTS / 16)
+        shape.dims[1] *= groups;
+    rk_add_array(draft, dtype, shape);
+    rk_add_array(draft, dtype, RK_SHAPE(shape.dims[1]));
+    rk_add_array(draft, dtype, RK_SHAPE(shape.dims[1]));
+    rk_maybe_set_epsilon(draft);
+    return shape.dims[1] % groups ? 1 : groups;
+}
+
+void rk_tolerate_groups(rk_tolerance *query, int64_t groups) {
+    const rk_array *x = rk_case_input(query->item, 0), *scale = rk_case_input(query->item, 1),
+                   *bias = rk_case_input(query->item, 2);
+    int64_t count = rk_array_count(x);
+    if (count == 0)
+        return;
+    int64_t channels = x->shape.dims[1], plane = count / x->shape.dims[0] / channels,
+            length = channels / groups * plane;
+    rk_dtype stash = rk_stash_of(query->item);
+    double *bounds = query->bounds.items[0].values;
+    for (int64_t start = 0; start < count; start += length) {
+        rk_moments moments = rk_measure_moments(x, start, 1, length, 0, stash);
+        rk_add_epsilon(&moments, query->item, stash);
+        /* The statistics may pass through X's dtype. */
+        moments.mean_error += rk_sum_error(x->dtype, fabs(moments.mean), 0, 0) / 4;
+        moments.inverse_drift += rk_dtype_epsilon(x->dtype) + rk_dtype_tiny(x->dtype) / moments.inverse;
+        for (int64_t i = start; i < start + length; i++)
+            bounds[i] =
+                rk_normalized_error(&moments, rk_array_real(x, i), rk_array_real(scale, i / plane % channels),
+                                    rk_array_real(bias, i / plane % channels), x->dtype);
+    }
+}
+
+bool rk_groups_cancel(const rk_case *item, int64_t groups) {
+    const rk_array *x = rk_case_input(item, 0);
+    int64_t count = rk_array_count(x), length = count ? count / x->shape.dims[0] / groups : 0;
+    rk_dtype stash = rk_stash_of(item);
+    for (int64_t start = 0; start < count; start += length) {
+        rk_moments moments = rk_measure_moments(x, start, 1, length, 0, stash);
+        if (cancellation(&moments, (double)length, stash) > moments.variance / TWO_DIGITS)
+            return true;
+    }
+    return false;
 }

@@ -25,4 +25,14 @@ void rk_add_epsilon(rk_moments *moments, const rk_case *item, rk_dtype dtype);
 double rk_normalized_error(const rk_moments *moments, double value, double scale, double bias,
                            rk_dtype dtype);
 
+/* The coarsest dtype in which a library may take the moments of a valid case. */
+rk_dtype rk_stash_of(const rk_case *item);
+
+/* Appends X, and a scale and a bias for each channel. Gives a number of groups that divides the channels. */
+int64_t rk_add_channels(rk_draft *draft, int least_rank, int64_t bfloat16_since);
+/* For such a case, with each item's channels normalised in that many groups. */
+void rk_tolerate_groups(rk_tolerance *query, int64_t groups);
+/* Whether E[x^2] - E[x]^2 would leave some group fewer digits of its variance than those bounds allow for. */
+bool rk_groups_cancel(const rk_case *item, int64_t groups);
+
 #endif

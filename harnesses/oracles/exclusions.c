@@ -1,6 +1,6 @@
 #include "harnesses/oracles/exclusions.h"
 
-#include "harnesses/families/networks.h"
+#include "harnesses/families/moments.h"
 #include "harnesses/oracles/hazards.h"
 #include "harnesses/oracles/transformations.h"
 
@@ -57,6 +57,11 @@ static bool overflows_function_body(const rk_trial *trial) {
     return false;
 }
 
+static bool cancels_in_function_body(const rk_trial *trial) {
+    return trial->shown.described &&
+           rk_groups_cancel(call_of(trial), rk_case_int(call_of(trial), "num_groups", 1));
+}
+
 static bool gives_nan(const rk_trial *trial) {
     const rk_arrays *outputs = &trial->outcome->outputs;
     for (int64_t i = 0, count = outputs->count ? rk_array_count(outputs->items) : 0; i < count; i++)
@@ -103,6 +108,9 @@ static const rk_exclusion general[] = {
     {ROW("unshifted-exponential", VALUES,
          "from opset 18 the spec's own function takes the exponential of a double, unshifted"),
      .stated.operators = "ReduceLogSumExp", .applies = overflows_function_body},
+    {ROW("cancelled-variance", VALUES,
+         "the spec's own function takes the square of the mean from the mean of squares"),
+     .stated.operators = "GroupNormalization", .applies = cancels_in_function_body},
 
     /* What a description would know, and a schema does not tell. */
     {ROW("traits", RERUNS, "a description's traits hold only for the cases that its kernel takes"),

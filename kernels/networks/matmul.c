@@ -1,4 +1,6 @@
 /* Matrix products. Integers wrap. */
+#include "kernels/networks/matmul.h"
+
 #include "kernels/reductions/lanes.h"
 
 #include <math.h>
@@ -52,9 +54,9 @@ static rk_scalar dot(const factors *pair, int64_t row, int64_t column) {
     return sum;
 }
 
-rk_status rk_kernel_matmul(rk_call *call) {
-    RK_TRY(rk_expect(call, 2, 2, ""));
-    rk_tensor a = call->inputs[0], b = call->inputs[1], out;
+rk_status rk_multiply(rk_call *call, rk_tensor a, rk_tensor b,
+                      rk_status (*allocate)(rk_call *call, rk_dtype dtype, rk_shape shape, rk_tensor *tensor),
+                      rk_tensor *out) {
     RK_TRY(rk_expect_rank(call, &a, "A", 1, RK_MAX_RANK));
     RK_TRY(rk_expect_rank(call, &b, "B", 1, RK_MAX_RANK));
     bool one_row = a.shape.rank == 1, one_column = b.shape.rank == 1;
@@ -67,10 +69,15 @@ rk_status rk_kernel_matmul(rk_call *call) {
     if (one_row)
         shape.dims[shape.rank - 2] = shape.dims[shape.rank - 1];
     shape.rank -= one_row + one_column;
-    RK_TRY(rk_output(call, a.dtype, shape, &out));
+    RK_TRY(allocate(call, a.dtype, shape, out));
     RK_WALK (walk, &pair.shape, &pair.rows.data, &pair.columns.data)
-        rk_put(&out, walk.position, dot(&pair, walk.at[0], walk.at[1]));
+        rk_put(out, walk.position, dot(&pair, walk.at[0], walk.at[1]));
     return RK_OK;
+}
+
+rk_status rk_kernel_matmul(rk_call *call) {
+    RK_TRY(rk_expect(call, 2, 2, ""));
+    return rk_multiply(call, call->inputs[0], call->inputs[1], rk_output, &(rk_tensor){0});
 }
 
 static bool is_whole(double factor) {

@@ -1,4 +1,4 @@
-/* Layer and batch normalisation. */
+/* Normalisation by layer, batch, root mean square, group and instance. */
 #include "kernels/reductions/lanes.h"
 
 #include <math.h>
@@ -123,4 +123,96 @@ rk_status rk_kernel_batch_norm(rk_call *call) {
         }
     }
     return RK_OK;
+}
+
+static rk_status check_stash(rk_call *call) {
+    rk_dtype stash = RK_FLOAT32;
+    RK_TRY(rk_attr_dtype(call, "stash_type", &stash));
+    RK_REQUIRE(call, rk_dtype_in(stash, RK_FLOATS), "stash_type is %s; it must be a float",
+               rk_dtype_name(stash));
+    return RK_OK;
+}
+
+rk_status rk_kernel_rms_norm(rk_call *call) {
+    RK_TRY(rk_expect(call, 2, 2, "axis epsilon stash_type"));
+    const rk_tensor *x = &call->inputs[0], *scale = &call->inputs[1];
+    int64_t first = -1;
+    double epsilon = default_epsilon;
+    int axis;
+    RK_TRY(rk_expect_dtype(call, x, "X", RK_FLOATS));
+    RK_TRY(rk_expect_dtype(call, scale, "scale", RK_FLOATS));
+    RK_TRY(rk_expect_broadcast(call, scale, "scale", &x->shape));
+    RK_TRY(rk_attr_int(call, "axis", &first));
+    RK_TRY(rk_attr_real(call, "epsilon", &epsilon));
+    RK_TRY(check_stash(call));
+    RK_TRY(rk_resolve_axis(call, first, x->shape.rank, &axis));
+    rk_lanes lanes;
+    RK_TRY(rk_lanes_split(call, x, UINT32_MAX << axis, &lanes));
+
+    rk_tensor out;
+    RK_TRY(rk_output(call, scale->dtype, x->shape, &out));
+    if (lanes.length == 0)
+        return RK_OK;
+    RK_WALK (lane, &lanes.across, x, scale) {
+        moments found = measure(&lanes, lane.at[0]);
+        double root = sqrt(found.variance + found.mean * found.mean + epsilon);
+        RK_WALK (item, &lanes.along, x, scale)
+            rk_put_real(&out, lane.position * lanes.length + item.position,
+                        rk_get_real(x, lane.at[0] + item.at[0]) / root *
+                            rk_get_real(scale, lane.at[1] + item.at[1]));
+    }
+    return RK_OK;
+}
+
+/* `groups` is NULL for one to each channel. */
+static rk_status normalize_groups(rk_call *call, const int64_t *groups) {
+    const rk_tensor *x = &call->inputs[0], *scale = &call->inputs[SCALE], *bias = &call->inputs[BIAS];
+    double epsilon = default_epsilon;
+    RK_TRY(rk_attr_real(call, "epsilon", &epsilon));
+    RK_TRY(rk_expect_dtype(call, x, "X", RK_FLOATS));
+    RK_TRY(rk_expect_rank(call, x, "X", 2, RK_MAX_RANK));
+    int64_t channels = x->shape.dims[1];
+    for (int i = SCALE; i <= BIAS; i++) {
+        RK_TRY(rk_expect_dtype(call, &call->inputs[i], i == SCALE ? "scale" : "bias", RK_ONLY(x->dtype)));
+        RK_TRY(rk_expect_shape(call, &call->inputs[i], i == SCALE ? "scale" : "bias", RK_SHAPE(channels)));
+    }
+    RK_REQUIRE(call, !groups || (*groups > 0 && channels % *groups == 0),
+               "num_groups is %" PRId64 "; it must be positive, and divide the %" PRId64 " channels", *groups,
+               channels);
+
+    rk_tensor out;
+    RK_TRY(rk_output(call, x->dtype, x->shape, &out));
+    if (rk_shape_count(&x->shape) == 0)
+        return RK_OK;
+    rk_lanes group = {.data = *x, .along = x->shape};
+    int64_t width = group.along.dims[1] = groups ? channels / *groups : 1;
+    group.along.dims[0] = 1;
+    group.length = rk_shape_count(&group.along);
+    rk_shape all = RK_SHAPE(x->shape.dims[0], channels / width);
+    RK_WALK (lane, &all, NULL) {
+        int64_t first = lane.index[1] * width, start = lane.index[0] * x->strides[0] + first * x->strides[1];
+        moments found = measure(&group, start);
+        RK_WALK (item, &group.along, x) {
+            int64_t channel = first + item.index[1];
+            double standard =
+                (rk_get_real(x, start + item.at[0]) - found.mean) / sqrt(found.variance + epsilon);
+            rk_put_real(&out, lane.position * group.length + item.position,
+                        standard * rk_get_real(scale, channel * scale->strides[0]) +
+                            rk_get_real(bias, channel * bias->strides[0]));
+        }
+    }
+    return RK_OK;
+}
+
+rk_status rk_kernel_group_norm(rk_call *call) {
+    RK_TRY(rk_expect(call, 3, 3, "epsilon num_groups stash_type"));
+    int64_t groups = 0;
+    RK_TRY(rk_attr_int(call, "num_groups", &groups));
+    RK_TRY(check_stash(call));
+    return normalize_groups(call, &groups);
+}
+
+rk_status rk_kernel_instance_norm(rk_call *call) {
+    RK_TRY(rk_expect(call, 3, 3, "epsilon"));
+    return normalize_groups(call, NULL);
 }

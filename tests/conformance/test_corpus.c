@@ -55,7 +55,8 @@ static void dictionaries_hold_every_name_and_word(void **state) {
             rk_case item = plain_case(&arena, &each, seed);
             for (size_t i = 0; i < item.attr_count; i++) {
                 assert_has_token(text, item.attrs[i].name);
-                assert_has_token(text, rk_case_string(&item, item.attrs[i].name, each.op));
+                if (&item.attrs[i] != rk_free_text_of(&item))
+                    assert_has_token(text, rk_case_string(&item, item.attrs[i].name, each.op));
             }
         }
     }

@@ -10,7 +10,7 @@
 
 /* The tests of ONNX 1.22.0 that have one node, with an operator and dtypes of ours. Later releases add more.
  */
-enum { KNOWN_TESTS = 527 };
+enum { KNOWN_TESTS = 663 };
 
 /* The tolerances are those of ONNX's test runner, which allows bfloat16 two units in the last place. */
 static bool is_close(const rk_array *actual, const rk_array *wanted, int64_t position) {

@@ -1,5 +1,6 @@
 /* What holds for every described operator. */
 #include "harnesses/families/networks.h"
+#include "harnesses/oracles/comparison/bounds.h"
 #include "tests/conformance/rig.h"
 
 #include <rankle/kernels.h>
@@ -20,7 +21,7 @@ static void operators_and_kernels_pair_up(void **state) {
         assert_true(each.described->opsets[0] >= kernel->since);
     }
     assert_int_equal(operators, kernels);
-    assert_true(operators >= 71);
+    assert_true(operators >= 83);
 }
 
 static rk_arrays accepted_outputs(rk_arena *arena, const rk_case *item) {
@@ -52,6 +53,32 @@ static void generated_cases_are_accepted_in_any_layout(void **state) {
             assert_same_case(&item, &other);
         }
         assert_true(strided >= 20);
+    }
+}
+
+/* They run in the worker, where a fault of theirs would pass for the library's. */
+static void translations_and_bounds_take_any_case(void **state) {
+    (void)state;
+    for (rk_subject each = {0}; next_subject(&each);) {
+        const char *natives[RK_MOST_NATIVES];
+        size_t count = rk_natives_of(each.described, natives, RK_MOST_NATIVES);
+        for (uint64_t seed = 0; seed < 100; seed++) {
+            RK_SCOPED_ARENA(arena);
+            rk_case item = any_case(&arena, &each, seed), native;
+            rk_outcome outcome = run_kernel(&arena, &item);
+            rk_solved solved = {.item = item, .described = each.described, .reference = outcome.outputs};
+            bool judged = outcome.status == RK_OK &&
+                          !(each.described->undefined && each.described->undefined(&item, &outcome.outputs));
+            if (judged)
+                rk_described_bounds(&arena, &solved, NULL);
+            for (size_t i = 0; i < count; i++) {
+                const rk_translation *way = rk_translate_to(&arena, &item, natives[i], &native);
+                assert_true(!way || rk_case_check(&native, NULL) == RK_OK);
+                if (way && judged)
+                    assert_int_equal(rk_arranged_reference(&arena, &solved, way).count,
+                                     rk_described_bounds(&arena, &solved, way).count);
+            }
+        }
     }
 }
 
@@ -101,6 +128,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(operators_and_kernels_pair_up),
         cmocka_unit_test(generated_cases_are_accepted_in_any_layout),
+        cmocka_unit_test(translations_and_bounds_take_any_case),
         cmocka_unit_test(any_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -110,6 +110,12 @@ static void a_librarys_rows_hold_for_it_alone(void **state) {
         "int32", "1", "2147483647") ",null," VECTOR("int32", "1", "-1");
     assert_row("far-end", &rk_ort_conventions, "onnx::Slice", slice);
     assert_row("", NULL, "onnx::Slice", slice);
+    assert_row("saturated-pairs", &rk_ort_conventions, "onnx::MatMulInteger",
+               PAIR("uint8", "255,255") "," PAIR("int8", "65,65"));
+    assert_row("", &rk_ort_conventions, "onnx::MatMulInteger",
+               PAIR("uint8", "255,255") "," PAIR("int8", "-64,64"));
+    assert_row("", &rk_ort_conventions, "onnx::MatMulInteger",
+               PAIR("uint8", "255,255") "," PAIR("uint8", "255,255"));
     assert_row("unasked-vectors", &rk_tf_conventions, "tf::Svd", PAIR("float32", "1,2"), "'compute_uv':false",
                RK_ORACLE_POISON);
     assert_row("", &rk_tf_conventions, "tf::Svd", PAIR("float32", "1,2"), .oracle = RK_ORACLE_POISON);

@@ -1,0 +1,3 @@
+onnx::Einsum"
+Ô*
+equation2,ilx

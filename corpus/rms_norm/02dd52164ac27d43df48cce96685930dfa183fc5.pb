@@ -1,0 +1,1 @@
+onnx::RMSNormalization"	"	x
