@@ -51,6 +51,9 @@ static void print_as_text(const rk_replayed *replayed) {
     g_autofree char *summary = rk_printable(replayed->summary);
     printf("%s%s%s\n", replayed->kind ? rk_kinds[replayed->kind].name : replayed->status,
            *summary ? ": " : "", summary);
+    if (replayed->run.died_in == RK_IN_ORACLES_CALL)
+        puts("The Case itself returned. This is another call, which an oracle made to check it; `rankle "
+             "triage` shows which.");
     if (replayed->kind) {
         g_autofree char *signature = rk_printable(replayed->signature);
         printf("signature: %s\n", signature);

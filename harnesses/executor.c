@@ -173,6 +173,8 @@ void rk_execute(const rk_executor *executor, rk_arena *arena, const rk_case *ite
                       .arena = arena,
                       .bytes_left = executor->budget};
     rk_request request;
+    if (executor->announce)
+        executor->announce(item);
     if (executor->probes)
         executor->probes->begin(&executor->settings);
     rk_status status = open_request(executor, arena, &outcome->lowered.native, &request, &into.reply.message);
@@ -180,6 +182,8 @@ void rk_execute(const rk_executor *executor, rk_arena *arena, const rk_case *ite
         status = executor->catalog.plugin->run(&request, &into.reply);
     close_request(&request);
     size_t refused = executor->probes ? executor->probes->end().refused : 0;
+    if (executor->announce)
+        executor->announce(NULL);
 
     if (refused)
         status = RK_FAIL(&into.reply.message, RK_OVER_BUDGET,

@@ -18,6 +18,8 @@ typedef struct rk_executor {
     rk_checker_settings settings;
     size_t budget;      /* bytes of results; more is over budget */
     bool drops_outputs; /* results are counted against the budget, but not kept */
+    /* Optional. Is told each case before the library gets it, and NULL afterwards. */
+    void (*announce)(const rk_case *item);
 } rk_executor;
 
 typedef struct rk_outcome {

@@ -257,6 +257,20 @@ static Rk__Pb__Command command_for(Rk__Pb__Command__Kind kind, rk_bytes item) {
     return command;
 }
 
+static rk_run death_of(const rk_worker *worker, rk_arena *arena, int wait_status) {
+    rk_board *board = worker->board;
+    rk_run run = {.died = true, .wait_status = wait_status, .log = rk_worker_log(worker, arena)};
+    size_t size = board->judging ? board->oracle_call : 0;
+    rk_case *call = RK_NEW(arena, rk_case, 1);
+    run.died_in = size ? RK_IN_ORACLES_CALL : board->judging ? RK_IN_ORACLE : RK_IN_CASE;
+    if (size && size <= sizeof board->current &&
+        rk_case_unpack(arena, (rk_bytes){board->current, size}, call, NULL) == RK_OK)
+        run.oracles_call = call;
+    board->judging = false;
+    board->oracle_call = 0;
+    return run;
+}
+
 bool rk_worker_run(rk_worker *worker, rk_arena *arena, const rk_case *item, const rk_run_options *options,
                    rk_run *run, GError **error) {
     Rk__Pb__Command command = command_for(RK__PB__COMMAND__KIND__RUN, rk_case_pack(arena, item));
@@ -271,7 +285,7 @@ bool rk_worker_run(rk_worker *worker, rk_arena *arena, const rk_case *item, cons
     if (!reply)
         return false;
     if (reply->ended)
-        *run = (rk_run){.died = true, .wait_status = reply->wait_status, .log = rk_worker_log(worker, arena)};
+        *run = death_of(worker, arena, reply->wait_status);
     else
         *run = (rk_run){.status = (rk_status)reply->status,
                         .message = reply->message,

@@ -45,9 +45,11 @@ typedef struct rk_run_options {
 
 /* Its strings and arrays live in the arena. */
 typedef struct rk_run {
-    bool died; /* then only `wait_status` and `log` are set */
+    bool died; /* then only the next four are set */
     int wait_status;
     const char *log;
+    enum { RK_IN_CASE, RK_IN_ORACLES_CALL, RK_IN_ORACLE } died_in;
+    const rk_case *oracles_call; /* NULL if there is none, or it is large */
 
     rk_status status;
     const char *message;

@@ -48,7 +48,9 @@ static bool is_hurried(const rk_investigation *investigation) {
 /* Of a wrong result, its own oracle and those that come before: a later one would make a variant count as
  * compared when the one that matters has passed it over. */
 static unsigned oracles_for(const rk_replayed *first) {
-    return is_kind(first, RK_INTERNAL_ERROR) ? 0 : rk_oracles_up_to(first->run.wrong.oracle);
+    return is_kind(first, RK_INTERNAL_ERROR) || (first->run.died && first->run.died_in == RK_IN_CASE)
+               ? 0
+               : rk_oracles_up_to(first->run.wrong.oracle);
 }
 
 static rk_run_options run_options(const rk_investigation *investigation, bool fresh, unsigned milliseconds) {

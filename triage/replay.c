@@ -46,6 +46,7 @@ static bool ran_out_of_memory(const rk_verdict *verdict, const rk_case *item) {
 
 static void read_death(rk_arena *arena, const rk_case *item, rk_replayed *replayed) {
     const rk_run *run = &replayed->run;
+    item = run->oracles_call ? run->oracles_call : item;
     g_autoptr(rk_verdict) verdict = rk_verdict_read(run->log, run->wait_status, item->op);
     if (!verdict) {
         replayed->status = "unsupported";
@@ -54,6 +55,13 @@ static void read_death(rk_arena *arena, const rk_case *item, rk_replayed *replay
         return;
     }
     replayed->log = rk_arena_string(arena, verdict->log);
+    if (run->died_in == RK_IN_ORACLE) {
+        g_autofree char *why = g_strdup_printf(
+            "the library returned, and then Rankle died while judging the result: %s", verdict->summary);
+        replayed->status = "unsupported";
+        replayed->summary = rk_arena_string(arena, why);
+        return;
+    }
     if (verdict->kind == RK_HANG && rk_case_is_huge_work(item)) {
         replayed->status = "over-budget";
         replayed->summary = "it ran out of time, and its sizes or values may well ask for that much work";

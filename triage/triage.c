@@ -185,6 +185,20 @@ static bool replay_first(job *job, const rk_case *item, rk_event event, rk_repla
     return true;
 }
 
+static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *triaged, GError **error);
+
+/* An oracle calls the library too, in float64 say. If that call fails by itself, it is the finding. */
+static bool examine_oracles_call(const job *judged, const rk_case *item, const rk_case *call,
+                                 rk_triaged *triaged, GError **error) {
+    rk_triage_options options = *judged->options;
+    options.oracles = 0;
+    job alone = *judged;
+    alone.options = &options;
+    alone.name = g_str_equal(call->op, item->op) ? judged->name : call->op;
+    alone.notes = rk_registry_notes(alone.triager->triage, alone.name);
+    return examine(&alone, call, RK_EVENT_GIVEN, triaged, error);
+}
+
 static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *triaged, GError **error) {
     rk_triage *triage = job->triager->triage;
     bool stops_fuzzing = event == RK_EVENT_DIED || event == RK_EVENT_STARVED || event == RK_EVENT_SLOW;
@@ -203,6 +217,15 @@ static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *t
         g_autofree char *why =
             g_strdup_printf("%s%s%s", first.status, *first.summary ? ": " : "", first.summary);
         return dismiss(job, item, stops_fuzzing, why, triaged, error);
+    }
+    if (first.run.oracles_call) {
+        rk_triaged own = {.result = RK_DOES_NOT_FAIL};
+        if (!examine_oracles_call(job, item, first.run.oracles_call, &own, error))
+            return false;
+        if (own.result != RK_DOES_NOT_FAIL) {
+            *triaged = own;
+            return dismiss(job, item, stops_fuzzing, "", &(rk_triaged){0}, error);
+        }
     }
     if (event == RK_EVENT_STARVED && is_hang(&first))
         return dismiss(job, item, true, "over-budget: it died for want of memory, and is slow with more",

@@ -36,6 +36,11 @@ typedef struct rk_board {
     uint64_t blocks_before;
     uint8_t current[RK_LONGEST_INPUT + 1024];
 
+    /* While a replay is judged: `oracle_call` is the size of the call that an oracle is making, which is in
+     * `current` if it fits, and 0 between such calls. */
+    volatile bool judging;
+    volatile uint64_t oracle_call;
+
     /* What the children that fuzz one operator hand on to the next. */
     uint64_t subject;
     rk_pool pool;
@@ -43,6 +48,7 @@ typedef struct rk_board {
     uint64_t reported[256];            /* hashes of the wrong results' signatures */
     uint64_t structures[2048];         /* those of the cases that were checked thoroughly */
     uint32_t slow_cases, refusals;     /* cases that ran out of time, and of memory */
+    uint32_t forced_trials;            /* skips that were lifted for a case that is known to be valid */
     uint32_t donors_done, donor_tries; /* how far transplanting has come */
     bool facts[4096];                  /* how the library has treated cases so far */
     uint32_t novel_count;

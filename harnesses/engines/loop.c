@@ -1,5 +1,6 @@
 #include "harnesses/engines/loop.h"
 
+#include "harnesses/forward.h"
 #include "harnesses/oracles/admission.h"
 #include "harnesses/search/features.h"
 #include "probes/coverage.h"
@@ -155,6 +156,30 @@ static void judge_variant(rk_loop *loop, const rk_case *item, unsigned row) {
         judge(loop, &recorded, &outcome, loop->schedule.oracles & ((2U << row) - 1));
 }
 
+/* The first condition that holds, with its count of skips advanced. */
+static rk_skip *matching_skip(rk_loop *loop, const rk_case *item) {
+    for (size_t i = 0; i < loop->burst->n_skips; i++)
+        if (rk_condition_holds(loop->skips[i].condition, item))
+            return &loop->skips[i];
+    return NULL;
+}
+
+/* A backward operator is compared only on arguments from a forward call. Conditions that were learned from
+ * wild indices tend to cover those too, so some are let through, which narrows the conditions. */
+static void suggest_fitted(rk_loop *loop, const rk_case *item) {
+    enum { MOST_FORCED_TRIALS = 64 };
+    rk_board *board = loop->host->board;
+    rk_case fitted;
+    if (!rk_fit_to_forward(&loop->host->executor, &loop->arena, item, &fitted))
+        return;
+    rk_pool_suggest(&board->pool, rk_case_pack(&loop->arena, &fitted));
+    rk_skip *skip = matching_skip(loop, &fitted);
+    if (skip && skip->until_trial && board->forced_trials < MOST_FORCED_TRIALS) {
+        board->forced_trials++;
+        skip->until_trial = 0;
+    }
+}
+
 /* The oracles get up to half of the time; with a fixed number of runs, every second case. */
 static void consult_oracles(rk_loop *loop, const rk_case *item, const rk_outcome *outcome, bool novel) {
     uint64_t start = nanoseconds();
@@ -168,15 +193,8 @@ static void consult_oracles(rk_loop *loop, const rk_case *item, const rk_outcome
     for (unsigned row = 0; row < RK_ORACLE_COUNT; row++)
         if (turn.varying >> row & 1)
             judge_variant(loop, item, row);
+    suggest_fitted(loop, item);
     loop->judging += nanoseconds() - start;
-}
-
-/* The first condition that holds, with its count of skips advanced. */
-static rk_skip *matching_skip(rk_loop *loop, const rk_case *item) {
-    for (size_t i = 0; i < loop->burst->n_skips; i++)
-        if (rk_condition_holds(loop->skips[i].condition, item))
-            return &loop->skips[i];
-    return NULL;
 }
 
 /* A condition that was wrong once is tried again sooner, and sooner still each time. */

@@ -29,6 +29,28 @@ static void *new_message(rk_arena *arena, const ProtobufCMessageDescriptor *type
     return message;
 }
 
+static rk_board *announcing;
+
+static void announce(const rk_case *item) {
+    RK_SCOPED_ARENA(arena);
+    rk_bytes packed = item ? rk_case_pack(&arena, item) : (rk_bytes){0};
+    if (packed.size && packed.size <= sizeof announcing->current)
+        memcpy(announcing->current, packed.data, packed.size);
+    announcing->oracle_call = packed.size;
+}
+
+/* A death from here on is not the case's own. */
+static void judge(errand *job, const rk_case *item, const rk_outcome *outcome, rk_judgement *judgement) {
+    rk_host *host = job->host;
+    announcing = host->board;
+    host->executor.announce = announce;
+    host->board->judging = true;
+    host->judge.oracles = job->command->oracles;
+    (item->graph ? rk_judge_graph : rk_judge_case)(&host->judge, job->arena, item, outcome, judgement);
+    host->board->judging = false;
+    host->executor.announce = NULL;
+}
+
 static rk_status run(errand *job) {
     const Rk__Pb__Command *command = job->command;
     rk_executor *executor = &job->host->executor;
@@ -53,10 +75,8 @@ static rk_status run(errand *job) {
         return outcome.status;
     }
     rk_judgement judgement = {0};
-    job->host->judge.oracles = command->oracles;
     if (command->oracles)
-        (item.graph ? rk_judge_graph : rk_judge_case)(&job->host->judge, job->arena, &item, &outcome,
-                                                      &judgement);
+        judge(job, &item, &outcome, &judgement);
     job->reply->item = rk_pack_arrays(job->arena, command->no_outputs ? &(rk_arrays){0} : &outcome.outputs);
     job->reply->compared = judgement.compared;
     if (judgement.note)

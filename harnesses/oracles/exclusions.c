@@ -1,6 +1,8 @@
 #include "harnesses/oracles/exclusions.h"
 
 #include "harnesses/families/moments.h"
+#include "harnesses/families/networks.h"
+#include "harnesses/forward.h"
 #include "harnesses/oracles/hazards.h"
 #include "harnesses/oracles/transformations.h"
 
@@ -171,6 +173,9 @@ static bool is_in_scope(const rk_exclusion *row, unsigned oracle, bool described
 
 bool rk_exclusion_holds(const rk_exclusion *row, const rk_trial *trial, unsigned oracle) {
     if (!is_in_scope(row, oracle, trial->shown.described != NULL))
+        return false;
+    if (row->stated.unless_after_forward &&
+        rk_follows_forward(trial->executor, trial->arena, &trial->shown.item))
         return false;
     if (!row->stated.applies)
         return !row->applies || row->applies(trial);

@@ -17,7 +17,7 @@ static const rk_library_exclusion exclusions[] = {
          "*as_strided* slice_inverse stride sym_stride *storage_offset is_contiguous sym_is_contiguous "
          "is_set_to _version _debug_has_internal_overlap _has_same_storage_numel"},
     {"backward", "a gradient's helper trusts its arguments to fit a forward call", RK_STOPS_UNFOUNDED,
-     .operators = "*_backward*"},
+     .operators = "*_backward*", .unless_after_forward = true},
     {"integer-image", "an image of integers may be rounded and clamped after each axis", RK_STOPS_RERUNS,
      "*upsample_bicubic2d *upsample_*_aa", .applies = takes_integers},
     {0},
@@ -76,7 +76,7 @@ const rk_conventions rk_torch_conventions = {
             [RK_CLASS_SCRATCH] = "mkldnn_rnn_layer *ctc_loss _embedding_bag _embedding_bag_forward_only",
             [RK_CLASS_RANKING] =
                 ("sort argsort msort searchsorted topk kthvalue *median mode argmax argmin *unique* "
-                 "*quantile *max_pool*"),
+                 "*quantile *max_pool* !*max_pool*_backward"),
             [RK_CLASS_LINEAR_ALGEBRA] =
                 ("*linalg_* !linalg_diagonal *mm *mv *dot *matmul* linear bilinear _trilinear einsum addr "
                  "*conv* !_convert_* "

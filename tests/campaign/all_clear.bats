@@ -44,25 +44,21 @@ load toy
     holds '.operators.matmul | .against > 0 and .references.kernels > 0 and .floating > 0' out/stats.json
 }
 
-@test "a short run reports each operator that hangs" {
-    toy 'for (volatile size_t size = count; size % 4 == 3;);' 'for (volatile size_t size = columns; size % 4 == 3;);'
-    run -1 fuzz_toy relu softmax --time 6 --timeout 1
-    [[ $output == *"checking slow cases for hangs"* ]]
-    holds -s 'map(.signature) | sort == ["hang in onnx::Relu", "hang in onnx::Softmax"]' out/findings/*/finding.json
-    [[ ! -e out/.work ]]
-}
-
-@test "a case that may hang waits for the next run, and until then there is no all-clear" {
+@test "each operator that hangs is reported, however short the run, and until then there is no all-clear" {
     toy 'for (volatile size_t size = count; size % 4 == 3;);' 'for (volatile size_t size = columns; size % 4 == 3;);'
     start rankle fuzz relu softmax --target ./toy.so --seed 1 --out out --time 100 --fail-on none
     await exists 'out/.work/toy/slow/relu/*.pb'
+    await exists 'out/.work/toy/slow/softmax/*.pb'
     local code=0
     kill -TERM "$started"
     wait "$started" || code=$?
     ((code == 2))
     grep 'a slow case may hang' started.err
-    run -1 fuzz_toy matmul --runs 500 --timeout 0.5 --fail-on new
-    holds -s 'any(.signature == "hang in onnx::Relu")' out/findings/*/finding.json
+    run -1 fuzz_toy --time 0.001 --timeout 1
+    [[ $output == *"checking slow cases for hangs"* ]]
+    run -1 fuzz_toy matmul --runs 500 --timeout 1
+    holds -s 'map(.signature) | sort == ["hang in onnx::Relu", "hang in onnx::Softmax"]' out/findings/*/finding.json
+    [[ ! -e out/.work ]]
 }
 
 @test "a failure that does not come back in a replay is no all-clear" {
@@ -118,4 +114,15 @@ load toy
     run -2 rankle verify out --target kernels ./toy.so
     [[ $output == *"was not tested on toy"* ]]
     run ! grep 'toy: does not fail' out/findings/*/issue.md
+}
+
+@test "a death in a call that an oracle made is a finding for that call" {
+    toy 'if (count == 8) abort();'
+    relu_case 8 '"transformations": [{"name": "batch-slice", "input": 0, "choice": 1}]' >case.json
+    run -0 rankle run case.json --target ./toy.so --oracles none
+    run -1 rankle run case.json --target ./toy.so --oracles transform
+    [[ $output == *"another call, which an oracle made"* ]]
+    run -1 rankle triage case.json --target ./toy.so --oracles transform --out out
+    holds '.kind == "abort" and .reproduced' out/findings/*/finding.json
+    run -1 rankle run out/findings/*/original.pb --target ./toy.so --oracles none
 }

@@ -15,7 +15,9 @@ finds() {
     holds --arg kind "$(field "$1" Kind)" \
         '.reproduced and (.kind == $kind or ($kind == "out-of-bounds" and (.signature | startswith("invalid access"))))' \
         "$1"/findings/*/finding.json
-    run -0 rankle run "$1"/findings/*/case.json
+    # The clean kernels may refuse as over budget what the faulty ones tried to allocate.
+    run rankle run "$1"/findings/*/case.json
+    [[ $status == 0 || ($status == 2 && $output == *"over-budget: "*) ]]
 }
 
 @test "libFuzzer finds every injected fault" {

@@ -125,3 +125,15 @@ ends() {
     [[ $output == *"wrong result"* ]]
     grep -F "torch.ops.aten.neg.default(self)" out/findings/*/repro.py
 }
+
+@test "a backward operator is compared on what its forward call gives, and on nothing else" {
+    local gradient data
+    gradient=$(tensor float32 1,1,2 5,7) data=$(tensor float32 1,2,2 1,4,3,2)
+    for row in '2,1 true' '0,1 false'; do
+        write_case adaptive_max_pool2d_backward "$gradient, $data, $(tensor int64 1,1,2 "${row% *}")" ''
+        run_holds pytorch@2.14.1 ".status == \"ok\" and .compared == ${row#* }"
+    done
+    run "$rankle" fuzz aten::max_pool2d_with_indices_backward aten::upsample_nearest2d_backward aten::tanh_backward \
+        --target pytorch@2.14.1 --runs 1500 --seed 1 --oracles poison --stop-after 100 --out out
+    holds '.operators | length == 3 and all(.[]; .compared > 0)' out/stats.json
+}

@@ -70,6 +70,8 @@ typedef struct rk_library_exclusion {
     /* It excuses rounding alone: where the inputs have one sign, a result that is off by half still counts.
      */
     bool only_rounding;
+    /* For operators named X_backward: it does not hold for arguments that a call of X gives. */
+    bool unless_after_forward;
 } rk_library_exclusion;
 
 /* Both are pieces of a library's message, and hold nothing that varies with the input. */
