@@ -171,14 +171,19 @@ void rk_suppressions_skips(const rk_suppressions *suppressions, const char *name
 
 bool rk_suppressions_match(rk_suppressions *suppressions, const char *signature, const rk_case *item) {
     bool matches = false;
-    const char *via = rk_via_of(item);
+    /* An entry for a native operator speaks of that operator's arguments, so it sees the case translated. */
+    RK_SCOPED_ARENA(arena);
+    rk_case native;
+    bool translated = rk_via_of(item) && rk_translate_to(&arena, item, rk_via_of(item), &native);
     for (entry *at = suppressions->first; at; at = at->next) {
-        if (!rk_suppression_names_operator(at->keys.op, item->op) &&
-            !(via && rk_suppression_names_operator(at->keys.op, via)))
+        bool at_home = rk_suppression_names_operator(at->keys.op, item->op);
+        bool by_choice = translated && rk_suppression_names_operator(at->keys.op, native.op);
+        if (!at_home && !by_choice)
             continue;
         bool is_named = !at->keys.signature || g_pattern_match_simple(at->keys.signature, signature);
         *(is_named ? &at->has_matched : &at->has_missed) = true;
-        matches |= is_named && (!at->condition || rk_condition_holds(at->condition, item));
+        matches |= is_named && (!at->condition || (at_home && rk_condition_holds(at->condition, item)) ||
+                                (by_choice && rk_condition_holds(at->condition, &native)));
     }
     if (!matches)
         suppressions->some_finding_counts = true;

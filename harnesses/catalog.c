@@ -52,7 +52,7 @@ bool rk_catalog_reaches(const rk_catalog *catalog, const rk_operator *described)
 static void link_dialects(const rk_catalog *catalog, rk_subject *subject) {
     if (!subject->described && subject->schema_count)
         subject->served_by_count = rk_descriptions_of(subject->op, subject->served_by, RK_MOST_DESCRIPTIONS);
-    if (!subject->described || subject->schema_count)
+    if (!subject->described || subject->schema_count || !catalog->count)
         return;
     const char *natives[RK_MOST_NATIVES];
     bool at_home = has(catalog, subject->op);

@@ -98,6 +98,9 @@ void rk_tolerate_groups(rk_tolerance *query, int64_t groups) {
     int64_t channels = x->shape.dims[1], plane = count / x->shape.dims[0] / channels,
             length = channels / groups * plane;
     rk_dtype stash = rk_stash_of(query->item);
+    /* Outside ONNX nothing names the dtype of the moments, and a short sum may be kept in half precision. */
+    if (rk_accumulator_epsilon(x->dtype, (double)length) > rk_dtype_epsilon(stash))
+        stash = x->dtype;
     double *bounds = query->bounds.items[0].values;
     for (int64_t start = 0; start < count; start += length) {
         rk_moments moments = rk_measure_moments(x, start, 1, length, 0, stash);

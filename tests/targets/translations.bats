@@ -8,11 +8,11 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
-# mirror VIA
+# mirror VIA [MORE]
 mirror() {
     echo '{"op": "pad", "attrs": {"mode": "reflect", "via": "'"$1"'"}, "inputs": [
         {"dtype": "float32", "shape": [1, 3], "values": [1, 2, 3]},
-        {"dtype": "int64", "shape": [4], "values": [0, 1, 0, 1]}]}' >case.json
+        {"dtype": "int64", "shape": [4], "values": [0, 1, 0, 1]}]'"${2:+, $2}}" >case.json
 }
 
 # runs TARGET FILTER
@@ -32,4 +32,13 @@ runs() {
     "$rankle" fuzz aten::pad aten::absolute --target pytorch@2.14.1 --oracles reference --runs 1000 --seed 1 \
         --no-coverage --fail-on none --out out
     jq -e '[.operators[].compared] | length == 2 and all(. > 20)' out/stats.json
+}
+
+@test "the issue and a suppression speak of the operator that was called" {
+    # The expected values are wrong on purpose.
+    mirror aten::reflection_pad1d '"expected": [{"dtype": "float32", "shape": [1, 5], "fill": 9}]'
+    run -1 "$rankle" triage case.json --target pytorch@2.14.1 --out out
+    grep -F "# Wrong result in aten::reflection_pad1d" out/findings/*/issue.md
+    printf '[known]\noperator = aten::reflection_pad1d\ncondition = %s\n' 'value(padding, 1) == 1' >known.ini
+    run -0 "$rankle" triage case.json --target pytorch@2.14.1 --out again --suppressions known.ini
 }

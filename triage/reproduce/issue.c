@@ -20,8 +20,8 @@ static void write_item(FILE *out, const char *label, const char *text) {
     fputc('\n', out);
 }
 
-static void write_heading(rk_form *form, const rk_finding *finding, const rk_target *target) {
-    g_autofree char *title = g_strdup_printf("%s in %s", rk_kinds[finding->kind].title, finding->op);
+static void write_heading(rk_form *form, const rk_finding *finding, const char *op, const rk_target *target) {
+    g_autofree char *title = g_strdup_printf("%s in %s", rk_kinds[finding->kind].title, op);
     rk_issue_text(rk_form_field(form, "title"), title);
     rk_issue_text(rk_form_field(form, "summary"), finding->summary);
     if (!rk_kinds[finding->kind].is_memory_error || !target->security_policy)
@@ -137,10 +137,10 @@ static char *template_of(const rk_target *target) {
                                                 : rk_home_path("share/rankle/templates/issue.md.in");
 }
 
-char *rk_issue_write(const rk_finding *finding, const rk_runner *runner, const rk_reproduction *reproduction,
-                     GHashTable *files, GError **error) {
+char *rk_issue_write(const rk_finding *finding, const char *op, const rk_runner *runner,
+                     const rk_reproduction *reproduction, GHashTable *files, GError **error) {
     rk_form form = {0};
-    write_heading(&form, finding, rk_runner_target(runner));
+    write_heading(&form, finding, op, rk_runner_target(runner));
     write_matters(rk_form_field(&form, "matters"), finding);
     write_reproducer(&form, finding, reproduction, files);
     write_log(rk_form_field(&form, "log"), files);

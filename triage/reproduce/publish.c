@@ -99,7 +99,11 @@ bool rk_finding_publish(rk_finding *finding, const char *campaign, const rk_evid
     char *log = rk_without_private_paths(evidence->log && *evidence->log ? evidence->log : comparison);
     add_text(files, "log.txt", log);
     add_cases(files, evidence);
-    char *issue = rk_issue_write(finding, runner, &reproduction, files, error);
+    RK_SCOPED_ARENA(arena);
+    rk_case native;
+    bool lowered = rk_worker_lower(worker, &arena, evidence->minimal, &native, NULL);
+    char *issue =
+        rk_issue_write(finding, lowered ? native.op : finding->op, runner, &reproduction, files, error);
     if (!issue)
         return false;
     add_text(files, "issue.md", issue);
