@@ -72,6 +72,11 @@ static rk_status add_script(rk_form *form, const call *first, const call *second
     fputs(wrong->element < 0 ? "one[:2] != other[:2]"
                              : "not (one[2] and other[2] and agree(one[2][0], other[2][0]))",
           rk_form_field(form, "differs"));
+    if (wrong->second.opinion) {
+        fprintf(rk_form_field(form, "apart"), "%s\n\n", wrong->second.opinion);
+        fputs("second_opinion(first)", rk_form_field(form, "other"));
+        return rk_form_add_from(form, files->templates, "pair.py", "repro.py", files, message);
+    }
     bool elsewhere = wrong->second.on_other_target;
     /* A library may keep the number of threads that it first had. */
     if (!elsewhere && first->native->options.threads == second->native->options.threads) {
@@ -131,11 +136,11 @@ static rk_status add_reproducer(const rk_executor *executor, rk_arena *arena, rk
 
 rk_status rk_reproduce_agreement(const rk_executor *executor, rk_arena *arena, const rk_case *native,
                                  const rk_wrong *wrong, rk_files *files, rk_message *message) {
-    /* The other target gets the very same call, so one function serves for both. */
+    /* Another target or a second opinion gets the very same call, so one function serves for both. */
     call calls[] = {{.name = "first", .native = native, .element = wrong->element, .others = files},
                     {.name = "first", .native = native, .element = wrong->second.element}};
     rk_lowered lowered;
-    if (!wrong->second.on_other_target) {
+    if (!wrong->second.on_other_target && !wrong->second.opinion) {
         rk_case second = rk_transformed(executor, arena, wrong->second.item);
         RK_TRY(rk_catalog_lower(&executor->catalog, arena, &second, &lowered, message));
         calls[1].name = "second";

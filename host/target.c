@@ -8,6 +8,7 @@ void rk_target_free(rk_target *target) {
     g_free(target->plugin);
     g_free(target->python);
     g_strfreev(target->environment);
+    g_strfreev(target->opinions);
     g_free(target->module);
     g_free(target->security_policy);
     g_free(target);

@@ -11,6 +11,7 @@ typedef struct rk_target {
     char *plugin;          /* absolute path of the shared object */
     char *python;          /* an interpreter that imports this very library, or NULL */
     char **environment;    /* NAME=VALUE settings for workers and that interpreter; never NULL */
+    char **opinions;       /* more settings for workers, which declare second opinions; or NULL */
     char *module;          /* the Python module that reproducers import, or NULL */
     char *security_policy; /* a URL, or NULL */
     bool sanitized;        /* the plug-in or its library needs AddressSanitizer's runtime */

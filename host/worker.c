@@ -68,7 +68,7 @@ static char **with_readable_reports(char **environment) {
 static GPid spawn(const rk_worker *worker, GPtrArray *arguments, char **settings, int channel, int output,
                   GError **error) {
     g_auto(GStrv) environment = with_readable_reports(g_get_environ());
-    char **lists[] = {worker->target->environment, settings};
+    char **lists[] = {worker->target->environment, worker->target->opinions, settings};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         for (char **setting = lists[i]; setting && *setting; setting++) {
             g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);

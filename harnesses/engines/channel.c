@@ -69,6 +69,8 @@ Rk__Pb__Wrong *rk_pack_wrong(rk_arena *arena, const rk_wrong *wrong) {
     packed->on_other_target = wrong->second.on_other_target;
     packed->through_plugins = wrong->second.through_plugins;
     packed->second_element = wrong->second.element;
+    if (wrong->second.opinion)
+        packed->opinion = (char *)wrong->second.opinion;
     return packed;
 }
 
@@ -80,17 +82,17 @@ rk_wrong rk_unpack_wrong(rk_arena *arena, const Rk__Pb__Wrong *packed) {
         promise = (rk_case){0};
     if (rk_case_unpack(arena, rk_bytes_of(packed->second), second, NULL) != RK_OK)
         second = NULL;
-    return (rk_wrong){
-        .kind = packed->kind < RK_KIND_END ? packed->kind : RK_WRONG_RESULT,
-        .oracle = packed->oracle,
-        .difference = packed->difference,
-        .signature = packed->signature,
-        .summary = packed->summary,
-        .output = packed->output,
-        .element = packed->element,
-        .tolerance = packed->tolerance,
-        .expected = rk_unpack_arrays(arena, packed->expected),
-        .promised = promise.expected,
-        .closeness = promise.tolerance,
-        .second = {second, packed->on_other_target, packed->through_plugins, packed->second_element}};
+    return (rk_wrong){.kind = packed->kind < RK_KIND_END ? packed->kind : RK_WRONG_RESULT,
+                      .oracle = packed->oracle,
+                      .difference = packed->difference,
+                      .signature = packed->signature,
+                      .summary = packed->summary,
+                      .output = packed->output,
+                      .element = packed->element,
+                      .tolerance = packed->tolerance,
+                      .expected = rk_unpack_arrays(arena, packed->expected),
+                      .promised = promise.expected,
+                      .closeness = promise.tolerance,
+                      .second = {second, packed->on_other_target, packed->through_plugins,
+                                 packed->second_element, *packed->opinion ? packed->opinion : NULL}};
 }

@@ -1,5 +1,6 @@
 #include "harnesses/engines/host.h"
 
+#include "harnesses/engines/opinion.h"
 #include "harnesses/engines/scratch.h"
 #include "probes/coverage.h"
 #include "probes/report.h"
@@ -168,6 +169,7 @@ rk_status rk_host_open(rk_host *host, const rk_host_options *options, rk_message
         rk_coverage_start(plugin->libraries ? plugin->libraries : itself, message) == RK_OK)
         message->text[0] = '\0';
     RK_TRY(check_room(message));
+    rk_opinions_open();
     rk_scratch_keep();
     fflush(NULL);
     host->warms = survives_warm_up(host);

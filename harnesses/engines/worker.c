@@ -1,6 +1,7 @@
 /* The worker program. It loads a target once, and forks a child for each command: a child that fuzzes ends
  * with its burst, and any other serves commands until it is retired or dies. */
 #include "harnesses/engines/engines.h"
+#include "harnesses/engines/opinion.h"
 #include "harnesses/engines/service.h"
 
 #include <err.h>
@@ -42,6 +43,7 @@ static rk_loop *serve(void) {
         reply.message = message.text;
         reply.status = fuzzes ? rk_loop_open(&loop, &host, &arena, command, &message) : RK_OK;
         if (reply.status == RK_OK && command->kind != RK__PB__COMMAND__KIND__RETIRE) {
+            rk_opinions_hurry(fuzzes && !command->burst->runs);
             pid_t child = rk_host_fork(&host);
             if (child == 0 && fuzzes)
                 return &loop;
@@ -76,6 +78,7 @@ int main(int argc, char **argv) {
     rk_message message = {0};
     Rk__Pb__Reply reply = RK__PB__REPLY__INIT;
     reply.status = rk_host_open(&host, &options, &message);
+    rk_opinions_hurry(afl_command);
     if (afl_command && (reply.status != RK_OK || rk_serve_afl(&host, afl_command, &message) != RK_OK))
         warnx("%s", message.text);
     if (afl_command)

@@ -38,6 +38,8 @@ typedef struct rk_second_call {
     bool on_other_target; /* then it is the same call */
     bool through_plugins; /* for a reproducer: the two targets cannot run the same script */
     int64_t element;      /* its own position of the element that differs */
+    /* Or NULL. Python that defines second_opinion(call), which makes the same call in another way. */
+    const char *opinion;
 } rk_second_call;
 
 /* Strings are static, or live in the arena. */

@@ -3,6 +3,7 @@
 #include "host/home.h"
 #include "host/install/adapter.h"
 #include "host/install/conda.h"
+#include "host/install/opinions.h"
 #include "host/text/messages.h"
 
 #include <gio/gio.h>
@@ -55,7 +56,7 @@ static rk_target *from_library(const rk_recipe *recipe, const rk_library *librar
     if (library->python_path)
         prepend_path(target, "PYTHONPATH", library->python_path);
     g_autofree char *folder = rk_adapter_folder(recipe, library, target->environment, error);
-    if (!folder)
+    if (!folder || !(target->opinions = rk_opinion_settings(recipe, library, folder, error)))
         return NULL;
     target->plugin = g_build_filename(folder, "plugin.so", NULL);
     g_autofree char *runtime = g_build_filename(folder, RK_ADAPTER_RUNTIME, NULL);

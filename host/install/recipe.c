@@ -37,7 +37,7 @@ void rk_recipe_free(rk_recipe *recipe) {
             g_strfreev(G_STRUCT_MEMBER(char **, recipe, key->member));
         else
             g_free(G_STRUCT_MEMBER(char *, recipe, key->member));
-    g_strfreev(recipe->environment);
+    g_key_file_unref(recipe->file);
     g_free(recipe->name);
     g_free(recipe->folder);
     g_free(recipe);
@@ -55,25 +55,20 @@ static bool read_key(GKeyFile *file, const struct key *key, rk_recipe *recipe) {
     return key->form == LIST || (list && *list);
 }
 
-static char **read_environment(GKeyFile *file) {
+char **rk_recipe_variables(const rk_recipe *recipe, const char *group, const char *version) {
     char **environment = g_new0(char *, 1);
-    g_auto(GStrv) names = g_key_file_get_keys(file, "environment", NULL, NULL);
-    for (char **name = names; name && *name; name++) {
-        g_autofree char *value = g_key_file_get_value(file, "environment", *name, NULL);
-        environment = g_environ_setenv(environment, *name, value, TRUE);
+    g_auto(GStrv) lines = g_key_file_get_keys(recipe->file, group, NULL, NULL);
+    for (char **key = lines; key && *key; key++) {
+        g_autofree char *value = g_key_file_get_value(recipe->file, group, *key, NULL);
+        g_auto(GStrv) name = g_strsplit(*key, " since ", 2);
+        if (!name[1] || !version || strverscmp(version, name[1]) >= 0)
+            environment = g_environ_setenv(environment, name[0], value, TRUE);
     }
     return environment;
 }
 
 char **rk_recipe_environment(const rk_recipe *recipe, const char *version) {
-    char **environment = g_new0(char *, 1);
-    for (char **setting = recipe->environment; *setting; setting++) {
-        g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
-        g_auto(GStrv) name = g_strsplit(parts[0], " since ", 2);
-        if (!name[1] || !version || strverscmp(version, name[1]) >= 0)
-            environment = g_environ_setenv(environment, name[0], parts[1], TRUE);
-    }
-    return environment;
+    return rk_recipe_variables(recipe, "environment", version);
 }
 
 static rk_recipe *read_recipe(const char *path, GError **error) {
@@ -85,7 +80,7 @@ static rk_recipe *read_recipe(const char *path, GError **error) {
     g_autoptr(rk_recipe) recipe = g_new0(rk_recipe, 1);
     recipe->folder = g_path_get_dirname(path);
     recipe->name = g_path_get_basename(recipe->folder);
-    recipe->environment = read_environment(file);
+    recipe->file = g_key_file_ref(file);
     for (const struct key *key = keys; key < keys + G_N_ELEMENTS(keys); key++)
         if (!read_key(file, key, recipe)) {
             rk_refuse(error, "%s: [%s] needs the key %s", path, key->group, key->name);

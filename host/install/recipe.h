@@ -12,7 +12,7 @@ typedef struct rk_recipe {
     char **aliases, **files, **header_folders, **version_headers;
     char **conda, **debian;
     char **include_folders, **c_flags, **cxx_flags, **archives, **link_flags;
-    char **environment; /* NAME=VALUE */
+    GKeyFile *file;
 } rk_recipe;
 
 /* A new array of them all, which owns them. */
@@ -23,6 +23,8 @@ rk_recipe *rk_recipe_find(const char *name, GError **error);
 bool rk_recipe_supports(const rk_recipe *recipe, const char *version, GError **error);
 /* The variables that apply to `version`; NULL stands for the newest. */
 char **rk_recipe_environment(const rk_recipe *recipe, const char *version);
+/* The same for any group of variables. */
+char **rk_recipe_variables(const rk_recipe *recipe, const char *group, const char *version);
 void rk_recipe_free(rk_recipe *recipe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rk_recipe, rk_recipe_free)
 

@@ -1,0 +1,98 @@
+#!/usr/bin/env bats
+# Second opinions, on the real libraries. Faults are injected into the opinion's Python, through sitecustomize.
+
+bats_require_minimum_version 1.5.0
+load ../holds
+
+ORT=onnxruntime@1.24.2
+
+setup() {
+    rankle="$RANKLE_BUILD/bin/rankle"
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# inject <PYTHON: every Python that starts from now on runs that first.
+inject() {
+    mkdir -p injected
+    cat >injected/sitecustomize.py
+    export PYTHONPATH="$PWD/injected"
+}
+
+# inject_softsign STATEMENT: onnx.reference's Softsign runs it, where its input has a 3.
+inject_softsign() {
+    "$rankle" install "$ORT"
+    inject <<EOF
+import os
+from onnx.reference.ops.op_softsign import Softsign
+right = Softsign._run
+def injected(self, x):
+    if (x == 3).any():
+        $1
+    return right(self, x)
+Softsign._run = injected
+EOF
+}
+
+# write_call FILE OP SHAPE VALUES [MEMBERS]
+write_call() {
+    echo "{\"op\": \"$2\", \"inputs\": [{\"dtype\": \"float32\", \"shape\": $3, \"values\": $4}]${5:+, $5}}" >"$1"
+}
+
+@test "onnx.reference judges an operator that has no description" {
+    write_call case.json onnx::Softsign [3] '[1, 2, 3]' '"opset": 13'
+    run -0 --separate-stderr "$rankle" run case.json --target "$ORT" --oracles reference --json
+    holds '.status == "ok" and .compared' <<<"$output"
+    run -0 --separate-stderr "$rankle" fuzz onnx::Softsign --target "$ORT" --no-seeds --seed 1 --runs 300 --out campaign
+    holds '[.. | .references? | objects | .python] | add > 0' <campaign/stats.json
+}
+
+@test "a disagreement names the opinion, expects nothing, and has a reproducer that computes both" {
+    inject_softsign 'return (x,)'
+    write_call case.json onnx::Softsign [3] '[1, 2, 3]' '"opset": 13'
+    run -1 "$rankle" triage case.json --target "$ORT" --out campaign
+    holds '.reproduced and (.summary | contains("0.75, but onnx.reference gives 3.0"))' <campaign/findings/*/finding.json
+    holds 'has("expected") | not' <campaign/findings/*/case.json
+    command=$(jq -r .command campaign/findings/*/finding.json)
+    cd campaign/findings/*/
+    run -0 env -u PYTHONPATH bash -c "${command/PYTHONPATH=/UNUSED=}"
+}
+
+@test "an opinion that dies or hangs is no finding, and answers the next call" {
+    write_call a.json onnx::Softsign [1] [3] '"opset": 13'
+    write_call b.json onnx::Softsign [1] [4] '"opset": 13'
+    for fault in 'os.abort()' 'while True: pass'; do
+        inject_softsign "$fault"
+        echo 'Softsign._run = lambda self, x: (injected(self, x)[0] + 1,)' >>injected/sitecustomize.py
+        run -0 --separate-stderr "$rankle" run a.json --target "$ORT" --json
+        holds '.status == "ok"' <<<"$output"
+        run -1 --separate-stderr "$rankle" triage a.json b.json --target "$ORT" --out "campaign ${fault:0:2}"
+        [[ $output == *"b.json: new "* && $output != *"a.json: new "* ]]
+    done
+}
+
+@test "an opinion is not started for a call that needs none, and one that cannot start does no harm" {
+    "$rankle" install "$ORT"
+    inject <<<'import time; time.sleep(1000)'
+    write_call neg.json onnx::Neg [1] [3] '"opset": 13'
+    run -0 timeout 300 "$rankle" run neg.json --target "$ORT"
+    inject <<<'import os; os._exit(1)'
+    write_call case.json onnx::Softsign [1] [3] '"opset": 13'
+    run -0 --separate-stderr "$rankle" run case.json --target "$ORT" --json
+    holds '.status == "ok"' <<<"$output"
+}
+
+@test "onnx.reference is not asked where it is known to be wrong" {
+    write_call case.json onnx::LpNormalization [2] '[-1, 3]' '"opset": 13, "attrs": {"p": 1}'
+    run -0 --separate-stderr "$rankle" run case.json --target "$ORT" --json
+    holds '.status == "ok" and .outputs[0].values == [-0.25, 0.75]' <<<"$output"
+}
+
+@test "an installation without Python has no second opinion, and says so" {
+    "$rankle" install "$ORT"
+    prefix="${RANKLE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/rankle}/libraries/onnxruntime-1.24.2"
+    mkdir -p bare/lib
+    ln -s "$prefix/include" bare
+    ln -s "$prefix"/lib/lib*.so* bare/lib
+    run -0 --separate-stderr env RANKLE_CACHE="$PWD/cache" "$rankle" ops --target "ort@$PWD/bare" --json
+    holds 'length > 0 and all(.not_judged_by.python == "the installation has no Python")' <<<"$output"
+}
