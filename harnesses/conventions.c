@@ -1,5 +1,10 @@
 #include "harnesses/conventions.h"
 
+#include <rankle/names.h>
+
+#include <stdio.h>
+#include <string.h>
+
 /* The names are ONNX's, those of described operators, and the usual ones of the field. */
 static const rk_conventions neutral = {
     .classes = {
@@ -20,6 +25,7 @@ static const rk_conventions neutral = {
         [RK_CLASS_CHOLESKY] = "*Cholesky",
         [RK_CLASS_SCATTERING] = "scatter Scatter* *index_put* index_copy put *unpool* *Unpool*",
         [RK_CLASS_ACCUMULATING] = "*sum *mean *prod cum* scatter_* *_loss* *norm *Sum *Mean *Prod Cum*",
+        [RK_CLASS_TIED_TO_DTYPE] = "*bitcast* *Bitcast* *BitCast*",
     }};
 
 static const rk_argument_style onnx_style = {.window_pads = RK_PADS_BEGINS_THEN_ENDS,
@@ -31,8 +37,21 @@ const rk_conventions *rk_conventions_of(const rk_plugin *plugin) {
     return plugin->conventions ? plugin->conventions : &neutral;
 }
 
+rk_stem rk_stem_of(const char *op) {
+    rk_stem stem;
+    const char *start = strrchr(op, ':') ? strrchr(op, ':') + 1 : op;
+    size_t length = strcspn(start, ".");
+    length -= length > 1 && start[length - 1] == '_' && start[length - 2] != '_';
+    snprintf(stem.text, sizeof stem.text, "%.*s", (int)length, start);
+    return stem;
+}
+
 const char *rk_class_members(const rk_conventions *conventions, rk_operator_class which) {
     return conventions->classes[which] ? conventions->classes[which] : neutral.classes[which];
+}
+
+bool rk_is_in_class(const rk_conventions *conventions, rk_operator_class which, const char *op) {
+    return rk_name_in(rk_class_members(conventions, which), rk_stem_of(op).text);
 }
 
 const rk_argument_style *rk_style_of(const rk_schema *schema, const rk_argument_style *stated) {

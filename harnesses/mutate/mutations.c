@@ -1,6 +1,7 @@
 /* Changes to a case's tensors, and the table of all mutations. One is a function and a row. */
 #include "harnesses/mutate/mutations.h"
 
+#include <math.h>
 #include <string.h>
 
 /* What a mutation works on: every input tensor, and one of them chosen. */
@@ -75,6 +76,40 @@ static bool set_element(geometry *at, rk_dtypes dtypes, bool wrong_integer) {
     bool all = rk_one_in(at->draft, 4);
     for (int64_t i = all ? 0 : position; i < (all ? count : position + 1); i++)
         rk_array_set(array, i, value);
+    return true;
+}
+
+static rk_scalar of_any_size(rk_draft *draft, rk_dtype dtype) {
+    if (rk_one_in(draft, 8))
+        return rk_draw_edge(draft, dtype);
+    int64_t exponent = rk_pick(draft, ilogb(rk_dtype_tiny(dtype)), ilogb(rk_dtype_huge(dtype)));
+    double value = ldexp((double)rk_pick(draft, 128, 255) / 128, (int)exponent);
+    return (rk_scalar){.real = rk_one_in(draft, 4) ? -value : value};
+}
+
+/* Tensors of one shape become long enough for the body of any vector loop, and their floats take sizes from
+ * the whole range of the dtype: one for each tensor, or one for each element. */
+static bool lengthen_with_extremes(geometry *at) {
+    rk_shape before = at->chosen->shape, after = before.rank ? before : RK_SHAPE(1);
+    after.dims[after.rank - 1] = rk_pick(at->draft, 64, 72);
+    if (!rk_dtype_in(at->chosen->dtype, RK_FLOATS | RK_COMPLEX) || !is_modest(&after))
+        return false;
+    bool uniform = rk_one_in(at->draft, 2);
+    rk_choices seeded = rk_choices_of_seed(rk_choose(at->draft->choices, 1 << 16));
+    rk_draft source = {.choices = &seeded};
+    for (size_t k = 0; k < at->count; k++) {
+        rk_array *array = at->arrays[k];
+        if (!rk_shape_equal(&array->shape, &before))
+            continue;
+        *array = rk_array_resized(at->draft->arena, array, after);
+        rk_dtype part = rk_dtype_part(array->dtype);
+        if (!rk_dtype_in(part, RK_FLOATS))
+            continue;
+        *array = rk_array_unshared(at->draft->arena, array);
+        rk_scalar value = of_any_size(&source, part);
+        for (int64_t i = 0, count = rk_array_count(array) * (part == array->dtype ? 1 : 2); i < count; i++)
+            rk_store(part, array->values, i, uniform ? value : of_any_size(&source, part));
+    }
     return true;
 }
 
@@ -283,6 +318,7 @@ static const struct {
     {RK_MODELLING, 1, .of_tensors = declare_shapes},
     {RK_VARYING, 5, .of_tensors = redraw_values},
     {RK_VARYING, 4, .of_tensors = set_edge_value},
+    {RK_VARYING, 1, .of_tensors = lengthen_with_extremes},
     {RK_VARYING, 6, .of_tensors = vary_dims},
     {RK_VARYING, 1, .of_tensors = empty_dims},
     {RK_STRETCHING, 7, .of_tensors = stretch_dims},

@@ -145,15 +145,11 @@ bool rk_exclusion_at(const rk_conventions *conventions, size_t index, rk_exclusi
 }
 
 bool rk_exclusion_names(const rk_conventions *conventions, const rk_exclusion *row, const char *op) {
-    char name[256];
-    const char *start = strrchr(op, ':') ? strrchr(op, ':') + 1 : op;
-    size_t length = strcspn(start, ".");
-    length -= length > 1 && start[length - 1] == '_' && start[length - 2] != '_';
-    snprintf(name, sizeof name, "%.*s", (int)length, start);
     for (rk_operator_class which = 0; which < RK_CLASS_END; which++)
-        if ((row->classes & 1U << which) && rk_name_in(rk_class_members(conventions, which), name))
+        if ((row->classes & 1U << which) && rk_is_in_class(conventions, which, op))
             return true;
-    return !row->classes && (!row->stated.operators || rk_name_in(row->stated.operators, name));
+    return !row->classes &&
+           (!row->stated.operators || rk_name_in(row->stated.operators, rk_stem_of(op).text));
 }
 
 static bool is_in_scope(const rk_exclusion *row, unsigned oracle, bool described) {

@@ -1,6 +1,7 @@
 /* The oracle `transform`: a case against the same call without its transformations. */
 #include "harnesses/oracles/comparable.h"
 #include "harnesses/oracles/comparison/bounds.h"
+#include "harnesses/oracles/comparison/sensitivity.h"
 #include "harnesses/oracles/comparison/two_calls.h"
 #include "harnesses/oracles/oracle.h"
 #include "harnesses/oracles/transformations.h"
@@ -12,13 +13,17 @@ typedef struct baseline {
     rk_outcome outcome;
 } baseline;
 
-/* The plain call's own errors, which are the greater ones when it has the narrower dtype. */
-static bool bound_plain(const rk_trial *trial, const baseline *base, rk_arrays *bounds) {
-    rk_trial plain = {.executor = trial->executor,
+static rk_trial plain_trial(const rk_trial *trial, const baseline *base) {
+    return (rk_trial){.executor = trial->executor,
                       .arena = trial->arena,
                       .item = &base->plain,
                       .shown = rk_solve(trial->executor, trial->arena, base->plain),
                       .outcome = &base->outcome};
+}
+
+/* The plain call's own errors, which are the greater ones when it has the narrower dtype. */
+static bool bound_plain(const rk_trial *trial, const baseline *base, rk_arrays *bounds) {
+    rk_trial plain = plain_trial(trial, base);
     const rk_arrays *outputs = &base->outcome.outputs;
     if (!rk_comparable(&plain, RK_ORACLE_TRANSFORM) ||
         !rk_repeats(trial->executor, trial->arena, &base->plain, outputs))
@@ -39,7 +44,21 @@ static bool bound_plain(const rk_trial *trial, const baseline *base, rk_arrays *
     return rk_follow_transformations(trial->executor, trial->arena, trial->item, bounds);
 }
 
+/* With no description, the two calls have the same values, so measuring one of them is enough. */
+static bool bound_undescribed(const rk_trial *trial, const rk_claim *claim, rk_arrays *bounds) {
+    const baseline *base = claim->context;
+    const rk_arrays *actual = &trial->outcome->outputs;
+    rk_trial plain = plain_trial(trial, base);
+    *bounds = rk_exact_bounds(trial->arena, actual);
+    return rk_comparable(&plain, RK_ORACLE_TRANSFORM) &&
+           rk_exceeds_rounding(
+               trial, &(rk_disagreement){&trial->shown.item, actual, &claim->expected, actual}, bounds) &&
+           rk_repeats(trial->executor, trial->arena, &base->plain, &base->outcome.outputs);
+}
+
 static bool bound_transformed(rk_trial *trial, rk_claim *claim, rk_arrays *bounds) {
+    if (!trial->shown.described)
+        return bound_undescribed(trial, claim, bounds);
     rk_arrays plain;
     if (!bound_plain(trial, claim->context, &plain) || !rk_bound_two_runs(trial, claim, bounds))
         return false;

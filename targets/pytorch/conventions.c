@@ -11,6 +11,24 @@ static bool takes_integers(rk_call *call) {
     return first && rk_dtype_in(first->dtype, RK_INTEGERS | RK_ONLY(RK_BOOL));
 }
 
+static const int64_t *integer_attr(const rk_call *call, const char *name) {
+    for (const rk_attr *attr = call->attrs; attr < call->attrs + call->attr_count; attr++)
+        if (strcmp(attr->name, name) == 0 && attr->count == 1 &&
+            (attr->kind == RK_ATTR_INT || attr->kind == RK_ATTR_BOOL))
+            return attr->ints;
+    return NULL;
+}
+
+static bool has_unknown_reduction(rk_call *call) {
+    const int64_t *reduction = integer_attr(call, "reduction");
+    return reduction && (*reduction < 0 || *reduction > 2);
+}
+
+static bool assumes_unique(rk_call *call) {
+    const int64_t *assumes = integer_attr(call, "assume_unique");
+    return assumes && *assumes;
+}
+
 static const rk_library_exclusion exclusions[] = {
     {"layout", "the result is about layout or identity", RK_STOPS_ALL,
      .operators =
@@ -20,6 +38,10 @@ static const rk_library_exclusion exclusions[] = {
      .operators = "*_backward*", .unless_after_forward = true},
     {"integer-image", "an image of integers may be rounded and clamped after each axis", RK_STOPS_RERUNS,
      "*upsample_bicubic2d *upsample_*_aa", .applies = takes_integers},
+    {"reduction", "the reduction is none of those documented", RK_STOPS_VALUES,
+     "*_loss* *cross_entropy* kl_div", .applies = has_unknown_reduction},
+    {"assumed-unique", "the caller promises that no value repeats", RK_STOPS_VALUES, "isin",
+     .applies = assumes_unique},
     {0},
 };
 
@@ -83,15 +105,18 @@ const rk_conventions rk_torch_conventions = {
                  "*cholesky* *_solve inverse pinverse *det lu_* _lu_* qr geqrf orgqr ormqr svd matrix_* "
                  "!matrix_H "
                  "*attention* *fft_* !fft_*shift !fft_*freq lstm gru rnn_tanh rnn_relu"),
-            [RK_CLASS_SCALING] = "scatter scatter_add scatter_reduce *quantize* *norm",
+            [RK_CLASS_SCALING] = "scatter scatter_add scatter_reduce *quantize* *norm *dist *_distance",
             [RK_CLASS_FACTORISATION] = ("*svd *linalg_eig* *symeig qr linalg_qr geqrf *lu_factor* linalg_lu "
                                         "_lu_with_info *ldl_* *lstsq"),
             [RK_CLASS_CHOLESKY] = "",
             [RK_CLASS_SCATTERING] = "scatter *index_put* index_copy put max_unpool*",
-            [RK_CLASS_ACCUMULATING] = ("*sum *mean prod cumprod cumulative_trapezoid index_add index_reduce "
-                                       "scatter_add scatter_reduce *_loss* *norm"),
+            [RK_CLASS_ACCUMULATING] =
+                ("*sum *mean prod cumprod cumulative_trapezoid index_add index_reduce "
+                 "scatter_add scatter_reduce *_loss* *norm *dist *_distance hist* std* var* cov corrcoef"),
+            [RK_CLASS_TIED_TO_DTYPE] = "view view_copy *rms_norm linalg_pinv histogram*",
         },
     .exclusions = exclusions,
     .draws_nothing = draws_nothing,
     .admits_bug = admits_bug,
+    .may_overflow = true, /* "Extremal values", in its notes on numerical accuracy */
 };

@@ -23,6 +23,8 @@ static const rk_library_exclusion exclusions[] = {
      "ImageProjectiveTransform*", .applies = has_unknown_interpolation},
     {"half-accumulator", "a sum is kept in half precision, and nothing better is promised", RK_STOPS_VALUES,
      "Sum Mean", takes_halves, .only_rounding = true},
+    {"pool-gradient", "the gradient of a pool trusts its shape to fit a forward call", RK_STOPS_RERUNS,
+     .operators = "AvgPool*Grad"},
     {0},
 };
 
@@ -44,6 +46,7 @@ const rk_conventions rk_tf_conventions = {
             [RK_CLASS_SCALING] =
                 "*Scatter* !TensorList* *uantize* !*Resize* *Norm* !*Normal !*NormalV2 *BlockCell",
             [RK_CLASS_FACTORISATION] = "*Svd *Eig *EigV2 Qr Lu",
+            [RK_CLASS_TIED_TO_DTYPE] = "Bitcast DebugNumericSummary* Stateless* RandomGammaGrad",
             [RK_CLASS_CHOLESKY] = "*Cholesky",
             [RK_CLASS_SCATTERING] = "*Scatter* !TensorList* *DynamicStitch",
             [RK_CLASS_ACCUMULATING] = ("*Sum *Mean *Prod Cum* *Backprop* *PoolGrad* *Pool3DGrad* BiasAddGrad "

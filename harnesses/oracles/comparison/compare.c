@@ -220,7 +220,7 @@ bool rk_objects(rk_trial *trial, rk_claim *claim) {
     wrong.signature = signature_of(trial, claim, &wrong);
     wrong.difference = claim->shows_stray_bytes && wrong.element >= 0 ? "value" : wrong.difference;
     wrong.second = claim->second;
-    wrong.second.element = wrong.element;
+    wrong.second.element = claim->locate && wrong.element >= 0 ? claim->locate(claim, &wrong) : wrong.element;
     trial->judgement->wrong = wrong;
     return true;
 }

@@ -14,8 +14,11 @@ struct rk_claim {
     bool (*bound)(rk_trial *trial, rk_claim *claim, rk_arrays *bounds);
     const void *context;
     rk_second_call second; /* the call that gave `expected`, if one did; it must live in the arena */
-    unsigned gate;         /* the oracle whose exclusions apply; 0 for `oracle` */
-    bool is_demand; /* the user's: no gate, no allowance beyond `bound`, and no output may be missing */
+    /* Optional. Where the second call has the element that differs; without it, at the same position. */
+    int64_t (*locate)(const rk_claim *claim, const rk_wrong *wrong);
+    unsigned gate;   /* the oracle whose exclusions apply; 0 for `oracle` */
+    bool is_demand;  /* the user's: no gate, no allowance beyond `bound`, and no output may be missing */
+    bool fills_gaps; /* it stands for the elements that a trusted reference has no bound for */
     bool shows_stray_bytes; /* a difference is an uninitialized result */
     rk_arrays bounds;       /* what `bound` gave */
 };

@@ -4,6 +4,9 @@
 #include "harnesses/oracles/comparison/closeness.h"
 #include "harnesses/oracles/references/references.h"
 
+#include <math.h>
+#include <string.h>
+
 /* How many times the measured sensitivity a difference must be. */
 enum { SENSITIVITY_MARGIN = 16 };
 
@@ -45,6 +48,18 @@ static bool find_right_answer(rk_trial *trial, rk_claim *right) {
     return false;
 }
 
+/* `claimed` where it has no bound, and `actual` elsewhere. */
+static rk_array unbounded_part(rk_arena *arena, const rk_array *claimed, const rk_array *actual,
+                               const rk_array *bounds) {
+    rk_array part = rk_array_unshared(arena, claimed);
+    size_t size = rk_dtype_size(part.dtype);
+    for (int64_t i = 0, count = rk_array_count(&part); i < count; i++)
+        if (rk_array_real(bounds, i) < INFINITY)
+            memcpy((char *)part.values + (size_t)i * size,
+                   (const char *)actual->values + (actual->is_fill ? 0 : (size_t)i * size), size);
+    return part;
+}
+
 /* The trial's result is right as far as the reference knows, so those outputs are out of the dispute. */
 static void acquit(rk_trial *trial, rk_claim *claim, const rk_claim *right) {
     rk_arrays *claimed = &claim->expected;
@@ -54,9 +69,16 @@ static void acquit(rk_trial *trial, rk_claim *claim, const rk_claim *right) {
             rk_sentence(trial->arena, "This result is right, and what %s is wrong. There: %s", claim->source,
                         rk_difference_text(trial->arena, right, claimed, &theirs));
     claimed->items = rk_arena_copy(trial->arena, claimed->items, claimed->count * sizeof *claimed->items);
-    for (size_t i = 0; i < claimed->count; i++)
-        if (rk_has_output(&right->expected, i))
-            claimed->items[i] = (rk_array){.dtype = RK_NO_DTYPE};
+    const rk_arrays *actual = &trial->outcome->outputs;
+    for (size_t i = 0; i < claimed->count; i++) {
+        if (!rk_has_output(&right->expected, i))
+            continue;
+        bool stays = claim->fills_gaps && rk_has_output(actual, i) &&
+                     rk_same_form(&claimed->items[i], &actual->items[i]);
+        claimed->items[i] = stays ? unbounded_part(trial->arena, &claimed->items[i], &actual->items[i],
+                                                   &right->bounds.items[i])
+                                  : (rk_array){.dtype = RK_NO_DTYPE};
+    }
 }
 
 bool rk_disputes(rk_trial *trial, rk_claim *claim) {

@@ -48,6 +48,7 @@ typedef enum rk_operator_class {
     RK_CLASS_CHOLESKY,       /* answers a matrix that is not positive definite with NaN */
     RK_CLASS_SCATTERING,     /* writes to places that its indices give */
     RK_CLASS_ACCUMULATING,   /* sums or multiplies many elements */
+    RK_CLASS_TIED_TO_DTYPE,  /* means something else in another dtype, as when it reads the bits */
     RK_CLASS_END,
 } rk_operator_class;
 
@@ -95,6 +96,9 @@ typedef struct rk_conventions {
      * any.
      */
     const char *unlisted;
+    /* Its documents let a result be wrong where an intermediate value overflows. Neutral: only in a sum or a
+     * product of many elements. */
+    bool may_overflow;
 } rk_conventions;
 
 #ifdef __cplusplus
