@@ -44,7 +44,7 @@ def try_to_find(settings: Settings, bug: Bug, seed: int) -> Trial:
     trial = Trial()
     if not bug.is_same:
         return trial
-    limit, out, start = 20 if settings.quick else 120, settings.folder(), time.time()
+    limit, out, start = settings.bug_seconds, settings.folder(), time.time()
     command = settings.command("fuzz", *bug.arguments, "--no-seeds", "--seed", seed, "--time", limit,
                                "--out", out)
     seen: set[Path] = set()

@@ -28,6 +28,7 @@ class Settings:
     baseline: Optional[Path]
     keep: Optional[Path]
     sweep_seconds: int
+    bug_seconds: int
 
     @property
     def seeds(self) -> list[int]:

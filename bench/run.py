@@ -11,13 +11,15 @@ import bugs
 import guidance
 import minimiser
 import plot
+import references
 import speed
 import sweep
 from common import LIBRARIES, ROOT, Settings, read_json
 
 PARTS = {"real": bugs.real, "injected": bugs.injected, "native": speed.native, "engines": speed.engines,
          "recovery": speed.recovery, "sameness": speed.sameness, "coverage": guidance.coverage,
-         "mutator": guidance.mutator, "minimiser": minimiser.measure, "sweep": sweep.measure}
+         "mutator": guidance.mutator, "minimiser": minimiser.measure, "sweep": sweep.measure,
+         "references": references.judged, "oracles": references.cost}
 
 
 def main() -> None:
@@ -31,8 +33,9 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--out", type=Path, default=ROOT / "build" / "results",
                         help="parts that are not run keep the results that this folder has")
-    parser.add_argument("--keep", type=Path, help="a folder in which the sweep leaves its campaigns")
+    parser.add_argument("--keep", type=Path, help="a folder in which `sweep` and `references` leave their campaigns")
     parser.add_argument("--sweep-seconds", type=int, help="for each library; default 900, or 60 with --quick")
+    parser.add_argument("--bug-seconds", type=int, help="for each trial at a bug; default 120, or 20 with --quick")
     given = parser.parse_args()
     if unknown := set(given.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")
@@ -43,7 +46,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as work:
         settings = Settings(given.build.resolve(), Path(work), given.quick, given.cores,
                             given.library or LIBRARIES, given.known_bugs, given.baseline, given.keep,
-                            given.sweep_seconds or (60 if given.quick else 900))
+                            given.sweep_seconds or (60 if given.quick else 900),
+                            given.bug_seconds or (20 if given.quick else 120))
         for name in given.parts or PARTS:
             results[name] = PARTS[name](settings)
             print(name, json.dumps(results[name]), flush=True)

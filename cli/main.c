@@ -35,7 +35,7 @@ static void print_usage(FILE *out) {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
     fputs("\n`rankle COMMAND --help` lists a command's options.\n"
-          "Exit status: 0 nothing found, 1 findings, 2 the tool or its input is at fault.\n",
+          "Exit status: 0 tested and clean, 1 findings, 2 not tested, or a fault in Rankle or its input.\n",
           out);
 }
 

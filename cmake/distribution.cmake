@@ -21,6 +21,7 @@ add_custom_target(manual ALL DEPENDS "${manual}")
 install(FILES "${manual}" DESTINATION share/man/man1)
 install(FILES scripts/completion.bash DESTINATION share/bash-completion/completions RENAME rankle)
 install(DIRECTORY docs DESTINATION share/doc/rankle PATTERN *.in EXCLUDE)
+install(FILES CHANGELOG.md DESTINATION share/doc/rankle)
 install(FILES LICENSE DESTINATION share/doc/rankle RENAME copyright)
 
 set(CPACK_GENERATOR DEB)

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What Rankle did not write, it never deletes or overwrites. Every fault is injected.
+# shellcheck disable=SC2030,SC2031 # each test sets $folder for itself
 
 load campaign
 load toy
