@@ -193,23 +193,33 @@ static void excuse_elements(const rk_trial *trial, const rk_claim *claim, rk_arr
     }
 }
 
-/* Whether a value left the range of its dtype during the trial's call, where the library is allowed that. The
- * processor's flags tell, for the thread that makes the call. */
-static bool left_range(const rk_trial *trial, const rk_claim *claim, const rk_arrays *bounds) {
-    rk_operands operands = rk_operands_of(trial, &trial->outcome->lowered.native);
-    if (!operands.accumulates && !rk_conventions_of(trial->executor->catalog.plugin)->may_overflow)
-        return false;
-    const rk_wrong wrong = rk_first_difference(claim, &trial->outcome->outputs, bounds);
-    const rk_array *actual = &trial->outcome->outputs.items[wrong.output];
-    double size = wrong.element < 0 ? 1 : rk_magnitude(actual, wrong.element);
+/* The floating-point exceptions that the trial's call raises, on the thread that makes it. */
+static int exceptions_of(const rk_trial *trial) {
     rk_case call = rk_second_call_of(trial);
     call.options.threads = 0;
     feclearexcept(FE_ALL_EXCEPT);
     rk_execute(trial->executor, trial->arena, &call, &(rk_outcome){0});
+    return fetestexcept(FE_ALL_EXCEPT);
+}
+
+/* Whether the narrow dtype is to blame for a difference, and not the library. */
+static bool is_fault_of_dtype(const rk_trial *trial, const rk_claim *claim, const rk_arrays *bounds) {
+    rk_operands operands = rk_operands_of(trial, &trial->outcome->lowered.native);
+    const rk_wrong wrong = rk_first_difference(claim, &trial->outcome->outputs, bounds);
+    double size = rk_magnitude(&trial->outcome->outputs.items[wrong.output], wrong.element);
+    int raised = exceptions_of(trial);
+    /* Among several elements, a large one swallows a 1 that is added to it, and a small one may be flushed.
+     * So there must be an overflow, or all must be small. */
+    bool swallows = operands.tensor_scale * rk_dtype_epsilon(operands.precision) > 1;
+    if (operands.most_elements > 1 && (swallows || operands.strains_range) &&
+        (operands.has_non_finite || !(raised & (operands.tensor_scale < 1 ? FE_UNDERFLOW : FE_OVERFLOW))))
+        return true;
+    if (!operands.accumulates && !rk_conventions_of(trial->executor->catalog.plugin)->may_overflow)
+        return false;
     /* Half precision also rounds values onto poles. */
     bool may_meet_pole = !isfinite(size) && rk_dtype_in(operands.precision, HALVES);
-    return fetestexcept(FE_OVERFLOW | (size == 0 || !isfinite(size) ? FE_UNDERFLOW : 0) |
-                        (may_meet_pole ? FE_DIVBYZERO : 0));
+    return raised & (FE_OVERFLOW | (size == 0 || !isfinite(size) ? FE_UNDERFLOW : 0) |
+                     (may_meet_pole ? FE_DIVBYZERO : 0));
 }
 
 static bool bound(rk_trial *trial, rk_claim *claim, rk_arrays *bounds) {
@@ -220,7 +230,7 @@ static bool bound(rk_trial *trial, rk_claim *claim, rk_arrays *bounds) {
                                &(rk_disagreement){&call->item, &call->outcome.outputs, &claim->expected,
                                                   &trial->outcome->outputs},
                                bounds) &&
-           !left_range(trial, claim, bounds);
+           !is_fault_of_dtype(trial, claim, bounds);
 }
 
 const rk_reference rk_reference_float64 = {.source = "the same call in float64 gives",

@@ -1,0 +1,33 @@
+#!/usr/bin/env bats
+# The references that call the library again, on the real libraries. Both faults are on their trackers.
+
+bats_require_minimum_version 1.5.0
+load ../holds
+
+setup() {
+    rankle="$RANKLE_BUILD/bin/rankle"
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# filled LENGTH VALUE
+filled() {
+    echo "{\"dtype\": \"float32\", \"shape\": [$1], \"fill\": $2}"
+}
+
+@test "a vector loop that disagrees with its tail is one finding, which reproduces" {
+    echo "{\"op\": \"aten::fmod.Tensor\", \"inputs\": [$(filled 70 2e33), $(filled 70 3e-12)]}" >case.json
+    run -1 "$rankle" triage case.json --target pytorch@2.14.1 --out out
+    cat out/findings/*/finding.json | holds -s 'length == 1 and .[0].reproduced and (.[0].summary | contains("that element alone"))'
+    holds 'has("expected") | not' out/findings/*/case.json
+}
+
+@test "float64 shows an overflow on the way to a result that fits" {
+    echo "{\"op\": \"onnx::LpNormalization\", \"inputs\": [$(filled 3 7e27)]}" >case.json
+    run -1 "$rankle" triage case.json --target onnxruntime@1.24.2 --out out
+    cat out/findings/*/finding.json | holds -s 'length == 1 and .[0].reproduced and (.[0].summary | contains("in float64"))'
+}
+
+@test "a correct in-place operator is judged by all three, and passes" {
+    "$rankle" fuzz aten::atan_ --target pytorch@2.14.1 --runs 1000 --seed 1 --out out
+    holds '.operators["aten::atan_"].references | .float64 > 0 and .alone > 0 and .forms > 0' out/stats.json
+}
