@@ -95,7 +95,7 @@ const rk_conventions rk_torch_conventions = {
         {
             [RK_CLASS_RANDOM] = "",
             [RK_CLASS_FRESH_MEMORY] = "empty empty_* new_empty* resize resize_as _resize_output",
-            [RK_CLASS_SCRATCH] = "mkldnn_rnn_layer *ctc_loss _embedding_bag _embedding_bag_forward_only",
+            [RK_CLASS_SCRATCH] = "mkldnn_rnn_layer *ctc_loss *embedding_bag _embedding_bag_forward_only",
             [RK_CLASS_RANKING] =
                 ("sort argsort msort searchsorted topk kthvalue *median mode argmax argmin *unique* "
                  "*quantile *max_pool* !*max_pool*_backward"),
@@ -110,9 +110,9 @@ const rk_conventions rk_torch_conventions = {
                                         "_lu_with_info *ldl_* *lstsq"),
             [RK_CLASS_CHOLESKY] = "",
             [RK_CLASS_SCATTERING] = "scatter *index_put* index_copy put max_unpool*",
-            [RK_CLASS_ACCUMULATING] =
-                ("*sum *mean prod cumprod cumulative_trapezoid index_add index_reduce "
-                 "scatter_add scatter_reduce *_loss* *norm *dist *_distance hist* std* var* cov corrcoef"),
+            [RK_CLASS_ACCUMULATING] = ("*sum *mean prod cumprod cumulative_trapezoid index_add index_reduce "
+                                       "scatter_add scatter_reduce *_loss* *norm *dist *_distance hist* std* "
+                                       "var* cov corrcoef cosine_similarity"),
             [RK_CLASS_TIED_TO_DTYPE] = "view view_copy *rms_norm linalg_pinv histogram*",
         },
     .exclusions = exclusions,

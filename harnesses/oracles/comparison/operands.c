@@ -102,6 +102,8 @@ static void note_tensor(survey *all, const rk_array *array) {
 
 static void note_attrs(survey *all, const rk_schema *schema, const rk_case *call) {
     for (const rk_attr *attr = call->attrs; attr < call->attrs + call->attr_count; attr++) {
+        for (size_t i = 0; attr->kind == RK_ATTR_INT && i < attr->count; i++)
+            all->found.has_vast_attr |= fabs((double)attr->ints[i]) > 0x1p24;
         bool is_number = attr->kind == RK_ATTR_FLOAT || rk_is_number_attr(schema, attr);
         for (size_t i = 0; is_number && i < attr->count; i++) {
             double value = attr->kind == RK_ATTR_FLOAT ? attr->floats[i] : (double)attr->ints[i];
@@ -128,9 +130,11 @@ rk_operands rk_operands_of(const rk_trial *trial, const rk_case *call) {
                             .is_norm = rk_is_in_class(conventions, RK_CLASS_SCALING, call->op)}};
     allow_power(&all, 2);
     note_attrs(&all, schema, call);
-    /* An attribute of a norm may be its order. */
-    if (all.found.is_norm && all.found.accumulates && all.found.attr_scale > 2)
-        allow_power(&all, all.found.attr_scale);
+    /* A norm takes powers of its elements, and then a root that magnifies rounding if the order is small. */
+    double order = all.found.is_norm ? fabs(rk_case_real(call, "p", rk_case_real(call, "ord", 2))) : 2;
+    if (order > 2 && isfinite(order))
+        allow_power(&all, order);
+    all.found.strains_range |= order > 0 && order < 1.0 / 8;
     for (size_t i = 0; i < call->input_count; i++)
         for (size_t k = 0; !rk_is_result(schema, i) && k < call->inputs[i].count; k++)
             if (call->inputs[i].items[k].dtype != RK_NO_DTYPE)

@@ -15,8 +15,9 @@ typedef struct rk_operands {
     double least_attr;               /* the least magnitude above 0, or 1 if that is less */
     bool strains_range; /* the square of a finite number overflows or vanishes in a dtype of the call */
     bool has_non_finite;
-    bool accumulates; /* the operator is known to sum or multiply many elements */
-    bool is_norm;     /* or to scale by them */
+    bool has_vast_attr; /* an integer that a float32 may not hold */
+    bool accumulates;   /* the operator is known to sum or multiply many elements */
+    bool is_norm;       /* or to scale by them */
 } rk_operands;
 
 /* Of `call`, which is the trial's native call or another of that operator, in the trial's dtypes. */

@@ -55,6 +55,9 @@ static double self_cancellation(const rk_operands *operands) {
 static void add_least(const rk_operands *operands, const rk_disagreement *between, rk_arrays *bounds) {
     allowance allowed = allowance_of(operands->precision);
     double scale = fmax(operands->attr_scale, operands->float_tensors == 1 ? 0 : operands->tensor_scale);
+    /* Integers are not moved, so a sum of them is allowed its worst case. */
+    if (operands->accumulates && !operands->float_tensors)
+        scale *= (double)operands->most_elements;
     double absolute = allowed.step * scale + self_cancellation(operands);
     for (size_t k = 0; k < bounds->count; k++) {
         if (!is_shared(between, k))

@@ -6,6 +6,7 @@
 #include "harnesses/oracles/references/references.h"
 
 #include <fenv.h>
+#include <float.h>
 #include <math.h>
 
 typedef struct wide_call {
@@ -126,11 +127,10 @@ static bool is_second_opinion(const rk_array *wide, const rk_array *narrow) {
 }
 
 /* Every library lets the terms of a sum or a product overflow and vanish, and may skip those that are zero.
- */
+ * Nor does any promise the order in which several operands meet. */
 static bool is_excused(const rk_operands *operands) {
-    if (operands->accumulates)
-        return operands->strains_range || operands->has_non_finite;
-    return operands->strains_range && operands->float_tensors != 1;
+    bool combines = operands->accumulates || operands->float_tensors != 1;
+    return operands->has_vast_attr || (combines && (operands->strains_range || operands->has_non_finite));
 }
 
 static bool answer(rk_trial *trial, rk_claim *claim) {
@@ -207,6 +207,9 @@ static bool is_fault_of_dtype(const rk_trial *trial, const rk_claim *claim, cons
     rk_operands operands = rk_operands_of(trial, &trial->outcome->lowered.native);
     const rk_wrong wrong = rk_first_difference(claim, &trial->outcome->outputs, bounds);
     double size = rk_magnitude(&trial->outcome->outputs.items[wrong.output], wrong.element);
+    /* Where no digit is sure, the narrow call may as well meet a pole. */
+    if (wrong.tolerance >= DBL_MAX)
+        return true;
     int raised = exceptions_of(trial);
     /* Among several elements, a large one swallows a 1 that is added to it, and a small one may be flushed.
      * So there must be an overflow, or all must be small. */
