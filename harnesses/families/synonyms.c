@@ -76,12 +76,6 @@ static bool to_convolution_by_rank(rk_arena *arena, rk_case *native) {
     return fits && rank_of(native, 0) == rk_spatial_rank_of(native->op) + 2;
 }
 
-/* Here the value is a double, which does not hold every integer. */
-static bool to_pad(rk_arena *arena, rk_case *native) {
-    (void)arena;
-    return fabs((double)rk_case_int(native, "value", 0)) < 0x1p53;
-}
-
 static bool to_pad_by_rank(rk_arena *arena, rk_case *native) {
     const rk_attr *pad = rk_case_attr(native, "pad");
     bool fits = has_word(native, "mode", strstr(native->op, "reflection") ? "reflect" : "replicate") && pad &&
@@ -117,7 +111,7 @@ const rk_synonym rk_synonyms[] = {
     {"aten::cat", "aten::concat", NULL},
     {"aten::cat", "aten::concatenate", NULL},
     {"aten::clamp.Tensor", "aten::clip.Tensor", NULL},
-    {"aten::constant_pad_nd", "aten::pad", to_pad},
+    {"aten::constant_pad_nd", "aten::pad", NULL},
     {"aten::convolution", "aten::conv1d", to_convolution_by_rank},
     {"aten::convolution", "aten::conv2d", to_convolution_by_rank},
     {"aten::convolution", "aten::conv3d", to_convolution_by_rank},

@@ -1,4 +1,5 @@
 /* The value of one attribute in a geometry. */
+#include "harnesses/generate/critical.h"
 #include "harnesses/generate/geometry.h"
 
 /* `usual`, as far as the schema allows it. */
@@ -94,6 +95,9 @@ void rk_geometry_set_attr(rk_geometry *geometry, const rk_attr_schema *attr, con
         break;
     case RK_TYPE_INT:
         value.count = draw_ints(geometry, attr, meaning, ints);
+        /* A number that joins the data may pass through a float on its way. */
+        if (attr->type == RK_TYPE_NUMBER && rk_dtype_in(geometry->dtype, RK_INDICES) && rk_one_in(draft, 8))
+            ints[0] = rk_draw_critical(draft, geometry->dtype, RK_THRESHOLDS).sint;
         break;
     case RK_TYPE_FLOAT:
         value.kind = RK_ATTR_FLOAT;

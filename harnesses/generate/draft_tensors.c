@@ -1,5 +1,5 @@
 /* Tensors from choices. A few choices fix the style and a seed; the seed gives the many values. */
-#include "harnesses/generate/draft.h"
+#include "harnesses/generate/critical.h"
 
 #include <math.h>
 
@@ -18,7 +18,13 @@ static rk_scalar integer_edge(rk_draft *draft, rk_dtype dtype) {
     }
 }
 
+static rk_critical_family pick_family(rk_draft *draft) {
+    return (rk_critical_family)rk_choose(draft->choices, RK_CRITICAL_FAMILIES);
+}
+
 rk_scalar rk_draw_edge(rk_draft *draft, rk_dtype dtype) {
+    if (rk_one_in(draft, rk_dtype_in(dtype, RK_FLOATS | RK_COMPLEX) ? 3 : 6))
+        return rk_draw_critical(draft, dtype, pick_family(draft));
     if (!rk_dtype_in(dtype, RK_FLOATS | RK_COMPLEX))
         return integer_edge(draft, dtype);
     double tiny = rk_dtype_tiny(dtype), huge = rk_dtype_huge(dtype);
@@ -37,7 +43,8 @@ typedef enum style {
     CLUSTERED,
     ONE_VALUE,
     ONE_EDGE,
-    ALL_EDGES
+    ALL_EDGES,
+    CRITICAL
 } style;
 
 static rk_scalar styled_value(rk_draft *source, style chosen, rk_dtype dtype, int64_t position,
@@ -77,9 +84,25 @@ static rk_scalar one_value(rk_draft *draft, rk_dtype dtype) {
     return rk_scalar_from_int(dtype, (int64_t[]){1, 0, 2, 1, 3, -1}[rk_choose(draft->choices, 6)]);
 }
 
+/* All are of one family. Half of the complex ones lie on an axis, where branch cuts are. */
+static void draw_critical_values(rk_draft *source, rk_array *array) {
+    rk_critical_family family = pick_family(source);
+    rk_dtype part = rk_dtype_part(array->dtype);
+    int64_t width = part == array->dtype ? 1 : 2;
+    for (int64_t i = 0, count = rk_array_count(array); i < count; i++) {
+        for (int64_t k = 0; k < width; k++)
+            rk_store(part, array->values, width * i + k, rk_draw_critical(source, part, family));
+        if (width == 2 && rk_one_in(source, 2)) {
+            int64_t which = rk_pick(source, 0, 1);
+            rk_store(part, array->values, 2 * i + which,
+                     (rk_scalar){.real = rk_one_in(source, 2) ? -0.0 : 0.0});
+        }
+    }
+}
+
 rk_array rk_draw_array(rk_draft *draft, rk_dtype dtype, rk_shape shape) {
     static const style styles[] = {COUNTING,  SMALL,     SMALL,    SMALL,    FRACTIONS, FRACTIONS,
-                                   FRACTIONS, FRACTIONS, UNIT,     UNIT,     WIDE,      CLUSTERED,
+                                   FRACTIONS, CRITICAL,  UNIT,     UNIT,     WIDE,      CLUSTERED,
                                    ONE_VALUE, ONE_VALUE, ONE_EDGE, ALL_EDGES};
     style chosen = styles[rk_choose(draft->choices, RK_COUNT(styles))];
     int64_t count = rk_shape_count(&shape);
@@ -94,8 +117,11 @@ rk_array rk_draw_array(rk_draft *draft, rk_dtype dtype, rk_shape shape) {
     rk_dtype part = rk_dtype_part(dtype);
     int64_t parts = part == dtype ? count : 2 * count;
     double centre = chosen == CLUSTERED ? pick_centre(draft) : 0;
-    for (int64_t i = 0; i < parts; i++)
-        rk_store(part, array.values, i, styled_value(&source, chosen, part, i, centre));
+    if (chosen == CRITICAL && dtype != RK_BOOL)
+        draw_critical_values(&source, &array);
+    else
+        for (int64_t i = 0; i < parts; i++)
+            rk_store(part, array.values, i, styled_value(&source, chosen, part, i, centre));
     for (int edges = parts && rk_one_in(draft, 8) ? (int)rk_pick(draft, 1, 3) : 0; edges > 0; edges--) {
         int64_t position = parts - 1 - rk_pick(draft, 0, parts - 1);
         rk_store(part, array.values, position, rk_draw_edge(draft, part));
