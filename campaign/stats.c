@@ -16,8 +16,8 @@ struct rk_stats {
 };
 
 /* In the order of rk_counts. */
-static const char *const COUNTS[] = {"cases",  "accepted", "compared", "skipped",  "lenient",
-                                     "blocks", "deaths",   "strays",   "floating", "against"};
+static const char *const COUNTS[] = {"cases",  "accepted", "compared", "skipped", "lenient", "blocks",
+                                     "deaths", "strays",   "floating", "against", "large"};
 G_STATIC_ASSERT(offsetof(rk_counts, references) == sizeof(uint64_t) * G_N_ELEMENTS(COUNTS));
 
 void rk_counts_add(rk_counts *sum, const rk_counts *added, const rk_counts *taken) {

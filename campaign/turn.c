@@ -112,6 +112,8 @@ static rk_event event_of(const char *file) {
         return RK_EVENT_SLOW;
     if (g_str_has_prefix(file, "starved"))
         return RK_EVENT_STARVED;
+    if (g_str_has_prefix(file, "large"))
+        return RK_EVENT_LARGE;
     if (g_str_has_prefix(file, "wrong"))
         return RK_EVENT_WRONG;
     return g_str_has_prefix(file, "passed") ? RK_EVENT_PASSED : RK_EVENT_DIED;

@@ -74,8 +74,9 @@ void rk_tolerate_sums(rk_tolerance *query, double terms) {
             continue;
         double *bounds = query->bounds.items[output].values;
         /* Half-precision sums are expected to be kept in float32, and rounded at the end. */
-        double unit = terms * fmin(rk_dtype_epsilon(result->dtype), rk_dtype_epsilon(RK_FLOAT32)) +
-                      2 * rk_dtype_epsilon(result->dtype);
+        double unit =
+            rk_counted_terms(terms) * fmin(rk_dtype_epsilon(result->dtype), rk_dtype_epsilon(RK_FLOAT32)) +
+            2 * rk_dtype_epsilon(result->dtype);
         for (int64_t i = 0, count = rk_array_count(result); i < count; i++) {
             double size = known ? rk_array_real(&sizes.items[output], i) : NAN;
             bounds[i] += size < rk_dtype_huge(result->dtype) / 2

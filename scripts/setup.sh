@@ -6,15 +6,22 @@ set -euo pipefail
 list="$(dirname "$0")/packages.txt"
 
 packages_of() {
-    awk -v group="$1" '!/^#/ { for (i = 2; i <= NF; i++) if ($i == group) { print $1; found = 1 } }
-                       END { exit !found }' "$list" || {
+    awk -v group="$1" -v release="$(debian_release)" '
+        /^#/ || (release && / debian=/ && $0 !~ " debian=" release " ") { next }
+        { for (i = 2; i <= NF; i++) if ($i == group) { print $1; found = 1 } }
+        END { exit !found }' "$list" || {
         echo "setup: $list has no group '$1'" >&2
         return 2
     }
 }
 
+# Prints 12 or 13, and nothing on any other system.
+debian_release() {
+    ! grep -qsx 'ID=debian' /etc/os-release || sed -nE 's/^VERSION_ID="(12|13)"$/\1/p' /etc/os-release
+}
+
 is_known_debian() {
-    grep -qsx 'ID=debian' /etc/os-release && grep -qsxE 'VERSION_ID="(12|13)"' /etc/os-release
+    [[ -n $(debian_release) ]]
 }
 
 # Another distribution has other names for its packages, so there a package counts when what it provides works.

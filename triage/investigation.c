@@ -1,5 +1,6 @@
 #include "triage/investigation.h"
 
+#include "harnesses/search/large.h"
 #include "host/operators.h"
 #include "triage/minimise/edits.h"
 #include "triage/minimise/minimiser.h"
@@ -14,12 +15,14 @@ enum {
     CONFIRMATIONS = 2,
     RATE_REPLAYS = 20,
     MOST_OTHERS = 8,
+    LARGE_ATTEMPTS = 3,
 };
 
 typedef struct session {
     const rk_investigation *investigation;
     rk_attempts attempts;
     bool strict; /* each in a fresh child, and traced */
+    unsigned large_attempts;
     GError *error;
 } session;
 
@@ -101,9 +104,26 @@ static rk_attempt classify(const rk_investigation *investigation, const rk_case 
     return RK_FAILS_OTHERWISE;
 }
 
+/* Each takes seconds, so there are few, and they teach no skip condition. */
+static rk_attempt attempt_large(session *state, const rk_case *item) {
+    const rk_investigation *investigation = state->investigation;
+    if (state->large_attempts++ >= LARGE_ATTEMPTS || is_hurried(investigation))
+        return RK_UNTRIED;
+    RK_SCOPED_ARENA(arena);
+    rk_run_options options = run_options(investigation, true, investigation->options->milliseconds);
+    rk_replayed replayed;
+    if (!rk_replay(investigation->worker, &arena, item, &options, &replayed, &state->error)) {
+        state->attempts.left = 0;
+        return RK_UNTRIED;
+    }
+    return g_strcmp0(replayed.signature, investigation->first->signature) == 0 ? RK_FAILS_ALIKE : RK_UNTRIED;
+}
+
 static rk_attempt attempt(void *context, const rk_case *item) {
     session *state = context;
     const rk_investigation *investigation = state->investigation;
+    if (investigation->is_large && rk_case_is_large(item))
+        return attempt_large(state, item);
     RK_SCOPED_ARENA(arena);
     rk_run_options options =
         run_options(investigation, state->strict, rk_short_limit(investigation->options));
@@ -228,6 +248,11 @@ static bool conclude(session *state, rk_conclusion *conclusion, GError **error) 
     /* A variant of a flaky case may pass by chance, which would make the explanation untrue. */
     if (is_whole || conclusion->rate > 0)
         return true;
+    if (investigation->is_large && rk_case_is_large(&conclusion->minimal)) {
+        conclusion->explanation.text =
+            "The input has millions of elements, and no small form of it was found to fail.";
+        return true;
+    }
     rk_case bare = conclusion->minimal;
     bare.expected = (rk_arrays){0};
     state->attempts.left = EXPLAINING_REPLAYS;

@@ -16,6 +16,7 @@ typedef struct rk_investigation {
     const rk_replayed *first; /* how it failed */
     bool flaky;               /* it has also been seen not to fail */
     bool unconfirmed;         /* it is a hang, but so far only under the short limit */
+    bool is_large;            /* it came as RK_EVENT_LARGE */
     GHashTable *others;       /* gets a case, in the arena, for each other signature that an attempt meets */
 } rk_investigation;
 

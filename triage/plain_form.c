@@ -73,7 +73,8 @@ bool rk_prefer_plain_form(rk_investigation *investigation, rk_replayed *first, G
         {CAST_ALL, CAST_FIRST, CAST_LAST},
         {ORDINARY_VALUES},
     };
-    if (!rk_case_tensor_count(investigation->original) || rk_oracle_is_bound_to_case(first->run.wrong.oracle))
+    if (!rk_case_tensor_count(investigation->original) || investigation->is_large ||
+        rk_oracle_is_bound_to_case(first->run.wrong.oracle))
         return true;
     search state = {.investigation = investigation, .first = first};
     g_auto(rk_attempts)

@@ -168,7 +168,8 @@ static bool investigate(job *job, const rk_case *given, const rk_investigation *
 static bool replay_first(job *job, const rk_case *item, rk_event event, rk_replayed *replayed,
                          rk_investigation *investigation, GError **error) {
     bool is_costly = event == RK_EVENT_SLOW || event == RK_EVENT_DEFERRED || event == RK_EVENT_STARVED,
-         is_huge = rk_case_is_huge_work(item), is_brief = is_costly || (event != RK_EVENT_GIVEN && is_huge);
+         is_huge = rk_case_is_huge_work(item),
+         is_brief = is_costly || (event != RK_EVENT_GIVEN && event != RK_EVENT_LARGE && is_huge);
     rk_run_options options = {.fresh = true,
                               .no_outputs = true,
                               .oracles = is_costly ? 0 : job->options->oracles,
@@ -188,7 +189,7 @@ static bool replay_first(job *job, const rk_case *item, rk_event event, rk_repla
 static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *triaged, GError **error);
 
 /* An oracle calls the library too, in float64 say. If that call fails by itself, it is the finding. */
-static bool examine_oracles_call(const job *judged, const rk_case *item, const rk_case *call,
+static bool examine_oracles_call(const job *judged, const rk_case *item, const rk_case *call, rk_event event,
                                  rk_triaged *triaged, GError **error) {
     rk_triage_options options = *judged->options;
     options.oracles = 0;
@@ -196,7 +197,7 @@ static bool examine_oracles_call(const job *judged, const rk_case *item, const r
     alone.options = &options;
     alone.name = g_str_equal(call->op, item->op) ? judged->name : call->op;
     alone.notes = rk_registry_notes(alone.triager->triage, alone.name);
-    return examine(&alone, call, RK_EVENT_GIVEN, triaged, error);
+    return examine(&alone, call, event == RK_EVENT_LARGE ? event : RK_EVENT_GIVEN, triaged, error);
 }
 
 static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *triaged, GError **error) {
@@ -209,7 +210,8 @@ static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *t
                                       .arena = job->arena,
                                       .original = item,
                                       .first = &first,
-                                      .others = job->others};
+                                      .others = job->others,
+                                      .is_large = event == RK_EVENT_LARGE};
     if (!replay_first(job, item, event, &first, &investigation, error))
         return false;
     if (!first.kind) {
@@ -218,9 +220,11 @@ static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *t
             g_strdup_printf("%s%s%s", first.status, *first.summary ? ": " : "", first.summary);
         return dismiss(job, item, stops_fuzzing, why, triaged, error);
     }
+    if (investigation.is_large && is_hang(&first))
+        return dismiss(job, item, false, "over-budget: it asks for a great deal of work", triaged, error);
     if (first.run.oracles_call) {
         rk_triaged own = {.result = RK_DOES_NOT_FAIL};
-        if (!examine_oracles_call(job, item, first.run.oracles_call, &own, error))
+        if (!examine_oracles_call(job, item, first.run.oracles_call, event, &own, error))
             return false;
         if (own.result != RK_DOES_NOT_FAIL) {
             *triaged = own;
@@ -249,7 +253,7 @@ static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *t
                                        : "it failed once, and never again",
                        triaged, error);
     job->notes->hangs |= is_hang(&first);
-    if (first.run.died) {
+    if (first.run.died && !investigation.is_large) {
         rk_note_replay(job->notes->skip_list, item, &first, true);
         if (!learn(job, error))
             return false;

@@ -25,6 +25,7 @@ typedef enum rk_event {
     RK_EVENT_SLOW,     /* it ran past fuzzing's short time limit */
     RK_EVENT_DEFERRED, /* it was slow, and there is now time for it */
     RK_EVENT_WRONG,    /* an oracle objected */
+    RK_EVENT_LARGE,    /* it died or was wrong, and is one of the large cases, which are never hangs */
     RK_EVENT_PASSED,   /* a condition said to skip it, but it was let through and did not fail */
 } rk_event;
 

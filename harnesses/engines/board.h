@@ -15,7 +15,8 @@ typedef struct rk_counts {
     uint64_t cases, accepted, compared, skipped, lenient, blocks, deaths;
     uint64_t strays; /* children that died between cases, so that no case is to blame */
     uint64_t floating,
-        against; /* judged cases with a float among their results; with a second target's result */
+        against;    /* judged cases with a float among their results; with a second target's result */
+    uint64_t large; /* cases of millions of elements, which are not among `cases` */
     uint64_t references[RK_MOST_REFERENCES];  /* cases that each reference has compared */
     uint64_t excluded[RK_COUNTED_EXCLUSIONS]; /* cases that each row of the gate kept from an oracle */
 } rk_counts;
@@ -25,10 +26,17 @@ typedef struct rk_exclusion_labels {
     char names[RK_COUNTED_EXCLUSIONS][32];
 } rk_exclusion_labels;
 
+/* In nanoseconds. All the operators of a worker share it. */
+typedef struct rk_large_ration {
+    int64_t saved;
+    volatile uint64_t started; /* 0 unless a large case is running */
+} rk_large_ration;
+
 typedef struct rk_board {
     _Atomic int stop; /* ends fuzzing after the case in hand */
     volatile rk_counts counts;
     rk_exclusion_labels exclusions;
+    rk_large_ration large;
 
     /* The case that is running, for when its process dies. `size` is one more than its size, and 0 between
      * cases. */
@@ -51,6 +59,7 @@ typedef struct rk_board {
     uint32_t forced_trials;            /* skips that were lifted for a case that is known to be valid */
     uint32_t donors_done, donor_tries; /* how far transplanting has come */
     bool facts[4096];                  /* how the library has treated cases so far */
+    uint32_t accepted_since_large;
     uint32_t novel_count;
     struct {
         uint32_t hash, slot;

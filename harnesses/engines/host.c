@@ -2,6 +2,7 @@
 
 #include "harnesses/engines/opinion.h"
 #include "harnesses/engines/scratch.h"
+#include "harnesses/oracles/references/worker/function_call.h"
 #include "probes/coverage.h"
 #include "probes/report.h"
 #include "probes/sandbox.h"
@@ -11,8 +12,10 @@
 #include <err.h>
 #include <errno.h>
 #include <libgen.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -129,6 +132,15 @@ static rk_status load(const char *path, const char *folder, const rk_plugin **pl
     return (*plugin)->load ? (*plugin)->load(folder, message) : RK_OK;
 }
 
+/* The module lies beside the worker. */
+static rk_status load_functions(const rk_plugin *plugin, rk_message *message) {
+    char program[PATH_MAX], path[PATH_MAX];
+    if (!realpath("/proc/self/exe", program))
+        return RK_FAIL(message, RK_INVALID, "cannot find the worker's own folder: %s", strerror(errno));
+    snprintf(path, sizeof path, "%s/librankle-functions.so", dirname(program));
+    return rk_load_functions(plugin, path, message);
+}
+
 /* A library that found no room for a thread or a buffer would seem to have a bug. */
 static rk_status check_room(rk_message *message) {
     size_t size = RK_REPLAY_CAP + RK_REPLAY_CAP / 2;
@@ -168,6 +180,7 @@ rk_status rk_host_open(rk_host *host, const rk_host_options *options, rk_message
     if (!options->coverage ||
         rk_coverage_start(plugin->libraries ? plugin->libraries : itself, message) == RK_OK)
         message->text[0] = '\0';
+    RK_TRY(load_functions(plugin, message));
     RK_TRY(check_room(message));
     rk_opinions_open();
     rk_scratch_keep();

@@ -1,5 +1,6 @@
 /* libFuzzer as a library. Signals, time limits and memory stay with our probes. */
 #include "harnesses/engines/engines.h"
+#include "harnesses/engines/large_cases.h"
 #include "harnesses/search/features.h"
 
 #include <dirent.h>
@@ -79,6 +80,7 @@ static int test_one_input(const uint8_t *data, size_t size) {
     rk_loop_step(running, input, &made.item, corpus.in_hand);
     if (!running->burst->runs && !running->burst->byte_level && !running->burst->repeat)
         account(input);
+    rk_try_large_case(running, &made.item);
     corpus.in_hand = false;
     return 0;
 }

@@ -2,6 +2,7 @@
 
 #include "harnesses/forward.h"
 #include "harnesses/oracles/admission.h"
+#include "harnesses/oracles/references/references.h"
 #include "harnesses/search/features.h"
 #include "probes/coverage.h"
 #include "probes/report.h"
@@ -23,7 +24,7 @@ enum { THOROUGH_EVERY = 128, STRUCTURE_EVERY = 12 };
 /* One skipped case in so many is let through. */
 enum { TRIAL_EVERY = 8192, PASSES_TO_REPORT = 4, LOG_EVERY = 1024 };
 
-static uint64_t nanoseconds(void) {
+uint64_t rk_nanoseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
@@ -32,8 +33,10 @@ static uint64_t nanoseconds(void) {
 rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__Pb__Command *command,
                        rk_message *message) {
     const Rk__Pb__Burst *burst = command->burst;
-    *loop = (rk_loop){
-        .host = host, .burst = burst, .choices = rk_choices_of_seed(burst->seed), .started = nanoseconds()};
+    *loop = (rk_loop){.host = host,
+                      .burst = burst,
+                      .choices = rk_choices_of_seed(burst->seed),
+                      .started = rk_nanoseconds()};
     if (!rk_catalog_subject(&host->executor.catalog, command->name, &loop->subject))
         return RK_FAIL(message, RK_UNSUPPORTED, "the target has no operator %s", command->name);
     loop->schedule = rk_schedule_oracles(&host->judge, &loop->subject, command->oracles);
@@ -57,6 +60,14 @@ rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__
     return RK_OK;
 }
 
+void rk_loop_set_limits(rk_loop *loop) {
+    loop->host->executor.settings = (rk_checker_settings){.cap = CAP};
+    loop->host->executor.budget = BUDGET;
+    /* An operator that is often slow would spend its turns waiting. */
+    bool is_often_slow = loop->host->board->slow_cases >= SLOW_CASES_TO_HURRY && !loop->burst->runs;
+    rk_watchdog_start(is_often_slow ? HURRIED_MILLISECONDS : MILLISECONDS);
+}
+
 void rk_loop_enter(rk_loop *loop) {
     loop->search = (rk_search){.arena = &loop->arena,
                                .board = loop->host->board,
@@ -64,12 +75,8 @@ void rk_loop_enter(rk_loop *loop) {
                                .subject = &loop->subject,
                                .choices = &loop->choices,
                                .abilities = loop->host->executor.catalog.plugin->abilities};
-    loop->host->executor.settings = (rk_checker_settings){.cap = CAP};
-    loop->host->executor.budget = BUDGET;
     loop->host->executor.drops_outputs = !loop->schedule.oracles;
-    /* An operator that is often slow would spend its turns waiting. */
-    bool is_often_slow = loop->host->board->slow_cases >= SLOW_CASES_TO_HURRY && !loop->burst->runs;
-    rk_watchdog_start(is_often_slow ? HURRIED_MILLISECONDS : MILLISECONDS);
+    rk_loop_set_limits(loop);
 }
 
 bool rk_loop_is_over(const rk_loop *loop) {
@@ -77,7 +84,7 @@ bool rk_loop_is_over(const rk_loop *loop) {
         (loop->burst->runs && loop->search.steps >= loop->burst->runs))
         return true;
     return loop->search.steps % 4 == 3 &&
-           nanoseconds() - loop->started >= loop->burst->milliseconds * 1000000;
+           rk_nanoseconds() - loop->started >= loop->burst->milliseconds * 1000000;
 }
 
 /* Written under another name first, so that triage never reads half a file. */
@@ -96,7 +103,7 @@ static void write_case(rk_loop *loop, const char *folder, const char *event, con
 }
 
 static void report(rk_loop *loop, const char *event, const rk_case *item) {
-    write_case(loop, loop->burst->inbox, event, item);
+    write_case(loop, loop->burst->inbox, loop->host->board->large.started ? "large" : event, item);
 }
 
 static void publish(rk_board *board, rk_bytes input) {
@@ -121,7 +128,8 @@ static void report_once(rk_loop *loop, const rk_wrong *wrong, const rk_case *ite
     }
 }
 
-static void judge(rk_loop *loop, const rk_case *item, const rk_outcome *outcome, unsigned oracles) {
+/* False if the result is wrong. */
+static bool judge(rk_loop *loop, const rk_case *item, const rk_outcome *outcome, unsigned oracles) {
     rk_board *board = loop->host->board;
     rk_judgement judgement = {0};
     loop->host->judge.oracles = oracles;
@@ -138,6 +146,7 @@ static void judge(rk_loop *loop, const rk_case *item, const rk_outcome *outcome,
     for (uint64_t rows = judgement.excluded; rows; rows &= rows - 1)
         board->counts.excluded[__builtin_ctzll(rows)]++;
     report_once(loop, &judgement.wrong, item);
+    return !judgement.wrong.kind;
 }
 
 static void judge_variant(rk_loop *loop, const rk_case *item, unsigned row) {
@@ -182,7 +191,7 @@ static void suggest_fitted(rk_loop *loop, const rk_case *item) {
 
 /* The oracles get up to half of the time; with a fixed number of runs, every second case. */
 static void consult_oracles(rk_loop *loop, const rk_case *item, const rk_outcome *outcome, bool novel) {
-    uint64_t start = nanoseconds();
+    uint64_t start = rk_nanoseconds();
     bool due = loop->burst->runs ? loop->search.steps % 2 == 0 : 2 * loop->judging < start - loop->started;
     if (!due && !novel)
         return;
@@ -194,7 +203,7 @@ static void consult_oracles(rk_loop *loop, const rk_case *item, const rk_outcome
         if (turn.varying >> row & 1)
             judge_variant(loop, item, row);
     suggest_fitted(loop, item);
-    loop->judging += nanoseconds() - start;
+    loop->judging += rk_nanoseconds() - start;
 }
 
 /* A condition that was wrong once is tried again sooner, and sooner still each time. */
@@ -219,11 +228,11 @@ static bool is_due_thorough(rk_loop *loop, const rk_case *item) {
 /* It is a second run, so that what the library caches in the first takes no guarded slots. Gives its time. */
 static uint64_t run_thoroughly(rk_loop *loop, const rk_case *item) {
     rk_executor *executor = &loop->host->executor;
-    uint64_t start = nanoseconds();
+    uint64_t start = rk_nanoseconds();
     executor->settings.thorough = true;
     rk_execute(executor, &loop->arena, item, &(rk_outcome){0});
     executor->settings.thorough = false;
-    return nanoseconds() - start;
+    return rk_nanoseconds() - start;
 }
 
 void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool stored) {
@@ -250,9 +259,9 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     board->counts.cases++;
     size_t blocks = board->blocks_before = rk_coverage_count();
     rk_outcome outcome;
-    uint64_t start = nanoseconds();
+    uint64_t start = rk_nanoseconds();
     rk_execute(executor, &loop->arena, item, &outcome);
-    loop->last_call = nanoseconds() - start;
+    loop->last_call = rk_nanoseconds() - start;
     loop->last_accepted = outcome.status == RK_OK;
     rk_coverage_collect(NULL, 0);
     bool novel = rk_coverage_count() != blocks;
@@ -283,8 +292,42 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     board->size = 0;
 }
 
+bool rk_loop_run_aside(rk_loop *loop, const rk_case *item) {
+    rk_board *board = loop->host->board;
+    if (matching_skip(loop, item))
+        return false;
+    publish(board, rk_case_pack(&loop->arena, item));
+    size_t blocks = board->blocks_before = rk_coverage_count();
+    rk_outcome outcome;
+    rk_execute(&loop->host->executor, &loop->arena, item, &outcome);
+    if (outcome.status == RK_INVALID) {
+        rk_wrong admitted = rk_admitted_bug(loop->host->executor.catalog.plugin, &loop->arena, &outcome);
+        report_once(loop, &admitted, item);
+    }
+    unsigned oracles = loop->schedule.oracles & RK_ORACLE_REFERENCE;
+    loop->host->judge.spared = rk_references_serving(&loop->host->judge, &loop->subject, RK_SLOW);
+    bool passes = outcome.status == RK_OK && (!oracles || judge(loop, item, &outcome, oracles));
+    rk_coverage_collect(NULL, 0);
+    board->counts.blocks += rk_coverage_count() - blocks;
+    board->size = 0;
+    return passes;
+}
+
+/* A large case that was slow, or wanted more memory, has shown nothing. */
+static void note_end_of_large_case(rk_loop *loop) {
+    rk_board *board = loop->host->board;
+    if (board->size && !rk_host_log_has(RK_REPORT_FAULT "hang") && !rk_host_log_has(RK_REPORT_REFUSAL)) {
+        rk_case item = rk_decode(&loop->arena, &loop->subject, (rk_bytes){board->current, board->size - 1});
+        report(loop, "large", &item);
+    }
+    board->large.saved -= (int64_t)(rk_nanoseconds() - board->large.started);
+    board->large.started = board->size = 0;
+}
+
 void rk_loop_note_end(rk_loop *loop) {
     rk_board *board = loop->host->board;
+    if (board->large.started)
+        note_end_of_large_case(loop);
     enum { COLD_BLOCKS = 1000 };
     size_t gained = board->size ? rk_coverage_count() - board->blocks_before : 0;
     bool slow = board->size && rk_host_log_has(RK_REPORT_FAULT "hang");

@@ -24,6 +24,7 @@ typedef struct rk_loop {
     rk_search search;
     uint64_t structures;       /* cases that were checked thoroughly for their structure */
     uint64_t started, judging; /* nanoseconds */
+    uint64_t earned_until;     /* how much of its time has been credited to large cases */
     uint64_t last_call;        /* nanoseconds that the library took over the last case; 0 if it was skipped */
     bool last_accepted, last_kept;
     bool found_wrong; /* a new wrong result waits for triage */
@@ -39,6 +40,12 @@ void rk_loop_enter(rk_loop *loop);
 bool rk_loop_is_over(const rk_loop *loop);
 /* `item` is what `input` decodes to. One that is `stored` in the corpus keeps its place in the engine's. */
 void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool stored);
+/* Runs a case that is not the engine's, and asks the references about it. True if it is accepted, and no
+ * wrong result. */
+bool rk_loop_run_aside(rk_loop *loop, const rk_case *item);
+/* Those of small cases. */
+void rk_loop_set_limits(rk_loop *loop);
+uint64_t rk_nanoseconds(void);
 /* In the parent, after a child has ended: hands the case that it died in, if any, to triage. */
 void rk_loop_note_end(rk_loop *loop);
 

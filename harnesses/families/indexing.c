@@ -154,7 +154,7 @@ static double arithmetic_bound(rk_dtype dtype, bool product, double terms, doubl
         return 0;
     if (rk_dtype_in(dtype, RK_SIGNED))
         return (product ? exp2(size) : size) < 0.99 * (double)rk_scalar_highest(dtype).sint ? 0 : INFINITY;
-    double growth = expm1(terms * rk_dtype_epsilon(dtype));
+    double growth = expm1((product ? terms : rk_counted_terms(terms)) * rk_dtype_epsilon(dtype));
     if (product)
         return size < -log2(rk_dtype_tiny(dtype)) - 1 ? growth * fabs(result) : INFINITY;
     return size < rk_dtype_huge(dtype) / 2 ? growth * size + terms * rk_dtype_tiny(dtype) : INFINITY;

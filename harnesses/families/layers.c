@@ -33,6 +33,7 @@ rk_precision rk_limited_by(rk_precision precision, rk_dtype dtype) {
 double rk_dot_error(rk_precision precision, double size, double terms) {
     /* The coarsest dtype shows whether a sum of this length may be kept in half precision. */
     double step = fmin(precision.epsilon, rk_accumulator_epsilon(RK_BFLOAT16, terms)) / 2;
-    return size < precision.huge / 2 ? (terms * step + 4 * precision.epsilon) * size + terms * precision.tiny
-                                     : INFINITY;
+    return size < precision.huge / 2
+               ? (rk_counted_terms(terms) * step + 4 * precision.epsilon) * size + terms * precision.tiny
+               : INFINITY;
 }

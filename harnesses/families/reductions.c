@@ -90,7 +90,8 @@ double rk_sum_error(rk_dtype dtype, double size, double terms, double epsilon) {
                    : INFINITY;
     if (!(size < rk_dtype_huge(dtype) / 2))
         return INFINITY;
-    return (terms * epsilon + 2 * rk_dtype_epsilon(dtype)) * size + terms * rk_dtype_tiny(dtype);
+    return (rk_counted_terms(terms) * epsilon + 2 * rk_dtype_epsilon(dtype)) * size +
+           terms * rk_dtype_tiny(dtype);
 }
 
 void rk_tolerate_reduced_sum(rk_tolerance *query, double divisor) {
@@ -118,7 +119,7 @@ void rk_tolerate_softmax(rk_tolerance *query) {
         double depth = logs ? rk_finite_magnitude(logs[i]) : 0,
                value = rk_finite_magnitude(rk_array_real(result, i));
         double error = 4 * rk_dtype_epsilon(result->dtype) * (depth + 4) +
-                       terms * rk_accumulator_epsilon(result->dtype, terms);
+                       rk_counted_terms(terms) * rk_accumulator_epsilon(result->dtype, terms);
         /* A lane whose peak is infinite has no defined result. */
         if (!logs || isnan(logs[i]) || (logarithm && depth > rk_dtype_huge(result->dtype) / 2))
             bounds[i] = INFINITY;

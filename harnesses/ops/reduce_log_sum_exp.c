@@ -14,7 +14,8 @@ static void tolerance(rk_tolerance *query) {
     if (rk_dtype_in(dtype, RK_FLOATS))
         rk_tolerate_ulps(query, 4,
                          4 + log1p(terms) +
-                             terms * rk_accumulator_epsilon(dtype, terms) / rk_dtype_epsilon(dtype));
+                             rk_counted_terms(terms) * rk_accumulator_epsilon(dtype, terms) /
+                                 rk_dtype_epsilon(dtype));
 }
 
 const rk_operator rk_op_reduce_log_sum_exp = {

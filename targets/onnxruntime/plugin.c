@@ -159,6 +159,7 @@ const rk_plugin *rk_plugin_entry(void) {
         .run = run,
         .reproduce = rk_ort_reproduce,
         .conventions = &rk_ort_conventions,
+        .functions = rk_ort_functions,
     };
     return &plugin;
 }

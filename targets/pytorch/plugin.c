@@ -73,6 +73,7 @@ const rk_plugin *rk_plugin_entry(void) {
                                      .schemas = list_schemas,
                                      .run = run,
                                      .reproduce = reproduce,
-                                     .conventions = &rk_torch_conventions};
+                                     .conventions = &rk_torch_conventions,
+                                     .functions = rk_torch_functions};
     return &plugin;
 }

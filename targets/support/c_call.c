@@ -24,7 +24,11 @@ static void write_view(FILE *out, const rk_tensor *tensor, const void *buffer, s
     bool half = part == RK_FLOAT16 || part == RK_BFLOAT16;
     size_t offset =
         (size_t)((const char *)tensor->data - (const char *)buffer) / rk_dtype_size(tensor->dtype);
-    fputs("view(", out);
+    enum { LONGEST_SPELT_FILL = 64 };
+    int64_t count = rk_shape_count(&tensor->shape);
+    bool is_fill = count > LONGEST_SPELT_FILL && bytes == (size_t)count * rk_dtype_size(tensor->dtype) &&
+                   rk_tensor_is_contiguous(tensor) && rk_tensor_is_uniform(tensor);
+    fputs(is_fill ? "filled(view(" : "view(", out);
     write_dtype(out, tensor->dtype);
     fputs(", ", out);
     write_shape(out, &tensor->shape);
@@ -37,6 +41,10 @@ static void write_view(FILE *out, const rk_tensor *tensor, const void *buffer, s
     if (bytes == 0) {
         fputs("NULL)", out);
         return;
+    }
+    if (is_fill) {
+        fputs("NULL), ", out);
+        bytes = rk_dtype_size(tensor->dtype);
     }
     rk_tensor all = rk_tensor_dense(half ? RK_UINT16 : part, RK_SHAPE((int64_t)(bytes / rk_dtype_size(part))),
                                     (void *)buffer);

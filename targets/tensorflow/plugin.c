@@ -21,6 +21,7 @@ const rk_plugin *rk_plugin_entry(void) {
                                      .schemas = rk_tf_catalog_schemas,
                                      .run = rk_tf_run,
                                      .reproduce = rk_tf_reproduce,
-                                     .conventions = &rk_tf_conventions};
+                                     .conventions = &rk_tf_conventions,
+                                     .functions = rk_tf_functions};
     return &plugin;
 }

@@ -21,7 +21,8 @@ static void a_synonym_takes_only_the_calls_that_it_means(void **state) {
     rk_case large = written_case(&arena, "pad",
                                  INT64S("1", "1") INT64S("2", "0,1") INT64S("", "9007199254740993"), "", "");
     assert_non_null(rk_translate_to(&arena, &large, "aten::constant_pad_nd", &native));
-    assert_null(rk_translate_to(&arena, &large, "aten::pad", &native));
+    assert_non_null(rk_translate_to(&arena, &large, "aten::pad", &native));
+    assert_int_equal(rk_case_int(&native, "value", 0), 9007199254740993);
 }
 
 static void kernels_ignore_the_choice(void **state) {

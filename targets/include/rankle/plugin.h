@@ -182,6 +182,8 @@ typedef struct rk_plugin {
     double (*accuracy)(const char *op);
     /* Optional. What the library does its own way. */
     const struct rk_conventions *conventions;
+    /* Optional. The operators that are functions of each element, ending in {0}: see rankle/functions.h. */
+    const struct rk_function_operator *functions;
 } rk_plugin;
 
 __attribute__((visibility("default"))) const rk_plugin *rk_plugin_entry(void);

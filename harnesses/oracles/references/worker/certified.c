@@ -1,0 +1,107 @@
+/* Certified values from Arb, for the operators that a plug-in lists as functions. */
+#include "harnesses/oracles/references/references.h"
+#include "harnesses/oracles/references/worker/function_errors.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A value costs as much as several calls of a library. Fuzzing samples a result; a replay looks at far more,
+ * and at all that fuzzing did. */
+enum { SAMPLED = 32, REPLAYED = 1 << 12 };
+
+typedef struct comparison {
+    rk_function_call call;
+    int64_t count, step; /* elements that may differ from each other, and how far apart those compared are */
+    rk_array bounds;     /* infinite for an element that is not compared; without conditioning at first */
+} comparison;
+
+static const char *why_not(const rk_catalog *catalog, const rk_subject *subject) {
+    return rk_is_function(catalog->plugin, subject->op) ? NULL : "the operator is no elementwise function";
+}
+
+static void store(rk_array *array, int64_t position, rk_number value) {
+    rk_dtype part = rk_dtype_part(array->dtype);
+    if (part != array->dtype)
+        rk_store(part, array->values, 2 * position + 1, (rk_scalar){.real = value.imaginary});
+    rk_store(part, array->values, part == array->dtype ? position : 2 * position,
+             (rk_scalar){.real = value.real});
+}
+
+static bool is_uniform(const rk_function_call *call) {
+    bool uniform = true;
+    for (int i = 0; i < call->function->arity; i++)
+        uniform &= rk_array_stored(&call->arguments[i]) == 1;
+    return uniform;
+}
+
+/* The next element to compare. The last few are all taken, since they are the tail of a vector loop. */
+static int64_t after(const comparison *self, int64_t position) {
+    enum { TAIL = 4 };
+    int64_t tail = self->count - TAIL;
+    return position >= tail ? position + 1 : position + self->step < tail ? position + self->step : tail;
+}
+
+static rk_array like_result(rk_arena *arena, const comparison *self, rk_dtype dtype) {
+    const rk_array *result = self->call.result;
+    rk_array array = {
+        .dtype = dtype, .shape = result->shape, .is_fill = self->count < rk_array_count(result)};
+    array.values = rk_arena_take(arena, (size_t)self->count * rk_dtype_size(dtype));
+    return array;
+}
+
+static bool answer(rk_trial *trial, rk_claim *claim) {
+    comparison *self = RK_NEW(trial->arena, comparison, 1);
+    /* A description has its own account of what the operator may get wrong. */
+    if (trial->shown.described || !rk_read_function_call(trial, &self->call))
+        return false;
+    const rk_array *result = self->call.result;
+    self->count = rk_array_count(result) && is_uniform(&self->call) ? 1 : rk_array_count(result);
+    for (self->step = 1;
+         self->count / self->step > (trial->executor->settings.thorough ? REPLAYED : SAMPLED);)
+        self->step *= 2;
+    rk_array expected = like_result(trial->arena, self, result->dtype);
+    self->bounds = like_result(trial->arena, self, RK_FLOAT64);
+    double *bounds = self->bounds.values;
+    for (int64_t i = 0; i < self->count; i++)
+        bounds[i] = INFINITY;
+    if (self->count)
+        memcpy(expected.values, result->values, (size_t)self->count * rk_dtype_size(result->dtype));
+    bool answered = false;
+    for (int64_t i = 0; i < self->count; i = after(self, i)) {
+        rk_point point;
+        rk_number value;
+        if (!rk_point_at(&self->call, i, &point) ||
+            !rk_certified_value(&self->call, &point, rk_number_at(result, i), &value))
+            continue;
+        store(&expected, i, value);
+        bounds[i] = rk_rounding_error(&self->call, &point, value);
+        answered = true;
+    }
+    claim->expected = (rk_arrays){rk_arena_copy(trial->arena, &expected, sizeof expected), 1};
+    claim->context = self;
+    return answered;
+}
+
+/* Conditioning is dear, and is needed only once some element is further off than rounding explains. */
+static bool bound(rk_trial *trial, rk_claim *claim, rk_arrays *bounds) {
+    const comparison *self = claim->context;
+    *bounds = (rk_arrays){rk_arena_copy(trial->arena, &self->bounds, sizeof self->bounds), 1};
+    if (!rk_first_difference(claim, &trial->outcome->outputs, bounds).difference)
+        return false;
+    double *errors = self->bounds.values;
+    for (int64_t i = 0; i < self->count; i = after(self, i)) {
+        rk_point point;
+        rk_number value;
+        if (isfinite(errors[i]) && rk_point_at(&self->call, i, &point) &&
+            rk_certified_value(&self->call, &point, rk_number_at(self->call.result, i), &value))
+            errors[i] += rk_conditioning_error(&self->call, &point, value);
+    }
+    return true;
+}
+
+const rk_reference rk_reference_certified = {.source = "the certified value is",
+                                             .cost = RK_CHEAP,
+                                             .trust = RK_TRUSTED,
+                                             .why_not = why_not,
+                                             .answer = answer,
+                                             .bound = bound};
