@@ -250,7 +250,7 @@ static bool conclude(session *state, rk_conclusion *conclusion, GError **error) 
         return true;
     if (investigation->is_large && rk_case_is_large(&conclusion->minimal)) {
         conclusion->explanation.text =
-            "The input has millions of elements, and no small form of it was found to fail.";
+            "was found with over a million elements, where variants are too slow to try";
         return true;
     }
     rk_case bare = conclusion->minimal;

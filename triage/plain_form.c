@@ -1,3 +1,4 @@
+#include "harnesses/search/large.h"
 #include "triage/investigation.h"
 #include "triage/minimise/edits.h"
 
@@ -66,6 +67,30 @@ static bool try_forms(search *state, rk_attempts *attempts, const unsigned *form
     return is_wrong;
 }
 
+static int64_t capped(const rk_resizing *resizing, int64_t size) {
+    return MIN(size, resizing->to);
+}
+
+/* A large case has a signature of its own, which is right only if the fault needs that size. */
+static bool prefer_small_form(rk_investigation *investigation, rk_replayed *first, GError **error) {
+    enum { LONGEST = 1 << 19, LONGEST_SIDE = 512 };
+    static const int64_t caps[] = {LONGEST_SIDE, LONGEST};
+    search state = {.investigation = investigation, .first = first};
+    for (size_t i = 0; i < G_N_ELEMENTS(caps) && investigation->is_large; i++) {
+        rk_case form = rk_case_copy(investigation->arena, investigation->original);
+        rk_edit_sizes(investigation->arena, &form,
+                      &(rk_resizing){.item = investigation->original, .size_for = capped, .to = caps[i]});
+        if (rk_case_is_large(&form) || attempt(&state, &form) < RK_FAILS_ALIKE)
+            continue;
+        investigation->original = rk_arena_copy(investigation->arena, &form, sizeof form);
+        investigation->is_large = false;
+        *first = state.replayed;
+    }
+    if (state.error)
+        g_propagate_error(error, state.error);
+    return !state.error;
+}
+
 bool rk_prefer_plain_form(rk_investigation *investigation, rk_replayed *first, GError **error) {
     /* The plainest come first. */
     static const unsigned groups[][4] = {
@@ -73,9 +98,10 @@ bool rk_prefer_plain_form(rk_investigation *investigation, rk_replayed *first, G
         {CAST_ALL, CAST_FIRST, CAST_LAST},
         {ORDINARY_VALUES},
     };
-    if (!rk_case_tensor_count(investigation->original) || investigation->is_large ||
-        rk_oracle_is_bound_to_case(first->run.wrong.oracle))
+    if (!rk_case_tensor_count(investigation->original) || rk_oracle_is_bound_to_case(first->run.wrong.oracle))
         return true;
+    if (investigation->is_large)
+        return prefer_small_form(investigation, first, error);
     search state = {.investigation = investigation, .first = first};
     g_auto(rk_attempts)
         attempts = {.run = attempt, .context = &state, .left = UINT_MAX, .failures_left = UINT_MAX};

@@ -58,14 +58,15 @@ static void choose_axes(rk_draft *draft, rk_array **arrays, size_t count, const 
     }
 }
 
-/* Mostly float32, which is the first to run out of digits, and an ordinary value. */
+/* Mostly float32, which is the first to run out of digits, and an ordinary value that every sum must round.
+ */
 static void choose_values(rk_draft *draft, rk_array **arrays, size_t count, const stretch *plan) {
-    static const double ordinary[] = {1, 0.1, 0.1, 0.7, 1, 3, 0.3, 0};
     bool narrows = !rk_one_in(draft, 8);
     for (size_t i = 0; i < count; i++) {
         if (narrows && rk_dtype_in(arrays[i]->dtype, RK_FLOATS))
             *arrays[i] = rk_array_cast(draft->arena, arrays[i], RK_FLOAT32);
-        double value = ordinary[rk_choose(draft->choices, RK_COUNT(ordinary))];
+        double value =
+            rk_one_in(draft, 8) ? (double)rk_pick(draft, 0, 1) : (double)rk_pick(draft, 1, 99) / 51;
         if (plan->axes[i] && rk_dtype_in(arrays[i]->dtype, RK_FLOATS))
             *arrays[i] = rk_array_filled(draft->arena, arrays[i]->dtype, arrays[i]->shape,
                                          rk_scalar_from_real(arrays[i]->dtype, value));
@@ -97,7 +98,7 @@ static rk_case with_extent(rk_arena *arena, const stretch *plan, int64_t extent,
 static int64_t pick_extent(rk_draft *draft, bool square) {
     if (square)
         return rk_one_in(draft, 4) ? rk_pick(draft, 1024, 2896) : rk_pick(draft, 2896, 4200);
-    return rk_one_in(draft, 8) ? rk_pick(draft, 1 << 21, 1 << 24) : rk_pick(draft, 5 << 22, (1 << 25) - 64);
+    return rk_one_in(draft, 8) ? rk_pick(draft, 1 << 21, 1 << 24) : rk_pick(draft, 3 << 23, (1 << 25) - 64);
 }
 
 bool rk_enlarge(rk_arena *arena, const rk_case *item, rk_choices *choices, rk_enlarged *enlarged) {

@@ -16,7 +16,7 @@ fuzz() {
 
 @test "a sum that drifts only over millions of elements is found, and stored as a fill" {
     run -1 fuzz injected 600000
-    holds '.signature == "onnx::ReduceSum reference float value" and .reproduced' out/findings/*/finding.json
+    holds '.signature == "onnx::ReduceSum reference float value (large)" and .reproduced' out/findings/*/finding.json
     holds '.inputs[0] | has("fill") and (reduce .shape[] as $extent (1; . * $extent)) > 1000000' out/findings/*/case.json
     run -1 "$RANKLE_BUILD/bin/rankle" run out/findings/*/case.json --target "$RANKLE_BUILD/tests/numerical-injected.so"
     run -0 "$RANKLE_BUILD/bin/rankle" run out/findings/*/case.json --target "$RANKLE_BUILD/tests/numerical-clean.so"

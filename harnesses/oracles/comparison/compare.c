@@ -2,6 +2,7 @@
 
 #include "harnesses/oracles/comparable.h"
 #include "harnesses/oracles/oracle.h"
+#include "harnesses/search/large.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -189,8 +190,12 @@ static const char *signature_of(const rk_trial *trial, const rk_claim *claim, co
     if (wrong->element < 0 && strcmp(wrong->difference, "dtype") != 0)
         return rk_sentence(trial->arena, "%s %s %s", op, wrong->oracle, wrong->difference);
     const rk_array *actual = &trial->outcome->outputs.items[wrong->output];
-    return rk_sentence(trial->arena, "%s %s %s %s%s", op, wrong->oracle, class_of(actual->dtype),
-                       wrong->difference, variety_of(wrong, &claim->expected.items[wrong->output], actual));
+    /* A sum that drifts over millions of terms must not hide behind a fault that small calls have. */
+    bool is_large =
+        claim->oracle == RK_ORACLE_REFERENCE && !trial->item->graph && rk_case_is_large(trial->item);
+    return rk_sentence(trial->arena, "%s %s %s %s%s%s", op, wrong->oracle, class_of(actual->dtype),
+                       wrong->difference, variety_of(wrong, &claim->expected.items[wrong->output], actual),
+                       is_large ? " (large)" : "");
 }
 
 bool rk_admits(rk_trial *trial, const rk_claim *claim) {
