@@ -16,6 +16,18 @@ static bool takes_halves(rk_call *call) {
     return first && rk_dtype_in(first->dtype, RK_ONLY(RK_FLOAT16) | RK_ONLY(RK_BFLOAT16));
 }
 
+/* An input is dense, or repeats one element. */
+static bool leaves_unit_range(rk_call *call) {
+    const rk_tensor *image = rk_input_at(call, 0);
+    int64_t count = image ? rk_shape_count(&image->shape) : 0;
+    for (int64_t i = 0; i < count && (i == 0 || rk_tensor_is_contiguous(image)); i++) {
+        double value = rk_scalar_to_real(image->dtype, rk_load(image->dtype, image->data, i));
+        if (!(value >= 0 && value <= 1))
+            return true;
+    }
+    return false;
+}
+
 static const rk_library_exclusion exclusions[] = {
     {"unasked-vectors", "vectors that were not asked for are undefined", RK_STOPS_ALL, "*Eig *EigV2 *Svd",
      .applies = skips_vectors},
@@ -23,6 +35,8 @@ static const rk_library_exclusion exclusions[] = {
      "ImageProjectiveTransform*", .applies = has_unknown_interpolation},
     {"half-accumulator", "a sum is kept in half precision, and nothing better is promised", RK_STOPS_VALUES,
      "Sum Mean", takes_halves, .only_rounding = true},
+    {"colour-range", "colours are defined only between 0 and 1", RK_STOPS_VALUES, "HSVToRGB RGBToHSV",
+     .applies = leaves_unit_range},
     {"pool-gradient", "the gradient of a pool trusts its shape to fit a forward call", RK_STOPS_RERUNS,
      .operators = "AvgPool*Grad"},
     {0},
