@@ -90,6 +90,7 @@ static void note_number(survey *all, double value, double *scale) {
 static void note_tensor(survey *all, const rk_array *array) {
     rk_operands *found = &all->found;
     rk_dtype part = rk_dtype_part(array->dtype);
+    found->has_complex |= part != array->dtype;
     found->float_tensors += rk_dtype_in(part, RK_FLOATS);
     if (rk_array_count(array) > found->most_elements)
         found->most_elements = rk_array_count(array);

@@ -14,7 +14,7 @@ typedef struct rk_operands {
     double tensor_scale, attr_scale; /* the greatest finite magnitudes */
     double least_attr;               /* the least magnitude above 0, or 1 if that is less */
     bool strains_range; /* the square of a finite number overflows or vanishes in a dtype of the call */
-    bool has_non_finite;
+    bool has_non_finite, has_complex;
     bool has_vast_attr; /* an integer that a float32 may not hold */
     bool accumulates;   /* the operator is known to sum or multiply many elements */
     bool is_norm;       /* or to scale by them */

@@ -174,13 +174,19 @@ static rk_case changed_call(const rk_trial *trial, rk_arena *arena, const rk_cas
 
 /* An element that jumps, to another integer or to or from NaN, sits on a step and has no bound. One that
  * keeps no digit is ill-conditioned, and may be any number. */
-static void cover(const rk_array *output, const rk_array *moved, double margin, const double *least,
-                  double *bounds) {
+static void cover(const rk_operands *operands, const rk_array *output, const rk_array *moved,
+                  const double *least, double *bounds) {
+    allowance allowed = allowance_of(operands->precision);
+    /* Partial sums may be much greater than both the terms and the total. */
+    double margin = allowed.margin * fmin(1 + sqrt(terms_of(operands, output)) / 8, 8);
+    /* A method may square the condition number, as the normal equations do. */
+    double squaring = allowed.epsilon / (allowed.step * allowed.step * fmax(rk_scale_of(output), 1));
     for (int64_t i = 0, count = rk_array_count(output); i < count; i++) {
         double distance = rk_distance(output, moved, i);
         bool jumps = isnan(distance) || (distance > 0 && !rk_dtype_in(output->dtype, RK_INEXACT));
-        bool is_lost = margin * distance > 2 * fmax(rk_magnitude(output, i), 1);
-        bounds[i] = fmax(bounds[i], jumps ? INFINITY : is_lost ? DBL_MAX : least[i] + margin * distance);
+        double error = distance * (margin + (operands->accumulates ? squaring * distance : 0));
+        bool is_lost = error > 2 * fmax(rk_magnitude(output, i), 1);
+        bounds[i] = fmax(bounds[i], jumps ? INFINITY : is_lost ? DBL_MAX : least[i] + error);
     }
 }
 
@@ -199,11 +205,8 @@ static bool measure(const rk_trial *trial, const rk_disagreement *between, const
         const rk_array *output = &between->outputs->items[k];
         if (!rk_same_form(output, &moved.outputs.items[k]))
             return is_optional;
-        /* Partial sums may be much greater than both the terms and the total. */
-        double growth = fmin(1 + sqrt(terms_of(operands, output)) / 8, 8);
         if (is_shared(between, k))
-            cover(output, &moved.outputs.items[k], allowance_of(operands->precision).margin * growth,
-                  least->items[k].values, bounds->items[k].values);
+            cover(operands, output, &moved.outputs.items[k], least->items[k].values, bounds->items[k].values);
     }
     return true;
 }

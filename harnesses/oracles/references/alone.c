@@ -220,10 +220,8 @@ static bool is_defined(const batch *all) {
         return false;
     if (!all->of_elements || operands.accumulates)
         return !operands.strains_range && !operands.has_non_finite;
-    rk_array *arrays[RK_MAX_INPUTS];
-    for (size_t k = 0, count = rk_case_arrays(&all->alone, arrays); k < count; k++)
-        if (rk_dtype_in(arrays[k]->dtype, RK_COMPLEX) && operands.has_non_finite)
-            return false;
+    if (operands.has_complex && operands.has_non_finite)
+        return false;
     size_t most = rk_dtype_size(operands.precision) == 2 ? 1 : 2;
     return !operands.strains_range || operands.float_tensors + (operands.attr_scale > 0) <= most;
 }

@@ -127,10 +127,12 @@ static bool is_second_opinion(const rk_array *wide, const rk_array *narrow) {
 }
 
 /* Every library lets the terms of a sum or a product overflow and vanish, and may skip those that are zero.
- * Nor does any promise the order in which several operands meet. */
+ * Nor does any promise the order in which several operands meet, or what complex arithmetic makes of an
+ * infinity. */
 static bool is_excused(const rk_operands *operands) {
     bool combines = operands->accumulates || operands->float_tensors != 1;
-    return operands->has_vast_attr || (combines && (operands->strains_range || operands->has_non_finite));
+    return operands->has_vast_attr || (operands->has_complex && operands->has_non_finite) ||
+           (combines && (operands->strains_range || operands->has_non_finite));
 }
 
 static bool answer(rk_trial *trial, rk_claim *claim) {
