@@ -5,6 +5,7 @@ bats_require_minimum_version 1.5.0
 load ../holds
 
 ORT=onnxruntime@1.24.2
+TORCH=pytorch@2.14.1
 
 setup() {
     rankle="$RANKLE_BUILD/bin/rankle"
@@ -95,4 +96,35 @@ write_call() {
     ln -s "$prefix"/lib/lib*.so* bare/lib
     run -0 --separate-stderr env RANKLE_CACHE="$PWD/cache" "$rankle" ops --target "ort@$PWD/bare" --json
     holds 'length > 0 and all(.not_judged_by.python == "the installation has no Python")' <<<"$output"
+}
+
+# judged_by REFERENCE OP TARGET
+judged_by() {
+    "$rankle" fuzz "$2" --target "$3" --oracles reference --no-seeds --seed 1 --runs 300 --fail-on none --out "$1"
+    holds "[.. | .references? | objects | .$1] | add > 0" <"$1/stats.json"
+}
+
+@test "a decomposition judges an operator, unless it ends in the kernel that it was to check" {
+    judged_by python aten::hardswish "$TORCH"
+    run -0 --separate-stderr "$rankle" fuzz aten::nextafter --target "$TORCH" --oracles reference --no-seeds --seed 1 --runs 300 --out same
+    holds '[.. | .references? | objects | .python] | add == null' <same/stats.json
+    run -0 --separate-stderr "$rankle" ops --target "$TORCH" --json
+    holds '.[] | select(.name == "aten::histc") | .not_judged_by.python == "it does not have the operator"' <<<"$output"
+}
+
+@test "TensorFlow's kernels judge oneDNN's" {
+    judged_by backend tf::AvgPool3D tensorflow@2.19.1
+}
+
+@test "another instruction-set level runs with its own variables, in the reproducer too" {
+    "$rankle" install "$TORCH"
+    inject <<'EOF'
+import os
+import torch
+right = torch.tensor
+torch.tensor = lambda *args, **kwargs: right(*args, **kwargs) + (os.environ.get("ATEN_CPU_CAPABILITY") == "default")
+EOF
+    write_call case.json aten::hardswish [1] [4]
+    run -1 "$rankle" triage case.json --target "$TORCH" --out campaign
+    holds '.reproduced and (.summary | contains("at the lowest instruction-set level gives"))' <campaign/findings/*/finding.json
 }

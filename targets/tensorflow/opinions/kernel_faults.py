@@ -1,0 +1,39 @@
+"""The calls that the other kernels are not asked about: they are wrong there, or the documents have no answer."""
+
+import os
+from fnmatch import fnmatchcase
+from typing import Any, Callable, Dict, List, Tuple
+
+import tensorflow as tf
+
+Call = Dict[str, Any]
+Row = Tuple[str, str, Callable[[Call], Any]]
+
+IS_ONEDNN = os.environ.get("TF_ENABLE_ONEDNN_OPTS") == "1"
+
+
+def fits_no_forward_call(call: Call) -> bool:
+    window = {name: value for name, value in call.items() if name not in ("orig_input_shape", "grad")}
+    image = tf.zeros(call["orig_input_shape"])
+    if image.ndim == 4:
+        return bool(tf.raw_ops.AvgPool(value=image, **window).shape != call["grad"].shape)
+    return bool(tf.raw_ops.AvgPool3D(input=image, **window).shape != call["grad"].shape)
+
+
+def has_empty_input(call: Call) -> bool:
+    return any(tf.is_tensor(value) and 0 in value.shape for value in tf.nest.flatten(call))
+
+
+UNDEFINED: List[Row] = [
+    ("AvgPool*Grad", "the gradient has the shape of a forward call's result", fits_no_forward_call),
+]
+
+WRONG: List[Row] = [
+    ("*Conv*Backprop*", "it is not reliable for an empty input", has_empty_input),
+    ("*Conv*", "oneDNN's is not reliable for an empty input", lambda call: IS_ONEDNN and has_empty_input(call)),
+]
+
+
+def is_unreliable(name: str, call: Call) -> bool:
+    return any(any(fnmatchcase(name, pattern) for pattern in operators.split()) and applies(call)
+               for operators, _, applies in UNDEFINED + WRONG)
