@@ -18,7 +18,7 @@ static const rk_conventions neutral = {
             ("*linalg_* *mm *mv *dot *matmul* linear *_linear einsum *conv* !*convert* *cholesky* *solve* "
              "!*resolve* "
              "*inverse *det lu qr svd *attention* *fft* *MatMul* *Gemm* !Gemma* *Conv* !Convert* *Solve* "
-             "*FFT* "
+             "*FFT* DFT STFT "
              "*Attention* Einsum Det Inverse *Cholesky* *Eig* Svd Qr Lu"),
         [RK_CLASS_SCALING] = "*scatter* *Scatter* *uantize* *norm *Norm *Normalization Normalizer *BlockCell",
         [RK_CLASS_FACTORISATION] = "*svd eig eigh qr lu *lstsq *Svd *Eig* Qr Lu",

@@ -14,11 +14,10 @@ filled() {
     echo "{\"dtype\": \"float32\", \"shape\": [$1], \"fill\": $2}"
 }
 
-@test "a vector loop that disagrees with its tail is one finding, which reproduces" {
+@test "a vector loop that disagrees with its tail is one finding, however many references see it" {
     echo "{\"op\": \"aten::fmod.Tensor\", \"inputs\": [$(filled 70 2e33), $(filled 70 3e-12)]}" >case.json
     run -1 "$rankle" triage case.json --target pytorch@2.14.1 --out out
-    cat out/findings/*/finding.json | holds -s 'length == 1 and .[0].reproduced and (.[0].summary | contains("that element alone"))'
-    holds 'has("expected") | not' out/findings/*/case.json
+    cat out/findings/*/finding.json | holds -s 'length == 1 and .[0].reproduced and .[0].difference == "non-finite"'
 }
 
 @test "float64 shows an overflow on the way to a result that fits" {

@@ -54,7 +54,9 @@ static double self_cancellation(const rk_operands *operands) {
 /* A formula may cancel against 1, as exp(x) - 1 does, and another operand may scale what is left. */
 static void add_least(const rk_operands *operands, const rk_disagreement *between, rk_arrays *bounds) {
     allowance allowed = allowance_of(operands->precision);
-    double scale = fmax(operands->attr_scale, operands->float_tensors == 1 ? 0 : operands->tensor_scale);
+    bool is_own_scale =
+        operands->float_tensors == 1 && (operands->most_elements == 1 || operands->strains_range);
+    double scale = fmax(operands->attr_scale, is_own_scale ? 0 : operands->tensor_scale);
     /* Integers are not moved, so a sum of them is allowed its worst case. */
     if (operands->accumulates && !operands->float_tensors)
         scale *= (double)operands->most_elements;
@@ -65,13 +67,15 @@ static void add_least(const rk_operands *operands, const rk_disagreement *betwee
         const rk_array *output = &between->outputs->items[k];
         double *values = bounds->items[k].values;
         double drift = fmin(terms_of(operands, output) * allowed.epsilon / 2, allowed.drift);
+        /* A fast transform leaks into elements that are zero for any input. */
+        double leak = operands->accumulates ? allowed.epsilon * rk_scale_of(output) : 0;
         /* Bytes are often quantised floats, which may round to the next step. */
         bool quantised =
             operands->float_tensors && rk_dtype_in(output->dtype, RK_ONLY(RK_INT8) | RK_ONLY(RK_UINT8));
         for (int64_t i = 0, count = rk_array_count(output); i < count; i++) {
             double size = isfinite(rk_magnitude(output, i)) ? rk_magnitude(output, i) : 0;
             values[i] += rk_dtype_in(output->dtype, RK_INEXACT)
-                             ? allowed.result * fmax(size, 1) + drift * size + absolute
+                             ? allowed.result * fmax(size, 1) + drift * size + absolute + leak
                              : quantised;
         }
     }

@@ -10,6 +10,8 @@
 
 /* No vector holds fewer than LEAST_ITEMS floats. */
 enum { LEAST_ITEMS = 4, MOST_ELEMENTS = 1 << 16, MOST_PICKS = 5 };
+/* A number of items that leaves a tail after vectors of any width. */
+enum { WITH_TAIL = 67 };
 
 /* A call, seen as items along the leading axes of its results. */
 typedef struct batch {
@@ -133,7 +135,7 @@ static rk_shape frame_of_one(const batch *all) {
 }
 
 /* Whether the picked item's result depends neither on the other items, nor on its place, nor on their number.
- * Each trial stays within the body of a loop or within its tail, so a fault in either does not spoil it. */
+ * Each trial compares a body with a body or a tail with a tail, so a fault in either does not spoil it. */
 static bool is_independent(const batch *all) {
     rk_arrays outputs;
     rk_case call = among_others(all);
@@ -147,11 +149,15 @@ static bool is_independent(const batch *all) {
     for (int axis = 0; axis < all->frame.rank; axis++) {
         if (all->frame.dims[axis] == 1)
             continue;
-        rk_shape pair = frame_of_one(all);
-        pair.dims[axis] = 2;
-        call = copies_of_item(all, &pair);
-        if (!run(all, &call, &pair, &outputs) || !gives(all, &outputs, 2, 0, &all->own) ||
+        rk_shape line = frame_of_one(all);
+        line.dims[axis] = 2;
+        call = copies_of_item(all, &line);
+        if (!run(all, &call, &line, &outputs) || !gives(all, &outputs, 2, 0, &all->own) ||
             !gives(all, &outputs, 2, 1, &all->own))
+            return false;
+        line.dims[axis] = WITH_TAIL;
+        call = copies_of_item(all, &line);
+        if (!run(all, &call, &line, &outputs) || !gives(all, &outputs, WITH_TAIL, WITH_TAIL - 1, &all->own))
             return false;
     }
     return true;

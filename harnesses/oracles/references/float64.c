@@ -221,8 +221,10 @@ static bool is_fault_of_dtype(const rk_trial *trial, const rk_claim *claim, cons
         return true;
     if (!operands.accumulates && !rk_conventions_of(trial->executor->catalog.plugin)->may_overflow)
         return false;
-    /* Half precision also rounds values onto poles. */
-    bool may_meet_pole = !isfinite(size) && rk_dtype_in(operands.precision, HALVES);
+    /* A value may also be rounded onto a pole that is near. */
+    bool may_meet_pole =
+        !isfinite(size) &&
+        wrong.tolerance > rk_magnitude(&claim->expected.items[wrong.output], wrong.element) / 32;
     return raised & (FE_OVERFLOW | (size == 0 || !isfinite(size) ? FE_UNDERFLOW : 0) |
                      (may_meet_pole ? FE_DIVBYZERO : 0));
 }
