@@ -21,6 +21,7 @@ static const rk_function_operator functions[] = {SAME(exp),
                                                  SAME(log),
                                                  SAME(log1p),
                                                  SAME(sqrt),
+                                                 {"pow", "pow", .arguments = "0 1"},
                                                  SAME(sin),
                                                  SAME(tan),
                                                  SAME(asin),
@@ -104,6 +105,7 @@ static void either_side_of_a_cut_is_right_only_on_it(void **state) {
     (void)state;
     assert_judged(OP("sqrt"), C64("-4", "0"), C64("0", "2"), "right");
     assert_judged(OP("sqrt"), C64("-4", "0"), C64("0", "-2"), "open");
+    assert_judged(OP("pow"), C64("-1", "0") "," C64("0.5", "29"), C64("'inf'", "'inf'"), "open");
     assert_judged(OP("sqrt"), C64("-4", "0"), C64("2", "0"), "(2.0, 0.0)" BUT "(0.0, 2.0).");
     assert_judged(OP("sqrt"), C64("-4", "1e-20"), C64("0", "-2"), "(0.0, -2.0)" BUT "(2.5e-21, 2.0).");
 }

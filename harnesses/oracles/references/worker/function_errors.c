@@ -50,7 +50,7 @@ static bool is_promised(const rk_function_call *call, const rk_point *point) {
     return !call->row->domain || call->row->domain(reals);
 }
 
-/* On a branch cut either side is right, so both must be known. A part that is not 0 has only one. */
+/* On a branch cut either side is right, so both must be known, and fit. A part that is not 0 has only one. */
 static bool is_across_cut(const rk_function_call *call, const rk_point *point, rk_number actual,
                           rk_number value) {
     for (int part = 0; part < 2 * call->function->arity; part++)
@@ -61,6 +61,8 @@ static bool is_across_cut(const rk_function_call *call, const rk_point *point, r
                 continue;
             *part_of(&beside, part) = side * size_of(point->arguments[part / 2]) * 0x1p-60;
             if (call->module->evaluate(call->function, &beside, &other) != RK_POINT_REGULAR)
+                return true;
+            if (size_of(other) >= rk_dtype_huge(call->precision) / 2)
                 return true;
             if (2 * distance(actual, other) < distance(actual, value) &&
                 distance(actual, other) <=
