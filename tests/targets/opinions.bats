@@ -19,18 +19,18 @@ inject() {
     export PYTHONPATH="$PWD/injected"
 }
 
-# inject_softsign STATEMENT: onnx.reference's Softsign runs it, where its input has a 3.
-inject_softsign() {
+# inject_det STATEMENT: onnx.reference's Det runs it, where its input has a 3.
+inject_det() {
     "$rankle" install "$ORT"
     inject <<EOF
 import os
-from onnx.reference.ops.op_softsign import Softsign
-right = Softsign._run
+from onnx.reference.ops.op_det import Det
+right = Det._run
 def injected(self, x):
     if (x == 3).any():
         $1
     return right(self, x)
-Softsign._run = injected
+Det._run = injected
 EOF
 }
 
@@ -40,18 +40,18 @@ write_call() {
 }
 
 @test "onnx.reference judges an operator that has no description" {
-    write_call case.json onnx::Softsign [3] '[1, 2, 3]' '"opset": 13'
+    write_call case.json onnx::Det '[1, 1]' [3] '"opset": 13'
     run -0 --separate-stderr "$rankle" run case.json --target "$ORT" --oracles reference --json
     holds '.status == "ok" and .compared' <<<"$output"
-    run -0 --separate-stderr "$rankle" fuzz onnx::Softsign --target "$ORT" --no-seeds --seed 1 --runs 300 --out campaign
+    run -0 --separate-stderr "$rankle" fuzz onnx::Det --target "$ORT" --no-seeds --seed 1 --runs 300 --out campaign
     holds '[.. | .references? | objects | .python] | add > 0' <campaign/stats.json
 }
 
 @test "a disagreement names the opinion, expects nothing, and has a reproducer that computes both" {
-    inject_softsign 'return (x,)'
-    write_call case.json onnx::Softsign [3] '[1, 2, 3]' '"opset": 13'
+    inject_det 'return (right(self, x)[0] + 1,)'
+    write_call case.json onnx::Det '[1, 1]' [3] '"opset": 13'
     run -1 "$rankle" triage case.json --target "$ORT" --out campaign
-    holds '.reproduced and (.summary | contains("0.75, but onnx.reference gives 3.0"))' <campaign/findings/*/finding.json
+    holds '.reproduced and (.summary | contains("3.0, but onnx.reference gives 4.0"))' <campaign/findings/*/finding.json
     holds 'has("expected") | not' <campaign/findings/*/case.json
     command=$(jq -r .command campaign/findings/*/finding.json)
     cd campaign/findings/*/
@@ -59,11 +59,11 @@ write_call() {
 }
 
 @test "an opinion that dies or hangs is no finding, and answers the next call" {
-    write_call a.json onnx::Softsign [1] [3] '"opset": 13'
-    write_call b.json onnx::Softsign [1] [4] '"opset": 13'
+    write_call a.json onnx::Det '[1, 1]' [3] '"opset": 13'
+    write_call b.json onnx::Det '[1, 1]' [4] '"opset": 13'
     for fault in 'os.abort()' 'while True: pass'; do
-        inject_softsign "$fault"
-        echo 'Softsign._run = lambda self, x: (injected(self, x)[0] + 1,)' >>injected/sitecustomize.py
+        inject_det "$fault"
+        echo 'Det._run = lambda self, x: (injected(self, x)[0] + 1,)' >>injected/sitecustomize.py
         run -0 --separate-stderr "$rankle" run a.json --target "$ORT" --json
         holds '.status == "ok"' <<<"$output"
         run -1 --separate-stderr "$rankle" triage a.json b.json --target "$ORT" --out "campaign ${fault:0:2}"
@@ -77,7 +77,7 @@ write_call() {
     write_call neg.json onnx::Neg [1] [3] '"opset": 13'
     run -0 timeout 300 "$rankle" run neg.json --target "$ORT"
     inject <<<'import os; os._exit(1)'
-    write_call case.json onnx::Softsign [1] [3] '"opset": 13'
+    write_call case.json onnx::Det '[1, 1]' [3] '"opset": 13'
     run -0 --separate-stderr "$rankle" run case.json --target "$ORT" --json
     holds '.status == "ok"' <<<"$output"
 }
@@ -105,9 +105,9 @@ judged_by() {
 }
 
 @test "a decomposition judges an operator, unless it ends in the kernel that it was to check" {
-    judged_by python aten::hardswish "$TORCH"
+    judged_by python aten::lerp.Scalar "$TORCH"
     run -0 --separate-stderr "$rankle" fuzz aten::nextafter --target "$TORCH" --oracles reference --no-seeds --seed 1 --runs 300 --out same
-    holds '[.. | .references? | objects | .python] | add == null' <same/stats.json
+    holds '.operators[].references | .instructions > 0 and .python == null' <same/stats.json
     run -0 --separate-stderr "$rankle" ops --target "$TORCH" --json
     holds '.[] | select(.name == "aten::histc") | .not_judged_by.python == "it does not have the operator"' <<<"$output"
 }
@@ -124,7 +124,7 @@ import torch
 right = torch.tensor
 torch.tensor = lambda *args, **kwargs: right(*args, **kwargs) + (os.environ.get("ATEN_CPU_CAPABILITY") == "default")
 EOF
-    write_call case.json aten::hardswish [1] [4]
+    write_call case.json aten::trace '[1, 1]' [4]
     run -1 "$rankle" triage case.json --target "$TORCH" --out campaign
     holds '.reproduced and (.summary | contains("at the lowest instruction-set level gives"))' <campaign/findings/*/finding.json
 }
