@@ -1,5 +1,6 @@
 /* A finding in memory. */
 #include "findings/finding.h"
+#include "harnesses/translation.h"
 #include "host/text/pattern.h"
 
 #include <string.h>
@@ -117,6 +118,8 @@ static int64_t *count_of(GTree *counts, const char *campaign_id) {
 void rk_finding_count(rk_finding *finding, const char *campaign_id, const rk_case *item) {
     ++*count_of(finding->counts, campaign_id);
     add_member(finding->operators, item->op);
+    if (rk_via_of(item))
+        add_member(finding->operators, rk_via_of(item));
     rk_array *arrays[RK_MAX_INPUTS];
     for (size_t i = 0, count = rk_case_arrays(item, arrays); i < count; i++)
         add_member(finding->dtypes, rk_dtype_name(arrays[i]->dtype));

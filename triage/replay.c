@@ -1,5 +1,6 @@
 #include "triage/replay.h"
 
+#include "harnesses/translation.h"
 #include "host/text/pattern.h"
 #include "triage/signature/verdict.h"
 #include "triage/workload.h"
@@ -47,7 +48,8 @@ static bool ran_out_of_memory(const rk_verdict *verdict, const rk_case *item) {
 static void read_death(rk_arena *arena, const rk_case *item, rk_replayed *replayed) {
     const rk_run *run = &replayed->run;
     item = run->oracles_call ? run->oracles_call : item;
-    g_autoptr(rk_verdict) verdict = rk_verdict_read(run->log, run->wait_status, item->op);
+    g_autoptr(rk_verdict) verdict =
+        rk_verdict_read(run->log, run->wait_status, rk_via_of(item) ? rk_via_of(item) : item->op);
     if (!verdict) {
         replayed->status = "unsupported";
         replayed->summary = "the process was stopped or chose to exit, and reported no fault";
