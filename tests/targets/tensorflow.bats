@@ -65,10 +65,13 @@ both_give() {
     both_give '.outputs[0] | (.fill // .values[0]) == 2000000'
 }
 
-@test "a sum that stalls in half precision is no finding" {
-    echo '{"op": "onnx::ReduceSum", "opset": 13, "inputs": [{"dtype": "float16", "shape": [4096, 2], "fill": 1},
-           {"dtype": "int64", "shape": [1], "fill": 0}]}' >case.json
-    both_give '.status == "ok" and .outputs[0].values == [2048, 2048]'
+@test "a sum that stalls in half precision is a finding only once it is grossly wrong" {
+    for row in '3000 0 ok' '4096 1 finding'; do
+        read -r count code outcome <<<"$row"
+        echo '{"op": "onnx::ReduceSum", "opset": 13, "inputs": [{"dtype": "float16", "shape": ['"$count"', 2], "fill": 1},
+               {"dtype": "int64", "shape": [1], "fill": 0}]}' >case.json
+        both_give ".status == \"$outcome\" and .outputs[0].values == [2048, 2048]" "$code"
+    done
 }
 
 @test "the library's own error is a rejection" {
