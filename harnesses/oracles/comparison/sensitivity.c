@@ -67,8 +67,10 @@ static void add_least(const rk_operands *operands, const rk_disagreement *betwee
         const rk_array *output = &between->outputs->items[k];
         double *values = bounds->items[k].values;
         double drift = fmin(terms_of(operands, output) * allowed.epsilon / 2, allowed.drift);
-        /* A fast transform leaks into elements that are zero for any input. */
-        double leak = operands->accumulates ? allowed.epsilon * rk_scale_of(output) : 0;
+        /* A fast transform leaks into elements that are zero for any input, and repeated squaring loses
+         * digits in proportion to the size of its input. */
+        double repeats = rk_dtype_size(operands->precision) == 2 ? 1 : 1 + fmin(operands->tensor_scale, 4096);
+        double leak = operands->accumulates ? repeats * allowed.epsilon * rk_scale_of(output) : 0;
         /* Bytes are often quantised floats, which may round to the next step. */
         bool quantised =
             operands->float_tensors && rk_dtype_in(output->dtype, RK_ONLY(RK_INT8) | RK_ONLY(RK_UINT8));
