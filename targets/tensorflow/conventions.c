@@ -28,6 +28,29 @@ static bool leaves_unit_range(rk_call *call) {
     return false;
 }
 
+/* Whether no average pool of `orig_input_shape` gives a result of the shape of `grad`. */
+static bool fits_no_pool(rk_call *call) {
+    const rk_tensor *grad = rk_input_at(call, 1);
+    rk_ints image = {0}, window = {0}, strides = {0};
+    int is_same = 0, format = 0;
+    if (!grad || rk_read_ints(call, rk_input_at(call, 0), "shape", RK_ONLY(RK_INT32), &image) != RK_OK ||
+        rk_attr_ints(call, "ksize", &window) != RK_OK || rk_attr_ints(call, "strides", &strides) != RK_OK ||
+        rk_attr_word(call, "padding", "VALID SAME", &is_same) != RK_OK ||
+        rk_attr_word(call, "data_format", "NHWC NDHWC NCHW NCDHW", &format) != RK_OK)
+        return true;
+    int rank = grad->shape.rank, channels = format < 2 ? rank - 1 : 1;
+    if (image.count != rank || window.count != rank || strides.count != rank)
+        return true;
+    for (int axis = 0; axis < rank; axis++) {
+        int64_t extent = image.items[axis], size = window.items[axis], stride = strides.items[axis];
+        int64_t most = axis == 0 || axis == channels ? 1 : INT32_MAX;
+        if (extent < 0 || size < 1 || size > most || stride < 1 || stride > most ||
+            grad->shape.dims[axis] != (extent - (is_same ? 1 : size) + stride) / stride)
+            return true;
+    }
+    return false;
+}
+
 static const rk_library_exclusion exclusions[] = {
     {"unasked-vectors", "vectors that were not asked for are undefined", RK_STOPS_ALL, "*Eig *EigV2 *Svd",
      .applies = skips_vectors},
@@ -38,7 +61,7 @@ static const rk_library_exclusion exclusions[] = {
     {"colour-range", "colours are defined only between 0 and 1", RK_STOPS_VALUES, "HSVToRGB RGBToHSV",
      .applies = leaves_unit_range},
     {"pool-gradient", "the gradient of a pool trusts its shape to fit a forward call", RK_STOPS_RERUNS,
-     .operators = "AvgPool*Grad"},
+     "AvgPool*Grad", .applies = fits_no_pool},
     {0},
 };
 

@@ -42,6 +42,17 @@ names_as_meant() {
     done
 }
 
+@test "the gradient of a pool is judged where its shape fits a forward call, and not elsewhere" {
+    for row in VALID:2:true SAME:3:true VALID:1:false SAME:2:false; do
+        IFS=: read -r padding rows compared <<<"$row"
+        echo "{\"op\": \"tf::AvgPoolGrad\",
+               \"inputs\": [{\"dtype\": \"int32\", \"shape\": [4], \"values\": [1, 5, 1, 2]},
+                          {\"dtype\": \"float32\", \"shape\": [1, $rows, 1, 2], \"fill\": 1}],
+               \"attrs\": {\"ksize\": [1, 2, 1, 1], \"strides\": [1, 2, 1, 1], \"padding\": \"$padding\"}}" >case.json
+        "$rankle" run case.json --target tensorflow@2.19.1 --oracles reference --json | holds ".compared == $compared"
+    done
+}
+
 # put_nowhere LENGTH DTYPE: index_put with no indices, which is on PyTorch's tracker.
 put_nowhere() {
     local data="{\"dtype\": \"$2\", \"shape\": [$1], \"fill\": 1}"
