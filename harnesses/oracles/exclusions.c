@@ -91,6 +91,8 @@ static const rk_exclusion general[] = {
     /* Calls that break a precondition which the library need not check. */
     {ROW("invalid", ALL, "the case is not known to be valid"), .applies = may_be_invalid},
     {ROW("overlap", ALL, "a written tensor overlaps itself"), .applies = rk_writes_to_overlap},
+    {ROW("resized", ALL, "a tensor that is changed in place may not be broadcast"),
+     .applies = rk_resizes_in_place},
     {ROW("indefinite", ALL, "the matrix is not positive definite"), .classes = RK_CLASS(CHOLESKY),
      .applies = gives_nan},
     {ROW("vast-extents", VALUES, "libraries keep extents in 32 bits, or scale them as float32"),

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { VAST = 1 << 24 };
 
@@ -169,4 +170,13 @@ bool rk_writes_to_overlap(const rk_trial *trial) {
                 rk_has_zero_stride(&native->inputs[i].items[k]))
                 return true;
     return false;
+}
+
+bool rk_resizes_in_place(const rk_trial *trial) {
+    const rk_schema *schema = trial->outcome->lowered.schema;
+    const rk_array *first = rk_case_input(native_of(trial), 0);
+    const rk_arrays *outputs = &trial->outcome->outputs;
+    size_t length = strcspn(native_of(trial)->op, ".");
+    return first && rk_is_written(schema, 0) && native_of(trial)->op[length - 1] == '_' &&
+           outputs->count == 1 && rk_array_count(outputs->items) != rk_array_count(first);
 }

@@ -17,6 +17,8 @@ bool rk_may_repeat_index(const rk_trial *trial);
 /* Whether the floats among the inputs differ in sign, or are not all finite. */
 bool rk_may_cancel(const rk_trial *trial);
 bool rk_writes_to_overlap(const rk_trial *trial);
+/* Whether an in-place operator's first input came back with another number of elements. */
+bool rk_resizes_in_place(const rk_trial *trial);
 
 /* Whether the operator writes to that input. `schema` may be NULL. */
 bool rk_is_written(const rk_schema *schema, size_t input);

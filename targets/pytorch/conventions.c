@@ -29,6 +29,18 @@ static bool assumes_unique(rk_call *call) {
     return assumes && *assumes;
 }
 
+static bool differ_in_shape(const rk_tensor *one, const rk_tensor *other) {
+    return one && other && !rk_shape_equal(&one->shape, &other->shape);
+}
+
+static bool has_unfit_target(rk_call *call) {
+    return differ_in_shape(rk_input_at(call, 0), rk_input_at(call, 1));
+}
+
+static bool has_unfit_target_after_gradient(rk_call *call) {
+    return differ_in_shape(rk_input_at(call, 1), rk_input_at(call, 2));
+}
+
 static const rk_library_exclusion exclusions[] = {
     {"layout", "the result is about layout or identity", RK_STOPS_ALL,
      .operators =
@@ -40,6 +52,10 @@ static const rk_library_exclusion exclusions[] = {
      "*upsample_bicubic2d *upsample_*_aa", .applies = takes_integers},
     {"reduction", "the reduction is none of those documented", RK_STOPS_VALUES,
      "*_loss* *cross_entropy* kl_div", .applies = has_unknown_reduction},
+    {"target-shape", "the target must have the input's shape, which only the Python function checks",
+     RK_STOPS_ALL, "binary_cross_entropy binary_cross_entropy_with_logits", .applies = has_unfit_target},
+    {"target-shape-backward", "the target must have the input's shape, as in the forward call", RK_STOPS_ALL,
+     "binary_cross_entropy_backward", .applies = has_unfit_target_after_gradient},
     {"assumed-unique", "the caller promises that no value repeats", RK_STOPS_VALUES, "isin",
      .applies = assumes_unique},
     {0},

@@ -75,3 +75,31 @@ put_nowhere() {
     run -1 "$rankle" fuzz aten::index_put --target pytorch@2.14.1 --runs 1000 --seed 1 --no-seeds --out out
     cat out/findings/*/finding.json | jq -s . | holds 'any(.kind == "internal-error")'
 }
+
+# on_pytorch OPERATOR INPUTS [ATTRIBUTES]: the verdict, as JSON.
+on_pytorch() {
+    echo "{\"op\": \"aten::$1\", \"inputs\": [$2], \"attrs\": {${3-}}}" >case.json
+    "$rankle" run case.json --target pytorch@2.14.1 --json
+}
+
+# halves SHAPE
+halves() {
+    echo "{\"dtype\": \"float32\", \"shape\": [$1], \"fill\": 0.5}"
+}
+
+@test "a call whose shapes break PyTorch's documents is accepted and not judged" {
+    on_pytorch binary_cross_entropy "$(halves 2), $(halves 2)" | holds '.status == "ok" and .compared'
+    on_pytorch binary_cross_entropy "$(halves 2), $(halves 1)" | holds '.status == "ok" and (.compared | not)'
+    on_pytorch addbmm_ "$(halves 2,2), $(halves 1,2,1), $(halves 1,1,2)" | holds '.status == "ok" and .compared'
+    on_pytorch addbmm_ "$(halves 2,1), $(halves 1,2,1), $(halves 1,1,2)" | holds '.status == "ok" and (.compared | not)'
+}
+
+@test "a norm of a tiny order may magnify rounding" {
+    on_pytorch linalg_vector_norm '{"dtype": "float32", "shape": [], "values": [2]}' '"ord": 1e-5, "dim": [0]' |
+        holds '.status == "ok" and .compared'
+}
+
+@test "PyTorch may let the modulus of a complex argument overflow" {
+    on_pytorch sgn '{"dtype": "complex64", "shape": [2], "values": [[3e38, 3e38], [3, 4]]}' |
+        holds '.status == "ok" and .compared'
+}

@@ -1,4 +1,5 @@
 /* Certified values from Arb, for the operators that a plug-in lists as functions. */
+#include "harnesses/conventions.h"
 #include "harnesses/oracles/references/references.h"
 #include "harnesses/oracles/references/worker/function_errors.h"
 
@@ -49,6 +50,16 @@ static rk_array like_result(rk_arena *arena, const comparison *self, rk_dtype dt
     return array;
 }
 
+/* Where a library lets intermediate values overflow, the modulus of a complex argument is one of them. */
+static bool may_overflow_at(const rk_trial *trial, const rk_function_call *call, const rk_point *point) {
+    if (!call->is_complex || !rk_conventions_of(trial->executor->catalog.plugin)->may_overflow)
+        return false;
+    for (const rk_number *at = point->arguments; at < point->arguments + call->function->arity; at++)
+        if (hypot(at->real, at->imaginary) > rk_dtype_huge(call->precision))
+            return true;
+    return false;
+}
+
 static bool answer(rk_trial *trial, rk_claim *claim) {
     comparison *self = RK_NEW(trial->arena, comparison, 1);
     /* A description has its own account of what the operator may get wrong. */
@@ -70,7 +81,7 @@ static bool answer(rk_trial *trial, rk_claim *claim) {
     for (int64_t i = 0; i < self->count; i = after(self, i)) {
         rk_point point;
         rk_number value;
-        if (!rk_point_at(&self->call, i, &point) ||
+        if (!rk_point_at(&self->call, i, &point) || may_overflow_at(trial, &self->call, &point) ||
             !rk_certified_value(&self->call, &point, rk_number_at(result, i), &value))
             continue;
         store(&expected, i, value);
