@@ -135,7 +135,6 @@ rk_operands rk_operands_of(const rk_trial *trial, const rk_case *call) {
     double order = all.found.is_norm ? fabs(rk_case_real(call, "p", rk_case_real(call, "ord", 2))) : 2;
     if (order > 2 && isfinite(order))
         allow_power(&all, order);
-    all.found.root = order > 0 && order < 1 ? 1 / order : 0;
     all.found.strains_range |= order > 0 && order < 1.0 / 8;
     for (size_t i = 0; i < call->input_count; i++)
         for (size_t k = 0; !rk_is_result(schema, i) && k < call->inputs[i].count; k++)

@@ -13,7 +13,6 @@ typedef struct rk_operands {
     int64_t most_elements, longest_axis;
     double tensor_scale, attr_scale; /* the greatest finite magnitudes */
     double least_attr;               /* the least magnitude above 0, or 1 if that is less */
-    double root;                     /* 1 / order, for a norm whose order is below 1. Otherwise 0 */
     bool strains_range; /* the square of a finite number overflows or vanishes in a dtype of the call */
     bool has_non_finite, has_complex;
     bool has_vast_attr; /* an integer that a float32 may not hold */

@@ -61,8 +61,6 @@ static void add_least(const rk_operands *operands, const rk_disagreement *betwee
     if (operands->accumulates && !operands->float_tensors)
         scale *= (double)operands->most_elements;
     double absolute = allowed.step * scale + self_cancellation(operands);
-    /* A norm's root magnifies the rounding of its sum, which no move of an input shows. */
-    double magnified = fmin(expm1(allowed.step * operands->root), 1 / allowed.epsilon);
     for (size_t k = 0; k < bounds->count; k++) {
         if (!is_shared(between, k))
             continue;
@@ -79,7 +77,7 @@ static void add_least(const rk_operands *operands, const rk_disagreement *betwee
         for (int64_t i = 0, count = rk_array_count(output); i < count; i++) {
             double size = isfinite(rk_magnitude(output, i)) ? rk_magnitude(output, i) : 0;
             values[i] += rk_dtype_in(output->dtype, RK_INEXACT)
-                             ? allowed.result * fmax(size, 1) + (drift + magnified) * size + absolute + leak
+                             ? allowed.result * fmax(size, 1) + drift * size + absolute + leak
                              : quantised;
         }
     }
