@@ -64,11 +64,18 @@ static bool cancels_in_function_body(const rk_trial *trial) {
            rk_groups_cancel(call_of(trial), rk_case_int(call_of(trial), "num_groups", 1));
 }
 
-static bool gives_nan(const rk_trial *trial) {
+/* A failed factorisation is filled with numeric_limits' quiet NaN, which is 0 for a complex type. No true
+ * factor starts with 0. */
+static bool fails_to_factorise(const rk_trial *trial) {
     const rk_arrays *outputs = &trial->outcome->outputs;
-    for (int64_t i = 0, count = outputs->count ? rk_array_count(outputs->items) : 0; i < count; i++)
-        if (isnan(rk_array_real(outputs->items, i)))
+    const rk_array *factors = outputs->items;
+    for (int64_t i = 0, count = outputs->count ? rk_array_count(factors) : 0; i < count; i++) {
+        int64_t order = factors->shape.rank ? factors->shape.dims[factors->shape.rank - 1] : 1;
+        double value = rk_array_real(factors, i);
+        if (isnan(value) || (value == 0 && rk_dtype_in(factors->dtype, RK_COMPLEX) &&
+                             i / order % order == 0 && i % order == 0))
             return true;
+    }
     return false;
 }
 
@@ -94,7 +101,7 @@ static const rk_exclusion general[] = {
     {ROW("resized", ALL, "a tensor that is changed in place may not be broadcast"),
      .applies = rk_resizes_in_place},
     {ROW("indefinite", ALL, "the matrix is not positive definite"), .classes = RK_CLASS(CHOLESKY),
-     .applies = gives_nan},
+     .applies = fails_to_factorise},
     {ROW("vast-extents", VALUES, "libraries keep extents in 32 bits, or scale them as float32"),
      .applies = rk_has_vast_extents},
 

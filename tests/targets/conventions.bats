@@ -53,6 +53,14 @@ names_as_meant() {
     done
 }
 
+@test "a complex Cholesky factor is judged only if the matrix is positive definite" {
+    for row in 4:true -4:false; do
+        echo "{\"op\": \"tf::Cholesky\", \"inputs\": [{\"dtype\": \"complex64\", \"shape\": [2, 2, 2],
+               \"values\": [[1, 0], [0, 0], [0, 0], [1, 0], [4, 0], [1, 0], [1, 0], [${row%:*}, 0]]}]}" >case.json
+        "$rankle" run case.json --target tensorflow@2.19.1 --json | holds ".status == \"ok\" and .compared == ${row#*:}"
+    done
+}
+
 # put_nowhere LENGTH DTYPE: index_put with no indices, which is on PyTorch's tracker.
 put_nowhere() {
     local data="{\"dtype\": \"$2\", \"shape\": [$1], \"fill\": 1}"
