@@ -14,6 +14,8 @@ typedef struct rk_checker_settings {
      * slower, and looks for leaks where the checker can. */
     bool thorough;
     bool trace; /* catch a write to the slack at the instruction that makes it; slow */
+    /* The guard allocator fills the slack, and the canary before a block, as for poison ^ 1. */
+    bool other_slack;
 } rk_checker_settings;
 
 /* It must fit in two registers: scripts call rk_checker_end through ctypes, with no prototype. */

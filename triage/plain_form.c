@@ -46,8 +46,8 @@ static rk_attempt attempt(void *context, const rk_case *form) {
     if (strcmp(replayed->signature, state->first->signature) == 0)
         return RK_FAILS_ALIKE;
     /* No poison shows in a bool, so a wrong one may prove to be uninitialized. */
-    return replayed->kind == state->first->kind || replayed->kind == RK_UNINITIALIZED ? RK_FAILS_OTHERWISE
-                                                                                      : RK_UNTRIED;
+    bool is_by_poison = replayed->kind == RK_UNINITIALIZED || replayed->kind == RK_OUT_OF_BOUNDS;
+    return replayed->kind == state->first->kind || is_by_poison ? RK_FAILS_OTHERWISE : RK_UNTRIED;
 }
 
 /* Whether any of the forms is wrong. */

@@ -3,6 +3,8 @@
 #include "harnesses/oracles/oracle.h"
 #include "triage/replay.h"
 
+#include <string.h>
+
 void rk_recheck_clear(rk_recheck *recheck) {
     g_free(recheck->detail);
 }
@@ -25,7 +27,7 @@ bool rk_recheck_case(const rk_finding *finding, const char *file, rk_arena *aren
 
 static bool is_same_failure(const rk_finding *finding, const rk_replayed *replayed) {
     if (finding->oracle || rk_is_judged(replayed))
-        return finding->kind == replayed->kind;
+        return finding->kind == replayed->kind || strcmp(finding->signature, replayed->signature) == 0;
     return rk_is_same_fault(finding->signature, replayed->signature);
 }
 

@@ -95,7 +95,8 @@ static void place(rk_slot *slot, const rk_block_request *request) {
     slot->block = flush - slack;
     slot->size = request->size;
     slot->tensor = request->tensor;
-    slot->canary = rk_poison_canary(current.poison, request->tensor ? tensors++ : tensors + ration);
+    uint8_t poison = current.other_slack ? current.poison ^ 1 : current.poison;
+    slot->canary = rk_poison_canary(poison, request->tensor ? tensors++ : tensors + ration);
     slot->live = slot->listed = true;
     LIST_INSERT_HEAD(&this_case, slot, this_case);
     memset(slot->block - RK_BLOCK_FRONT, slot->canary, RK_BLOCK_FRONT);

@@ -35,6 +35,7 @@ INJECTION(retypes, result->dtype = RK_INT32)
 INJECTION(adds_one_on_threads, put(result, 0, get(result, 0) + (request->threads > 1)))
 INJECTION(rounds_on_threads, put(result, 0, get(result, 0) * (request->threads > 1 ? 1.000001 : 1)))
 INJECTION(leaves_poison, put(result, 0, poison))
+INJECTION(reads_slack, put(result, 0, slack_poison()))
 
 static inline rk_judgement judged(rk_arena *arena, unsigned oracles, injection fault, const char *text) {
     rk_executor executor = open_rig(arena, RK_TAKES_THREADS, fault);

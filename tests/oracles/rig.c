@@ -8,7 +8,7 @@ static struct {
     rk_schema *schemas;
     size_t count;
     injection fault;
-    uint8_t poison;
+    uint8_t poison, slack;
 } rig;
 
 typedef struct relay {
@@ -45,6 +45,11 @@ static const rk_schema *schemas(size_t *count) {
 
 static void begin(const rk_checker_settings *settings) {
     rig.poison = settings->poison;
+    rig.slack = settings->poison ^ settings->other_slack;
+}
+
+uint8_t slack_poison(void) {
+    return rig.slack;
 }
 
 static rk_checker_usage end(void) {

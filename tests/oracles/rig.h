@@ -7,6 +7,8 @@
 
 /* Edits the first result, which is dense. `poison` is the checker's for this call. */
 typedef void (*injection)(const rk_request *request, rk_tensor *result, uint8_t poison);
+/* What the checker fills slack by, in this call. */
+uint8_t slack_poison(void);
 
 /* A plug-in that claims `abilities`. Besides its own operators it has "bare::NAME" for each "onnx::NAME",
  * which nothing describes. `fault` may be NULL. Each call replaces the rig before it. */

@@ -141,6 +141,15 @@ static void poison_shows_an_unwritten_result(void **state) {
     assert_passes(RK_ORACLE_POISON, drifts, CALL("bare::Neg", FLOATS("1", "1"), ""), true);
 }
 
+static void a_result_read_from_slack_is_out_of_bounds(void **state) {
+    (void)state;
+    RK_SCOPED_ARENA(arena);
+    rk_wrong wrong =
+        judged(&arena, RK_ALL_ORACLES, reads_slack, CALL("bare::Neg", FLOATS("1", "1"), "")).wrong;
+    assert_int_equal(wrong.kind, RK_OUT_OF_BOUNDS);
+    assert_string_equal(wrong.signature, "bare::Neg poison");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reference_says_what_differs),
@@ -155,6 +164,7 @@ int main(void) {
         cmocka_unit_test(transform_needs_no_reference),
         cmocka_unit_test(a_step_in_the_function_is_no_finding),
         cmocka_unit_test(poison_shows_an_unwritten_result),
+        cmocka_unit_test(a_result_read_from_slack_is_out_of_bounds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

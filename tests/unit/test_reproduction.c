@@ -31,6 +31,10 @@ static const example examples[] = {
     {"wrong-result", "w", "undefined_name", false, "an error of its own: NameError", ""},
     {"uninitialized", "u", LIBC "print(ctypes.string_at(c.memalign(64, 4), 4))", true, "RANKLE_POISON",
      "RANKLE_POISON=1"},
+    {"out-of-bounds", "u", LIBC "print(ctypes.string_at(c.memalign(64, 4) + 4, 4))", true, "RANKLE_POISON",
+     "RANKLE_POISON=1"},
+    {"out-of-bounds", "u", LIBC "print(ctypes.string_at(c.memalign(64, 64), 68))", true, "outside a block",
+     "librankle-guard.so"},
     {"uninitialized", "u", LIBC "print(os.getpid())", false, "do not follow the poison", ""},
     {"uninitialized", "u",
      LIBC "import sys, time\nprint('warning at', time.time_ns(), file=sys.stderr)\nprint(time.time_ns())\n"
@@ -51,7 +55,7 @@ static const example examples[] = {
 static void judge(rk_runner *runner, const char *name, const example *given) {
     g_autoptr(rk_finding) finding = rk_finding_new("t", rk_kind_named(given->kind), given->signature);
     finding->op = g_strdup("op");
-    finding->oracle = g_strdup("poison");
+    finding->oracle = strcmp(given->signature, BAD_ACCESS) == 0 ? NULL : g_strdup("poison");
     finding->summary =
         g_strdup(strstr(given->script, "1 << 40") ? "SIGSEGV on a read at address 0x10000000000."
                                                   : "SIGSEGV on a read at address 0x8.");

@@ -30,6 +30,10 @@ static bool is_kind(const check *self, rk_kind kind) {
     return self->finding->kind == kind;
 }
 
+static bool is_by_poison(const check *self) {
+    return self->finding->oracle && (is_kind(self, RK_UNINITIALIZED) || is_kind(self, RK_OUT_OF_BOUNDS));
+}
+
 static bool run(check *self) {
     return !self->error && rk_runner_try(self->runner, &self->launch, &self->ending, &self->error);
 }
@@ -92,6 +96,14 @@ static bool follows_poison(check *self) {
     return g_hash_table_find(tallies, comes_with_one_poison, NULL) != NULL;
 }
 
+/* A script's arrays may have no slack, and then the read that reached it in a worker meets the guard page. */
+static bool hit_guard_page(const check *self) {
+    if (self->error || !is_kind(self, RK_OUT_OF_BOUNDS))
+        return false;
+    g_autoptr(rk_verdict) verdict = verdict_of(self);
+    return verdict && verdict->kind == RK_OUT_OF_BOUNDS;
+}
+
 static bool fails_within(check *self, bool checker, unsigned attempts) {
     self->launch.checker = checker;
     for (unsigned i = 0; i < attempts; i++) {
@@ -106,8 +118,8 @@ static bool fails_within(check *self, bool checker, unsigned attempts) {
 /* Leaves `launch` and `ending` as those of the plainest run that failed. */
 static bool fails(check *self) {
     unsigned attempts = rk_finding_attempts(self->finding);
-    if (self->finding->oracle && is_kind(self, RK_UNINITIALIZED))
-        return follows_poison(self);
+    if (is_by_poison(self))
+        return follows_poison(self) || hit_guard_page(self);
     if (rk_runner_target(self->runner)->sanitized)
         return fails_within(self, true, attempts + !is_kind(self, RK_HANG));
     if (is_kind(self, RK_HANG))
@@ -132,8 +144,7 @@ static char *what_happened(const check *self) {
         return g_strdup_printf("stopped with an error of its own: %s", last);
     if (rejection)
         return g_strdup_printf("was cleanly rejected: %s", rejection[1]);
-    return g_strdup(is_kind(self, RK_UNINITIALIZED) ? "printed results that do not follow the poison"
-                                                    : "did not fail");
+    return g_strdup(is_by_poison(self) ? "printed results that do not follow the poison" : "did not fail");
 }
 
 /* Nothing is ever mapped near a null pointer, or at an address that the processor calls wild. */
@@ -144,7 +155,9 @@ static bool is_stray_access(const rk_finding *finding) {
 static const char *how_it_fails(check *self, bool *needs_checker) {
     bool sanitized = rk_runner_target(self->runner)->sanitized;
     *needs_checker = self->launch.checker && !sanitized;
-    if (self->finding->oracle && is_kind(self, RK_UNINITIALIZED))
+    if (is_by_poison(self) && hit_guard_page(self))
+        return "is stopped by the checker at an access outside a block";
+    if (is_by_poison(self))
         return sanitized ? "prints other results when malloc_fill_byte changes"
                          : "prints other results when RANKLE_POISON changes what fresh memory holds";
     if (sanitized) {
