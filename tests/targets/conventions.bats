@@ -61,6 +61,13 @@ names_as_meant() {
     done
 }
 
+@test "a sum in half precision that stalls is reproduced, though minimised to the edge of its bound" {
+    echo '{"op": "tf::Cumsum", "inputs": [{"dtype": "bfloat16", "shape": [859], "fill": 1},
+           {"dtype": "int32", "shape": [], "fill": 0}]}' >case.json
+    run -1 "$rankle" triage case.json --target tensorflow@2.19.1 --out out
+    holds '.kind == "wrong-result" and .reproduced' out/findings/*/finding.json
+}
+
 # put_nowhere LENGTH DTYPE: index_put with no indices, which is on PyTorch's tracker.
 put_nowhere() {
     local data="{\"dtype\": \"$2\", \"shape\": [$1], \"fill\": 1}"

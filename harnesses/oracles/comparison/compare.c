@@ -209,6 +209,15 @@ bool rk_admits(rk_trial *trial, const rk_claim *claim) {
     return shared;
 }
 
+/* A reproducer compares with the second call's own result, which may be nearer than the rounded one. */
+static double tolerance_to_reproduce(const rk_claim *claim, const rk_wrong *wrong) {
+    if (!claim->unrounded || wrong->element < 0)
+        return wrong->tolerance;
+    double rounding = rk_distance(&claim->expected.items[wrong->output],
+                                  &claim->unrounded->items[wrong->output], wrong->element);
+    return rounding <= wrong->tolerance ? wrong->tolerance - rounding : wrong->tolerance;
+}
+
 bool rk_objects(rk_trial *trial, rk_claim *claim) {
     const rk_arrays *actual = &trial->outcome->outputs;
     if (!rk_admits(trial, claim) || (!claim->is_demand && rk_same_outputs(&claim->expected, actual)) ||
@@ -224,6 +233,7 @@ bool rk_objects(rk_trial *trial, rk_claim *claim) {
     wrong.oracle = rk_oracle_name(claim->oracle);
     wrong.signature = signature_of(trial, claim, &wrong);
     wrong.difference = claim->shows_stray_bytes && wrong.element >= 0 ? "value" : wrong.difference;
+    wrong.tolerance = tolerance_to_reproduce(claim, &wrong);
     wrong.second = claim->second;
     wrong.second.element = claim->locate && wrong.element >= 0 ? claim->locate(claim, &wrong) : wrong.element;
     trial->judgement->wrong = wrong;

@@ -13,7 +13,8 @@ struct rk_claim {
      * or false if the difference proves nothing. */
     bool (*bound)(rk_trial *trial, rk_claim *claim, rk_arrays *bounds);
     const void *context;
-    rk_second_call second; /* the call that gave `expected`, if one did; it must live in the arena */
+    rk_second_call second;      /* the call that gave `expected`, if one did; it must live in the arena */
+    const rk_arrays *unrounded; /* or NULL: that call's own results, where `expected` rounds them */
     /* Optional. Where the second call has the element that differs; without it, at the same position. */
     int64_t (*locate)(const rk_claim *claim, const rk_wrong *wrong);
     unsigned gate;   /* the oracle whose exclusions apply; 0 for `oracle` */
@@ -42,8 +43,8 @@ bool rk_has_output(const rk_arrays *outputs, size_t output);
 double rk_flushed(rk_dtype dtype);
 /* Whether the outputs that both have are equal. All NaNs are equal, and so are the two zeros. */
 bool rk_same_outputs(const rk_arrays *left, const rk_arrays *right);
-/* Between two elements at one position of arrays of one dtype: 0 if they are equal, NaN if only one is NaN.
- */
+/* Between two elements at one position of arrays of one dtype, or one kind of float: 0 if they are equal, NaN
+ * if only one is NaN. */
 double rk_distance(const rk_array *left, const rk_array *right, int64_t position);
 /* Of an element, which may be complex. */
 double rk_magnitude(const rk_array *array, int64_t position);

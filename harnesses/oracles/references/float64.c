@@ -159,6 +159,7 @@ static bool answer(rk_trial *trial, rk_claim *claim) {
     claim->context = call;
     claim->fills_gaps = true;
     claim->second.item = &call->item;
+    claim->unrounded = &call->outcome.outputs;
     return true;
 }
 
