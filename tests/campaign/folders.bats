@@ -141,3 +141,19 @@ END
     run -0 rankle merge "$BATS_TEST_DIRNAME/../frozen/campaign-1" --out merged
     diff -r "$BATS_TEST_DIRNAME/../frozen/campaign-1/corpus" merged/corpus
 }
+
+@test "a campaign with states and Cases of format 2 opens whole" {
+    local frozen="$BATS_TEST_DIRNAME/../frozen/campaign-2"
+    cp -r "$frozen" out
+    cp "$(plugin max-lost-nan)" injected.so
+    run -1 rankle fuzz index_select --target ./injected.so --no-seeds --seed 1 --runs 200 --out out --json
+    holds '.new_findings == 0 and .fixed_findings == 1 and .untested == [] and [.findings[].kind] == ["wrong-result"]' <<<"${lines[-1]}"
+    cp "$(plugin $fault)" injected.so
+    run -1 rankle fuzz index_select --target ./injected.so --no-seeds --seed 1 --runs 200 --out out --fail-on new
+    holds -s 'map([.kind, .state]) == [["out-of-bounds", "open"], ["wrong-result", "fixed"]]' out/findings/*/finding.json
+    diff <(ls "$frozen/findings") <(ls out/findings)
+    run ! exists 'out/findings/*/kept'
+    run -0 rankle report out
+    run -0 rankle merge "$frozen" --out merged
+    diff -r "$frozen/corpus" merged/corpus
+}
