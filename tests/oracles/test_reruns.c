@@ -142,6 +142,14 @@ static void what_the_kernels_leave_out_is_still_judged(void **state) {
     assert_int_equal(known.expected.count, 1);
 }
 
+static void a_nan_that_the_spec_leaves_open_is_not_judged(void **state) {
+    (void)state;
+    assert_passes(RK_ORACLE_REFERENCE, narrow_vanishes, CALL("onnx::Sign", FLOATS("3", "'nan',1,'inf'"), ""),
+                  true);
+    assert_flags(RK_ORACLE_REFERENCE, narrow_vanishes, CALL("onnx::Sign", FLOATS("3", "1,'nan','inf'"), ""),
+                 "onnx::Sign reference float value");
+}
+
 static bool has_faulty_forms;
 
 /* Subtracts `other`, a tensor or a number, from the first tensor. A faulty form adds it. */
@@ -220,6 +228,7 @@ int main(void) {
         cmocka_unit_test(alone_tells_a_loop_from_its_tail),
         cmocka_unit_test(alone_finds_out_what_is_independent),
         cmocka_unit_test(what_the_kernels_leave_out_is_still_judged),
+        cmocka_unit_test(a_nan_that_the_spec_leaves_open_is_not_judged),
         cmocka_unit_test(forms_agree_with_the_functional_one),
         cmocka_unit_test(two_runs_are_held_to_their_own_precision),
     };

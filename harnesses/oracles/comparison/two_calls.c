@@ -48,13 +48,14 @@ static bool find_right_answer(rk_trial *trial, rk_claim *right) {
     return false;
 }
 
-/* `claimed` where it has no bound, and `actual` elsewhere. */
+/* `claimed` where `right` has no bound, and `actual` elsewhere. A NaN with no bound is no gap to fill: the
+ * reference says by it that the spec leaves the element open. */
 static rk_array unbounded_part(rk_arena *arena, const rk_array *claimed, const rk_array *actual,
-                               const rk_array *bounds) {
+                               const rk_array *right, const rk_array *bounds) {
     rk_array part = rk_array_unshared(arena, claimed);
     size_t size = rk_dtype_size(part.dtype);
     for (int64_t i = 0, count = rk_array_count(&part); i < count; i++)
-        if (rk_array_real(bounds, i) < INFINITY)
+        if (rk_array_real(bounds, i) < INFINITY || isnan(rk_magnitude(right, i)))
             memcpy((char *)part.values + (size_t)i * size,
                    (const char *)actual->values + (actual->is_fill ? 0 : (size_t)i * size), size);
     return part;
@@ -76,7 +77,7 @@ static void acquit(rk_trial *trial, rk_claim *claim, const rk_claim *right) {
         bool stays = claim->fills_gaps && rk_has_output(actual, i) &&
                      rk_same_form(&claimed->items[i], &actual->items[i]);
         claimed->items[i] = stays ? unbounded_part(trial->arena, &claimed->items[i], &actual->items[i],
-                                                   &right->bounds.items[i])
+                                                   &right->expected.items[i], &right->bounds.items[i])
                                   : (rk_array){.dtype = RK_NO_DTYPE};
     }
 }
