@@ -18,11 +18,16 @@ typedef struct question {
     bool described, random;
 } question;
 
+static const rk_schema *no_schemas(size_t *count) {
+    *count = 0;
+    return NULL;
+}
+
 /* The name of the row that refuses, or "". `bound` is what an expected value of 8 may then be off by. */
 static const char *ruling_on(question asked, double *bound) {
     RK_SCOPED_ARENA(arena);
-    rk_plugin plugin = {.conventions = asked.conventions};
-    rk_executor executor = {.catalog.plugin = &plugin};
+    rk_plugin plugin = {.conventions = asked.conventions, .schemas = no_schemas};
+    rk_executor executor = {.catalog = rk_catalog_open(&arena, &plugin)};
     rk_case item = json_case(&arena, "{'op':'%s','inputs':[%s],'attrs':{%s}}", asked.op, asked.inputs,
                              asked.attrs ? asked.attrs : "");
     rk_schema schema = {.flags = asked.random ? RK_RANDOM : 0};
