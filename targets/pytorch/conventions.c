@@ -3,6 +3,7 @@
 
 #include <rankle/names.h>
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -19,9 +20,41 @@ static const int64_t *integer_attr(const rk_call *call, const char *name) {
     return NULL;
 }
 
+static bool is_none_of_three(const rk_call *call, const char *name) {
+    const int64_t *choice = integer_attr(call, name);
+    return choice && (*choice < 0 || *choice > 2);
+}
+
 static bool has_unknown_reduction(rk_call *call) {
-    const int64_t *reduction = integer_attr(call, "reduction");
-    return reduction && (*reduction < 0 || *reduction > 2);
+    return is_none_of_three(call, "reduction");
+}
+
+static bool has_unknown_mode(rk_call *call) {
+    return is_none_of_three(call, "interpolation_mode") || is_none_of_three(call, "padding_mode");
+}
+
+static bool misstates_extents(rk_call *call) {
+    const rk_tensor *first = rk_input_at(call, 0);
+    const int64_t *items = integer_attr(call, "N"), *channels = integer_attr(call, "C"),
+                  *places = integer_attr(call, "HxW");
+    return first && items && channels && places &&
+           (double)*items * (double)*channels * (double)*places != (double)rk_shape_count(&first->shape);
+}
+
+/* A tensor is dense, or repeats one element. */
+static bool has_nan(const rk_tensor *tensor) {
+    int64_t count = tensor && rk_dtype_in(tensor->dtype, RK_FLOATS) ? rk_shape_count(&tensor->shape) : 0;
+    if (count && !rk_tensor_is_contiguous(tensor))
+        count = 1;
+    for (int64_t i = 0; i < count; i++)
+        if (isnan(rk_load(tensor->dtype, tensor->data, i).real))
+            return true;
+    return false;
+}
+
+/* Input 0 is the incoming gradient. */
+static bool differentiates_at_nan(rk_call *call) {
+    return has_nan(rk_input_at(call, 1)) || has_nan(rk_input_at(call, 2));
 }
 
 static bool assumes_unique(rk_call *call) {
@@ -56,6 +89,12 @@ static const rk_library_exclusion exclusions[] = {
      RK_STOPS_ALL, "binary_cross_entropy binary_cross_entropy_with_logits", .applies = has_unfit_target},
     {"target-shape-backward", "the target must have the input's shape, as in the forward call", RK_STOPS_ALL,
      "binary_cross_entropy_backward", .applies = has_unfit_target_after_gradient},
+    {"sampling-mode", "the mode is none of those documented", RK_STOPS_ALL, "*grid_sampler*",
+     .applies = has_unknown_mode},
+    {"stated-extents", "the caller promises that N, C and HxW are the input's", RK_STOPS_ALL,
+     "native_group_norm native_group_norm_backward", .applies = misstates_extents},
+    {"gradient-at-nan", "the notes on autograd call the gradient at a NaN arbitrary", RK_STOPS_RERUNS,
+     "*_backward*", .applies = differentiates_at_nan},
     {"assumed-unique", "the caller promises that no value repeats", RK_STOPS_VALUES, "isin",
      .applies = assumes_unique},
     {0},

@@ -118,3 +118,24 @@ halves() {
     on_pytorch sgn '{"dtype": "complex64", "shape": [2], "values": [[3e38, 3e38], [3, 4]]}' |
         holds '.status == "ok" and .compared'
 }
+
+@test "PyTorch's ldexp is judged unless the power of a float exponent overflows" {
+    on_pytorch ldexp.Tensor '{"dtype": "float32", "shape": [2], "fill": 1e-6}, {"dtype": "float32", "shape": [2], "values": [134, 3]}' |
+        holds '.status == "ok" and .compared'
+}
+
+@test "PyTorch's gradient at a NaN is not judged" {
+    on_pytorch hardswish_backward "$(halves 70), "'{"dtype": "float32", "shape": [70], "fill": "nan"}' | holds '.status == "ok"'
+}
+
+@test "a mode or an extent that only PyTorch's own callers keep right is not judged" {
+    for row in 0:true 3:false; do
+        on_pytorch grid_sampler_3d "$(halves 1,1,1,1,1), $(halves 1,1,1,1,3)" \
+            "\"interpolation_mode\": ${row%:*}, \"padding_mode\": 0, \"align_corners\": true" |
+            holds ".status == \"ok\" and .compared == ${row#*:}"
+    done
+    for row in 1:true 0:false; do
+        on_pytorch native_group_norm "$(halves 1,1,1), null, null" "\"N\": ${row%:*}, \"C\": 1, \"HxW\": 1, \"group\": 1, \"eps\": 1" |
+            holds ".status == \"ok\" and .compared == ${row#*:}"
+    done
+}

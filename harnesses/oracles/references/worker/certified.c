@@ -50,9 +50,16 @@ static rk_array like_result(rk_arena *arena, const comparison *self, rk_dtype dt
     return array;
 }
 
-/* Where a library lets intermediate values overflow, the modulus of a complex argument is one of them. */
+/* Where a library lets intermediate values overflow, the modulus of a complex argument is one of them. So is
+ * the power of two in ldexp, unless the exponent is an integer and can be added to the number's own. */
 static bool may_overflow_at(const rk_trial *trial, const rk_function_call *call, const rk_point *point) {
-    if (!call->is_complex || !rk_conventions_of(trial->executor->catalog.plugin)->may_overflow)
+    if (!rk_conventions_of(trial->executor->catalog.plugin)->may_overflow)
+        return false;
+    if (strcmp(call->function->name, "ldexp") == 0 && rk_dtype_in(call->arguments[1].dtype, RK_FLOATS)) {
+        double power = exp2(point->arguments[1].real);
+        return power > rk_dtype_huge(call->precision) || power < rk_dtype_tiny(call->precision);
+    }
+    if (!call->is_complex)
         return false;
     for (const rk_number *at = point->arguments; at < point->arguments + call->function->arity; at++)
         if (hypot(at->real, at->imaginary) > rk_dtype_huge(call->precision))
