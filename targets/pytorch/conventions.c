@@ -41,6 +41,16 @@ static bool misstates_extents(rk_call *call) {
            (double)*items * (double)*channels * (double)*places != (double)rk_shape_count(&first->shape);
 }
 
+/* The number of groups is the ratio of the input's channels to the weight's. */
+static bool has_unfit_channels(rk_call *call) {
+    const rk_tensor *input = rk_input_at(call, 0), *weight = rk_input_at(call, 1);
+    if (!input || !weight || input->shape.rank != 5 || weight->shape.rank != 5)
+        return true;
+    int64_t channels = input->shape.dims[1], each = weight->shape.dims[1];
+    return channels != each &&
+           (!channels || !each || channels % each || weight->shape.dims[0] % (channels / each));
+}
+
 /* A tensor is dense, or repeats one element. */
 static bool has_nan(const rk_tensor *tensor) {
     int64_t count = tensor && rk_dtype_in(tensor->dtype, RK_FLOATS) ? rk_shape_count(&tensor->shape) : 0;
@@ -93,6 +103,8 @@ static const rk_library_exclusion exclusions[] = {
      .applies = has_unknown_mode},
     {"stated-extents", "the caller promises that N, C and HxW are the input's", RK_STOPS_ALL,
      "native_group_norm native_group_norm_backward", .applies = misstates_extents},
+    {"unfit-channels", "only the public convolution checks that the weight fits the input",
+     RK_STOPS_UNFOUNDED, "slow_conv3d slow_conv3d_forward", .applies = has_unfit_channels},
     {"gradient-at-nan", "the notes on autograd call the gradient at a NaN arbitrary", RK_STOPS_RERUNS,
      "*_backward*", .applies = differentiates_at_nan},
     {"assumed-unique", "the caller promises that no value repeats", RK_STOPS_VALUES, "isin",

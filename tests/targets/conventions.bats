@@ -139,3 +139,8 @@ halves() {
             holds ".status == \"ok\" and .compared == ${row#*:}"
     done
 }
+
+@test "PyTorch may overflow next to the end of the range" {
+    on_pytorch sinc '{"dtype": "float32", "shape": [2], "values": [3e38, 0.5]}' | holds '.status == "ok" and .compared'
+    on_pytorch sinh_ '{"dtype": "float64", "shape": [16], "fill": 710}' | holds '.status == "ok"'
+}

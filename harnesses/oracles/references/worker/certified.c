@@ -67,6 +67,19 @@ static bool may_overflow_at(const rk_trial *trial, const rk_function_call *call,
     return false;
 }
 
+/* There, too, a result may overflow next to the end of the range: sinc multiplies its argument by pi, and
+ * sinh and i0 divide an exponential by up to 67. float16 is computed in a wider range. */
+static bool has_overflowed(const rk_trial *trial, const rk_function_call *call, const rk_point *point,
+                           rk_number actual, rk_number value) {
+    if (!rk_conventions_of(trial->executor->catalog.plugin)->may_overflow || call->precision == RK_FLOAT16 ||
+        isfinite(hypot(actual.real, actual.imaginary)) || !isfinite(value.real))
+        return false;
+    double huge = rk_dtype_huge(call->precision);
+    return hypot(value.real, value.imaginary) > huge / 128 ||
+           (call->function->arity == 1 &&
+            hypot(point->arguments->real, point->arguments->imaginary) > huge / 4);
+}
+
 static bool answer(rk_trial *trial, rk_claim *claim) {
     comparison *self = RK_NEW(trial->arena, comparison, 1);
     /* A description has its own account of what the operator may get wrong. */
@@ -89,7 +102,8 @@ static bool answer(rk_trial *trial, rk_claim *claim) {
         rk_point point;
         rk_number value;
         if (!rk_point_at(&self->call, i, &point) || may_overflow_at(trial, &self->call, &point) ||
-            !rk_certified_value(&self->call, &point, rk_number_at(result, i), &value))
+            !rk_certified_value(&self->call, &point, rk_number_at(result, i), &value) ||
+            has_overflowed(trial, &self->call, &point, rk_number_at(result, i), value))
             continue;
         store(&expected, i, value);
         bounds[i] = rk_rounding_error(&self->call, &point, value);
