@@ -51,6 +51,15 @@ static bool has_unfit_channels(rk_call *call) {
            (!channels || !each || channels % each || weight->shape.dims[0] % (channels / each));
 }
 
+static bool misstates_kernel(rk_call *call) {
+    const rk_tensor *weight = rk_input_at(call, 1);
+    const rk_attr *size = rk_attr_find(call->attrs, call->attr_count, "kernel_size");
+    if (!weight || !size || size->kind != RK_ATTR_INT)
+        return false;
+    return size->count + 2 != (size_t)weight->shape.rank ||
+           memcmp(size->ints, weight->shape.dims + 2, size->count * sizeof *size->ints) != 0;
+}
+
 /* A tensor is dense, or repeats one element. */
 static bool has_nan(const rk_tensor *tensor) {
     int64_t count = tensor && rk_dtype_in(tensor->dtype, RK_FLOATS) ? rk_shape_count(&tensor->shape) : 0;
@@ -105,6 +114,8 @@ static const rk_library_exclusion exclusions[] = {
      "native_group_norm native_group_norm_backward", .applies = misstates_extents},
     {"unfit-channels", "only the public convolution checks that the weight fits the input",
      RK_STOPS_UNFOUNDED, "slow_conv3d slow_conv3d_forward", .applies = has_unfit_channels},
+    {"stated-kernel", "the caller promises that kernel_size is the weight's", RK_STOPS_UNFOUNDED,
+     "thnn_conv2d _slow_conv2d_forward slow_conv*", .applies = misstates_kernel},
     {"gradient-at-nan", "the notes on autograd call the gradient at a NaN arbitrary", RK_STOPS_RERUNS,
      "*_backward*", .applies = differentiates_at_nan},
     {"assumed-unique", "the caller promises that no value repeats", RK_STOPS_VALUES, "isin",

@@ -229,6 +229,7 @@ bool rk_may_exceed_rounding(const rk_trial *trial, const rk_disagreement *betwee
 bool rk_exceeds_rounding(const rk_trial *trial, const rk_disagreement *between, rk_arrays *bounds) {
     rk_operands operands = rk_operands_of(trial, between->item);
     add_least(&operands, between, bounds);
+    rk_allow_overflow(trial, between->expected, between->actual, bounds);
     if (!still_differs(between, bounds))
         return false;
     rk_arrays least = {RK_NEW(trial->arena, rk_array, bounds->count), bounds->count};

@@ -1,7 +1,10 @@
 /* Certified values from Arb, for the operators that a plug-in lists as functions. */
 #include "harnesses/conventions.h"
+#include "harnesses/oracles/comparison/operands.h"
 #include "harnesses/oracles/references/references.h"
 #include "harnesses/oracles/references/worker/function_errors.h"
+
+#include <rankle/names.h>
 
 #include <math.h>
 #include <string.h>
@@ -67,17 +70,22 @@ static bool may_overflow_at(const rk_trial *trial, const rk_function_call *call,
     return false;
 }
 
-/* There, too, a result may overflow next to the end of the range: sinc multiplies its argument by pi, and
- * sinh and i0 divide an exponential by up to 67. float16 is computed in a wider range. */
+/* There, too, a result may overflow next to the end of the range. So may an argument that is scaled, as in
+ * sinc, and the term before the last in Hermite's recurrence. */
 static bool has_overflowed(const rk_trial *trial, const rk_function_call *call, const rk_point *point,
                            rk_number actual, rk_number value) {
-    if (!rk_conventions_of(trial->executor->catalog.plugin)->may_overflow || call->precision == RK_FLOAT16 ||
-        isfinite(hypot(actual.real, actual.imaginary)) || !isfinite(value.real))
+    if (isfinite(hypot(actual.real, actual.imaginary)) || !isfinite(value.real))
         return false;
-    double huge = rk_dtype_huge(call->precision);
-    return hypot(value.real, value.imaginary) > huge / 128 ||
-           (call->function->arity == 1 &&
-            hypot(point->arguments->real, point->arguments->imaginary) > huge / 4);
+    double size = hypot(value.real, value.imaginary);
+    if (call->function->arity == 1)
+        size = fmax(size, hypot(point->arguments->real, point->arguments->imaginary) / 32);
+    if (rk_name_in("hermite_h hermite_he", call->function->name)) {
+        rk_point before = *point;
+        before.arguments[1].real--;
+        if (call->module->evaluate(call->function, &before, &value) == RK_POINT_REGULAR)
+            size = fmax(size, fabs(value.real));
+    }
+    return size > rk_overflow_threshold(trial, call->precision);
 }
 
 static bool answer(rk_trial *trial, rk_claim *claim) {
