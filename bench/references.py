@@ -20,7 +20,9 @@ def share_judged(entries: list[Json], operators: Json) -> Json:
     own = {entry["name"]: operators.get(entry["name"], {}) for entry in entries
            if entry["harness"] == "schema-driven" and is_standard(entry) and not entry["private"]
            and not entry["random"] and "random" not in operators.get(entry["name"], {}).get("excluded", {})}
-    floating = {name: row.get("references", {}) for name, row in own.items() if row.get("floating")}
+    # An operator with one kernel for all processors runs the same code at every instruction-set level.
+    floating = {name: set(row.get("references", {})) - {"instructions"} for name, row in own.items()
+                if row.get("floating")}
     names = sorted({reference for references in floating.values() for reference in references})
     return {"return_floats": len(floating), "judged": sum(map(bool, floating.values())),
             "by": {name: sum(name in references for references in floating.values()) for name in names},

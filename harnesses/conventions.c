@@ -25,7 +25,7 @@ static const rk_conventions neutral = {
         [RK_CLASS_CHOLESKY] = "*Cholesky",
         [RK_CLASS_SCATTERING] = "scatter Scatter* *index_put* index_copy put *unpool* *Unpool*",
         [RK_CLASS_ACCUMULATING] = ("*sum *mean *prod cum* scatter_* *_loss* *norm *Sum *Mean *Prod Cum* "
-                                   "ReduceL1 ReduceL2 ReduceSumSquare LpNormalization *LpPool LRN "
+                                   "ReduceL1 ReduceL2 ReduceSumSquare "
                                    "MeanVarianceNormalization"),
         [RK_CLASS_TIED_TO_DTYPE] = "*bitcast* *Bitcast* *BitCast*",
     }};
