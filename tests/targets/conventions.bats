@@ -91,10 +91,10 @@ put_nowhere() {
     cat out/findings/*/finding.json | jq -s . | holds 'any(.kind == "internal-error")'
 }
 
-# on_pytorch OPERATOR INPUTS [ATTRIBUTES]: the verdict, as JSON.
+# on_pytorch OPERATOR INPUTS [ATTRIBUTES]: the verdict of the references, as JSON.
 on_pytorch() {
     echo "{\"op\": \"aten::$1\", \"inputs\": [$2], \"attrs\": {${3-}}}" >case.json
-    "$rankle" run case.json --target pytorch@2.14.1 --json
+    "$rankle" run case.json --target pytorch@2.14.1 --oracles reference --json
 }
 
 # halves SHAPE
@@ -143,4 +143,11 @@ halves() {
 @test "PyTorch may overflow next to the end of the range" {
     on_pytorch sinc '{"dtype": "float32", "shape": [2], "values": [3e38, 0.5]}' | holds '.status == "ok" and .compared'
     on_pytorch sinh_ '{"dtype": "float64", "shape": [16], "fill": 710}' | holds '.status == "ok"'
+}
+
+@test "a call whose values are not judged may still not return unwritten memory" {
+    on_pytorch native_group_norm "$(halves 1,1,1), null, null" '"N": 0, "C": 1, "HxW": 1, "group": 1, "eps": 1' |
+        holds '.compared | not'
+    run -1 "$rankle" run case.json --target pytorch@2.14.1 --json
+    holds '.kind == "uninitialized"' <<<"${lines[-1]}"
 }
