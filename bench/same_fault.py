@@ -63,8 +63,9 @@ def switches(case: Json) -> set[str]:
 
 def symptom(failure: Json) -> Json:
     """The library's operator, the class of dtype and of difference, and which values that are not finite it is
-    between. The oracle is left out, since several may see one fault."""
-    words = [word for word in re.split(r"[\s,]+", failure["signature"]) if word != failure["oracle"]]
+    between. The oracle is left out, since several may see one fault. So is "(large)",
+    which only one of them adds: `traits` compares sizes."""
+    words = [word for word in re.split(r"[\s,]+", failure["signature"]) if word not in (failure["oracle"], "(large)")]
     return failure["kind"], words, sorted(re.findall(r"(?<!\w)(?:-?inf|nan)\b", failure["summary"].lower()))
 
 

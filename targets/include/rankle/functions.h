@@ -1,5 +1,5 @@
 /* Which operators of a library compute a mathematical function of each element: rk_plugin's
- * `functions`. Their results are compared with certified values. docs/oracles.md lists the functions. */
+ * `functions`. Their results are compared with certified values. docs/references.md lists them. */
 #ifndef RANKLE_FUNCTIONS_H
 #define RANKLE_FUNCTIONS_H
 
