@@ -151,3 +151,17 @@ halves() {
     run -1 "$rankle" run case.json --target pytorch@2.14.1 --json
     holds '.kind == "uninitialized"' <<<"${lines[-1]}"
 }
+
+@test "an integer that a double cannot hold is not rounded on its way into another form of the call" {
+    for row in -9007199254740993 9007199254740993 -9007199254740991; do
+        on_pytorch bitwise_and.Scalar '{"dtype": "int64", "shape": [1], "fill": 1}' "\"other\": $row" |
+            holds '.status == "ok" and .outputs[0].values == [1]'
+    done
+}
+
+@test "PyTorch may let the exponential in elu overflow, and a power before it is inverted" {
+    on_pytorch elu '{"dtype": "float32", "shape": [2], "values": [-9, -1]}' '"input_scale": -10, "scale": 0' |
+        holds '.status == "ok" and .compared'
+    on_pytorch float_power_.Scalar '{"dtype": "complex128", "shape": [2], "values": [[-1e269, -1e143], [2, 1]]}' '"exponent": -2' |
+        holds '.status == "ok" and .compared'
+}

@@ -6,6 +6,7 @@
 #include "harnesses/oracles/hazards.h"
 #include "harnesses/oracles/references/references.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct plain_call {
@@ -88,12 +89,12 @@ static bool add_number(rk_arena *arena, const rk_case *given, const char *name, 
     rk_dtype dtype = arrays[count - 1]->dtype;
     bool whole = attr->kind == RK_ATTR_INT;
     double value = whole ? (double)attr->ints[0] : attr->floats[0];
-    if (!rk_dtype_in(dtype, whole ? RK_NUMBERS : RK_FLOATS) || (whole && (value > 0x1p53 || value < -0x1p53)))
+    if (!rk_dtype_in(dtype, whole ? RK_NUMBERS : RK_FLOATS) || (whole && fabs(value) >= 0x1p53))
         return false;
     rk_array number = rk_array_filled(arena, dtype, RK_SCALAR_SHAPE, rk_scalar_from_real(dtype, value));
     rk_case_add_input(arena, item, &number);
     rk_case_remove_attr(item, name);
-    return rk_array_real(&number, 0) == value && !(whole && value == 0x1p53);
+    return rk_array_real(&number, 0) == value;
 }
 
 static bool write_plain_call(const rk_trial *trial, const rk_schema *plain, rk_case *item) {

@@ -54,7 +54,8 @@ static rk_array like_result(rk_arena *arena, const comparison *self, rk_dtype dt
 }
 
 /* Where a library lets intermediate values overflow, the modulus of a complex argument is one of them. So is
- * the power of two in ldexp, unless the exponent is an integer and can be added to the number's own. */
+ * the power of two in ldexp, unless the exponent is an integer and can be added to the number's own. So is
+ * the exponential in elu. */
 static bool may_overflow_at(const rk_trial *trial, const rk_function_call *call, const rk_point *point) {
     if (!rk_conventions_of(trial->executor->catalog.plugin)->may_overflow)
         return false;
@@ -62,6 +63,9 @@ static bool may_overflow_at(const rk_trial *trial, const rk_function_call *call,
         double power = exp2(point->arguments[1].real);
         return power > rk_dtype_huge(call->precision) || power < rk_dtype_tiny(call->precision);
     }
+    if (strcmp(call->function->name, "elu") == 0)
+        return point->arguments[0].real < 0 &&
+               exp(point->arguments[0].real * point->arguments[3].real) > rk_dtype_huge(call->precision);
     if (!call->is_complex)
         return false;
     for (const rk_number *at = point->arguments; at < point->arguments + call->function->arity; at++)
@@ -71,7 +75,7 @@ static bool may_overflow_at(const rk_trial *trial, const rk_function_call *call,
 }
 
 /* There, too, a result may overflow next to the end of the range. So may an argument that is scaled, as in
- * sinc, and the term before the last in Hermite's recurrence. */
+ * sinc, the power whose reciprocal is wanted, and the term before the last in Hermite's recurrence. */
 static bool has_overflowed(const rk_trial *trial, const rk_function_call *call, const rk_point *point,
                            rk_number actual, rk_number value) {
     if (isfinite(hypot(actual.real, actual.imaginary)) || !isfinite(value.real))
@@ -79,6 +83,8 @@ static bool has_overflowed(const rk_trial *trial, const rk_function_call *call, 
     double size = hypot(value.real, value.imaginary);
     if (call->function->arity == 1)
         size = fmax(size, hypot(point->arguments->real, point->arguments->imaginary) / 32);
+    if (strcmp(call->function->name, "pow") == 0 && point->arguments[1].real < 0)
+        size = fmax(size, 1 / size);
     if (rk_name_in("hermite_h hermite_he", call->function->name)) {
         rk_point before = *point;
         before.arguments[1].real--;
