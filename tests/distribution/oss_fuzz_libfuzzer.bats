@@ -53,7 +53,7 @@ finds() {
 @test "address: bytes alone find the injected abort, leak, allocation and hang" {
     finds abort 'Assertion .* failed'
     finds leak 'LeakSanitizer: detected memory leaks'
-    finds memory 'out-of-memory \(malloc|allocation-size-too-big'
+    finds memory 'out-of-memory (\(malloc|.* in malloc)|allocation-size-too-big'
     finds hang 'libFuzzer: timeout'
 }
 
