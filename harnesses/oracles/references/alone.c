@@ -263,11 +263,23 @@ static int64_t locate(const rk_claim *claim, const rk_wrong *wrong) {
     return wrong->element % rk_array_count(&all->own.items[wrong->output]);
 }
 
+/* A backward kernel trusts the indices that its forward call saved. They point into the whole input, so a
+ * part of the call is not a valid one. */
+static bool takes_saved_indices(const rk_case *call) {
+    if (!strstr(call->op, "_backward"))
+        return false;
+    rk_array *arrays[RK_MAX_INPUTS];
+    for (size_t k = 0, count = rk_case_arrays(call, arrays); k < count; k++)
+        if (arrays[k]->dtype != RK_NO_DTYPE && rk_dtype_in(arrays[k]->dtype, RK_INTEGERS))
+            return true;
+    return false;
+}
+
 static bool answer(rk_trial *trial, rk_claim *claim) {
     const rk_arrays *actual = &trial->outcome->outputs;
     const rk_case *native = &trial->outcome->lowered.native;
     if (rk_is_fully_settled(trial) || native->graph || !actual->count ||
-        rk_case_elements(native) > MOST_ELEMENTS)
+        rk_case_elements(native) > MOST_ELEMENTS || takes_saved_indices(native))
         return false;
     batch *all = RK_NEW(trial->arena, batch, 1);
     if (!open_batch(trial, true, all) || !compare_items(all)) {
