@@ -94,10 +94,10 @@ static rk_case with_extent(rk_arena *arena, const stretch *plan, int64_t extent,
     return item;
 }
 
-/* A float32 counts to 2^24. Twice the square of 2896 is that much, and workspaces are of such sizes. */
+/* From a million elements to beyond 2^24, which is as far as a float32 counts. */
 static int64_t pick_extent(rk_draft *draft, bool square) {
     if (square)
-        return rk_one_in(draft, 4) ? rk_pick(draft, 1024, 2896) : rk_pick(draft, 2896, 4200);
+        return rk_pick(draft, 1024, 4200);
     return rk_one_in(draft, 8) ? rk_pick(draft, 1 << 21, 1 << 24) : rk_pick(draft, 3 << 23, (1 << 25) - 64);
 }
 
