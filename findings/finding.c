@@ -7,23 +7,38 @@
 
 enum { LONGEST_SLUG = 56, HASH_DIGITS = 12, MOST_ATTEMPTS = 12 };
 
-#define TEXT(name)                                                                                           \
-    { #name, offsetof(rk_finding, name), RK_FIELD_TEXT }
-#define FLAG(name)                                                                                           \
-    { #name, offsetof(rk_finding, name), RK_FIELD_FLAG }
+#define FIELD(name, type)                                                                                    \
+    { #name, offsetof(rk_finding, name), RK_FIELD_##type, false }
+#define OPTIONAL(name, type)                                                                                 \
+    { #name, offsetof(rk_finding, name), RK_FIELD_##type, true }
+#define TEXT(name) FIELD(name, TEXT)
+#define FLAG(name) FIELD(name, FLAG)
 
 const rk_field rk_finding_fields[] = {
     TEXT(id),
+    OPTIONAL(title, TEXT),
+    OPTIONAL(trigger, TEXT),
+    OPTIONAL(priority, INT),
+    OPTIONAL(priority_reason, TEXT),
+    OPTIONAL(cause, TEXT),
+    OPTIONAL(cause_class, TEXT),
+    OPTIONAL(passes, SET),
+    OPTIONAL(input, TEXT),
+    OPTIONAL(access, TEXT),
+    OPTIONAL(exposure, TEXT),
     TEXT(op),
-    {"operators", offsetof(rk_finding, operators), RK_FIELD_SET},
-    {"dtypes", offsetof(rk_finding, dtypes), RK_FIELD_SET},
+    FIELD(operators, SET),
+    FIELD(dtypes, SET),
     TEXT(target),
     TEXT(library_version),
-    {"kind", offsetof(rk_finding, kind), RK_FIELD_KIND},
+    FIELD(kind, KIND),
     TEXT(signature),
+    OPTIONAL(variant, TEXT),
+    OPTIONAL(trigger_key, TEXT),
+    OPTIONAL(sites, SET),
     TEXT(against),
     TEXT(summary),
-    {"counts", offsetof(rk_finding, counts), RK_FIELD_COUNTS},
+    FIELD(counts, COUNTS),
     FLAG(reproduced),
     TEXT(reproduced_note),
     TEXT(command),
@@ -34,16 +49,16 @@ const rk_field rk_finding_fields[] = {
     TEXT(validity),
     TEXT(oracle),
     TEXT(difference),
-    {"rate", offsetof(rk_finding, rate), RK_FIELD_REAL},
-    {"replays", offsetof(rk_finding, replays), RK_FIELD_INT},
+    FIELD(rate, REAL),
+    FIELD(replays, INT),
     FLAG(suppressed),
-    {"conditions", offsetof(rk_finding, conditions), RK_FIELD_TEXTS},
-    {"releases", offsetof(rk_finding, releases), RK_FIELD_TEXTS},
+    FIELD(conditions, TEXTS),
+    FIELD(releases, TEXTS),
     TEXT(build),
     TEXT(checked_build),
-    {"reopened", offsetof(rk_finding, reopened), RK_FIELD_INT},
-    {"state_changes", offsetof(rk_finding, state_changes), RK_FIELD_COUNTS},
-    {"files", offsetof(rk_finding, files), RK_FIELD_TEXTS},
+    FIELD(reopened, INT),
+    FIELD(state_changes, COUNTS),
+    FIELD(files, TEXTS),
     {0},
 };
 

@@ -18,9 +18,26 @@ typedef struct rk_finding {
     char *op;      /* of the minimal case */
     char *summary; /* one sentence on what happened */
 
+    /* What a maintainer reads first. rk_finding_rank fills `title` and `cause` where triage has not. */
+    char *title;       /* "GridSample aborts when X has rank 0 (expected 4)" */
+    char *trigger;     /* "X has rank 0 (expected 4)"; NULL where none was found */
+    char *cause;       /* shared by the findings that one fix would close; safe as a file name */
+    char *cause_class; /* the name of a row of rk_cause_classes, or NULL */
+    GTree *passes;     /* a set: the optimiser's passes to blame */
+    int64_t priority;  /* 1 is first. rk_finding_rank sets it and its reason, from the next three and more */
+    char *priority_reason;
+    char *input;    /* "valid" or "invalid"; NULL where nothing can tell */
+    char *access;   /* "read" or "write", for a bad access where the checker said which */
+    char *exposure; /* "backward" or "private"; NULL for an operator that users call */
+
+    /* What tells the faults that share a signature apart. */
+    char *trigger_key; /* the trigger without its sizes and values */
+    GTree *sites;      /* a set: the instructions at which it has failed in `checked_build` */
+    char *variant;     /* NULL for the first fault of a signature; for a later one, part of its ID */
+
     char *explanation; /* what matters: "needs float16, and ...; values don't matter" */
     char *nearest;     /* how the nearest case that passes differs */
-    char *validity;    /* whether the spec allows the input, as a sentence */
+    char *validity;    /* why `input` is what it is, as a sentence */
     char *oracle, *difference;
     double rate;     /* the share of replays that failed, where not all did; otherwise 0 */
     int64_t replays; /* spent on minimising */
@@ -68,6 +85,7 @@ typedef struct rk_field {
         RK_FIELD_TEXTS,
         RK_FIELD_COUNTS,
     } type;
+    bool is_optional; /* it is left out of finding.json while it is 0 or empty */
 } rk_field;
 
 /* Ends with one that has no name. */

@@ -37,14 +37,18 @@ static json_object *field_to_json(const rk_finding *finding, const rk_field *fie
     case RK_FIELD_FLAG:
         return json_object_new_boolean(RK_FIELD(bool, finding, field));
     case RK_FIELD_INT:
-        return json_object_new_int64(RK_FIELD(int64_t, finding, field));
+        return field->is_optional && !RK_FIELD(int64_t, finding, field)
+                   ? NULL
+                   : json_object_new_int64(RK_FIELD(int64_t, finding, field));
     case RK_FIELD_REAL:
         g_ascii_formatd(number, sizeof number, "%.3g", RK_FIELD(double, finding, field));
         return RK_FIELD(double, finding, field) > 0
                    ? json_object_new_double_s(RK_FIELD(double, finding, field), number)
                    : NULL;
     default:
-        return table_to_json(RK_FIELD(GTree *, finding, field), field);
+        return field->is_optional && !g_tree_nnodes(RK_FIELD(GTree *, finding, field))
+                   ? NULL
+                   : table_to_json(RK_FIELD(GTree *, finding, field), field);
     }
 }
 
@@ -127,9 +131,27 @@ static bool is_ours(const char *member) {
     return g_strv_contains((const char *[]){"version", "state", "count", "condition", NULL}, member);
 }
 
+/* Rankle writes the optional members only along with a reason for the priority. Without one, a member of such
+ * a name is a user's own from before the name was taken. */
+static void rename_users_members(json_object *document) {
+    if (json_object_object_get(document, "priority_reason"))
+        return;
+    for (const rk_field *field = rk_finding_fields; field->name; field++) {
+        json_object *value;
+        if (!field->is_optional || !json_object_object_get_ex(document, field->name, &value))
+            continue;
+        g_autoptr(GString) name = g_string_new(field->name);
+        while (json_object_object_get_ex(document, name->str, NULL))
+            g_string_prepend(name, "user_");
+        json_object_object_add(document, name->str, json_object_get(value));
+        json_object_object_del(document, field->name);
+    }
+}
+
 static rk_status read_document(rk_finding *finding, json_object *document, rk_message *message) {
     if (json_object_get_int(json_object_object_get(document, "version")) != FINDING_VERSION)
         return RK_FAIL(message, RK_INVALID, "not a finding of version %d", FINDING_VERSION);
+    rename_users_members(document);
     for (const rk_field *field = rk_finding_fields; field->name; field++) {
         json_object *value = json_object_object_get(document, field->name);
         if (value && !read_field(finding, field, value))

@@ -1,6 +1,7 @@
 #include "triage/reproduce/publish.h"
 
 #include "case/formats/json.h"
+#include "findings/causes.h"
 #include "findings/store.h"
 #include "host/files/tree.h"
 #include "host/text/privacy.h"
@@ -94,6 +95,7 @@ bool rk_finding_publish(rk_finding *finding, const char *campaign, const rk_evid
         finding->needs_checker = reproduction.needs_checker;
     replace(&finding->reproduced_note, rk_without_private_paths(reproduction.note));
     replace(&finding->command, g_strdup(reproduction.command.exact));
+    rk_finding_rank(finding);
 
     g_autofree char *comparison = g_strconcat(finding->summary, "\n", reproduction.output, NULL);
     char *log = rk_without_private_paths(evidence->log && *evidence->log ? evidence->log : comparison);

@@ -1,0 +1,76 @@
+/* The order of findings, and their grouping by cause. */
+#include "findings/causes.h"
+#include "host/files/tree.h"
+#include "tests/unit/check.h"
+
+static rk_finding *add(GPtrArray *findings, const char *signature, rk_kind kind, const char *input) {
+    rk_finding *finding = rk_finding_new("lib", kind, signature);
+    finding->op = g_strdup("lib::op");
+    finding->input = g_strdup(input);
+    finding->reproduced = true;
+    g_ptr_array_add(findings, finding);
+    return finding;
+}
+
+static void assert_order(const GPtrArray *findings, const char *expected) {
+    g_autoptr(GPtrArray) causes = rk_causes_of(findings);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < causes->len; i++) {
+        const GPtrArray *cause = causes->pdata[i];
+        for (guint k = 0; k < cause->len; k++)
+            g_string_append_printf(text, "%s%s", k ? "+" : " ", ((rk_finding *)cause->pdata[k])->signature);
+    }
+    assert_string_equal(text->str + 1, expected);
+}
+
+static void the_worst_comes_first(void **state) {
+    (void)state;
+    g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func((GDestroyNotify)rk_finding_free);
+    add(findings, "suppressed", RK_WRONG_RESULT, "valid")->suppressed = true;
+    add(findings, "hang", RK_HANG, "invalid");
+    add(findings, "abort", RK_ABORT, "invalid");
+    add(findings, "read", RK_OUT_OF_BOUNDS, "invalid")->access = g_strdup("read");
+    add(findings, "write", RK_CRASH, "invalid")->access = g_strdup("write");
+    add(findings, "valid-abort", RK_ABORT, "valid");
+    add(findings, "wrong", RK_WRONG_RESULT, "valid");
+    add(findings, "unreproduced", RK_ABORT, "invalid")->reproduced = false;
+    rk_finding *backward = add(findings, "backward", RK_ABORT, "invalid");
+    backward->exposure = g_strdup("backward");
+    assert_order(findings, "wrong valid-abort write read abort hang backward unreproduced suppressed");
+    assert_int_equal(backward->priority, 5);
+    assert_string_equal(backward->priority_reason, "an abort on invalid input, in a backward operator");
+}
+
+static void a_cause_is_led_by_its_worst_finding(void **state) {
+    (void)state;
+    g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func((GDestroyNotify)rk_finding_free);
+    add(findings, "mild", RK_ABORT, "invalid")->cause = g_strdup("shared");
+    add(findings, "alone", RK_ABORT, "valid");
+    add(findings, "grave", RK_WRONG_RESULT, "valid")->cause = g_strdup("shared");
+    assert_order(findings, "grave+mild alone");
+}
+
+static void a_users_own_priority_is_kept(void **state) {
+    (void)state;
+    g_autofree char *folder = g_dir_make_tmp("rankle-XXXXXX", NULL),
+                    *path = g_build_filename(folder, "finding.json", NULL);
+    assert_true(g_file_set_contents(path,
+                                    "{\"version\": 1, \"op\": \"a\", \"target\": \"b\", \"kind\": \"abort\", "
+                                    "\"signature\": \"c\", \"priority\": \"high\", \"title\": \"Mine\"}",
+                                    -1, NULL));
+    g_autoptr(rk_finding) finding = rk_finding_load(folder, NULL);
+    rk_remove_tree(folder);
+    assert_non_null(finding);
+    assert_null(finding->title);
+    assert_string_equal(g_tree_lookup(finding->added, "user_priority"), "\"high\"");
+    assert_string_equal(g_tree_lookup(finding->added, "user_title"), "\"Mine\"");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_worst_comes_first),
+        cmocka_unit_test(a_cause_is_led_by_its_worst_finding),
+        cmocka_unit_test(a_users_own_priority_is_kept),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
