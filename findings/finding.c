@@ -65,7 +65,7 @@ const rk_field rk_finding_fields[] = {
 /* "invalid access in lib::native::gather: x" gives "invalid-access-in-native-gather". */
 static char *slug_of(const char *signature) {
     g_autofree char *ascii = g_str_to_ascii(signature, "C");
-    g_autofree char *bare = rk_pattern_replace("[\\w.]+::(?=[\\w.]+::)|(: | \\().*", ascii, "");
+    g_autofree char *bare = rk_pattern_replace("[\\w.]+::(?=[\\w.]+::)|(?s)(: | \\(|\\n).*", ascii, "");
     bare[MIN(strlen(bare), LONGEST_SLUG)] = '\0';
     g_autofree char *words = rk_pattern_replace("[^A-Za-z0-9_]+", bare, "-");
     return rk_pattern_replace("^[-_]+|[-_]+$", words, "");
@@ -103,6 +103,10 @@ rk_finding *rk_finding_new(const char *target_label, rk_kind kind, const char *s
     finding->kind = kind;
     finding->signature = g_strdup(signature);
     return finding;
+}
+
+char *rk_finding_key(const rk_finding *finding) {
+    return g_strjoin("\n", finding->signature, finding->variant, NULL);
 }
 
 void rk_finding_free(rk_finding *finding) {

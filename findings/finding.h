@@ -99,6 +99,9 @@ rk_finding *rk_finding_blank(void);
  * in every campaign, whichever kind and operator showed it first. */
 char *rk_finding_id(const char *target_label, const char *signature);
 rk_finding *rk_finding_new(const char *target_label, rk_kind kind, const char *signature);
+/* What tells a finding from the others of its target: its signature, and on a second line any `variant`. Its
+ * ID is rk_finding_id of this. A new string. */
+char *rk_finding_key(const rk_finding *finding);
 void rk_finding_free(rk_finding *finding);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rk_finding, rk_finding_free)
 

@@ -14,6 +14,7 @@ const rk_kind_facts rk_kinds[RK_KIND_END] = {
     [RK_UNINITIALIZED] = {"uninitialized", "Uninitialized memory in the result", true},
     [RK_WRONG_RESULT] = {"wrong-result", "Wrong result", false},
     [RK_INTERNAL_ERROR] = {"internal-error", "Internal error", false},
+    [RK_REFUSAL] = {"refusal", "Refusal of a valid call", false},
 };
 
 rk_kind rk_kind_named(const char *name) {

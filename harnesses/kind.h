@@ -17,6 +17,7 @@ typedef enum rk_kind {
     RK_UNINITIALIZED,
     RK_WRONG_RESULT,
     RK_INTERNAL_ERROR,
+    RK_REFUSAL,
     RK_KIND_END,
 } rk_kind;
 
