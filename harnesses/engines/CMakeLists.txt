@@ -1,5 +1,5 @@
 rankle_proto_library(rankle-worker-proto worker.proto)
-add_library(rankle-channel STATIC channel.c)
+add_library(rankle-channel STATIC channel.c schema_message.c)
 target_link_libraries(rankle-channel PUBLIC rankle-harness rankle-worker-proto)
 
 # Debian's clang 19 names a runtime folder that it does not ship.

@@ -3,6 +3,7 @@
 #include "harnesses/agreement.h"
 #include "harnesses/decoder.h"
 #include "harnesses/engines/build.h"
+#include "harnesses/engines/schema_message.h"
 #include "harnesses/oracles/admission.h"
 #include "harnesses/oracles/graph.h"
 #include "harnesses/oracles/references/references.h"
@@ -143,6 +144,16 @@ static rk_status list(errand *job) {
     return RK_OK;
 }
 
+static rk_status list_schemas(errand *job) {
+    Rk__Pb__Reply *reply = job->reply;
+    const rk_schema *schemas =
+        rk_catalog_find(&job->host->executor.catalog, job->command->name, &reply->n_schemas);
+    reply->schemas = RK_NEW(job->arena, Rk__Pb__Schema *, reply->n_schemas);
+    for (size_t i = 0; i < reply->n_schemas; i++)
+        reply->schemas[i] = rk_pack_schema(job->arena, &schemas[i]);
+    return RK_OK;
+}
+
 static rk_status decode(errand *job) {
     rk_subject subject;
     if (!rk_catalog_subject(&job->host->executor.catalog, job->command->name, &subject))
@@ -227,6 +238,8 @@ static rk_status dispatch(errand *job) {
         return RK_OK;
     case RK__PB__COMMAND__KIND__LIST:
         return list(job);
+    case RK__PB__COMMAND__KIND__SCHEMAS:
+        return list_schemas(job);
     case RK__PB__COMMAND__KIND__DECODE:
         return decode(job);
     case RK__PB__COMMAND__KIND__LOWER:
