@@ -112,14 +112,12 @@ function(rankle_add_target name)
 
   set(watched "")
   _rankle_take_libraries("${name}.so" "${given_LIBRARIES}")
-  if(NOT watched)
-    set(watched "${name}.so")
-  endif()
   list(REMOVE_DUPLICATES watched)
-  list(JOIN watched "\", \"" watched)
+  list(TRANSFORM watched REPLACE ".+" "\"\\0\", ")
+  list(JOIN watched "" watched)
   set(folder "${CMAKE_BINARY_DIR}/rankle")
   file(GENERATE OUTPUT "${folder}/${name}-libraries.c"
-    CONTENT "const char *const rk_linked_libraries[] = {\"${watched}\", 0};\n")
+    CONTENT "__attribute__((visibility(\"default\"))) const char *const rk_linked_libraries[] = {${watched}0};\n")
 
   set(adapter rankle-${name}.adapter)
   add_library(${adapter} OBJECT ${given_SOURCES})

@@ -8,8 +8,9 @@ execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-resource-dir OUTPUT_VARIABL
 find_library(LIBFUZZER NAMES "clang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}" clang_rt.fuzzer_no_main
   HINTS "${runtime}" "${resources}/lib/linux" REQUIRED)
 
-add_library(rankle-worker-objects OBJECT afl.c build.c host.c large_cases.c libfuzzer.c loop.c opinion.c scratch.c
-  service.c worker.c ../search/features.c ../search/feedback.c)
+rankle_glob(sources *.c)
+list(FILTER sources EXCLUDE REGEX "/(channel|afl_mutator)\\.c$")
+add_library(rankle-worker-objects OBJECT ${sources} ../search/features.c ../search/feedback.c)
 target_link_libraries(rankle-worker-objects PUBLIC rankle-channel rankle-probes rankle-coverage "${LIBFUZZER}" pthread ${CMAKE_DL_LIBS})
 # The library under test calls it, and the worker itself does not.
 target_link_libraries(rankle-worker-objects PUBLIC rankle-temporary)

@@ -2,6 +2,7 @@
 
 #include "harnesses/engines/opinion.h"
 #include "harnesses/engines/scratch.h"
+#include "harnesses/engines/watched.h"
 #include "harnesses/oracles/references/worker/function_call.h"
 #include "probes/coverage.h"
 #include "probes/report.h"
@@ -125,7 +126,7 @@ static rk_status load(const char *path, const char *folder, const rk_plugin **pl
     if (!*plugin || !(*plugin)->run || !(*plugin)->schemas || !(*plugin)->name)
         return RK_FAIL(message, RK_INVALID,
                        "%s is no plug-in: it needs rk_plugin_entry, with name, schemas and run", path);
-    _Static_assert(RK_PLUGIN_ABI == 2 && sizeof **plugin == 104, "a plug-in that grows needs a new ABI");
+    _Static_assert(RK_PLUGIN_ABI == 3 && sizeof **plugin == 104, "a plug-in that grows needs a new ABI");
     if ((*plugin)->abi != RK_PLUGIN_ABI)
         return RK_FAIL(message, RK_UNSUPPORTED,
                        "%s was built for plug-in ABI %d, and this Rankle has %d: rebuild it", path,
@@ -177,9 +178,8 @@ rk_status rk_host_open(rk_host *host, const rk_host_options *options, rk_message
         .catalog = rk_catalog_open(&lasting, plugin), .probes = &probes, .budget = RK_MAX_BYTES};
     host->judge = (rk_judge){
         .executor = &host->executor, .against = options->against ? run_against : NULL, .context = host};
-    const char *itself[] = {basename(rk_arena_string(&lasting, options->plugin)), NULL};
     if (!options->coverage ||
-        rk_coverage_start(plugin->libraries ? plugin->libraries : itself, message) == RK_OK)
+        rk_coverage_start(rk_watched_libraries(&lasting, plugin, options->plugin), message) == RK_OK)
         message->text[0] = '\0';
     RK_TRY(load_functions(plugin, message));
     RK_TRY(check_room(message));

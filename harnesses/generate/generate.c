@@ -1,6 +1,7 @@
 /* Walking a schema: which arguments are given, their dtypes, and the lengths of lists. */
 #include "harnesses/generate/generate.h"
 #include "harnesses/generate/geometry.h"
+#include "harnesses/generate/prototype.h"
 
 /* With RK_GEOMETRY_ARGUMENTS inputs, a case stays within RK_MAX_INPUTS. */
 enum { LONGEST_LIST = RK_MAX_INPUTS / RK_GEOMETRY_ARGUMENTS };
@@ -144,6 +145,10 @@ static size_t pick_outputs(const rk_geometry *geometry) {
 }
 
 void rk_generate_from_schema(rk_draft *draft, const rk_schema *schema, const rk_argument_style *style) {
+    if (schema->prototype) {
+        rk_generate_from_prototype(draft, schema->prototype, style);
+        return;
+    }
     walk self;
     rk_case *item = draft->item;
     rk_geometry_draw(&self.geometry, draft, schema, style, NULL);

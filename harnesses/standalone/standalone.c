@@ -6,6 +6,7 @@
 
 #include <err.h>
 #include <libgen.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,7 +29,10 @@ void rk_standalone_open(const char *name, const char *program) {
     if (plugin->load && plugin->load(dirname(rk_arena_string(&harness.lasting, program)), &message) != RK_OK)
         errx(2, "cannot load %s: %s", plugin->name, message.text);
     harness.executor = (rk_executor){.catalog = rk_catalog_open(&harness.lasting, plugin), .budget = BUDGET};
-    if (!rk_catalog_subject(&harness.executor.catalog, name, &harness.subject))
+    char own[256];
+    snprintf(own, sizeof own, "%s::%s", plugin->name, name);
+    if (!rk_catalog_subject(&harness.executor.catalog, name, &harness.subject) &&
+        !rk_catalog_subject(&harness.executor.catalog, own, &harness.subject))
         errx(2, "%s has no operator %s", plugin->name, name);
     harness.mutates = !getenv("RANKLE_NO_MUTATOR");
     harness.is_reference = strcmp(plugin->name, "kernels") == 0;

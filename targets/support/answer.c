@@ -1,5 +1,11 @@
 #include <rankle/adapter.h>
 
+static const rk_request *current;
+
+const rk_request *rk_current_request(void) {
+    return current;
+}
+
 rk_status rk_answer(const rk_request *request, rk_reply *reply, rk_status (*kernel)(rk_call *call)) {
     rk_tensor inputs[request->input_count + 1];
     for (size_t i = 0; i < request->input_count; i++) {
@@ -14,7 +20,9 @@ rk_status rk_answer(const rk_request *request, rk_reply *reply, rk_status (*kern
                     .attr_count = request->attr_count,
                     .wanted_outputs = request->outputs,
                     .budget = request->budget};
+    current = request;
     rk_status status = kernel(&call);
+    current = NULL;
     for (size_t i = 0; i < call.output_count; i++) {
         DLTensor output = rk_dlpack_from(&call.outputs[i]);
         reply->output(reply, &output);

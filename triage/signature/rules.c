@@ -16,6 +16,8 @@ static const struct form {
                         "__|_Unwind|_mm\\d*_|std::|gsl::|absl::|google::|operator$|"
                         "(abort|raise|gsignal|pthread_kill|free|(m|c|re|aligned_)alloc|(posix_)?memalign|"
                         "mem(cpy|move|set|cmp)|str(len|cpy|cmp|dup))$|"
+                        /* where a C library's asserts end */
+                        "\\w+_(abort|assert(ion)?(_fail(ed|ure)?)?|panic|fatal(_error)?|die)$|"
                         /* Rankle's kernels */
                         "rk_(load|store|get|put|move|walk|offset|scalar|output|scratch|report|checker)(_|$)|"
                         /* arithmetic that serves any kernel */

@@ -97,6 +97,7 @@ static const rule reports[] = {
 
 static const rule last_words[] = {
     {": (Assertion [`'](.*)' failed)\\.$", RK_ABORT, "failed check", 0, g_strdup},
+    {"^\\S+:\\d+: (\\w*ASSERT\\w*\\((.*)\\) failed)", RK_ABORT, "failed check", 0, g_strdup},
     {"^(terminate called after throwing an instance of '([^'<]*).*)", RK_ABORT, "uncaught exception", 0,
      g_strdup},
     {"^(terminate called without.*|pure virtual method called)", RK_ABORT, "abort", 0, NULL},

@@ -14,7 +14,7 @@
 extern "C" {
 #endif
 
-enum { RK_PLUGIN_ABI = 2, RK_DLPACK_BOOL = 6 /* older DLPack headers lack kDLBool */ };
+enum { RK_PLUGIN_ABI = 3, RK_DLPACK_BOOL = 6 /* older DLPack headers lack kDLBool */ };
 
 /* Before a call that one missing check breaks in many places, a plug-in may write a line to standard error:
  * this, then words such as "calls with a negative group". They stand for the function in the signature of a
@@ -132,7 +132,8 @@ typedef struct rk_schema {
     size_t input_count;
     const rk_attr_schema *attrs;
     size_t attr_count;
-    size_t least_outputs, most_outputs; /* equal unless rk_request.outputs chooses */
+    size_t least_outputs, most_outputs;   /* equal unless rk_request.outputs chooses */
+    const struct rk_prototype *prototype; /* NULL, or the shapes and values too: see rankle/prototype.h */
 } rk_schema;
 
 typedef struct rk_files rk_files;
@@ -157,7 +158,8 @@ typedef struct rk_plugin {
     unsigned abilities;
     size_t alignment; /* of operands' buffers: what the library's users get from its usual allocator */
     /* Starts of the file names of the shared objects that hold the library's own code, ending in NULL. They
-     * are what coverage watches. NULL means the plug-in itself. */
+     * are what coverage watches. NULL means the LIBRARIES of rankle_add_target, or else the plug-in and
+     * the libraries that it is linked to. */
     const char *const *libraries;
 
     /* Optional. Called once, with the plug-in's folder. The process forks afterwards, so this does all the
