@@ -146,7 +146,10 @@ static size_t pick_outputs(const rk_geometry *geometry) {
 
 void rk_generate_from_schema(rk_draft *draft, const rk_schema *schema, const rk_argument_style *style) {
     if (schema->prototype) {
-        rk_generate_from_prototype(draft, schema->prototype, style);
+        rk_generate_from_prototype(draft, schema->prototype);
+        for (const rk_attr_schema *attr = schema->attrs; attr < schema->attrs + schema->attr_count; attr++)
+            if (!rk_attr_find(draft->item->attrs, draft->item->attr_count, attr->name))
+                rk_generate_attr(draft, schema, style, attr);
         return;
     }
     walk self;

@@ -1,7 +1,5 @@
 #include "harnesses/generate/prototype.h"
 
-#include "harnesses/generate/generate.h"
-
 #include <math.h>
 
 static double draw_whole(rk_draft *draft, double low, double high, const bool *open) {
@@ -82,15 +80,14 @@ static void add_tensor(rk_draft *draft, const rk_prototype *prototype, size_t in
                                     : rk_array_get(array, i - MOST_DRAWN));
 }
 
-static void set_scalar(rk_draft *draft, const rk_prototype *prototype, size_t index, const rk_sizes *sizes,
-                       const rk_argument_style *style) {
+static void set_scalar(rk_draft *draft, const rk_prototype *prototype, size_t index, const rk_sizes *sizes) {
     const rk_attr_schema *scalar = &prototype->attrs[index];
     const rk_declared_values *values = &prototype->attr_values[index];
     int size = rk_prototype_size(prototype, scalar->name);
     if (size >= 0)
         rk_case_set_int(draft->arena, draft->item, scalar->name, sizes->values[size]);
     else if (values->form == RK_ANY_VALUE || scalar->type == RK_TYPE_STRING)
-        rk_generate_attr(draft, &prototype->schema, style, scalar);
+        return;
     else if (scalar->type == RK_TYPE_FLOAT)
         rk_case_set_real(draft->arena, draft->item, scalar->name, draw_value(draft, values, sizes, false));
     else
@@ -98,11 +95,10 @@ static void set_scalar(rk_draft *draft, const rk_prototype *prototype, size_t in
                         rk_scalar_from_real(RK_INT64, draw_value(draft, values, sizes, true)).sint);
 }
 
-void rk_generate_from_prototype(rk_draft *draft, const rk_prototype *prototype,
-                                const rk_argument_style *style) {
+void rk_generate_from_prototype(rk_draft *draft, const rk_prototype *prototype) {
     rk_sizes sizes = draw_sizes(draft, prototype);
     for (size_t i = 0; i < prototype->schema.input_count; i++)
         add_tensor(draft, prototype, i, &sizes);
     for (size_t i = 0; i < prototype->schema.attr_count; i++)
-        set_scalar(draft, prototype, i, &sizes, style);
+        set_scalar(draft, prototype, i, &sizes);
 }

@@ -4,10 +4,9 @@
 
 #include "harnesses/generate/draft.h"
 
-#include <rankle/conventions.h>
 #include <rankle/prototype.h>
 
-void rk_generate_from_prototype(rk_draft *draft, const rk_prototype *prototype,
-                                const rk_argument_style *style);
+/* Adds the tensors, and the numbers that the prototype bounds. The other scalars are left to the caller. */
+void rk_generate_from_prototype(rk_draft *draft, const rk_prototype *prototype);
 
 #endif
