@@ -121,6 +121,8 @@ typedef struct rk_attr_schema {
 enum {
     RK_PRIVATE = 1 << 0, /* fuzzed only when named or asked for */
     RK_RANDOM = 1 << 1,  /* the library marks its results as not repeatable */
+    RK_LOADED = 1 << 2,  /* it comes from a file of --load: see rankle/loaded.h */
+    RK_AUDITED = 1 << 3, /* the plug-in's `auditor` has something to check in its calls */
 };
 
 typedef struct rk_schema {
@@ -186,6 +188,8 @@ typedef struct rk_plugin {
     const struct rk_conventions *conventions;
     /* Optional. The operators that are functions of each element, ending in {0}: see rankle/functions.h. */
     const struct rk_function_operator *functions;
+    /* Optional. Checks calls against what their operators declare: see rankle/auditor.h. */
+    const struct rk_auditor *auditor;
 } rk_plugin;
 
 __attribute__((visibility("default"))) const rk_plugin *rk_plugin_entry(void);
