@@ -2,6 +2,7 @@
 #include "cache.h"
 #include "conventions.h"
 #include "model.h"
+#include "passes.h"
 #include "reproduce.h"
 #include "schemas.h"
 
@@ -94,14 +95,19 @@ static rk_status run(const rk_request *request, rk_reply *reply) {
     rk_ort_session session;
     bool kept;
     RK_TRY(rk_ort_request_check(request, &reply->message));
-    RK_TRY(rk_ort_cache_open(request, reply, &session, &kept));
+    if (request->disabled_passes && !rk_ort_optimizer()->pass_count)
+        return RK_FAIL(&reply->message, RK_UNSUPPORTED, "this release's C API cannot turn passes off");
+    rk_status status = rk_ort_cache_open(request, reply, &session, &kept);
+    if (request->trace)
+        rk_ort_passes_report(request, reply);
+    RK_TRY(status);
     const char *feed_names[request->input_count + 1];
     OrtValue *feeds[request->input_count + 1];
     call call;
     call.feed_names = feed_names;
     call.feeds = feeds;
     call.feed_count = call.result_count = 0;
-    rk_status status = invoke(&call, &session, request, reply);
+    status = invoke(&call, &session, request, reply);
     for (size_t i = 0; i < call.result_count; i++)
         rk_ort->ReleaseValue(call.results[i]);
     for (size_t i = 0; i < call.feed_count; i++)
@@ -111,11 +117,6 @@ static rk_status run(const rk_request *request, rk_reply *reply) {
     return status;
 }
 
-static void ignore_loading(rk_reply *reply, size_t model_bytes) {
-    (void)reply;
-    (void)model_bytes;
-}
-
 /* The first session registers every kernel, which would otherwise happen again after each fork. */
 static rk_status warm_up(rk_message *message) {
     rk_tensor tensor = rk_tensor_dense(RK_FLOAT32, RK_SCALAR_SHAPE, NULL);
@@ -123,12 +124,11 @@ static rk_status warm_up(rk_message *message) {
     rk_argument input = {.count = 1, .items = &operand};
     rk_request request = {
         .op = "onnx::Identity", .opset = 13, .inputs = &input, .input_count = 1, .threads = 1};
-    rk_reply reply = {.loading = ignore_loading};
-    rk_ort_session session;
-    rk_status status = rk_ort_session_open(&request, &reply, &session);
+    rk_message why;
+    rk_status status = rk_ort_session_try(&request, &why);
     if (status != RK_OK)
-        return RK_FAIL(message, status, "ONNX Runtime cannot load a model: %s", reply.message.text);
-    rk_ort->ReleaseSession(session.handle);
+        return RK_FAIL(message, status, "ONNX Runtime cannot load a model: %s", why.text);
+    rk_ort_passes_discover(&request);
     return RK_OK;
 }
 
@@ -160,6 +160,7 @@ const rk_plugin *rk_plugin_entry(void) {
         .reproduce = rk_ort_reproduce,
         .conventions = &rk_ort_conventions,
         .functions = rk_ort_functions,
+        .optimizer = rk_ort_optimizer,
     };
     return &plugin;
 }

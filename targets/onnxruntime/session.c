@@ -1,7 +1,9 @@
 #include "session.h"
 
 #include "model.h"
+#include "passes.h"
 
+#include <stdio.h>
 #include <string.h>
 
 const OrtApi *rk_ort;
@@ -42,23 +44,42 @@ rk_status rk_ort_status(OrtStatus *status, rk_message *message) {
     return result;
 }
 
+static void hear(void *context, OrtLoggingLevel severity, const char *category, const char *logger,
+                 const char *place, const char *message) {
+    (void)context;
+    (void)category;
+    (void)logger;
+    if (severity == ORT_LOGGING_LEVEL_FATAL)
+        fprintf(stderr, "%s: %s\n", place, message);
+    else
+        rk_ort_passes_hear(message);
+}
+
 rk_status rk_ort_start(rk_message *message) {
     rk_ort = OrtGetApiBase()->GetApi(ORT_API_VERSION);
     if (!rk_ort)
         return RK_FAIL(message, RK_UNSUPPORTED, "ONNX Runtime %s is older than its headers, which are 1.%d's",
                        OrtGetApiBase()->GetVersionString(), ORT_API_VERSION);
-    RK_TRY(rk_ort_status(rk_ort->CreateEnv(ORT_LOGGING_LEVEL_FATAL, "rankle", &environment), message));
+    RK_TRY(rk_ort_status(
+        rk_ort->CreateEnvWithCustomLogger(hear, NULL, ORT_LOGGING_LEVEL_FATAL, "rankle", &environment),
+        message));
     return rk_ort_status(rk_ort->DisableTelemetryEvents(environment), message);
 }
 
 /* repro.py.in sets the same options. The arena and memory patterns would hide overruns. */
-static rk_status configure(OrtSessionOptions *options, const rk_request *request, rk_message *message) {
+rk_status rk_ort_configure(OrtSessionOptions *options, const rk_request *request, rk_message *message) {
     GraphOptimizationLevel level = request->unoptimized ? ORT_DISABLE_ALL : ORT_ENABLE_ALL;
     RK_TRY(rk_ort_status(rk_ort->DisableCpuMemArena(options), message));
     RK_TRY(rk_ort_status(rk_ort->DisableMemPattern(options), message));
     RK_TRY(rk_ort_status(rk_ort->SetSessionGraphOptimizationLevel(options, level), message));
     RK_TRY(rk_ort_status(rk_ort->SetIntraOpNumThreads(options, request->threads), message));
-    RK_TRY(rk_ort_status(rk_ort->SetSessionLogSeverityLevel(options, ORT_LOGGING_LEVEL_FATAL), message));
+    OrtLoggingLevel severity = request->trace ? ORT_LOGGING_LEVEL_INFO : ORT_LOGGING_LEVEL_FATAL;
+    RK_TRY(rk_ort_status(rk_ort->SetSessionLogSeverityLevel(options, (int)severity), message));
+    if (request->disabled_passes)
+        RK_TRY(
+            rk_ort_status(rk_ort->AddSessionConfigEntry(options, "optimization.disable_specified_optimizers",
+                                                        request->disabled_passes),
+                          message));
     return rk_ort_status(rk_ort->AddSessionConfigEntry(options, "session.intra_op.allow_spinning", "0"),
                          message);
 }
@@ -70,7 +91,7 @@ rk_status rk_ort_session_open(const rk_request *request, rk_reply *reply, rk_ort
     RK_TRY(rk_ort_model_build(&model, request, &reply->message));
     rk_status status = rk_ort_status(rk_ort->CreateSessionOptions(&options), &reply->message);
     if (status == RK_OK)
-        status = configure(options, request, &reply->message);
+        status = rk_ort_configure(options, request, &reply->message);
     if (status == RK_OK) {
         reply->loading(reply, model.size);
         OrtStatus *loaded =
@@ -81,5 +102,19 @@ rk_status rk_ort_session_open(const rk_request *request, rk_reply *reply, rk_ort
     session->outputs = request->graph ? request->graph->result_count : model.node.n_output;
     rk_ort->ReleaseSessionOptions(options);
     rk_ort_model_free(&model);
+    return status;
+}
+
+static void ignore_loading(rk_reply *reply, size_t model_bytes) {
+    (void)reply;
+    (void)model_bytes;
+}
+
+rk_status rk_ort_session_try(const rk_request *request, rk_message *message) {
+    rk_reply reply = {.loading = ignore_loading};
+    rk_ort_session session;
+    rk_status status = rk_ort_session_open(request, &reply, &session);
+    rk_ort->ReleaseSession(session.handle);
+    *message = reply.message;
     return status;
 }

@@ -13,6 +13,9 @@ rk_status rk_ort_start(rk_message *message);
 /* Turns the library's status, which may be NULL, into Rankle's, and releases it. */
 rk_status rk_ort_status(OrtStatus *status, rk_message *message);
 
+/* Sets what the request says of how to load and run a model. */
+rk_status rk_ort_configure(OrtSessionOptions *options, const rk_request *request, rk_message *message);
+
 typedef struct rk_ort_session {
     OrtSession *handle;
     size_t outputs; /* the omitted ones too */
@@ -20,5 +23,7 @@ typedef struct rk_ort_session {
 
 /* Loads the request's model. The caller releases the handle, which is NULL after a failure. */
 rk_status rk_ort_session_open(const rk_request *request, rk_reply *reply, rk_ort_session *session);
+/* Loads it, and lets it go. */
+rk_status rk_ort_session_try(const rk_request *request, rk_message *message);
 
 #endif
