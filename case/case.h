@@ -7,7 +7,7 @@
 #include <rankle/graph.h>
 
 enum {
-    RK_CASE_VERSION = 2,
+    RK_CASE_VERSION = 3,
     RK_MAX_NODES = 4096,
     RK_MAX_GRAPH_TENSORS = 16384,
     RK_MAX_ATTRS = 256,
@@ -38,6 +38,8 @@ typedef struct rk_call_options {
     int threads; /* 0 means 1 */
     bool static_shapes;
     bool unoptimized;
+    rk_open_axes open_axes;      /* with `static_shapes` */
+    const char *disabled_passes; /* of the optimiser: NULL, or their names, separated by semicolons */
 } rk_call_options;
 
 /* How far a result may be from an expected value: `absolute` + `relative` x its magnitude. */

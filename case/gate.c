@@ -160,6 +160,8 @@ static rk_status check_counts(const rk_case *item, rk_message *message) {
     RK_TRY(check_count("outputs", item->outputs, RK_MAX_OUTPUTS, message));
     RK_TRY(check_count("expected tensors", item->expected.count, RK_MAX_OUTPUTS, message));
     RK_TRY(check_count("threads", (uint64_t)item->options.threads, RK_MAX_THREADS, message));
+    if ((item->options.open_axes.symbolic | item->options.open_axes.unknown) >> RK_MAX_RANK)
+        return RK_FAIL(message, RK_INVALID, "an open axis is beyond the greatest rank, %d", RK_MAX_RANK);
     return check_count("transformations", item->transformation_count, RK_MAX_TRANSFORMATIONS, message);
 }
 

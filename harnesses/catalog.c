@@ -111,7 +111,7 @@ static void drop_what_is_not_taken(unsigned abilities, rk_case *native) {
             array->offset = abilities & RK_TAKES_STRIDES ? array->offset : 0;
         }
     if (!(abilities & RK_HAS_MODELS))
-        native->options.static_shapes = native->options.unoptimized = false;
+        native->options = (rk_call_options){.threads = native->options.threads};
     if (!(abilities & RK_TAKES_THREADS))
         native->options.threads = 0;
 }

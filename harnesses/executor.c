@@ -17,6 +17,7 @@ typedef struct collector {
     rk_arrays outputs;
     size_t capacity, bytes_left;
     bool over_budget;
+    rk_pass_set *fired;
 } collector;
 
 static void take_output(rk_reply *reply, const DLTensor *tensor) {
@@ -46,6 +47,11 @@ static void note_loading(rk_reply *reply, size_t model_bytes) {
     const rk_probes *probes = ((collector *)reply)->executor->probes;
     if (probes)
         probes->loading(model_bytes);
+}
+
+static void note_fired(rk_reply *reply, size_t pass) {
+    if (pass < RK_MOST_PASSES)
+        ((collector *)reply)->fired->words[pass / 64] |= (uint64_t)1 << pass % 64;
 }
 
 static void copy_values(const rk_tensor *to, const rk_array *array, size_t bytes) {
@@ -96,7 +102,10 @@ static rk_status open_request(const rk_executor *executor, rk_arena *arena, cons
                             .threads = native->options.threads ? native->options.threads : 1,
                             .static_shapes = native->options.static_shapes,
                             .unoptimized = native->options.unoptimized,
-                            .graph = native->graph};
+                            .graph = native->graph,
+                            .open_axes = native->options.open_axes,
+                            .disabled_passes = native->options.disabled_passes,
+                            .trace = executor->trace};
     if (executor->catalog.plugin->abilities & RK_OMITS_OUTPUTS && rk_case_omits_any(native))
         request->omitted_outputs = native->omitted_outputs;
     for (size_t i = 0; i < native->input_count; i++) {
@@ -159,6 +168,7 @@ static rk_status run_node(void *context, rk_arena *arena, const rk_node *node, c
 
 void rk_execute(const rk_executor *executor, rk_arena *arena, const rk_case *item, rk_outcome *outcome) {
     outcome->outputs = (rk_arrays){0};
+    outcome->fired = (rk_pass_set){0};
     outcome->message.text[0] = '\0';
     outcome->status = rk_catalog_lower(&executor->catalog, arena, item, &outcome->lowered, &outcome->message);
     if (outcome->status != RK_OK)
@@ -168,7 +178,8 @@ void rk_execute(const rk_executor *executor, rk_arena *arena, const rk_case *ite
             rk_graph_run(arena, item, run_node, (void *)executor, &outcome->outputs, &outcome->message);
         return;
     }
-    collector into = {.reply = {.output = take_output, .loading = note_loading},
+    collector into = {.reply = {.output = take_output, .loading = note_loading, .fired = note_fired},
+                      .fired = &outcome->fired,
                       .executor = executor,
                       .arena = arena,
                       .bytes_left = executor->budget};

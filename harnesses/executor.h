@@ -5,6 +5,8 @@
 #include "harnesses/catalog.h"
 #include "probes/checker.h"
 
+#include <rankle/optimizer.h>
+
 /* The probes around a call. A harness that runs under an engine's own sanitizers has none. */
 typedef struct rk_probes {
     void (*begin)(const rk_checker_settings *settings);
@@ -18,15 +20,26 @@ typedef struct rk_executor {
     rk_checker_settings settings;
     size_t budget;      /* bytes of results; more is over budget */
     bool drops_outputs; /* results are counted against the budget, but not kept */
+    rk_trace trace;     /* what an outcome's `fired` holds */
     /* Optional. Is told each case before the library gets it, and NULL afterwards. */
     void (*announce)(const rk_case *item);
 } rk_executor;
+
+/* Some of the passes of a plug-in's optimizer, by their indices. */
+typedef struct rk_pass_set {
+    uint64_t words[RK_MOST_PASSES / 64];
+} rk_pass_set;
+
+static inline bool rk_pass_set_has(const rk_pass_set *set, size_t pass) {
+    return set->words[pass / 64] >> pass % 64 & 1;
+}
 
 typedef struct rk_outcome {
     rk_status status; /* RK_INVALID is a rejection */
     rk_message message;
     rk_arrays outputs;
     rk_lowered lowered;
+    rk_pass_set fired; /* those that changed the model, whatever the status */
 } rk_outcome;
 
 /* `item` has passed the gate; its transformations are not looked at. The outputs live in `arena`. */

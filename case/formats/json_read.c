@@ -20,14 +20,31 @@ enum {
     THREADS,
     STATIC_SHAPES,
     UNOPTIMIZED,
+    SYMBOLIC_AXES,
+    UNKNOWN_AXES,
+    DISABLED_PASSES,
     EXPECTED,
     TOLERANCE,
     MEMBER_COUNT
 };
 
-static const char *const member_names[MEMBER_COUNT + 1] = {
-    "op",      "inputs", "attrs",   "outputs",       "transformations", "nodes",    "tensors",
-    "results", "opset",  "threads", "static_shapes", "unoptimized",     "expected", "tolerance"};
+static const char *const member_names[MEMBER_COUNT + 1] = {"op",
+                                                           "inputs",
+                                                           "attrs",
+                                                           "outputs",
+                                                           "transformations",
+                                                           "nodes",
+                                                           "tensors",
+                                                           "results",
+                                                           "opset",
+                                                           "threads",
+                                                           "static_shapes",
+                                                           "unoptimized",
+                                                           "symbolic_axes",
+                                                           "unknown_axes",
+                                                           "disabled_passes",
+                                                           "expected",
+                                                           "tolerance"};
 
 /* Without a `list`, the length is 0. */
 static rk_status read_length(rk_json_reader *from, json_object *list, const char *name, size_t limit,
@@ -174,9 +191,28 @@ static rk_status read_graph(rk_json_reader *from, json_object *const *members, r
     return rk_graph_sort(from->arena, item, from->message);
 }
 
+static rk_status read_axes(rk_json_reader *from, json_object *list, const char *name, uint32_t *axes) {
+    size_t count;
+    RK_TRY(read_length(from, list, name, RK_MAX_RANK, &count));
+    for (size_t i = 0; i < count; i++) {
+        int32_t axis = -1;
+        RK_TRY(rk_json_number(from, json_object_array_get_idx(list, i), name, RK_INT32, &axis));
+        REQUIRE(axis >= 0 && axis < RK_MAX_RANK, "\"%s\" holds axes from 0 to %d", name, RK_MAX_RANK - 1);
+        *axes |= 1U << axis;
+    }
+    return RK_OK;
+}
+
 static rk_status read_options(rk_json_reader *from, json_object *const *members, rk_call_options *options) {
     RK_TRY(rk_json_number(from, members[THREADS], "threads", RK_INT32, &options->threads));
     RK_TRY(rk_json_number(from, members[STATIC_SHAPES], "static_shapes", RK_BOOL, &options->static_shapes));
+    RK_TRY(read_axes(from, members[SYMBOLIC_AXES], "symbolic_axes", &options->open_axes.symbolic));
+    RK_TRY(read_axes(from, members[UNKNOWN_AXES], "unknown_axes", &options->open_axes.unknown));
+    if (members[DISABLED_PASSES])
+        RK_TRY(
+            rk_json_string(from, members[DISABLED_PASSES], "\"disabled_passes\"", &options->disabled_passes));
+    if (options->disabled_passes && !*options->disabled_passes)
+        options->disabled_passes = NULL;
     return rk_json_number(from, members[UNOPTIMIZED], "unoptimized", RK_BOOL, &options->unoptimized);
 }
 

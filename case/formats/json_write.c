@@ -304,6 +304,17 @@ static void write_call(const writer *to, const rk_case *item) {
     }
 }
 
+static void write_axes(FILE *out, const char *name, uint32_t axes) {
+    if (!axes)
+        return;
+    fprintf(out, ",\n  \"%s\": [", name);
+    for (size_t i = 0; axes; axes &= axes - 1) {
+        separate(out, i++);
+        fprintf(out, "%d", __builtin_ctz(axes));
+    }
+    fputs(" ]", out);
+}
+
 static void write_options(FILE *out, const rk_call_options *options) {
     if (options->threads)
         fprintf(out, ",\n  \"threads\": %d", options->threads);
@@ -311,6 +322,12 @@ static void write_options(FILE *out, const rk_call_options *options) {
         fputs(",\n  \"static_shapes\": true", out);
     if (options->unoptimized)
         fputs(",\n  \"unoptimized\": true", out);
+    write_axes(out, "symbolic_axes", options->open_axes.symbolic);
+    write_axes(out, "unknown_axes", options->open_axes.unknown);
+    if (options->disabled_passes) {
+        fputs(",\n  \"disabled_passes\": ", out);
+        write_string(out, options->disabled_passes);
+    }
 }
 
 static void write_transformations(FILE *out, const rk_case *item) {

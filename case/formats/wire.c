@@ -124,6 +124,10 @@ static Rk__Pb__Graph *pack_graph(rk_arena *arena, const rk_graph *graph) {
 
 static Rk__Pb__Options *pack_options(rk_arena *arena, const rk_case *item) {
     Rk__Pb__Options *packed = NEW_MESSAGE(arena, Rk__Pb__Options, RK__PB__OPTIONS__INIT);
+    packed->symbolic_axes = item->options.open_axes.symbolic;
+    packed->unknown_axes = item->options.open_axes.unknown;
+    if (item->options.disabled_passes)
+        packed->disabled_passes = (char *)item->options.disabled_passes;
     packed->omitted_outputs = RK_NEW(arena, uint32_t, RK_MAX_OUTPUTS);
     for (uint32_t i = 0; i < RK_MAX_OUTPUTS; i++)
         if (rk_case_omits(item, i))
@@ -133,6 +137,9 @@ static Rk__Pb__Options *pack_options(rk_arena *arena, const rk_case *item) {
 
 /* Corpus files are named by their hash, so a Case that uses nothing new keeps its bytes. */
 static uint32_t oldest_format(const Rk__Pb__Case *packed) {
+    const Rk__Pb__Options *options = packed->options;
+    if (options && (options->symbolic_axes || options->unknown_axes || *options->disabled_passes))
+        return 3;
     bool has_parts = false;
     for (size_t i = 0; i < packed->n_inputs; i++)
         has_parts = has_parts || packed->inputs[i]->kind;
@@ -177,7 +184,10 @@ rk_bytes rk_case_pack(rk_arena *arena, const rk_case *item) {
         packed.tolerance->atol = item->tolerance.absolute;
     }
     packed.graph = item->graph ? pack_graph(arena, item->graph) : NULL;
-    packed.options = rk_case_omits_any(item) ? pack_options(arena, item) : NULL;
+    rk_open_axes open = item->options.open_axes;
+    bool has_options =
+        rk_case_omits_any(item) || open.symbolic || open.unknown || item->options.disabled_passes;
+    packed.options = has_options ? pack_options(arena, item) : NULL;
     packed.version = oldest_format(&packed);
     packed.complete = true;
     return rk_wire_pack(arena, &packed.base);
@@ -304,7 +314,9 @@ static rk_status unpack_options(rk_arena *arena, const Rk__Pb__Options *packed, 
             return RK_FAIL(message, RK_INVALID, "output %u is omitted, but there is none such", output);
         omitted[output] = true;
     }
-    item->omitted_outputs = omitted;
+    item->omitted_outputs = packed->n_omitted_outputs ? omitted : NULL;
+    item->options.open_axes = (rk_open_axes){packed->symbolic_axes, packed->unknown_axes};
+    item->options.disabled_passes = *packed->disabled_passes ? packed->disabled_passes : NULL;
     return RK_OK;
 }
 

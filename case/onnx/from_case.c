@@ -107,8 +107,10 @@ static rk_status draft_of(rk_arena *arena, const rk_case *item, rk_onnx_draft *d
     const rk_graph *graph = item->graph;
     rk_node *nodes = rk_arena_copy(arena, graph->nodes, graph->node_count * sizeof *nodes);
     rk_onnx_feed *operands = RK_NEW(arena, rk_onnx_feed, item->input_count);
-    *draft =
-        (rk_onnx_draft){.operands = operands, .graph = *graph, .static_shapes = item->options.static_shapes};
+    *draft = (rk_onnx_draft){.operands = operands,
+                             .graph = *graph,
+                             .static_shapes = item->options.static_shapes,
+                             .open_axes = item->options.open_axes};
     draft->graph.nodes = nodes;
     for (size_t i = 0; i < graph->node_count; i++)
         RK_TRY(fit_node(arena, item, &nodes[i], message));

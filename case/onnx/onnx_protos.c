@@ -1,6 +1,7 @@
 #include "case/onnx/onnx_protos.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 /* glibc aligns by adding to a null pointer. */
@@ -78,22 +79,29 @@ static Onnx__AttributeProto *attribute_proto(struct obstack *memory, const rk_at
     return proto;
 }
 
-static Onnx__TensorShapeProto *shape_proto(struct obstack *memory, const rk_shape *shape) {
+static Onnx__TensorShapeProto *shape_proto(struct obstack *memory, const rk_shape *shape, rk_open_axes open) {
     Onnx__TensorShapeProto *proto = MESSAGE(memory, Onnx__TensorShapeProto, ONNX__TENSOR_SHAPE_PROTO__INIT);
     proto->n_dim = (size_t)shape->rank;
     proto->dim = ARRAY(memory, Onnx__TensorShapeProto__Dimension *, proto->n_dim);
     for (int axis = 0; axis < shape->rank; axis++) {
         proto->dim[axis] =
             MESSAGE(memory, Onnx__TensorShapeProto__Dimension, ONNX__TENSOR_SHAPE_PROTO__DIMENSION__INIT);
-        proto->dim[axis]->value_case = ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_VALUE;
-        proto->dim[axis]->dim_value = shape->dims[axis];
+        if (open.symbolic >> axis & 1) {
+            char name[24];
+            snprintf(name, sizeof name, "n%" PRId64, shape->dims[axis]);
+            proto->dim[axis]->value_case = ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_PARAM;
+            proto->dim[axis]->dim_param = keep(memory, name, strlen(name) + 1);
+        } else if (!(open.unknown >> axis & 1)) {
+            proto->dim[axis]->value_case = ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_VALUE;
+            proto->dim[axis]->dim_value = shape->dims[axis];
+        }
     }
     return proto;
 }
 
 /* Without a tensor, the library infers the value's type. */
 static Onnx__ValueInfoProto *value_info(struct obstack *memory, const char *name, const rk_tensor *tensor,
-                                        bool with_shape) {
+                                        const rk_onnx_draft *draft) {
     Onnx__ValueInfoProto *info = MESSAGE(memory, Onnx__ValueInfoProto, ONNX__VALUE_INFO_PROTO__INIT);
     info->name = (char *)name;
     if (!tensor)
@@ -101,7 +109,7 @@ static Onnx__ValueInfoProto *value_info(struct obstack *memory, const char *name
     Onnx__TypeProto__Tensor *type = MESSAGE(memory, Onnx__TypeProto__Tensor, ONNX__TYPE_PROTO__TENSOR__INIT);
     type->has_elem_type = true;
     type->elem_type = (int32_t)tensor->dtype;
-    type->shape = with_shape ? shape_proto(memory, &tensor->shape) : NULL;
+    type->shape = draft->static_shapes ? shape_proto(memory, &tensor->shape, draft->open_axes) : NULL;
     info->type = MESSAGE(memory, Onnx__TypeProto, ONNX__TYPE_PROTO__INIT);
     info->type->value_case = ONNX__TYPE_PROTO__VALUE_TENSOR_TYPE;
     info->type->tensor_type = type;
@@ -118,8 +126,7 @@ static void add_operands(struct obstack *memory, const rk_onnx_draft *draft, Onn
             graph->initializer[graph->n_initializer++]->name = (char *)operand->name;
         }
         if (operand->is_input)
-            graph->input[graph->n_input++] =
-                value_info(memory, operand->name, &operand->tensor, draft->static_shapes);
+            graph->input[graph->n_input++] = value_info(memory, operand->name, &operand->tensor, draft);
     }
 }
 
@@ -191,6 +198,6 @@ rk_status rk_onnx_build(struct obstack *memory, const rk_onnx_draft *draft, Onnx
     add_operands(memory, draft, graph);
     graph->output = ARRAY(memory, Onnx__ValueInfoProto *, source->result_count);
     for (const char *const *name = source->results; graph->n_output < source->result_count; name++)
-        graph->output[graph->n_output++] = value_info(memory, *name, NULL, false);
+        graph->output[graph->n_output++] = value_info(memory, *name, NULL, draft);
     return RK_OK;
 }

@@ -27,6 +27,7 @@ typedef struct rk_onnx_draft {
     size_t operand_count;
     rk_graph graph;     /* each node has an opset, and no attribute is a None or a bool */
     bool static_shapes; /* declare the inputs' shapes */
+    rk_open_axes open_axes;
 } rk_onnx_draft;
 
 /* The model lives in `memory`, and points into the draft. Its default domain is NULL, and its results have no

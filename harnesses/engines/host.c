@@ -126,7 +126,7 @@ static rk_status load(const char *path, const char *folder, const rk_plugin **pl
     if (!*plugin || !(*plugin)->run || !(*plugin)->schemas || !(*plugin)->name)
         return RK_FAIL(message, RK_INVALID,
                        "%s is no plug-in: it needs rk_plugin_entry, with name, schemas and run", path);
-    _Static_assert(RK_PLUGIN_ABI == 3 && sizeof **plugin == 112, "a plug-in that grows needs a new ABI");
+    _Static_assert(RK_PLUGIN_ABI == 3 && sizeof **plugin == 120, "a plug-in that grows needs a new ABI");
     if ((*plugin)->abi != RK_PLUGIN_ABI)
         return RK_FAIL(message, RK_UNSUPPORTED,
                        "%s was built for plug-in ABI %d, and this Rankle has %d: rebuild it", path,

@@ -62,7 +62,8 @@ static bool add_attr(key *key, const rk_attr *attr) {
  * and the session would hold them. */
 static bool make_key(key *key, const rk_request *request) {
     bool feeds = false;
-    if (request->static_shapes || request->graph || request->omitted_outputs)
+    if (request->static_shapes || request->graph || request->omitted_outputs || request->disabled_passes ||
+        request->trace)
         return false;
     key->length = 0;
     add_bytes(key, request->op, strlen(request->op));

@@ -191,7 +191,10 @@ static rk_status build(rk_ort_model *model, rk_message *message) {
         RK_TRY(fit_to_schema(model, &nodes[i], message));
 
     rk_onnx_feed *operands = ARRAY(model, rk_onnx_feed, request->input_count);
-    rk_onnx_draft draft = {.operands = operands, .graph = graph, .static_shapes = request->static_shapes};
+    rk_onnx_draft draft = {.operands = operands,
+                           .graph = graph,
+                           .static_shapes = request->static_shapes,
+                           .open_axes = request->open_axes};
     for (size_t i = 0; i < request->input_count; i++) {
         const rk_operand *operand = request->inputs[i].items;
         if (request->inputs[i].count)

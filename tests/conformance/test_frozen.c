@@ -176,13 +176,14 @@ static void assert_call_sample(const rk_case *item) {
     ASSERT_VALUES(&quantised->items[2], RK_INT8, RK_SCALAR_SHAPE, int8_t, 1);
 }
 
-static void assert_both_forms(const char *json, const char *protobuf, void (*check)(const rk_case *item)) {
+static void assert_both_forms(const char *json, const char *protobuf, int version,
+                              void (*check)(const rk_case *item)) {
     RK_SCOPED_ARENA(arena);
     rk_case item;
     assert_int_equal(rk_case_read_json(&arena, bytes_of_file(&arena, json), &item, NULL), RK_OK);
     check(&item);
     rk_bytes bytes = bytes_of_file(&arena, protobuf);
-    assert_true(rk_looks_like_case(bytes) && bytes.data[1] == 2);
+    assert_true(rk_looks_like_case(bytes) && bytes.data[1] == version);
     assert_true(same_bytes(rk_case_pack(&arena, &item), bytes));
     assert_int_equal(rk_case_unpack(&arena, bytes, &item, NULL), RK_OK);
     check(&item);
@@ -190,10 +191,21 @@ static void assert_both_forms(const char *json, const char *protobuf, void (*che
 
 static void version_2_reads_in_both_forms(void **state) {
     (void)state;
-    assert_both_forms("tests/frozen/version-2-graph.json", "tests/frozen/version-2-graph.pb",
+    assert_both_forms("tests/frozen/version-2-graph.json", "tests/frozen/version-2-graph.pb", 2,
                       assert_graph_sample);
-    assert_both_forms("tests/frozen/version-2-call.json", "tests/frozen/version-2-call.pb",
+    assert_both_forms("tests/frozen/version-2-call.json", "tests/frozen/version-2-call.pb", 2,
                       assert_call_sample);
+}
+
+static void assert_options_sample(const rk_case *item) {
+    assert_true(item->options.open_axes.symbolic == 5 && item->options.open_axes.unknown == 2);
+    assert_string_equal(item->options.disabled_passes, "First;Second");
+    assert_null(item->omitted_outputs);
+}
+
+static void version_3_reads_in_both_forms(void **state) {
+    (void)state;
+    assert_both_forms("tests/frozen/version-3.json", "tests/frozen/version-3.pb", 3, assert_options_sample);
 }
 
 static void a_later_version_is_refused_by_name(void **state) {
@@ -209,11 +221,9 @@ static void a_later_version_is_refused_by_name(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(version_1_reads_as_json),
-        cmocka_unit_test(version_1_reads_as_protobuf),
-        cmocka_unit_test(version_1_keeps_its_bytes),
-        cmocka_unit_test(version_2_reads_in_both_forms),
-        cmocka_unit_test(a_later_version_is_refused_by_name),
+        cmocka_unit_test(version_1_reads_as_json),       cmocka_unit_test(version_1_reads_as_protobuf),
+        cmocka_unit_test(version_1_keeps_its_bytes),     cmocka_unit_test(version_2_reads_in_both_forms),
+        cmocka_unit_test(version_3_reads_in_both_forms), cmocka_unit_test(a_later_version_is_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -17,6 +17,12 @@ typedef enum rk_value_kind {
     RK_VALUE_KIND_END
 } rk_value_kind;
 
+/* The axes whose sizes a declared shape leaves open, in every input: bit i stands for axis i. A symbolic axis
+ * of size 3 is called "n3", so that those of one size share a name. An unknown one has no name. */
+typedef struct rk_open_axes {
+    uint32_t symbolic, unknown;
+} rk_open_axes;
+
 /* The name of a value, a list of names, or, with neither list nor names, an omitted input. */
 typedef struct rk_node_input {
     bool is_list;

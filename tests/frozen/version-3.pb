@@ -1,0 +1,2 @@
+sample::Open"
+@r"First;Secondx
