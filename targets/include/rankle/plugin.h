@@ -44,6 +44,9 @@ typedef struct rk_argument {
     const char *name;   /* in a graph; otherwise NULL */
 } rk_argument;
 
+/* How much a call tells of what the optimiser did. RK_TRACE_RULES may take many times as long. */
+typedef enum rk_trace { RK_TRACE_NOTHING, RK_TRACE_PASSES, RK_TRACE_RULES } rk_trace;
+
 /* One operator call. All of it belongs to the host, and lasts until the plug-in returns. */
 typedef struct rk_request {
     const char *op; /* "onnx::Min", "tf::Minimum", "aten::add.Tensor" */
@@ -62,6 +65,10 @@ typedef struct rk_request {
     /* RK_TAKES_GRAPHS: NULL, or the nodes to run as one model on `inputs`. Then `op` is RK_GRAPH_OP, each
      * node has its own opset and attributes, and the results are the graph's. */
     const rk_graph *graph;
+    rk_open_axes open_axes; /* with `static_shapes` */
+    /* With an `optimizer`: NULL, or the passes and rules to turn off, separated by semicolons. */
+    const char *disabled_passes;
+    rk_trace trace;
 } rk_request;
 
 /* How a plug-in answers a request. */
@@ -73,6 +80,8 @@ struct rk_reply {
     void (*output)(rk_reply *reply, const DLTensor *tensor);
     /* Brackets the loading of a model: call it with the model's size before, and with 0 after. */
     void (*loading)(rk_reply *reply, size_t model_bytes);
+    /* Where the request has a `trace`: the pass at that index of the optimizer's changed the model. */
+    void (*fired)(rk_reply *reply, size_t pass);
 };
 
 enum {
@@ -190,6 +199,8 @@ typedef struct rk_plugin {
     const struct rk_function_operator *functions;
     /* Optional. Checks calls against what their operators declare: see rankle/auditor.h. */
     const struct rk_auditor *auditor;
+    /* Optional. The graph optimiser: see rankle/optimizer.h. Called after `load`. */
+    const struct rk_optimizer *(*optimizer)(void);
 } rk_plugin;
 
 __attribute__((visibility("default"))) const rk_plugin *rk_plugin_entry(void);
