@@ -1,6 +1,7 @@
 #include "campaign/doubts.h"
 
 #include "campaign/corpus.h"
+#include "host/example.h"
 #include "host/files/read.h"
 
 #include <glib/gstdio.h>
@@ -77,6 +78,18 @@ bool rk_keep_unconfirmed(rk_campaign *campaign, const char *name, const rk_case 
     return rk_corpus_add(folder, item, error);
 }
 
+static void doubt_unaccepted(rk_campaign *campaign, const rk_scheduled *slot) {
+    RK_SCOPED_ARENA(arena);
+    rk_example example;
+    g_autoptr(rk_worker) worker =
+        rk_worker_start(campaign->options.triage.target, &(rk_worker_options){0}, NULL);
+    bool has_reason =
+        worker && rk_find_example(worker, &arena, slot->name, &example, NULL) && example.refusal;
+    rk_campaign_untested(campaign, "%s: the library accepted none of its %" PRIu64 " cases%s%s", slot->name,
+                         slot->figures.counts.cases, has_reason ? "; most often it said: " : "",
+                         has_reason ? example.refusal : "");
+}
+
 /* A known fault explains failures that come and go with the heap's layout, and cases that never ran. */
 static void list_doubts_of(rk_campaign *campaign, const rk_scheduled *slot, bool is_required) {
     const rk_counts *counts = &slot->figures.counts;
@@ -96,8 +109,7 @@ static void list_doubts_of(rk_campaign *campaign, const rk_scheduled *slot, bool
             " processes died between cases: an earlier case damaged memory unseen, or Rankle is at fault",
             slot->name, counts->strays);
     if (is_untested && counts->cases)
-        rk_campaign_untested(campaign, "%s: the library accepted none of its %" PRIu64 " cases", slot->name,
-                             counts->cases);
+        doubt_unaccepted(campaign, slot);
     else if (is_untested)
         rk_campaign_untested(campaign, "%s: %s", slot->name,
                              counts->skipped ? "every case was skipped"
@@ -110,6 +122,9 @@ void rk_list_doubts(rk_campaign *campaign) {
     bool has_enough = rk_campaign_has_found_enough(campaign), is_named = *campaign->options.names;
     for (const rk_scheduled *slot = schedule->slots; slot < schedule->slots + schedule->count; slot++)
         list_doubts_of(campaign, slot, is_named && !has_enough);
+    if (!is_named && !has_enough && !counts.accepted && schedule->count &&
+        schedule->slots->figures.counts.cases)
+        doubt_unaccepted(campaign, schedule->slots);
     if (!is_named && !has_enough && !counts.accepted)
         rk_campaign_untested(campaign, counts.cases
                                            ? "the library accepted no case"

@@ -18,7 +18,7 @@ static const struct {
     {"fuzz", rk_command_fuzz, "fuzz operators, and triage what fails"},
     {"run", rk_command_run, "replay a Case or an ONNX model"},
     {"convert", rk_command_convert, "write a Case as JSON, protobuf or an ONNX model"},
-    {"ops", rk_command_ops, "list a target's operators"},
+    {"ops", rk_command_ops, "list a target's operators, or show one's schema and a Case"},
     {"install", rk_command_install, "install a library and build its adapter"},
     {"triage", rk_command_triage, "turn Cases, models or an engine's crash files into findings"},
     {"verify", rk_command_verify, "say which findings still fail on which targets"},

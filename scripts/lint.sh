@@ -91,7 +91,11 @@ check_onnxruntime() {
 }
 
 check_plugins() {
-    tidy_apart '^(targets/onednn|examples)/.*\.c$'
+    if [ ! -e "$build/ggml/include/ggml.h" ]; then
+        needs_conda || return
+        "$conda" create -q -y -p "$build/ggml" --override-channels -c conda-forge --no-deps 'llama.cpp=9222=cpu*' || return
+    fi
+    tidy_apart '^(targets/onednn|examples)/.*\.c$' -isystem "$build/ggml/include"
 }
 
 check_tensorflow() {

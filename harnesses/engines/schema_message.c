@@ -1,5 +1,7 @@
 #include "harnesses/engines/schema_message.h"
 
+#include <rankle/prototype.h>
+
 static Rk__Pb__Argument *new_argument(rk_arena *arena, const char *name, unsigned flags, rk_dtypes dtypes,
                                       int64_t minimum) {
     Rk__Pb__Argument *packed = RK_NEW(arena, Rk__Pb__Argument, 1);
@@ -41,6 +43,7 @@ Rk__Pb__Schema *rk_pack_schema(rk_arena *arena, const rk_schema *schema) {
     packed->opset = schema->opset;
     packed->flags = schema->flags;
     packed->left_out = schema->left_out ? (char *)schema->left_out : packed->left_out;
+    packed->prototype = schema->prototype ? (char *)schema->prototype->text : packed->prototype;
     packed->least_outputs = schema->least_outputs;
     packed->most_outputs = schema->most_outputs;
     packed->inputs = RK_NEW(arena, Rk__Pb__Argument *, schema->input_count);
@@ -85,7 +88,11 @@ rk_schema rk_unpack_schema(rk_arena *arena, const Rk__Pb__Schema *packed) {
                                       .minimum = packed->inputs[i]->minimum};
     for (size_t i = 0; i < packed->n_attrs; i++)
         attrs[i] = unpack_attr(arena, packed->attrs[i]);
+    rk_prototype *prototype = *packed->prototype ? RK_NEW(arena, rk_prototype, 1) : NULL;
+    if (prototype && rk_prototype_parse("", packed->prototype, prototype, NULL) != RK_OK)
+        prototype = NULL;
     return (rk_schema){.op = packed->op,
+                       .prototype = prototype,
                        .opset = packed->opset,
                        .flags = packed->flags,
                        .left_out = *packed->left_out ? packed->left_out : NULL,

@@ -32,6 +32,16 @@ static double draw_value(rk_draft *draft, const rk_declared_values *values, cons
                                             rk_declared_value(values->items[1], sizes), values->open);
 }
 
+/* Rounding to a narrow dtype may take a value out of its interval. */
+static rk_scalar draw_element(rk_draft *draft, const rk_declared_values *values, const rk_sizes *sizes,
+                              rk_dtype dtype) {
+    for (int tries = 0;; tries++) {
+        double value = draw_value(draft, values, sizes, rk_dtype_in(dtype, RK_INTEGERS));
+        if (tries == 8 || rk_declared_allows(values, sizes, dtype, rk_declared_rounded(dtype, value)))
+            return rk_scalar_from_real(dtype, value);
+    }
+}
+
 /* From the last to the first, since the last axis is the one that vector code runs along. */
 static rk_sizes draw_sizes(rk_draft *draft, const rk_prototype *prototype) {
     rk_sizes sizes = {0};
@@ -52,6 +62,18 @@ static rk_sizes draw_sizes(rk_draft *draft, const rk_prototype *prototype) {
                 fmax(draw_value(draft, &prototype->attr_values[i], &sizes, true), 0), INT32_MAX);
     }
     return sizes;
+}
+
+static bool has_empty_interval(const rk_declared_values *all, size_t count, const rk_sizes *sizes) {
+    for (const rk_declared_values *values = all; values < all + count; values++) {
+        if (values->form != RK_INTERVAL)
+            continue;
+        double low = rk_declared_value(values->items[0], sizes),
+               high = rk_declared_value(values->items[1], sizes);
+        if (!rk_declared_allows(values, sizes, RK_FLOAT64, (low + high) / 2) && isfinite(high - low))
+            return true;
+    }
+    return false;
 }
 
 static void add_tensor(rk_draft *draft, const rk_prototype *prototype, size_t index, const rk_sizes *sizes) {
@@ -75,8 +97,7 @@ static void add_tensor(rk_draft *draft, const rk_prototype *prototype, size_t in
     rk_array *array = rk_add_between(draft, dtype, shape, 0, 1);
     for (int64_t i = 0, count = rk_array_stored(array); i < count; i++)
         rk_array_set(array, i,
-                     i < MOST_DRAWN ? rk_scalar_from_real(dtype, draw_value(draft, values, sizes,
-                                                                            rk_dtype_in(dtype, RK_INTEGERS)))
+                     i < MOST_DRAWN ? draw_element(draft, values, sizes, dtype)
                                     : rk_array_get(array, i - MOST_DRAWN));
 }
 
@@ -97,6 +118,10 @@ static void set_scalar(rk_draft *draft, const rk_prototype *prototype, size_t in
 
 void rk_generate_from_prototype(rk_draft *draft, const rk_prototype *prototype) {
     rk_sizes sizes = draw_sizes(draft, prototype);
+    /* With no rows, few calls have their indices in [0, rows). */
+    if (has_empty_interval(prototype->input_values, prototype->schema.input_count, &sizes) ||
+        has_empty_interval(prototype->attr_values, prototype->schema.attr_count, &sizes))
+        sizes = draw_sizes(draft, prototype);
     for (size_t i = 0; i < prototype->schema.input_count; i++)
         add_tensor(draft, prototype, i, &sizes);
     for (size_t i = 0; i < prototype->schema.attr_count; i++)

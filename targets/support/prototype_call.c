@@ -75,26 +75,37 @@ static rk_status check_tensor(const rk_prototype *prototype, rk_call *call, size
     return match_shape(call, &prototype->input_shapes[index], input->name, &tensor->shape, sizes);
 }
 
-static rk_status check_value(rk_call *call, const rk_declared_values *values, const rk_sizes *sizes,
-                             const char *name, double value) {
+double rk_declared_rounded(rk_dtype dtype, double value) {
+    rk_scalar stored;
+    rk_store(dtype, &stored, 0, rk_scalar_from_real(dtype, value));
+    return rk_scalar_to_real(dtype, rk_load(dtype, &stored, 0));
+}
+
+bool rk_declared_allows(const rk_declared_values *values, const rk_sizes *sizes, rk_dtype dtype,
+                        double value) {
     if (values->form == RK_INTERVAL) {
         double low = rk_declared_value(values->items[0], sizes),
                high = rk_declared_value(values->items[1], sizes);
-        RK_REQUIRE(call,
-                   (values->open[0] ? value > low : value >= low) &&
-                       (values->open[1] ? value < high : value <= high),
-                   "%s holds %g, outside %c%g, %g%c", name, value, values->open[0] ? '(' : '[', low, high,
-                   values->open[1] ? ')' : ']');
-        return RK_OK;
+        return (values->open[0] ? value > low : value >= low) &&
+               (values->open[1] ? value < high : value <= high);
     }
     bool is_member = values->form == RK_ANY_VALUE;
-    /* A member such as 0.1 may have been rounded to float32 on its way into the case. */
     for (size_t i = 0; i < values->count; i++) {
         double member = rk_declared_value(values->items[i], sizes);
-        is_member |= value == member || (member != floor(member) && value == (float)member);
+        is_member |=
+            value == member || (rk_dtype_in(dtype, RK_FLOATS) && value == rk_declared_rounded(dtype, member));
     }
-    RK_REQUIRE(call, is_member, "%s holds %g, which is not in its set", name, value);
-    return RK_OK;
+    return is_member;
+}
+
+static rk_status check_value(rk_call *call, const rk_declared_values *values, const rk_sizes *sizes,
+                             const char *name, rk_dtype dtype, double value) {
+    if (rk_declared_allows(values, sizes, dtype, value))
+        return RK_OK;
+    RK_REQUIRE(call, values->form == RK_INTERVAL, "%s holds %g, which is not in its set", name, value);
+    return RK_FAIL(&call->message, RK_INVALID, "%s holds %g, outside %c%g, %g%c", name, value,
+                   values->open[0] ? '(' : '[', rk_declared_value(values->items[0], sizes),
+                   rk_declared_value(values->items[1], sizes), values->open[1] ? ')' : ']');
 }
 
 static rk_status check_word(rk_call *call, const rk_attr_schema *scalar, const rk_attr *given) {
@@ -156,14 +167,15 @@ rk_status rk_prototype_check(const rk_prototype *prototype, rk_call *call, rk_si
         RK_TRY(check_tensor(prototype, call, i, sizes));
     for (size_t i = 0; i < schema->attr_count; i++)
         if (schema->attrs[i].type != RK_TYPE_STRING)
-            RK_TRY(check_value(call, &prototype->attr_values[i], sizes, schema->attrs[i].name, scalars[i]));
+            RK_TRY(check_value(call, &prototype->attr_values[i], sizes, schema->attrs[i].name,
+                               (rk_dtype)__builtin_ctz(schema->attrs[i].dtypes), scalars[i]));
     for (size_t i = 0; i < schema->input_count; i++) {
         const rk_tensor *tensor = rk_input_at(call, i);
         if (!tensor || prototype->input_values[i].form == RK_ANY_VALUE)
             continue;
         RK_WALK (walk, &tensor->shape, tensor)
             RK_TRY(check_value(call, &prototype->input_values[i], sizes, schema->inputs[i].name,
-                               rk_get_real(tensor, walk.at[0])));
+                               tensor->dtype, rk_get_real(tensor, walk.at[0])));
     }
     return RK_OK;
 }

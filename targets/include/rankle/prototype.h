@@ -62,6 +62,11 @@ rk_status rk_prototype_parse(const char *dialect, const char *text, rk_prototype
 /* The place of a name in `sizes`, or -1. */
 int rk_prototype_size(const rk_prototype *prototype, const char *name);
 double rk_declared_value(rk_declared_number number, const rk_sizes *sizes);
+/* A member of a set, such as 0.1, is also allowed as `dtype` rounds it. */
+bool rk_declared_allows(const rk_declared_values *values, const rk_sizes *sizes, rk_dtype dtype,
+                        double value);
+/* The value as a tensor of that dtype holds it. */
+double rk_declared_rounded(rk_dtype dtype, double value);
 /* False if it has too many axes, or one that is too long. */
 bool rk_declared_shape_of(const rk_declared_shape *declared, const rk_sizes *sizes, rk_shape *shape);
 
