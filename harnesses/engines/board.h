@@ -4,6 +4,7 @@
 
 #include "harnesses/mutate/mutator.h"
 #include "harnesses/oracles/comparable.h"
+#include "harnesses/search/reported.h"
 
 /* The descriptors that a worker inherits. */
 enum { RK_CHANNEL_FD = 100, RK_BOARD_FD, RK_LOG_FD, RK_AGAINST_FD };
@@ -52,8 +53,8 @@ typedef struct rk_board {
     /* What the children that fuzz one operator hand on to the next. */
     uint64_t subject;
     rk_pool pool;
+    rk_reported reported;
     uint64_t fatal[1024];              /* hashes of the inputs that a child died in */
-    uint64_t reported[256];            /* hashes of the wrong results' signatures */
     uint64_t structures[2048];         /* those of the cases that were checked thoroughly */
     uint32_t slow_cases, refusals;     /* cases that ran out of time, and of memory */
     uint32_t forced_trials;            /* skips that were lifted for a case that is known to be valid */

@@ -119,10 +119,8 @@ static bool remember(uint64_t *table, size_t size, uint64_t hash) {
     return !known;
 }
 
-static void report_once(rk_loop *loop, const rk_wrong *wrong, const rk_case *item) {
-    rk_board *board = loop->host->board;
-    if (wrong->kind && remember(board->reported, RK_COUNT(board->reported),
-                                rk_hash(0, wrong->signature, strlen(wrong->signature)))) {
+static void report_if_new(rk_loop *loop, const rk_wrong *wrong, const rk_case *item) {
+    if (wrong->kind && rk_note_wrong_case(&loop->host->board->reported, wrong->signature, item)) {
         report(loop, "wrong", item);
         loop->found_wrong = true;
     }
@@ -145,7 +143,7 @@ static bool judge(rk_loop *loop, const rk_case *item, const rk_outcome *outcome,
         board->counts.references[__builtin_ctz(rows)]++;
     for (uint64_t rows = judgement.excluded; rows; rows &= rows - 1)
         board->counts.excluded[__builtin_ctzll(rows)]++;
-    report_once(loop, &judgement.wrong, item);
+    report_if_new(loop, &judgement.wrong, item);
     return !judgement.wrong.kind;
 }
 
@@ -189,10 +187,11 @@ static void suggest_fitted(rk_loop *loop, const rk_case *item) {
     }
 }
 
-/* The oracles get up to half of the time; with a fixed number of runs, every second case. */
+/* The oracles get up to two fifths of the time that small cases have; with a fixed number of runs, every
+ * second case. */
 static void consult_oracles(rk_loop *loop, const rk_case *item, const rk_outcome *outcome, bool novel) {
-    uint64_t start = rk_nanoseconds();
-    bool due = loop->burst->runs ? loop->search.steps % 2 == 0 : 2 * loop->judging < start - loop->started;
+    uint64_t start = rk_nanoseconds(), small = start - loop->started - loop->enlarging;
+    bool due = loop->burst->runs ? loop->search.steps % 2 == 0 : 5 * loop->judging < 2 * small;
     if (!due && !novel)
         return;
     rk_oracle_turn turn = rk_next_oracles(&loop->schedule, item, novel, &loop->choices);
@@ -283,7 +282,7 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     board->counts.accepted += outcome.status == RK_OK;
     if (outcome.status == RK_INVALID) {
         rk_wrong admitted = rk_admitted_bug(executor->catalog.plugin, &loop->arena, &outcome);
-        report_once(loop, &admitted, item);
+        report_if_new(loop, &admitted, item);
     }
     if (outcome.status == RK_OK && loop->schedule.oracles)
         consult_oracles(loop, item, &outcome, novel);
@@ -302,7 +301,7 @@ bool rk_loop_run_aside(rk_loop *loop, const rk_case *item) {
     rk_execute(&loop->host->executor, &loop->arena, item, &outcome);
     if (outcome.status == RK_INVALID) {
         rk_wrong admitted = rk_admitted_bug(loop->host->executor.catalog.plugin, &loop->arena, &outcome);
-        report_once(loop, &admitted, item);
+        report_if_new(loop, &admitted, item);
     }
     unsigned oracles = loop->schedule.oracles & RK_ORACLE_REFERENCE;
     loop->host->judge.spared = rk_references_serving(&loop->host->judge, &loop->subject, RK_SLOW);

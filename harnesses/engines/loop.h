@@ -24,6 +24,7 @@ typedef struct rk_loop {
     rk_search search;
     uint64_t structures;       /* cases that were checked thoroughly for their structure */
     uint64_t started, judging; /* nanoseconds */
+    uint64_t enlarging;        /* the time that large cases have taken */
     uint64_t earned_until;     /* how much of its time has been credited to large cases */
     uint64_t last_call;        /* nanoseconds that the library took over the last case; 0 if it was skipped */
     bool last_accepted, last_kept;

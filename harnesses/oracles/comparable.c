@@ -2,6 +2,7 @@
 
 #include "harnesses/oracles/exclusions.h"
 #include "harnesses/oracles/hazards.h"
+#include "harnesses/oracles/overflow.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -69,9 +70,6 @@ bool rk_comparable(rk_trial *trial, unsigned oracle) {
 }
 
 void rk_allow_excused(const rk_trial *trial, unsigned oracle, const rk_arrays *expected, rk_arrays *bounds) {
-    /* A little under a half, so that a result that is half the true one counts however the two are rounded.
-     */
-    static const double gross = 7.0 / 16;
     if (!rule_on(trial, oracle).only_grossly)
         return;
     for (size_t k = 0; k < expected->count && k < bounds->count; k++) {
@@ -84,7 +82,8 @@ void rk_allow_excused(const rk_trial *trial, unsigned oracle, const rk_arrays *e
         double *values = bound->values;
         for (int64_t i = 0, count = rk_array_count(output); i < count; i++) {
             double size = fabs(rk_array_real(output, i));
-            values[i] = isfinite(size) && !isnan(values[i]) ? fmax(values[i], gross * size) : INFINITY;
+            values[i] =
+                isfinite(size) && !isnan(values[i]) ? fmax(values[i], RK_GROSS_SHARE * size) : INFINITY;
         }
     }
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* The same call in float64 must still pass the gate. */
-enum { MOST_BYTES = RK_MAX_BYTES / 2, REHEARSED_EXTENT = 7 };
+enum { MOST_BYTES = RK_MAX_BYTES / 2, REHEARSED_EXTENT = 7, LONGER_EXTENT = 19 };
 
 /* Which axes of each tensor take the new extent, as the bit 1 << axis for each. */
 typedef struct stretch {
@@ -94,11 +94,15 @@ static rk_case with_extent(rk_arena *arena, const stretch *plan, int64_t extent,
     return item;
 }
 
-/* From a million elements to beyond 2^24, which is as far as a float32 counts. */
-static int64_t pick_extent(rk_draft *draft, bool square) {
-    if (square)
-        return rk_pick(draft, 1024, 4200);
-    return rk_one_in(draft, 8) ? rk_pick(draft, 1 << 21, 1 << 24) : rk_pick(draft, 3 << 23, (1 << 25) - 64);
+/* The call whose long tensors have about so many elements, or as many as fit. */
+static rk_case with_elements(rk_arena *arena, const stretch *plan, double elements) {
+    double bytes;
+    rk_case item =
+        with_extent(arena, plan, (int64_t)ceil(plan->is_square ? sqrt(elements) : elements), &bytes);
+    if (bytes <= MOST_BYTES)
+        return item;
+    elements *= (MOST_BYTES - 4096) / bytes;
+    return with_extent(arena, plan, (int64_t)(plan->is_square ? sqrt(elements) : elements), &bytes);
 }
 
 bool rk_enlarge(rk_arena *arena, const rk_case *item, rk_choices *choices, rk_enlarged *enlarged) {
@@ -117,14 +121,14 @@ bool rk_enlarge(rk_arena *arena, const rk_case *item, rk_choices *choices, rk_en
     if (!rk_one_in(&draft, 4))
         drop_attrs(&draft);
     double bytes;
-    enlarged->rehearsal = with_extent(arena, &plan, REHEARSED_EXTENT, &bytes);
-    int64_t extent = pick_extent(&draft, plan.is_square);
-    enlarged->large = with_extent(arena, &plan, extent, &bytes);
-    if (bytes > MOST_BYTES) {
-        double share = (MOST_BYTES - 4096) / bytes;
-        extent = (int64_t)((double)extent * (plan.is_square ? sqrt(share) : share));
-        enlarged->large = with_extent(arena, &plan, extent, &bytes);
-    }
-    return rk_case_is_large(&enlarged->large) && rk_case_check(&enlarged->large, NULL) == RK_OK &&
-           rk_case_check(&enlarged->rehearsal, NULL) == RK_OK;
+    enlarged->rehearsals[0] = with_extent(arena, &plan, REHEARSED_EXTENT, &bytes);
+    enlarged->rehearsals[1] = with_extent(arena, &plan, LONGER_EXTENT, &bytes);
+    enlarged->modest = with_elements(arena, &plan, (double)rk_pick(&draft, 1 << 20, 5 << 18));
+    int64_t elements =
+        rk_one_in(&draft, 8) ? rk_pick(&draft, 1 << 21, 1 << 24) : rk_pick(&draft, 3 << 23, (1 << 25) - 64);
+    enlarged->large = with_elements(arena, &plan, (double)elements);
+    return rk_case_is_large(&enlarged->modest) && rk_case_check(&enlarged->large, NULL) == RK_OK &&
+           rk_case_check(&enlarged->modest, NULL) == RK_OK &&
+           rk_case_check(&enlarged->rehearsals[0], NULL) == RK_OK &&
+           rk_case_check(&enlarged->rehearsals[1], NULL) == RK_OK;
 }

@@ -5,10 +5,13 @@
 #include "case/case.h"
 #include "harnesses/generate/choices.h"
 
-/* Two calls that differ only in one extent. Their long tensors are fills. */
+/* Calls that differ only in one extent. Their long tensors are fills. */
 typedef struct rk_enlarged {
-    rk_case rehearsal; /* small: it shows cheaply whether the library takes such a call */
-    rk_case large;
+    /* Small, and the second longer. They show cheaply whether the library takes such a call, and whether its
+     * results grow with it. */
+    rk_case rehearsals[2];
+    rk_case modest; /* just over a million elements */
+    rk_case large;  /* mostly beyond 2^24, which is as far as a float32 counts */
 } rk_enlarged;
 
 /* Stretches a call along one axis, or makes its square matrices large. False if it has no such form. */

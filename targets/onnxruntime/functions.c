@@ -6,16 +6,6 @@ static bool has_no_bias(rk_call *call) {
     return !rk_input_at(call, 1);
 }
 
-static bool approximates_by_tanh(rk_call *call) {
-    int way = 0;
-    return rk_attr_word(call, "approximate", "none tanh", &way) == RK_OK && way == 1;
-}
-
-static bool is_exact(rk_call *call) {
-    int way = 0;
-    return rk_attr_word(call, "approximate", "none tanh", &way) == RK_OK && way == 0;
-}
-
 const rk_function_operator rk_ort_functions[] = {
     {"Reciprocal", .function = "reciprocal"},
     {"Sqrt", .function = "sqrt"},
@@ -47,8 +37,8 @@ const rk_function_operator rk_ort_functions[] = {
     {"Swish", "swish", .arguments = "0 alpha=1"},
     {"QuickGelu", "swish", .arguments = "0 alpha=1.702"},
     {"ScaledTanh", "scaled_tanh", .arguments = "0 alpha beta"},
-    {"Gelu", "gelu", .applies = is_exact},
-    {"Gelu", "tanh_gelu", .applies = approximates_by_tanh},
+    {"Gelu", "gelu", .applies = rk_is_exact_gelu},
+    {"Gelu", "tanh_gelu", .applies = rk_is_tanh_gelu},
     {"FastGelu", "tanh_gelu", .applies = has_no_bias},
     {0},
 };

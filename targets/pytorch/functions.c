@@ -15,16 +15,6 @@ static bool does_not_clamp(rk_call *call) {
     return is_none(call, "eps");
 }
 
-static bool approximates_by_tanh(rk_call *call) {
-    int way = 0;
-    return rk_attr_word(call, "approximate", "none tanh", &way) == RK_OK && way == 1;
-}
-
-static bool is_exact(rk_call *call) {
-    int way = 0;
-    return rk_attr_word(call, "approximate", "none tanh", &way) == RK_OK && way == 0;
-}
-
 const rk_function_operator rk_torch_functions[] = {
     {"square", .function = "square"},
     {"mul multiply", "multiply", .arguments = "self other"},
@@ -81,8 +71,8 @@ const rk_function_operator rk_torch_functions[] = {
     {"leaky_relu", "leaky_relu", .arguments = "self negative_slope=0.01"},
     {"hardsigmoid", "hard_sigmoid", .arguments = "self =0.16666666666666667 =0.5"},
     {"hardswish", "hard_swish", .arguments = "self =0.16666666666666667 =0.5"},
-    {"gelu", "gelu", .applies = is_exact},
-    {"gelu", "tanh_gelu", .applies = approximates_by_tanh},
+    {"gelu", "gelu", .applies = rk_is_exact_gelu},
+    {"gelu", "tanh_gelu", .applies = rk_is_tanh_gelu},
 
     {"erf special_erf", .function = "erf"},
     {"erfc special_erfc", .function = "erfc"},

@@ -24,11 +24,16 @@ static void lose_large_in_body(rk_tensor *result) {
         put(result, i, fabs(get(result, i)) > 1e20 ? NAN : get(result, i));
 }
 
+static float squared(volatile float value) {
+    return value * value;
+}
+
 INJECTION(narrow_is_off, put(result, 0, get(result, 0) * (is_narrow(result) ? 1.001 : 1)))
 INJECTION(narrow_is_a_quarter_off, put(result, 0, get(result, 0) * (is_narrow(result) ? 1.25 : 1)))
 INJECTION(narrow_rounds, put(result, 0, get(result, 0) * (is_narrow(result) ? 1.000001 : 1)))
 INJECTION(narrow_vanishes, put(result, 0, is_narrow(result) ? 0 : get(result, 0)))
 INJECTION(narrow_overflows, put(result, 0, is_narrow(result) ? INFINITY : get(result, 0)))
+INJECTION(narrow_squares, put(result, 0, is_narrow(result) ? squared((float)get(result, 0)) : get(result, 0)))
 INJECTION(long_makes_nan, put(result, 0, rk_shape_count(&result->shape) > 2 ? NAN : get(result, 0)))
 INJECTION(body_is_off, put_in_body(result, 8, 1 + 1e-7))
 INJECTION(body_rounds, put_in_body(result, 8, 1 + 1e-15))
@@ -85,7 +90,7 @@ static void float64_allows_for_conditioning(void **state) {
                    "bare::Round reference float value");
 }
 
-static void float64_judges_extremes_but_not_those_of_a_sum(void **state) {
+static void float64_judges_extremes_unless_they_may_cancel(void **state) {
     (void)state;
     const rk_reference *wide = &rk_reference_float64;
     const char *log = CALL("bare::Log", FLOATS("1", "3e30"), "");
@@ -94,6 +99,10 @@ static void float64_judges_extremes_but_not_those_of_a_sum(void **state) {
     assert_verdict(wide, NULL, CALL("bare::Exp", FLOATS("1", "100"), ""), "passes");
     assert_verdict(wide, narrow_overflows, CALL("bare::ReduceSum", FLOATS("3", "3e38,3e38,-3e38"), ""),
                    "not compared");
+
+    const char *mean = CALL("bare::ReduceMean", FLOATS("2", "3e30,1e30"), "");
+    assert_verdict(wide, NULL, mean, "passes");
+    assert_verdict(wide, narrow_squares, mean, "bare::ReduceMean reference (allowed overflow)");
 }
 
 static void alone_tells_a_loop_from_its_tail(void **state) {
@@ -224,7 +233,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(float64_sees_more_than_rounding),
         cmocka_unit_test(float64_allows_for_conditioning),
-        cmocka_unit_test(float64_judges_extremes_but_not_those_of_a_sum),
+        cmocka_unit_test(float64_judges_extremes_unless_they_may_cancel),
         cmocka_unit_test(alone_tells_a_loop_from_its_tail),
         cmocka_unit_test(alone_finds_out_what_is_independent),
         cmocka_unit_test(what_the_kernels_leave_out_is_still_judged),

@@ -114,14 +114,16 @@ halves() {
         holds '.status == "ok" and .compared'
 }
 
-@test "PyTorch may let the modulus of a complex argument overflow" {
-    on_pytorch sgn '{"dtype": "complex64", "shape": [2], "values": [[3e38, 3e38], [3, 4]]}' |
-        holds '.status == "ok" and .compared'
+# overflows_as_allowed OP INPUTS [ATTRS]
+overflows_as_allowed() {
+    run -1 --separate-stderr on_pytorch "$@"
+    holds ".signature == \"aten::$1 reference (allowed overflow)\" and (.summary | endswith(\"documents allow.\"))" <<<"$output"
 }
 
-@test "PyTorch's ldexp is judged unless the power of a float exponent overflows" {
-    on_pytorch ldexp.Tensor '{"dtype": "float32", "shape": [2], "fill": 1e-6}, {"dtype": "float32", "shape": [2], "values": [134, 3]}' |
-        holds '.status == "ok" and .compared'
+@test "an overflow that PyTorch's documents allow is a finding that says so" {
+    overflows_as_allowed linalg_vector_norm '{"dtype": "float32", "shape": [2], "values": [1e20, 1e20]}'
+    overflows_as_allowed sgn '{"dtype": "complex64", "shape": [2], "values": [[3e38, 3e38], [3, 4]]}'
+    overflows_as_allowed ldexp.Tensor '{"dtype": "float32", "shape": [2], "fill": 1e-6}, {"dtype": "float32", "shape": [2], "values": [134, 3]}'
 }
 
 @test "PyTorch's gradient at a NaN is not judged" {
@@ -140,9 +142,9 @@ halves() {
     done
 }
 
-@test "PyTorch may overflow next to the end of the range" {
-    on_pytorch sinc '{"dtype": "float32", "shape": [2], "values": [3e38, 0.5]}' | holds '.status == "ok" and .compared'
-    on_pytorch sinh_ '{"dtype": "float64", "shape": [16], "fill": 710}' | holds '.status == "ok"'
+@test "an overflow next to the end of the range is one that PyTorch allows" {
+    overflows_as_allowed sinc '{"dtype": "float32", "shape": [2], "values": [3e38, 0.5]}'
+    overflows_as_allowed sinh_ '{"dtype": "float64", "shape": [16], "fill": 710}'
 }
 
 @test "a call whose values are not judged may still not return unwritten memory" {
@@ -159,9 +161,7 @@ halves() {
     done
 }
 
-@test "PyTorch may let the exponential in elu overflow, and a power before it is inverted" {
-    on_pytorch elu '{"dtype": "float32", "shape": [2], "values": [-9, -1]}' '"input_scale": -10, "scale": 0' |
-        holds '.status == "ok" and .compared'
-    on_pytorch float_power_.Scalar '{"dtype": "complex128", "shape": [2], "values": [[-1e269, -1e143], [2, 1]]}' '"exponent": -2' |
-        holds '.status == "ok" and .compared'
+@test "so is that of the exponential in elu, and of a power before it is inverted" {
+    overflows_as_allowed elu '{"dtype": "float32", "shape": [2], "values": [-9, -1]}' '"input_scale": -10, "scale": 0'
+    overflows_as_allowed float_power_.Scalar '{"dtype": "complex128", "shape": [2], "values": [[-1e269, -1e143], [2, 1]]}' '"exponent": -2'
 }

@@ -116,6 +116,20 @@ judged_by() {
     judged_by backend tf::AvgPool3D tensorflow@2.19.1
 }
 
+@test "XLA judges TensorFlow's kernels, in the reproducer too" {
+    "$rankle" install tensorflow@2.19.1
+    inject <<'END'
+import tensorflow as tf
+right = tf.function
+def injected(function=None, **options):
+    return right((lambda *given: function(*given) + 1) if options.get("jit_compile") else function, **options)
+tf.function = injected
+END
+    write_call case.json tf::L2Loss [1] [1]
+    run -1 "$rankle" triage case.json --target tensorflow@2.19.1 --out campaign
+    holds '.reproduced and (.summary | contains("0.5, but the same call compiled by XLA gives 1.5"))' <campaign/findings/*/finding.json
+}
+
 @test "another instruction-set level runs with its own variables, in the reproducer too" {
     "$rankle" install "$TORCH"
     inject <<'EOF'

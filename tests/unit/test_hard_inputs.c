@@ -56,7 +56,9 @@ static void large_forms_are_short_to_store_and_keep_their_axes(void **state) {
         assert_true(rk_case_pack(&arena, &enlarged.large).size < 200);
         assert_true(rk_array_count(data) * (int64_t)rk_dtype_size(data->dtype) <= 128 << 20);
         assert_true(rk_array_count(axes) == 2 && rk_array_int(axes, 1) == 0);
-        assert_true(rk_case_elements(&enlarged.rehearsal) < 100);
+        assert_true(rk_case_elements(&enlarged.rehearsals[0]) < rk_case_elements(&enlarged.rehearsals[1]));
+        assert_true(rk_case_elements(&enlarged.rehearsals[1]) < 400);
+        assert_in_range(rk_case_elements(&enlarged.modest), 1 << 20, 3 << 19);
         square += data->shape.dims[0] == data->shape.dims[1];
         beyond_counting += data->shape.dims[0] > 1 << 24 || data->shape.dims[1] > 1 << 24;
     }

@@ -2,6 +2,7 @@
 
 #include "harnesses/oracles/comparison/compare.h"
 #include "harnesses/oracles/hazards.h"
+#include "harnesses/search/large.h"
 
 #include <math.h>
 
@@ -75,7 +76,7 @@ void rk_loosen(rk_arrays *bounds, const rk_arrays *outputs, double factor) {
 }
 
 bool rk_repeats(const rk_executor *executor, rk_arena *arena, const rk_case *item, const rk_arrays *outputs) {
-    for (int i = 0; i < REPEATS; i++) {
+    for (int i = 0, repeats = rk_case_is_large(item) ? 1 : REPEATS; i < repeats; i++) {
         rk_outcome again;
         rk_execute(executor, arena, item, &again);
         if (again.status != RK_OK || !rk_same_outputs(&again.outputs, outputs))

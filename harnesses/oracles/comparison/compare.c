@@ -2,6 +2,7 @@
 
 #include "harnesses/oracles/comparable.h"
 #include "harnesses/oracles/oracle.h"
+#include "harnesses/oracles/overflow.h"
 #include "harnesses/search/large.h"
 
 #include <inttypes.h>
@@ -218,6 +219,25 @@ static double tolerance_to_reproduce(const rk_claim *claim, const rk_wrong *wron
     return rounding <= wrong->tolerance ? wrong->tolerance - rounding : wrong->tolerance;
 }
 
+static bool is_allowed_overflow(const rk_trial *trial, const rk_claim *claim, const rk_wrong *wrong) {
+    if (wrong->element < 0)
+        return false;
+    return (claim->overflows && claim->overflows(trial, claim, wrong)) ||
+           (claim->second.item &&
+            rk_straddles_overflow(trial, &claim->expected.items[wrong->output],
+                                  &trial->outcome->outputs.items[wrong->output], wrong->element));
+}
+
+/* One signature serves all dtypes, as one formula overflows in each. False if the result is near enough. */
+static bool mark_overflow(const rk_trial *trial, const rk_claim *claim, rk_wrong *wrong) {
+    const rk_array *expected = &claim->expected.items[wrong->output];
+    wrong->summary = rk_sentence(trial->arena, "%s %s", wrong->summary, rk_overflow_excuse(trial));
+    wrong->signature = rk_sentence(trial->arena, "%s %s" RK_ALLOWED_OVERFLOW,
+                                   trial->outcome->lowered.native.op, wrong->oracle);
+    return rk_is_gross(rk_magnitude(expected, wrong->element),
+                       rk_distance(expected, &trial->outcome->outputs.items[wrong->output], wrong->element));
+}
+
 bool rk_objects(rk_trial *trial, rk_claim *claim) {
     const rk_arrays *actual = &trial->outcome->outputs;
     if (!rk_admits(trial, claim) || (!claim->is_demand && rk_same_outputs(&claim->expected, actual)) ||
@@ -232,6 +252,8 @@ bool rk_objects(rk_trial *trial, rk_claim *claim) {
     wrong.kind = claim->shows_stray_bytes ? RK_UNINITIALIZED : RK_WRONG_RESULT;
     wrong.oracle = rk_oracle_name(claim->oracle);
     wrong.signature = signature_of(trial, claim, &wrong);
+    if (is_allowed_overflow(trial, claim, &wrong) && !mark_overflow(trial, claim, &wrong))
+        return false;
     wrong.difference = claim->shows_stray_bytes && wrong.element >= 0 ? "value" : wrong.difference;
     wrong.tolerance = tolerance_to_reproduce(claim, &wrong);
     wrong.second = claim->second;

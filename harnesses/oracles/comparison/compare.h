@@ -17,6 +17,8 @@ struct rk_claim {
     const rk_arrays *unrounded; /* or NULL: that call's own results, where `expected` rounds them */
     /* Optional. Where the second call has the element that differs; without it, at the same position. */
     int64_t (*locate)(const rk_claim *claim, const rk_wrong *wrong);
+    /* Optional. Whether that difference comes from an overflow that is allowed: see overflow.h. */
+    bool (*overflows)(const rk_trial *trial, const rk_claim *claim, const rk_wrong *wrong);
     unsigned gate;   /* the oracle whose exclusions apply; 0 for `oracle` */
     bool is_demand;  /* the user's: no gate, no allowance beyond `bound`, and no output may be missing */
     bool fills_gaps; /* it stands for the elements that a trusted reference has no bound for */

@@ -7,31 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-/* sinh and i0 divide an exponential by up to 67. float16 is computed in a wider range. */
-double rk_overflow_threshold(const rk_trial *trial, rk_dtype dtype) {
-    bool may_overflow = rk_conventions_of(trial->executor->catalog.plugin)->may_overflow;
-    return may_overflow && dtype != RK_FLOAT16 ? rk_dtype_huge(dtype) / 128 : INFINITY;
-}
-
-void rk_allow_overflow(const rk_trial *trial, const rk_arrays *expected, const rk_arrays *actual,
-                       rk_arrays *bounds) {
-    for (size_t k = 0; k < bounds->count; k++) {
-        if (!rk_has_output(expected, k) || !rk_has_output(actual, k))
-            continue;
-        const rk_array *one = &expected->items[k], *other = &actual->items[k];
-        if (!rk_same_form(one, other) || !rk_dtype_in(one->dtype, RK_FLOATS) ||
-            !rk_shape_equal(&one->shape, &bounds->items[k].shape))
-            continue;
-        double threshold = rk_overflow_threshold(trial, one->dtype);
-        for (int64_t i = 0, count = isfinite(threshold) ? rk_array_count(one) : 0; i < count; i++) {
-            double first = rk_array_real(one, i), second = rk_array_real(other, i);
-            if (first * second > 0 && !isinf(first) != !isinf(second) &&
-                fmin(fabs(first), fabs(second)) > threshold)
-                ((double *)bounds->items[k].values)[i] = INFINITY;
-        }
-    }
-}
-
 bool rk_is_fully_settled(const rk_trial *trial) {
     return trial->settled && !rk_has_extremes(trial);
 }

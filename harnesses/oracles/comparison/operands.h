@@ -23,12 +23,6 @@ typedef struct rk_operands {
 /* Of `call`, which is the trial's native call or another of that operator, in the trial's dtypes. */
 rk_operands rk_operands_of(const rk_trial *trial, const rk_case *call);
 
-/* The magnitude above which the library's documents let a result of that dtype overflow. May be infinite. */
-double rk_overflow_threshold(const rk_trial *trial, rk_dtype dtype);
-/* Leaves out an element that is infinite in one result, and above that threshold in the other. */
-void rk_allow_overflow(const rk_trial *trial, const rk_arrays *expected, const rk_arrays *actual,
-                       rk_arrays *bounds);
-
 /* Whether a trusted reference has left nothing to judge. It may have no bound where a value is extreme. */
 bool rk_is_fully_settled(const rk_trial *trial);
 /* The trial's native call, as a copy to edit into a second call. */

@@ -96,8 +96,10 @@ static double rounded(rk_dtype precision, double value) {
     return fabs(value) < rk_dtype_tiny(precision) ? copysign(0, value) : value;
 }
 
-static void change_attrs(rk_arena *arena, const rk_schema *schema, rk_dtype precision, int round,
+/* False if none has changed. */
+static bool change_attrs(rk_arena *arena, const rk_schema *schema, rk_dtype precision, int round,
                          rk_case *item) {
+    bool any = false;
     for (rk_attr *attr = item->attrs; attr < item->attrs + item->attr_count; attr++) {
         bool whole = rk_is_number_attr(schema, attr);
         if (!whole && attr->kind != RK_ATTR_FLOAT)
@@ -116,7 +118,9 @@ static void change_attrs(rk_arena *arena, const rk_schema *schema, rk_dtype prec
             attr->kind = RK_ATTR_FLOAT;
             attr->floats = values;
         }
+        any |= changed;
     }
+    return any;
 }
 
 static void own_values(rk_arena *arena, rk_array *array) {
@@ -132,15 +136,19 @@ static int64_t parts_of(const rk_array *array) {
     return rk_array_stored(array) * (rk_dtype_in(array->dtype, RK_COMPLEX) ? 2 : 1);
 }
 
-/* Operands of mixed dtypes may all be converted to the narrowest. */
-static void round_tensor(rk_arena *arena, rk_dtype precision, rk_array *array) {
+/* Operands of mixed dtypes may all be converted to the narrowest. False if that changes nothing. */
+static bool round_tensor(rk_arena *arena, rk_dtype precision, rk_array *array) {
     rk_dtype part = rk_dtype_part(array->dtype);
     own_values(arena, array);
+    bool changed = false;
     for (int64_t i = 0, count = parts_of(array); i < count; i++) {
         double value = rk_scalar_to_real(part, rk_load(part, array->values, i));
-        if (rounded(precision, value) != value)
-            rk_store(part, array->values, i, rk_scalar_from_real(part, rounded(precision, value)));
+        if (rounded(precision, value) == value)
+            continue;
+        rk_store(part, array->values, i, rk_scalar_from_real(part, rounded(precision, value)));
+        changed = true;
     }
+    return changed;
 }
 
 /* Every second random round moves an element in proportion to the greatest in its tensor, since that is all
@@ -162,20 +170,22 @@ static void move_tensor(rk_arena *arena, const rk_operands *operands, int round,
     }
 }
 
-static rk_case changed_call(const rk_trial *trial, rk_arena *arena, const rk_case *item,
-                            const rk_operands *operands, int round) {
-    rk_case call = rk_case_copy(arena, item);
+/* False if the round has nothing to change. */
+static bool change_call(const rk_trial *trial, rk_arena *arena, const rk_operands *operands, int round,
+                        rk_case *call) {
     rk_choices choices = rk_choices_of_seed((uint64_t)round);
     bool only_attrs = round >= ATTRS_ROUNDED && round <= ATTRS_DOWN;
-    if (only_attrs || round == ALL_ROUNDED)
-        change_attrs(arena, trial->outcome->lowered.schema, operands->precision, round, &call);
+    bool changed = (only_attrs || round == ALL_ROUNDED) &&
+                   change_attrs(arena, trial->outcome->lowered.schema, operands->precision, round, call);
     rk_array *arrays[RK_MAX_INPUTS];
-    for (size_t k = 0, count = rk_case_arrays(&call, arrays); !only_attrs && k < count; k++)
-        if (round == ALL_ROUNDED)
-            round_tensor(arena, operands->precision, arrays[k]);
-        else if (rk_dtype_in(arrays[k]->dtype, RK_INEXACT))
+    for (size_t k = 0, count = rk_case_arrays(call, arrays); !only_attrs && k < count; k++)
+        if (round == ALL_ROUNDED) {
+            changed |= round_tensor(arena, operands->precision, arrays[k]);
+        } else if (rk_dtype_in(arrays[k]->dtype, RK_INEXACT)) {
             move_tensor(arena, operands, round, &choices, arrays[k]);
-    return call;
+            changed = true;
+        }
+    return changed;
 }
 
 /* An element that jumps, to another integer or to or from NaN, sits on a step and has no bound. One that
@@ -201,7 +211,9 @@ static void cover(const rk_operands *operands, const rk_array *output, const rk_
 static bool measure(const rk_trial *trial, const rk_disagreement *between, const rk_operands *operands,
                     int round, const rk_arrays *least, rk_arrays *bounds) {
     RK_SCOPED_ARENA(scratch);
-    rk_case call = changed_call(trial, &scratch, between->item, operands, round);
+    rk_case call = rk_case_copy(&scratch, between->item);
+    if (!change_call(trial, &scratch, operands, round, &call))
+        return true;
     bool is_optional = round == ATTRS_UP || round == ATTRS_DOWN;
     rk_outcome moved;
     rk_execute(trial->executor, &scratch, &call, &moved);
@@ -229,7 +241,6 @@ bool rk_may_exceed_rounding(const rk_trial *trial, const rk_disagreement *betwee
 bool rk_exceeds_rounding(const rk_trial *trial, const rk_disagreement *between, rk_arrays *bounds) {
     rk_operands operands = rk_operands_of(trial, between->item);
     add_least(&operands, between, bounds);
-    rk_allow_overflow(trial, between->expected, between->actual, bounds);
     if (!still_differs(between, bounds))
         return false;
     rk_arrays least = {RK_NEW(trial->arena, rk_array, bounds->count), bounds->count};

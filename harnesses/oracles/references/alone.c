@@ -1,5 +1,6 @@
 /* An element of a long tensor, or an item of a batch, against a call on it alone. The first is computed by
  * the body of a vector loop, and the second by its tail. Trials show whether the operator allows that. */
+#include "harnesses/forward.h"
 #include "harnesses/oracles/comparison/bounds.h"
 #include "harnesses/oracles/comparison/operands.h"
 #include "harnesses/oracles/comparison/sensitivity.h"
@@ -266,7 +267,7 @@ static int64_t locate(const rk_claim *claim, const rk_wrong *wrong) {
 /* A backward kernel trusts the indices that its forward call saved. They point into the whole input, so a
  * part of the call is not a valid one. */
 static bool takes_saved_indices(const rk_case *call) {
-    if (!strstr(call->op, "_backward"))
+    if (!rk_is_backward(call->op))
         return false;
     rk_array *arrays[RK_MAX_INPUTS];
     for (size_t k = 0, count = rk_case_arrays(call, arrays); k < count; k++)

@@ -3,6 +3,8 @@
 #include "harnesses/oracles/comparison/bounds.h"
 #include "harnesses/oracles/comparison/operands.h"
 #include "harnesses/oracles/comparison/sensitivity.h"
+#include "harnesses/oracles/hazards.h"
+#include "harnesses/oracles/overflow.h"
 #include "harnesses/oracles/references/references.h"
 
 #include <fenv.h>
@@ -126,13 +128,46 @@ static bool is_second_opinion(const rk_array *wide, const rk_array *narrow) {
             rk_dtype_part(wide->dtype) == RK_FLOAT64);
 }
 
-/* Every library lets the terms of a sum or a product overflow and vanish, and may skip those that are zero.
- * Nor does any promise the order in which several operands meet, or what complex arithmetic makes of an
- * infinity. */
-static bool is_excused(const rk_operands *operands) {
+/* A sum, product or norm of one tensor whose values have one sign. No order of its terms is a bad one, so a
+ * result that fits is lost only by the method. */
+static bool is_plain_reduction(const rk_trial *trial, const rk_operands *operands) {
+    return operands->float_tensors == 1 && !operands->has_complex && !rk_may_cancel(trial) &&
+           rk_is_in_class(rk_conventions_of(trial->executor->catalog.plugin), RK_CLASS_ACCUMULATING,
+                          trial->outcome->lowered.native.op);
+}
+
+/* Every library may skip terms that are zero. Nor does any promise the order in which several operands meet,
+ * or what complex arithmetic makes of an infinity. */
+static bool is_excused(const rk_trial *trial, const rk_operands *operands) {
     bool combines = operands->accumulates || operands->float_tensors != 1;
     return operands->has_vast_attr || (operands->has_complex && operands->has_non_finite) ||
-           (combines && (operands->strains_range || operands->has_non_finite));
+           (combines &&
+            (operands->has_non_finite || (operands->strains_range && !is_plain_reduction(trial, operands))));
+}
+
+/* The floating-point exceptions that the trial's call raises, on the thread that makes it. */
+static int exceptions_of(const rk_trial *trial) {
+    rk_case call = rk_second_call_of(trial);
+    call.options.threads = 0;
+    feclearexcept(FE_ALL_EXCEPT);
+    rk_execute(trial->executor, trial->arena, &call, &(rk_outcome){0});
+    return fetestexcept(FE_ALL_EXCEPT);
+}
+
+static double size_at(const rk_trial *trial, const rk_wrong *wrong) {
+    return rk_magnitude(&trial->outcome->outputs.items[wrong->output], wrong->element);
+}
+
+/* An underflow matters where it ends in 0, an infinity or NaN. */
+static bool leaves_range(int raised, double size) {
+    return raised & (FE_OVERFLOW | (size == 0 || !isfinite(size) ? FE_UNDERFLOW : 0));
+}
+
+static bool overflows(const rk_trial *trial, const rk_claim *claim, const rk_wrong *wrong) {
+    (void)claim;
+    return (rk_documents_overflow(trial) ||
+            rk_operands_of(trial, &trial->outcome->lowered.native).accumulates) &&
+           leaves_range(exceptions_of(trial), size_at(trial, wrong));
 }
 
 static bool answer(rk_trial *trial, rk_claim *claim) {
@@ -143,7 +178,7 @@ static bool answer(rk_trial *trial, rk_claim *claim) {
                        native->op))
         return false;
     rk_operands operands = rk_operands_of(trial, native);
-    if (is_excused(&operands))
+    if (is_excused(trial, &operands))
         return false;
     wide_call *call = RK_NEW(trial->arena, wide_call, 1);
     if (!call_in(trial, RK_FLOAT64, call)) {
@@ -158,6 +193,7 @@ static bool answer(rk_trial *trial, rk_claim *claim) {
                 rk_array_cast(trial->arena, &call->outcome.outputs.items[k], actual->items[k].dtype);
     claim->context = call;
     claim->fills_gaps = true;
+    claim->overflows = overflows;
     claim->second.item = &call->item;
     claim->unrounded = &call->outcome.outputs;
     return true;
@@ -176,11 +212,12 @@ static bool only_moves_counts(const rk_array *wide, const rk_array *actual) {
 }
 
 /* Leaves out what is too large for the narrow dtype anyway, and an overflow that shows as one, where several
- * elements meet. */
+ * elements meet in an order that is open. */
 static void excuse_elements(const rk_trial *trial, const rk_claim *claim, rk_arrays *bounds) {
     const wide_call *call = claim->context;
     rk_operands operands = rk_operands_of(trial, &trial->outcome->lowered.native);
-    bool may_overflow = operands.accumulates || (operands.strains_range && operands.most_elements > 1);
+    bool may_overflow = (operands.accumulates || (operands.strains_range && operands.most_elements > 1)) &&
+                        !is_plain_reduction(trial, &operands);
     for (size_t k = 0; k < claim->expected.count; k++) {
         if (!rk_has_output(&claim->expected, k))
             continue;
@@ -196,20 +233,11 @@ static void excuse_elements(const rk_trial *trial, const rk_claim *claim, rk_arr
     }
 }
 
-/* The floating-point exceptions that the trial's call raises, on the thread that makes it. */
-static int exceptions_of(const rk_trial *trial) {
-    rk_case call = rk_second_call_of(trial);
-    call.options.threads = 0;
-    feclearexcept(FE_ALL_EXCEPT);
-    rk_execute(trial->executor, trial->arena, &call, &(rk_outcome){0});
-    return fetestexcept(FE_ALL_EXCEPT);
-}
-
 /* Whether the narrow dtype is to blame for a difference, and not the library. */
 static bool is_fault_of_dtype(const rk_trial *trial, const rk_claim *claim, const rk_arrays *bounds) {
     rk_operands operands = rk_operands_of(trial, &trial->outcome->lowered.native);
     const rk_wrong wrong = rk_first_difference(claim, &trial->outcome->outputs, bounds);
-    double size = rk_magnitude(&trial->outcome->outputs.items[wrong.output], wrong.element);
+    double size = size_at(trial, &wrong);
     /* Where no digit is sure, the narrow call may as well meet a pole. */
     if (wrong.tolerance >= DBL_MAX)
         return true;
@@ -220,14 +248,15 @@ static bool is_fault_of_dtype(const rk_trial *trial, const rk_claim *claim, cons
     if (operands.most_elements > 1 && (swallows || operands.strains_range) &&
         (operands.has_non_finite || !(raised & (operands.tensor_scale < 1 ? FE_UNDERFLOW : FE_OVERFLOW))))
         return true;
-    if (!operands.accumulates && !rk_conventions_of(trial->executor->catalog.plugin)->may_overflow)
+    if (!operands.accumulates && !rk_documents_overflow(trial))
         return false;
+    if (leaves_range(raised, size))
+        return operands.accumulates && !is_plain_reduction(trial, &operands);
+    if (operands.accumulates && (operands.strains_range || !isfinite(size)))
+        return true;
     /* A value may also be rounded onto a pole that is near. */
-    bool may_meet_pole =
-        !isfinite(size) &&
-        wrong.tolerance > rk_magnitude(&claim->expected.items[wrong.output], wrong.element) / 32;
-    return raised & (FE_OVERFLOW | (size == 0 || !isfinite(size) ? FE_UNDERFLOW : 0) |
-                     (may_meet_pole ? FE_DIVBYZERO : 0));
+    return (raised & FE_DIVBYZERO) && !isfinite(size) &&
+           wrong.tolerance > rk_magnitude(&claim->expected.items[wrong.output], wrong.element) / 32;
 }
 
 static bool bound(rk_trial *trial, rk_claim *claim, rk_arrays *bounds) {

@@ -25,6 +25,10 @@ typedef struct rk_function_operator {
     bool (*domain)(const double *arguments);
 } rk_function_operator;
 
+/* For `applies`: whether the attribute `approximate` is "none" or absent, and whether it is "tanh". */
+bool rk_is_exact_gelu(rk_call *call);
+bool rk_is_tanh_gelu(rk_call *call);
+
 #ifdef __cplusplus
 }
 #endif

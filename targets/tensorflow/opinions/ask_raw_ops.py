@@ -7,14 +7,21 @@ import tensorflow as tf
 
 from kernel_faults import is_unreliable
 
+Answer = List[Optional[Tuple[Any, Any]]]
 
-def answer(op: str, run: Any) -> List[Optional[Tuple[Any, Any]]]:
-    name = op.partition("::")[2]
+
+def arguments_of(name: str, run: Any) -> Any:
     with mock.patch.object(tf, "raw_ops") as noted:
         run()
-    arguments = getattr(noted, name).call_args[1]
-    if is_unreliable(name, arguments):
-        return []
-    results = tf.nest.flatten(getattr(tf.raw_ops, name)(**arguments))
+    return getattr(noted, name).call_args[1]
+
+
+def answer_of(results: Any) -> Answer:
     return [(result.numpy().astype("float64") if result.dtype.is_floating else result.numpy(), None)
-            for result in results]
+            for result in tf.nest.flatten(results)]
+
+
+def answer(op: str, run: Any) -> Answer:
+    name = op.partition("::")[2]
+    arguments = arguments_of(name, run)
+    return [] if is_unreliable(name, arguments) else answer_of(getattr(tf.raw_ops, name)(**arguments))

@@ -21,7 +21,19 @@ def fits_no_forward_call(call: Call) -> bool:
 
 
 def has_empty_input(call: Call) -> bool:
-    return any(tf.is_tensor(value) and 0 in value.shape for value in tf.nest.flatten(call))
+    return any(0 in tensor.shape for tensor in tensors_of(call))
+
+
+def tensors_of(call: Call) -> List[Any]:
+    return [value for value in tf.nest.flatten(call) if tf.is_tensor(value)]
+
+
+def has_nan(call: Call) -> bool:
+    return any((tensor.numpy() != tensor.numpy()).any() for tensor in tensors_of(call))
+
+
+def always(_: Call) -> bool:
+    return True
 
 
 UNDEFINED: List[Row] = [
@@ -34,6 +46,21 @@ WRONG: List[Row] = [
 ]
 
 
-def is_unreliable(name: str, call: Call) -> bool:
+OPEN_IN_XLA: List[Row] = [
+    ("*", "XLA does not promise to treat NaN as the kernels do", has_nan),
+    ("*", "XLA is not reliable for an empty input", has_empty_input),
+    ("Stateless* *Random* Approx*", "XLA draws or approximates in its own way", always),
+]
+
+
+def is_listed(rows: List[Row], name: str, call: Call) -> bool:
     return any(any(fnmatchcase(name, pattern) for pattern in operators.split()) and applies(call)
-               for operators, _, applies in UNDEFINED + WRONG)
+               for operators, _, applies in rows)
+
+
+def is_unreliable(name: str, call: Call) -> bool:
+    return is_listed(UNDEFINED + WRONG, name, call)
+
+
+def is_unreliable_in_xla(name: str, call: Call) -> bool:
+    return is_listed(OPEN_IN_XLA + UNDEFINED, name, call)

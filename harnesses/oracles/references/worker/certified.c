@@ -1,6 +1,5 @@
 /* Certified values from Arb, for the operators that a plug-in lists as functions. */
-#include "harnesses/conventions.h"
-#include "harnesses/oracles/comparison/operands.h"
+#include "harnesses/oracles/overflow.h"
 #include "harnesses/oracles/references/references.h"
 #include "harnesses/oracles/references/worker/function_errors.h"
 
@@ -57,7 +56,7 @@ static rk_array like_result(rk_arena *arena, const comparison *self, rk_dtype dt
  * the power of two in ldexp, unless the exponent is an integer and can be added to the number's own. So is
  * the exponential in elu. */
 static bool may_overflow_at(const rk_trial *trial, const rk_function_call *call, const rk_point *point) {
-    if (!rk_conventions_of(trial->executor->catalog.plugin)->may_overflow)
+    if (!rk_documents_overflow(trial))
         return false;
     if (strcmp(call->function->name, "ldexp") == 0 && rk_dtype_in(call->arguments[1].dtype, RK_FLOATS)) {
         double power = exp2(point->arguments[1].real);
@@ -94,6 +93,28 @@ static bool has_overflowed(const rk_trial *trial, const rk_function_call *call, 
     return size > rk_overflow_threshold(trial, call->precision);
 }
 
+static bool overflows_at(const rk_trial *trial, const rk_function_call *call, const rk_point *point,
+                         rk_number actual, rk_number value) {
+    return may_overflow_at(trial, call, point) || has_overflowed(trial, call, point, actual, value);
+}
+
+static bool overflows(const rk_trial *trial, const rk_claim *claim, const rk_wrong *wrong) {
+    const rk_function_call *call = &((const comparison *)claim->context)->call;
+    rk_point point;
+    return rk_point_at(call, wrong->element, &point) &&
+           overflows_at(trial, call, &point, rk_number_at(call->result, wrong->element),
+                        rk_number_at(claim->expected.items, wrong->element));
+}
+
+/* An overflow that is allowed, and either does little harm or ends where the true value does not fit. */
+static bool is_excused(const rk_trial *trial, const rk_function_call *call, const rk_point *point,
+                       rk_number actual, rk_number value) {
+    double size = hypot(value.real, value.imaginary);
+    return overflows_at(trial, call, point, actual, value) &&
+           !(size <= rk_dtype_huge(call->precision) &&
+             rk_is_gross(size, hypot(actual.real - value.real, actual.imaginary - value.imaginary)));
+}
+
 static bool answer(rk_trial *trial, rk_claim *claim) {
     comparison *self = RK_NEW(trial->arena, comparison, 1);
     /* A description has its own account of what the operator may get wrong. */
@@ -115,9 +136,9 @@ static bool answer(rk_trial *trial, rk_claim *claim) {
     for (int64_t i = 0; i < self->count; i = after(self, i)) {
         rk_point point;
         rk_number value;
-        if (!rk_point_at(&self->call, i, &point) || may_overflow_at(trial, &self->call, &point) ||
+        if (!rk_point_at(&self->call, i, &point) ||
             !rk_certified_value(&self->call, &point, rk_number_at(result, i), &value) ||
-            has_overflowed(trial, &self->call, &point, rk_number_at(result, i), value))
+            is_excused(trial, &self->call, &point, rk_number_at(result, i), value))
             continue;
         store(&expected, i, value);
         bounds[i] = rk_rounding_error(&self->call, &point, value);
@@ -125,6 +146,7 @@ static bool answer(rk_trial *trial, rk_claim *claim) {
     }
     claim->expected = (rk_arrays){rk_arena_copy(trial->arena, &expected, sizeof expected), 1};
     claim->context = self;
+    claim->overflows = overflows;
     return answered;
 }
 

@@ -2,7 +2,6 @@
  * for the call in another way, so a finding's reproducer does just what the opinion did. */
 #include "harnesses/engines/host.h"
 #include "harnesses/engines/opinion.h"
-#include "harnesses/oracles/comparison/operands.h"
 #include "harnesses/oracles/comparison/two_calls.h"
 #include "harnesses/oracles/references/references.h"
 
@@ -112,7 +111,6 @@ static bool bound(rk_trial *trial, rk_claim *claim, rk_arrays *bounds) {
         for (int64_t i = 0; i < count; i++)
             values[i] += rk_array_real(&doubts->items[k], i);
     }
-    rk_allow_overflow(trial, &claim->expected, &trial->outcome->outputs, bounds);
     return true;
 }
 
@@ -136,3 +134,4 @@ static bool bound(rk_trial *trial, rk_claim *claim, rk_arrays *bounds) {
 OPINION(python);
 OPINION(instructions);
 OPINION(backend);
+OPINION(compiler);

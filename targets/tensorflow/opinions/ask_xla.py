@@ -1,0 +1,13 @@
+"""XLA as a second opinion: it has a translation of its own for each operator."""
+
+from typing import Any
+
+from ask_raw_ops import Answer, answer_of, arguments_of
+from compiled import compiled
+from kernel_faults import is_unreliable_in_xla
+
+
+def answer(op: str, run: Any) -> Answer:
+    name = op.partition("::")[2]
+    arguments = arguments_of(name, run)
+    return [] if is_unreliable_in_xla(name, arguments) else answer_of(compiled(name, arguments))
