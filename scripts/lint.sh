@@ -80,14 +80,8 @@ check_pytorch() {
             -I. -isystem "$build/include" -isystem /usr/include/torch/csrc/api/include
 }
 
-# released_adapter NAME VERSION HEADER_FOLDER
-released_adapter() {
-    needs_conda || return
-    "$build/bin/rankle" install "$1@$2" && tidy_apart "^targets/$1/[^/]*\.c$" -isystem "$cache/libraries/$1-$2/$3"
-}
-
 check_onnxruntime() {
-    released_adapter onnxruntime 1.24.2 include/onnxruntime/core/session
+    tidy_apart '^targets/onnxruntime/[^/]*\.c$'
 }
 
 check_plugins() {
@@ -99,7 +93,9 @@ check_plugins() {
 }
 
 check_tensorflow() {
-    released_adapter tensorflow 2.19.1 include
+    needs_conda || return
+    "$build/bin/rankle" install tensorflow@2.19.1 &&
+        tidy_apart '^targets/tensorflow/[^/]*\.c$' -isystem "$cache/libraries/tensorflow-2.19.1/include"
 }
 
 (($#)) || set -- format layout shell python workflows sources plugins pytorch onnxruntime tensorflow

@@ -4,12 +4,11 @@
 #include "host/home.h"
 #include "host/install/cache.h"
 #include "host/install/key.h"
+#include "host/install/runtime.h"
 #include "host/text/messages.h"
 
 #include <gio/gio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct build {
     const rk_recipe *recipe;
@@ -53,9 +52,9 @@ static char **compiler_flags(const build *plan, bool cxx) {
     if (cxx && plan->library->facts.old_strings)
         g_strv_builder_add(flags, "-D_GLIBCXX_USE_CXX11_ABI=0");
     /* Naming the compiler's own folder again would break #include_next in the C++ headers. */
-    if (!g_str_equal(plan->library->include, "/usr/include"))
+    if (plan->library->include && !g_str_equal(plan->library->include, "/usr/include"))
         g_strv_builder_add_many(flags, "-isystem", plan->library->include, NULL);
-    for (char **name = plan->recipe->include_folders; *name; name++) {
+    for (char **name = plan->recipe->include_folders; plan->library->include && *name; name++) {
         g_autofree char *folder = g_build_filename(plan->library->include, *name, NULL);
         g_strv_builder_add_many(flags, "-isystem", folder, NULL);
     }
@@ -118,42 +117,6 @@ static void add_archive(build *plan, const char *name) {
     g_ptr_array_add(plan->inputs, rk_home_path(relative));
 }
 
-static bool add_link(const char *folder, const char *name, const char *target, GError **error) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return symlink(target, path) == 0 || rk_tree_fail(path, error);
-}
-
-static bool has_newer_cxx_runtime(const rk_library *library) {
-    g_autofree char *path = g_build_filename(library->folder, "libstdc++.so.6", NULL), *printed = NULL;
-    g_autofree char *theirs = realpath(path, NULL);
-    char *argv[] = {"cc", "-print-file-name=libstdc++.so.6", NULL};
-    if (!theirs ||
-        !g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &printed, NULL, NULL, NULL))
-        return false;
-    g_autofree char *ours = realpath(g_strchomp(printed), NULL);
-    return !ours || strverscmp(strrchr(theirs, '/'), strrchr(ours, '/')) > 0;
-}
-
-/* Links to what the loader would otherwise miss. A wheel has no link from a library's soname to its file. And
- * a worker has loaded the system's C++ runtime before the plug-in, too early for an rpath to choose the newer
- * one that the library came with. */
-static bool add_runtime(const rk_library *library, const char *folder, GError **error) {
-    g_autofree char *runtime = g_build_filename(folder, RK_ADAPTER_RUNTIME, NULL);
-    g_autofree char *by_soname = g_build_filename(library->folder, library->facts.soname, NULL);
-    if (!rk_make_folder(runtime, error))
-        return false;
-    if (!g_file_test(by_soname, G_FILE_TEST_EXISTS) &&
-        !add_link(runtime, library->facts.soname, library->files[0], error))
-        return false;
-    if (!has_newer_cxx_runtime(library))
-        return true;
-    g_auto(GStrv) paths = rk_paths_matching(library->folder, "{libstdc++.so.6,libgcc_s.so.1}");
-    for (char **path = paths; *path; path++)
-        if (!add_link(runtime, strrchr(*path, '/'), *path, error))
-            return false;
-    return true;
-}
-
 static bool copy_into(const char *folder, const char *path, GError **error) {
     g_autoptr(GFile) from = g_file_new_for_path(path);
     g_autoptr(GFile) to = g_file_new_build_filename(folder, strrchr(path, '/'), NULL);
@@ -162,12 +125,17 @@ static bool copy_into(const char *folder, const char *path, GError **error) {
 
 static bool link_adapter(const char *folder, const void *context, GError **error) {
     const build *plan = context;
+    g_autofree char *pointer = NULL;
+    if (!rk_runtime_add(plan->library, folder, &pointer, error))
+        return false;
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_strv_builder_add_many(command, compiler(plan->has_cxx), "-shared",
                             "-Wl,--no-undefined,--exclude-libs=ALL", "-Xlinker", "-rpath", "-Xlinker",
                             plan->library->folder, NULL);
     for (guint i = 0; i < plan->inputs->len; i++)
         g_strv_builder_add(command, plan->inputs->pdata[i]);
+    if (pointer)
+        g_strv_builder_add_many(command, "-Wl,--push-state,--no-as-needed", pointer, "-Wl,--pop-state", NULL);
     g_strv_builder_addv(command, (const char **)plan->library->files);
     g_strv_builder_addv(command, (const char **)plan->recipe->link_flags);
     g_strv_builder_add_many(command, "-lm", "-o", NULL);
@@ -178,7 +146,7 @@ static bool link_adapter(const char *folder, const void *context, GError **error
     for (guint i = 0; i < plan->extras->len; i++)
         if (!copy_into(folder, plan->extras->pdata[i], error))
             return false;
-    return add_runtime(plan->library, folder, error);
+    return true;
 }
 
 static bool add_files(GChecksum *key, const GPtrArray *paths, GError **error) {

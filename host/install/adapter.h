@@ -4,9 +4,6 @@
 
 #include "host/install/library.h"
 
-/* The subfolder of an adapter's folder that belongs in LD_LIBRARY_PATH. */
-#define RK_ADAPTER_RUNTIME "runtime"
-
 /* The cached folder that holds plugin.so and its files; only the parts that changed are built again.
  * `environment` is what the recipe's script runs with. */
 char *rk_adapter_folder(const rk_recipe *recipe, const rk_library *library, char **environment,

@@ -22,9 +22,11 @@ static bool read_dynamic(Elf *elf, Elf_Scn *section, size_t names_index, rk_elf_
         return false;
     GElf_Dyn entry;
     for (int i = 0; gelf_getdyn(entries, i, &entry); i++) {
-        const char *soname = entry.d_tag == DT_SONAME ? elf_strptr(elf, names_index, entry.d_un.d_val) : NULL;
-        if (soname && !strchr(soname, '/'))
-            g_strlcpy(facts->soname, soname, sizeof facts->soname);
+        const char *text = elf_strptr(elf, names_index, entry.d_un.d_val);
+        if (text && entry.d_tag == DT_SONAME && !strchr(text, '/'))
+            g_strlcpy(facts->soname, text, sizeof facts->soname);
+        if (text && (entry.d_tag == DT_RPATH || entry.d_tag == DT_RUNPATH))
+            g_strlcpy(facts->search_path, text, sizeof facts->search_path);
     }
     facts->is_plugin = mentions(names, "rk_plugin_entry");
     facts->sanitized = mentions(names, "__asan_version_mismatch_check");

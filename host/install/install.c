@@ -4,6 +4,7 @@
 #include "host/install/adapter.h"
 #include "host/install/conda.h"
 #include "host/install/opinions.h"
+#include "host/install/runtime.h"
 #include "host/text/messages.h"
 
 #include <gio/gio.h>
@@ -98,9 +99,12 @@ static rk_library *find_at_path(const rk_recipe *recipe, const char *given, GErr
 static rk_target *from_recipe(const rk_recipe *recipe, const char *where, GError **error) {
     g_autoptr(rk_library) library = NULL;
     const char *release = "local";
+    g_autofree char *latest = NULL;
+    if (g_ascii_strcasecmp(where, "latest") == 0 && !(where = latest = rk_conda_latest(recipe, error)))
+        return NULL;
     if (!*where) {
-        rk_refuse(error, "say which %s: %s@VERSION, %s@system or %s@PATH", recipe->title, recipe->name,
-                  recipe->name, recipe->name);
+        rk_refuse(error, "say which %s: %s@VERSION, %s@latest, %s@system or %s@PATH", recipe->title,
+                  recipe->name, recipe->name, recipe->name, recipe->name);
     } else if (g_ascii_strcasecmp(where, "system") == 0) {
         release = "system";
         library = find_in_system(recipe, error);

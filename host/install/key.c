@@ -18,7 +18,7 @@ void rk_key_add_list(GChecksum *key, char **texts) {
 GChecksum *rk_key_new(const rk_library *library) {
     GChecksum *key = g_checksum_new(G_CHECKSUM_MD5);
     rk_key_add_text(key, RANKLE_VERSION);
-    rk_key_add_text(key, library->include);
+    rk_key_add_text(key, library->include ? library->include : "");
     for (char **path = library->files; *path; path++) {
         struct stat status = {0};
         stat(*path, &status);

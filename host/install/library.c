@@ -42,8 +42,9 @@ static bool find_files(const rk_recipe *recipe, const char *place, rk_library *l
     for (size_t i = 0; recipe->files[i]; i++) {
         char *path = i ? find_file(library->folder, ".", recipe->files[i]) : find_main_file(recipe, place);
         if (!path) {
-            g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "%s is missing: there is no %s in %s",
-                        recipe->title, recipe->files[i], i ? library->folder : place);
+            g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "%s is missing: there is no %s in %s%s%s",
+                        recipe->title, recipe->files[i], i ? library->folder : place,
+                        recipe->if_missing ? "; " : "", recipe->if_missing ? recipe->if_missing : "");
             return false;
         }
         library->files[i] = path;
@@ -130,7 +131,7 @@ static char *version_in_header(const char *include, const char *name) {
 
 /* NULL if nothing tells. A lone number in a file name is an ABI's, and no release's. */
 static char *find_version(const rk_recipe *recipe, const rk_library *library) {
-    for (char **name = recipe->version_headers; *name; name++) {
+    for (char **name = recipe->version_headers; library->include && *name; name++) {
         char *version = version_in_header(library->include, *name);
         if (version)
             return version;
@@ -145,7 +146,7 @@ rk_library *rk_library_find(const rk_recipe *recipe, const char *place, GError *
     if (!find_files(recipe, place, library, error))
         return NULL;
     g_auto(GStrv) folders = enclosing_folders(library->folder);
-    if (!find_include(recipe, folders, library, error))
+    if (recipe->header && !find_include(recipe, folders, library, error))
         return NULL;
     library->version = find_version(recipe, library);
     if (library->version && !rk_recipe_supports(recipe, library->version, error))

@@ -9,7 +9,7 @@ typedef struct rk_library {
     char *folder;       /* of the shared objects */
     char **files;       /* their paths, in the recipe's order */
     rk_elf_facts facts; /* of the first */
-    char *include;      /* the folder that holds the recipe's header */
+    char *include;      /* the folder that holds the recipe's header, or NULL if it names none */
     char *version;      /* or NULL, where the files do not show it */
     char *python;       /* an interpreter for it, or NULL */
     char *python_path;  /* what that interpreter needs in PYTHONPATH, or NULL */

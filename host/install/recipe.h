@@ -8,9 +8,9 @@
 /* A list is never NULL; a string is NULL where an optional key is absent. */
 typedef struct rk_recipe {
     char *name, *folder;
-    char *title, *oldest, *header, *module, *security_policy, *script;
+    char *title, *oldest, *if_missing, *header, *module, *security_policy, *script;
     char **aliases, **files, **header_folders, **version_headers;
-    char **conda, **debian;
+    char **conda, **conda_optional, **debian;
     char **include_folders, **c_flags, **cxx_flags, **archives, **link_flags;
     GKeyFile *file;
 } rk_recipe;

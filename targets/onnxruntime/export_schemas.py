@@ -13,12 +13,14 @@ between the fields. The records after an `op` belong to it. A set of dtypes is a
 """
 
 import re
+import struct
 import sys
 from collections import defaultdict
+from importlib.util import find_spec
+from io import BytesIO
 from pathlib import Path
 from typing import Any, Callable, Dict, Iterable, Iterator, List, Tuple
 
-import onnx  # type: ignore
 from onnxruntime.capi import onnxruntime_pybind11_state as runtime  # type: ignore
 
 Schema = Any
@@ -26,10 +28,8 @@ Record = Tuple[object, ...]
 
 DIALECTS = {"": "onnx", "ai.onnx.ml": "ai.onnx.ml", "com.microsoft": "com.microsoft"}
 # What a reproducer can feed from NumPy: neither bfloat16 nor complex numbers.
-DTYPES = {
-    f"tensor({name})": 1 << onnx.TensorProto.DataType.Value(name.upper())
-    for name in "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float double".split()
-}
+DTYPE_NAMES = "- float uint8 int8 uint16 int16 int32 int64 - bool float16 double uint32 uint64".split()
+DTYPES = {f"tensor({name})": 1 << number for number, name in enumerate(DTYPE_NAMES) if name != "-"}
 FLOAT16, FLOAT32 = DTYPES["tensor(float16)"], DTYPES["tensor(float)"]
 ATTR_TYPES = {"INT": "int", "FLOAT": "float", "STRING": "string", "TENSOR": "tensor"}
 RESULT_DTYPE_ATTRS = {"to", "dtype", "output_dtype", "output_datatype"}
@@ -73,10 +73,13 @@ LEFT_OUT: List[Tuple[str, Callable[[Schema], bool]]] = [
     ("takes a sparse tensor", needs_input("sparse_tensor")),
     ("takes an optional value", needs_input("optional")),
     ("takes a dtype that NumPy lacks", needs_input("")),
-    ("has no CPU kernel", lambda schema: not kernels_of(schema) and not runs_without_kernel(schema)),
+    ("has no CPU kernel", lambda schema: not may_run(schema)),
 ]
 is_random = named("Random.*|Bernoulli|Multinomial|.*Dropout")
 
+# Listing kernels starts every provider, and one for a GPU may crash where there is none.
+LISTS_KERNELS = set(runtime.get_available_providers()) <= {"CPUExecutionProvider", "AzureExecutionProvider"}
+OLDEST_OPSET = 7  # of those that the library promises to run
 KERNELS: Dict[Tuple[str, str], List[Any]] = defaultdict(list)
 
 
@@ -96,11 +99,19 @@ def kernels_of(schema: Schema) -> List[Any]:
 
 def runs_without_kernel(schema: Schema) -> bool:
     """Functions are expanded while a model loads, and a Constant becomes an initializer."""
+    if not find_spec("onnx"):  # which alone knows the functions; it is a package of its own
+        return schema.domain == "" and schema.since_version > 1 and not KERNELS[schema.domain, schema.name]
+    import onnx  # type: ignore
+
     try:
         standard = onnx.defs.get_schema(schema.name, schema.since_version, schema.domain)
     except onnx.defs.SchemaError:
         return False
     return bool(standard.has_function or standard.has_context_dependent_function or schema.name == "Constant")
+
+
+def may_run(schema: Schema) -> bool:
+    return not LISTS_KERNELS or bool(kernels_of(schema)) or runs_without_kernel(schema)
 
 
 def dtypes_of(schema: Schema, port: Any) -> int:
@@ -124,13 +135,26 @@ def port_records(schema: Schema, kind: str, ports: List[Any], least: int) -> Ite
         yield kind, port.name, flags, dtypes_of(schema, port), group, max(least - index, 0) if variadic else 0
 
 
+def read_varint(stream: BytesIO) -> int:
+    byte = stream.read(1)[0]
+    return byte if byte < 128 else byte - 128 + (read_varint(stream) << 7)
+
+
 def default_of(attr: Any) -> List[Any]:
-    proto = onnx.AttributeProto.FromString(attr._default_value)
-    if not proto.type or proto.type == onnx.AttributeProto.TENSOR:
-        return []
-    value = onnx.helper.get_attribute_value(proto)
-    items = value if isinstance(value, list) else [value]
-    return [item.decode() if isinstance(item, bytes) else item for item in items]
+    """The numbers or strings of an AttributeProto, read without the package onnx."""
+    items: List[Any] = []
+    stream = BytesIO(attr._default_value)
+    while stream.tell() < len(attr._default_value):
+        field, form = divmod(read_varint(stream), 8)
+        data = stream.read(4) if form == 5 else stream.read(read_varint(stream)) if form == 2 else b""
+        number = read_varint(stream) if form == 0 else 0
+        if field in (2, 7):
+            items += struct.unpack("<f", data)
+        elif field in (3, 8):
+            items.append(number - (number >> 63 << 64))
+        elif field in (4, 9):
+            items.append(data.decode())
+    return items
 
 
 def choices_of(schema: Schema, attr: Any) -> List[str]:
@@ -189,13 +213,15 @@ def listed_schemas() -> Iterator[Schema]:
         if schema.domain in DIALECTS and not schema.deprecated:
             versions[DIALECTS[schema.domain] + "::" + schema.name].append(schema)
     for _, schemas in sorted(versions.items()):
+        if not LISTS_KERNELS and not schemas[0].domain:
+            del schemas[: max(sum(schema.since_version <= OLDEST_OPSET for schema in schemas) - 1, 0)]
         yield from [schema for schema in schemas if not reason_to_leave_out(schema)] or schemas[-1:]
 
 
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(f"usage: {sys.argv[0]} FOLDER")
-    for kernel in runtime.get_all_opkernel_def():
+    for kernel in runtime.get_all_opkernel_def() if LISTS_KERNELS else []:
         if kernel.provider == "CPUExecutionProvider":
             KERNELS[kernel.domain, kernel.op_name].append(kernel)
     records = [record for schema in listed_schemas() for record in schema_records(schema)]

@@ -56,10 +56,10 @@ static void hear(void *context, OrtLoggingLevel severity, const char *category, 
 }
 
 rk_status rk_ort_start(rk_message *message) {
-    rk_ort = OrtGetApiBase()->GetApi(ORT_API_VERSION);
+    rk_ort = OrtGetApiBase()->GetApi(RK_ORT_API_VERSION);
     if (!rk_ort)
-        return RK_FAIL(message, RK_UNSUPPORTED, "ONNX Runtime %s is older than its headers, which are 1.%d's",
-                       OrtGetApiBase()->GetVersionString(), ORT_API_VERSION);
+        return RK_FAIL(message, RK_UNSUPPORTED, "ONNX Runtime %s is older than 1.%d, the oldest supported",
+                       OrtGetApiBase()->GetVersionString(), RK_ORT_API_VERSION);
     RK_TRY(rk_ort_status(
         rk_ort->CreateEnvWithCustomLogger(hear, NULL, ORT_LOGGING_LEVEL_FATAL, "rankle", &environment),
         message));

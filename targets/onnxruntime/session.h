@@ -2,9 +2,9 @@
 #ifndef RK_ONNXRUNTIME_SESSION_H
 #define RK_ONNXRUNTIME_SESSION_H
 
-#include <rankle/plugin.h>
+#include "api.h"
 
-#include <onnxruntime_c_api.h>
+#include <rankle/plugin.h>
 
 /* Set by rk_ort_start. */
 extern const OrtApi *rk_ort;

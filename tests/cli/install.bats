@@ -67,8 +67,6 @@ shared_object() {
 
 @test "an installation of an old version is refused" {
     shared_object old/lib/libonnxruntime.so.1.2.0
-    mkdir -p old/include/onnxruntime
-    touch old/include/onnxruntime/onnxruntime_c_api.h
     refused ort@old "ONNX Runtime 1.2.0 is an unsupported version"
 }
 
@@ -90,10 +88,10 @@ shared_object() {
 }
 
 @test "a compiler's error is quoted, and leaves nothing half made" {
-    shared_object broken/lib/libonnxruntime.so
-    mkdir broken/include
-    echo '#error this header is broken' >broken/include/onnxruntime_c_api.h
-    run -2 "$rankle" install ort@broken
+    shared_object broken/lib/libdnnl.so
+    mkdir -p broken/include/oneapi/dnnl
+    echo '#error this header is broken' >broken/include/oneapi/dnnl/dnnl.h
+    run -2 "$rankle" install dnnl@broken
     [[ ${lines[-1]} == *"this header is broken"*"(see $RANKLE_CACHE/objects/"* ]]
     for folder in "$RANKLE_CACHE"/objects/*/; do
         [ ! -d "$folder" ] || [ -f "$folder/object.o" ]

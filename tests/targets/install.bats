@@ -49,14 +49,20 @@ computes() {
     [ "$(cut -d' ' -f1 changed | xargs)" = "Compiling Linking" ]
 }
 
-@test "a package in site-packages works, with its headers from CPATH" {
-    capi="my venv/lib/python3.11/site-packages/onnxruntime/capi"
-    mkdir -p "$capi"
-    # As in a wheel, no file has the library's soname. The rest are what this build of it needs.
-    ln -s "$prefix"/lib/lib*.so.* "$capi"
-    rm "$capi/libonnxruntime.so.1"
-    CPATH="$prefix/include" computes "ort@my venv"
-    CPATH="$prefix/include" computes "ort@my venv/lib/python3.11/site-packages"
+@test "an environment with only the Python package installs and fuzzes" {
+    conda=$(command -v micromamba mamba conda | head -n 1)
+    "$conda" create -q -y -p "$PWD/only" --override-channels -c conda-forge 'onnxruntime=1.26.0=*cpu'
+    [ -z "$(find only -name 'onnxruntime_c_api.h' -o -name 'onnx-*.dist-info')" ]
+    computes ort@only
+    computes "ort@$(echo only/lib/python3.1?/site-packages)"
+    "$rankle" fuzz onnx::Mish com.microsoft::QuickGelu --target ort@only --runs 300 --seed 1 --out out --fail-on none
+    holds '.operators | length == 2 and all(.compared > 10 and .blocks > 100)' out/stats.json
+}
+
+@test "latest is a release by number, and needs no package for C" {
+    "$rankle" install onnxruntime@LATEST --json >installed.json
+    holds '.target == "onnxruntime@" + .version and (.version | split(".")[1] | tonumber) >= 26' installed.json
+    computes "$(jq -r .target installed.json)"
 }
 
 @test "a version that does not exist is named" {
