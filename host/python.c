@@ -2,6 +2,7 @@
 
 #include "host/confined.h"
 #include "host/home.h"
+#include "probes/poison.h"
 
 #include <json-c/json.h>
 #include <signal.h>
@@ -12,6 +13,13 @@ struct rk_python {
     GDataInputStream *replies;
     char *version, *log;
 };
+
+unsigned rk_checker_poison(rk_script_checker checker, unsigned poison) {
+    uint8_t fresh = rk_poison_fresh((uint8_t)(poison % 2));
+    if (checker == RK_PERTURB)
+        return fresh ^ 0xffU;
+    return checker >= RK_GUARD_PY ? fresh : poison;
+}
 
 char **rk_guard_settings(char **environment) {
     g_autofree char *folder = rk_home_path("lib/rankle");
@@ -36,7 +44,7 @@ static char *read_reply(rk_python *python, GError **error) {
     return line;
 }
 
-rk_python *rk_python_start(const rk_target *target, const char *folder, GError **error) {
+rk_python *rk_python_start(const rk_target *target, const char *folder, bool own_checker, GError **error) {
     if (!target->python) {
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "%s has no Python that imports it",
                     target->label);
@@ -45,15 +53,16 @@ rk_python *rk_python_start(const rk_target *target, const char *folder, GError *
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_auto(GStrv) guard = rk_guard_settings(target->environment);
     g_strv_builder_addv(builder, (const char **)target->environment);
-    if (!target->sanitized)
+    if (own_checker && !target->sanitized)
         g_strv_builder_addv(builder, (const char **)guard);
     g_auto(GStrv) settings = g_strv_builder_end(builder);
     g_autofree char *server = rk_home_path("share/rankle/scripts/serve_reproducers.py");
     rk_python *python = g_new0(rk_python, 1);
-    python->log = g_build_filename(folder, "python.log", NULL);
-    python->process =
-        rk_confined_start((char *[]){target->python, "-u", "-B", server, target->module, NULL}, settings,
-                          &(rk_confinement){.folder = folder, .output = python->log, .piped = true}, error);
+    python->log = g_build_filename(folder, own_checker ? "checked-python.log" : "python.log", NULL);
+    python->process = rk_confined_start(
+        (char *[]){target->python, "-u", "-B", server, own_checker ? "own" : "standalone", target->module,
+                   NULL},
+        settings, &(rk_confinement){.folder = folder, .output = python->log, .piped = true}, error);
     if (python->process) {
         python->replies = g_data_input_stream_new(g_subprocess_get_stdout_pipe(python->process));
         python->version = read_reply(python, error);
@@ -82,11 +91,14 @@ const char *rk_python_version(const rk_python *python) {
 }
 
 bool rk_python_run(rk_python *python, const rk_script *script, int *wait_status, GError **error) {
+    static const char *const checkers[] = {"none", "own", "perturb", "guard.py", "guard.py"};
     json_object *request = json_object_new_object();
     json_object_object_add(request, "path", json_object_new_string(script->path));
     json_object_object_add(request, "output", json_object_new_string(script->output));
-    json_object_object_add(request, "checker", json_object_new_boolean(script->checker));
-    json_object_object_add(request, "poison", json_object_new_int64(script->poison));
+    json_object_object_add(request, "checker", json_object_new_string(checkers[script->checker]));
+    json_object_object_add(request, "tight", json_object_new_boolean(script->checker == RK_GUARD_PY_TIGHT));
+    json_object_object_add(request, "poison",
+                           json_object_new_int64(rk_checker_poison(script->checker, script->poison)));
     json_object_object_add(request, "cap", json_object_new_uint64(script->cap));
     json_object_object_add(request, "seconds", json_object_new_double(script->milliseconds / 1e3));
     json_object_object_add(request, "patience", json_object_new_int(RK_PATIENCE));

@@ -1,11 +1,13 @@
 """Imports a library once, then runs each script that it is sent in a forked child.
 
-Usage: serve_reproducers.py [MODULE]
+Usage: serve_reproducers.py own|standalone [MODULE]
 
+The first word says whose checker scripts may ask for: Rankle's own, which is preloaded, or that of guard.py.
 It first prints Python's version. Then each line of input is a JSON request, and is answered with the
 child's wait status. host/python.c is the other end.
 """
 
+import contextlib
 import ctypes
 import importlib
 import json
@@ -16,16 +18,18 @@ import runpy
 import signal
 import sys
 import traceback
-from typing import Any, Dict, List
+from typing import Any, Dict, List, Set
+
+import guard
 
 IMPORT_SECONDS = 600
 LONGEST_FILE = 64 << 20
 PR_SET_PDEATHSIG = 1
-FATAL_SIGNALS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGABRT)
+M_PERTURB = -6
 
 process = ctypes.CDLL(None)
 has_guard = hasattr(process, "rk_checker_arm")
-held: List[Any] = []
+imported: Set[str] = set()
 
 
 def end_checking() -> None:
@@ -33,19 +37,32 @@ def end_checking() -> None:
         process.rk_checker_end()
 
 
-def stand_aside(cap: int) -> None:
-    """Leaves the process as it would be with no guard allocator, but for a bound on its memory."""
-    for number in FATAL_SIGNALS:
-        signal.signal(number, signal.SIG_DFL)
+def bound_memory(cap: int) -> None:
     with open("/proc/self/statm") as sizes:
         limit = int(sizes.read().split()[5]) * resource.getpagesize() + cap
-    resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
+    if not 0 <= resource.getrlimit(resource.RLIMIT_DATA)[0] < limit:
+        resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
 
 
-def take_spare_buffers() -> List[Any]:
-    """NumPy keeps a few freed buffers of each small size. Those from the imports are not guarded."""
-    numpy = sys.modules.get("numpy")
-    return [numpy.empty(size, "uint8") for size in range(1024) for _ in range(8)] if numpy else []
+def start_checking(request: Dict[str, Any]) -> None:
+    if request["checker"] == "guard.py":
+        guard.start(request["poison"], request["cap"], request["tight"])
+    elif request["checker"] != "own":
+        bound_memory(request["cap"])
+        process.mallopt(M_PERTURB, request["poison"])
+    elif has_guard:
+        guard.take_spare_buffers()
+        os.environ.update(RANKLE_POISON=str(request["poison"]), RANKLE_CAP=str(request["cap"]))
+        process.rk_checker_arm()
+
+
+def import_ahead(script: str) -> None:
+    """Once for all scripts. Where an import fails, the script will say so."""
+    for line in guard.preamble(script):
+        if line not in imported and not line.startswith("os."):
+            imported.add(line)
+            with contextlib.suppress(Exception):
+                exec(line, {})
 
 
 def run_script(path: str, arguments: List[str]) -> int:
@@ -53,7 +70,10 @@ def run_script(path: str, arguments: List[str]) -> int:
     try:
         runpy.run_path(path, run_name="__main__")
     except SystemExit as stop:
-        return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+        if stop.code is None or isinstance(stop.code, int):
+            return stop.code or 0
+        print(stop.code, file=sys.stderr)
+        return 1
     except BaseException:
         traceback.print_exc()
         return 1
@@ -72,17 +92,17 @@ def serve_in_child(request: Dict[str, Any], server: int) -> int:
     os.chdir(folder)
     signal.setitimer(signal.ITIMER_PROF, request["seconds"])
     signal.setitimer(signal.ITIMER_REAL, request["seconds"] * request["patience"])
-    if has_guard and request["checker"]:
-        os.environ.update(RANKLE_POISON=str(request["poison"]), RANKLE_CAP=str(request["cap"]))
-        process.rk_checker_arm()
-    elif has_guard:
-        stand_aside(request["cap"])
+    start_checking(request)
     status = run_script(name, request["arguments"])
+    if request["checker"] == "guard.py":
+        process.guard_finish()
     end_checking()
     return status
 
 
 def main() -> None:
+    if sys.argv[1] == "standalone":
+        guard.preload([sys.executable, "-u", "-B", *sys.argv])
     if "librankle-guard" in os.environ.get("LD_PRELOAD", "") and not has_guard:
         sys.exit("the guard allocator could not be preloaded")
     end_checking()
@@ -90,19 +110,22 @@ def main() -> None:
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
     signal.alarm(IMPORT_SECONDS)
-    for module in sys.argv[1:]:
+    for module in sys.argv[2:]:
         importlib.import_module(module)
     signal.alarm(0)
-    held.extend(take_spare_buffers())
     print(platform.python_version(), file=replies)
     server = os.getpid()
     for line in sys.stdin.buffer:
+        request = json.loads(os.fsdecode(line))
+        signal.alarm(IMPORT_SECONDS)
+        import_ahead(request["path"])
+        signal.alarm(0)
         child = os.fork()
         if child == 0:
             status = 127
             try:
                 replies.close()
-                status = serve_in_child(json.loads(os.fsdecode(line)), server)
+                status = serve_in_child(request, server)
             finally:
                 os._exit(status)
         print(os.waitpid(child, 0)[1], file=replies)

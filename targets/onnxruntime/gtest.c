@@ -130,7 +130,7 @@ static void write_inputs(FILE *out, const rk_ort_model *model) {
         const rk_argument *input = &model->request->inputs[i];
         if (input->count) {
             rk_tensor tensor = rk_dlpack_to(&input->items->tensor);
-            write_tensor(out, "AddInput", model->node.input[i], &tensor,
+            write_tensor(out, "AddInput", rk_ort_shown_name(model, i), &tensor,
                          input->items->constant ? ", /*is_initializer=*/true);" : ");");
         } else {
             fprintf(out, "  test.AddOptionalInputEdge<%s>();\n",
@@ -139,14 +139,27 @@ static void write_inputs(FILE *out, const rk_ort_model *model) {
     }
 }
 
+static void write_tolerance(FILE *out, const char *kind, const char *name, double value) {
+    fprintf(out, "  test.SetOutput%sErr(\"%s\", ", kind, name);
+    write_value(out, RK_FLOAT32, (rk_scalar){.real = (float)value});
+    fputs(");\n", out);
+}
+
+/* OpTester allows absolute + relative x |expected|, and its default for either could hide the fault. The two
+ * share the wrong element's tolerance, so that greater elements get more. */
 static void write_expected(FILE *out, const char *name, const rk_expectation *expectation) {
-    rk_tensor expected = rk_dlpack_to(&expectation->tensor);
+    const double most_relative = 1e-2;
+    rk_tensor given = rk_dlpack_to(&expectation->tensor), expected = dense_copy(&given);
     write_tensor(out, "AddOutput", name, &expected, ");");
-    if (expectation->tolerance > 0 && rk_dtype_in(expected.dtype, RK_FLOATS)) {
-        fprintf(out, "  test.SetOutputAbsErr(\"%s\", ", name);
-        write_value(out, RK_FLOAT32, (rk_scalar){.real = (float)expectation->tolerance});
-        fputs(");\n", out);
+    double size = expectation->element >= 0 && rk_dtype_in(expected.dtype, RK_FLOATS)
+                      ? fabs(rk_load(expected.dtype, expected.data, expectation->element).real)
+                      : NAN;
+    if (isfinite(size)) {
+        double relative = size > 0 ? fmin(expectation->tolerance / size / 2, most_relative) : most_relative;
+        write_tolerance(out, "Abs", name, expectation->tolerance - relative * size);
+        write_tolerance(out, "Rel", name, relative);
     }
+    free(expected.data);
 }
 
 /* OpTester compares all outputs or none, so one among several takes a verifier of its own. */

@@ -2,12 +2,15 @@
 
 #include "schemas.h"
 
+#include <rankle/names.h>
 #include <rankle/source.h>
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <string.h>
+
+/* The forms of the script, numbered as rk_form_add_script does. */
+typedef enum style { EXACT, DEFAULT_SESSION, NO_ARENA, STYLE_END } style;
 
 static void write_shape(FILE *out, const rk_shape *shape) {
     fputc('[', out);
@@ -40,7 +43,7 @@ static void write_array(FILE *out, const rk_tensor *tensor) {
 
 static void write_onnx_type(FILE *out, rk_dtype dtype) {
     const char *name = dtype == RK_FLOAT32 ? "float" : dtype == RK_FLOAT64 ? "double" : rk_dtype_name(dtype);
-    for (fputs("onnx.TensorProto.", out); *name; name++)
+    for (fputs("TensorProto.", out); *name; name++)
         fputc(toupper(*name), out);
 }
 
@@ -51,45 +54,78 @@ static FILE *next_item(rk_form *form, const char *name) {
     return out;
 }
 
-/* Returns whether loading can compute: it folds constants, and an operator with nothing to feed. */
-static bool write_inputs(rk_form *form, const rk_ort_model *model) {
+static bool is_identifier(const char *name) {
+    const char *at = name;
+    while (isalpha((unsigned char)*at) || (at > name && (*at == '_' || isdigit((unsigned char)*at))))
+        at++;
+    return at > name && !*at;
+}
+
+const char *rk_ort_shown_name(const rk_ort_model *model, size_t index) {
+    const rk_schema *schema = model->request->graph ? NULL : model->schema;
+    const rk_input_schema *input = schema && index < schema->input_count ? &schema->inputs[index] : NULL;
+    bool is_own = input && !(input->flags & RK_VARIADIC) && is_identifier(input->name) &&
+                  !(strchr("xy", input->name[0]) && isdigit((unsigned char)input->name[1]));
+    for (size_t i = 0; is_own && i < schema->input_count; i++)
+        is_own = i == index || strcmp(schema->inputs[i].name, input->name) != 0;
+    return is_own ? input->name : rk_ort_input_name(model->request, index);
+}
+
+static void write_variable(FILE *out, const rk_ort_model *model, size_t index) {
+    if (model->request->graph)
+        fprintf(out, "x%zu", index);
+    else
+        rk_write_variable(
+            out, rk_ort_shown_name(model, index),
+            "constants feeds graph helper inputs model node np options ort outputs resource session");
+}
+
+/* NumPy gives an empty array a byte of its own, which would hide a read of one byte. */
+static void write_feed(FILE *out, const rk_tensor *tensor, style style) {
+    if (style != EXACT || rk_shape_count(&tensor->shape) || rk_dtype_size(tensor->dtype) > 1) {
+        write_array(out, tensor);
+        return;
+    }
+    fputs("np.ndarray(", out);
+    write_shape(out, &tensor->shape);
+    fprintf(out, ", \"%s\", np.zeros(1), offset=8)  # empty, at the end of its buffer",
+            rk_dtype_name(tensor->dtype));
+}
+
+static void write_inputs(rk_form *form, const rk_ort_model *model, style style) {
     const rk_request *request = model->request;
-    bool feeds = false, constants = false;
+    FILE *constants = rk_form_field(form, "constants");
     for (size_t i = 0; i < request->input_count; i++) {
         if (!request->inputs[i].count)
             continue;
-        const char *name = rk_ort_input_name(request, i);
+        const char *name = rk_ort_shown_name(model, i);
         rk_tensor tensor = rk_dlpack_to(&request->inputs[i].items->tensor);
         FILE *out = rk_form_field(form, "arrays");
-        fprintf(out, "x%zu = ", i);
-        write_array(out, &tensor);
+        write_variable(out, model, i);
+        fputs(" = ", out);
+        write_feed(out, &tensor, style);
         fputc('\n', out);
         if (request->inputs[i].items->constant) {
-            out = next_item(form, "initializers");
-            fprintf(out, "onnx.numpy_helper.from_array(x%zu, ", i);
+            fputs(ftell(constants) ? ", numpy_helper.from_array(" : "constants = [numpy_helper.from_array(",
+                  constants);
+            write_variable(constants, model, i);
+            fputs(", ", constants);
+            rk_write_string(constants, RK_PYTHON, name);
+            fputc(')', constants);
+        } else {
+            out = next_item(form, "feeds");
             rk_write_string(out, RK_PYTHON, name);
-            fputc(')', out);
-            constants = true;
-            continue;
+            fputs(": ", out);
+            write_variable(out, model, i);
         }
-        feeds = true;
-        out = next_item(form, "feeds");
-        rk_write_string(out, RK_PYTHON, name);
-        fprintf(out, ": x%zu", i);
-        out = rk_form_field(form, "inputs");
-        fputs("\n        helper.make_tensor_value_info(", out);
-        rk_write_string(out, RK_PYTHON, name);
-        fputs(", ", out);
-        write_onnx_type(out, tensor.dtype);
-        fprintf(out, request->static_shapes ? ", x%zu.shape)," : ", None),", i);
     }
-    fputs(feeds ? "\n    " : "", rk_form_field(form, "inputs"));
-    return constants || !feeds;
+    fputs(ftell(constants) ? "]" : "", constants);
+    fputs(request->static_shapes ? "x.shape" : "None", rk_form_field(form, "shape"));
 }
 
 static void write_attr_value(FILE *out, const rk_schema *schema, const rk_attr *attr) {
     if (attr->kind == RK_ATTR_TENSOR) {
-        fputs("onnx.numpy_helper.from_array(", out);
+        fputs("numpy_helper.from_array(", out);
         write_array(out, attr->tensor);
         fputc(')', out);
         return;
@@ -103,7 +139,9 @@ static void write_attr_value(FILE *out, const rk_schema *schema, const rk_attr *
 
 /* A name that the schema does not vouch for may be any text, and so is written as a string. */
 static bool is_keyword(const rk_schema *schema, const rk_attr *attr) {
-    return attr->count && rk_ort_schema_attr(schema, attr->name);
+    return attr->count && rk_ort_schema_attr(schema, attr->name) && is_identifier(attr->name) &&
+           !rk_is_python_keyword(attr->name) &&
+           !rk_name_in("doc_string domain inputs name op_type outputs overload", attr->name);
 }
 
 static void write_attr_statement(FILE *out, const char *variable, const rk_schema *schema,
@@ -111,7 +149,7 @@ static void write_attr_statement(FILE *out, const char *variable, const rk_schem
     if (!attr->count) {
         fprintf(out, "%s.attribute.add(name=", variable);
         rk_write_string(out, RK_PYTHON, attr->name);
-        fprintf(out, ", type=onnx.AttributeProto.%s)\n",
+        fprintf(out, ", type=AttributeProto.%s)\n",
                 attr->kind == RK_ATTR_INT     ? "INTS"
                 : attr->kind == RK_ATTR_FLOAT ? "FLOATS"
                                               : "STRINGS");
@@ -133,12 +171,18 @@ static void write_names(FILE *out, const char *const *names, size_t count) {
     fputc(']', out);
 }
 
-static void write_node(FILE *out, const char *variable, const rk_node *node, const Onnx__NodeProto *proto) {
+static void write_node(FILE *out, const char *variable, const rk_ort_model *model, size_t index) {
+    const rk_node *node = &model->graph.nodes[index];
+    const Onnx__NodeProto *proto = model->proto->graph->node[index];
+    const char *inputs[proto->n_input + 1];
+    for (size_t i = 0; i < proto->n_input; i++)
+        inputs[i] =
+            model->request->graph || !*proto->input[i] ? proto->input[i] : rk_ort_shown_name(model, i);
     const rk_schema *schema = rk_ort_schema_find(node->op, node->opset);
     fprintf(out, "%s = helper.make_node(", variable);
     rk_write_string(out, RK_PYTHON, proto->op_type);
     fputs(", ", out);
-    write_names(out, (const char *const *)proto->input, proto->n_input);
+    write_names(out, inputs, proto->n_input);
     fputs(", ", out);
     write_names(out, (const char *const *)proto->output, proto->n_output);
     if (proto->name) {
@@ -160,6 +204,36 @@ static void write_node(FILE *out, const char *variable, const rk_node *node, con
             write_attr_statement(out, variable, schema, &node->attrs[i]);
 }
 
+static void write_results(rk_form *form, const rk_graph *graph) {
+    FILE *arguments = rk_form_field(form, "graph_arguments");
+    if (graph->result_count == 1) {
+        fputs("[helper.make_empty_tensor_value_info(", arguments);
+        rk_write_string(arguments, RK_PYTHON, graph->results[0]);
+        fputs(")]", arguments);
+    } else {
+        FILE *out = rk_form_field(form, "outputs");
+        fputs("outputs = [helper.make_empty_tensor_value_info(n) for n in ", out);
+        write_names(out, graph->results, graph->result_count);
+        fputc(']', out);
+        fputs("outputs", arguments);
+    }
+    fputs(ftell(rk_form_field(form, "constants")) ? ", constants" : "", arguments);
+}
+
+/* What the script takes from the onnx package. */
+static void write_imports(FILE *out, const rk_ort_model *model) {
+    bool has_empty = false, has_dtype = false, has_tensor = model->proto->graph->n_initializer > 0;
+    for (const rk_node *node = model->graph.nodes; node < model->graph.nodes + model->graph.node_count;
+         node++)
+        for (const rk_attr *attr = node->attrs; attr < node->attrs + node->attr_count; attr++) {
+            has_empty |= !attr->count;
+            has_tensor |= attr->kind == RK_ATTR_TENSOR;
+            has_dtype |= rk_ort_attr_dtype(rk_ort_schema_find(node->op, node->opset), attr) != RK_NO_DTYPE;
+        }
+    fprintf(out, "%s%shelper%s", has_empty ? "AttributeProto, " : "", has_dtype ? "TensorProto, " : "",
+            has_tensor ? ", numpy_helper" : "");
+}
+
 static void write_graph(rk_form *form, const rk_ort_model *model) {
     const rk_graph *graph = &model->graph;
     for (size_t i = 0; i < graph->node_count; i++) {
@@ -167,9 +241,9 @@ static void write_graph(rk_form *form, const rk_ort_model *model) {
         if (graph->node_count > 1)
             snprintf(variable, sizeof variable, "node%zu", i);
         fputs(variable, next_item(form, "node_names"));
-        write_node(rk_form_field(form, "nodes"), variable, &graph->nodes[i], model->proto->graph->node[i]);
+        write_node(rk_form_field(form, "nodes"), variable, model, i);
     }
-    write_names(rk_form_field(form, "results"), graph->results, graph->result_count);
+    write_results(form, graph);
     for (size_t i = 0; i < model->proto->n_opset_import; i++) {
         const Onnx__OperatorSetIdProto *opset = model->proto->opset_import[i];
         FILE *out = next_item(form, "opsets");
@@ -179,45 +253,52 @@ static void write_graph(rk_form *form, const rk_ort_model *model) {
     }
 }
 
-static rk_status write_check(FILE *out, const rk_expectation *expectation, const rk_files *files,
-                             rk_message *message) {
-    rk_form form = {0};
-    rk_tensor expected = rk_dlpack_to(&expectation->tensor);
-    write_array(rk_form_field(&form, "expected"), &expected);
-    fprintf(rk_form_field(&form, "output"), "%zu", expectation->output);
-    FILE *test = rk_form_field(&form, "value_test");
-    int64_t at = expectation->element;
-    if (at >= 0 && (rk_dtype_in(expected.dtype, RK_FLOATS) || expectation->tolerance >= 1)) {
-        fprintf(test,
-                " or not np.isclose(\n    float(actual.flat[%" PRId64 "]), float(expected.flat[%" PRId64
-                "]), rtol=0, atol=",
-                at, at);
-        rk_write_scalar(test, RK_PYTHON, RK_FLOAT64, (rk_scalar){.real = expectation->tolerance});
-        fputs(", equal_nan=True\n)", test);
-    } else if (at >= 0) {
-        fprintf(test, " or actual.flat[%" PRId64 "] != expected.flat[%" PRId64 "]", at, at);
-    }
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/check.py.in", files->folder);
-    return rk_form_write(&form, path, out, message);
+/* The exact form has the options of session.c. The others have those that the minimiser could not drop. */
+static void write_options(rk_form *form, const rk_request *request, style style) {
+    bool has_threads = style == EXACT || request->threads > 1;
+    if (style == DEFAULT_SESSION && !has_threads && !request->unoptimized)
+        return;
+    FILE *out = rk_form_field(form, "options");
+    fputs("options = ort.SessionOptions()\n", out);
+    if (style != DEFAULT_SESSION)
+        fputs("options.enable_cpu_mem_arena = False  # the arena hides faults of memory\n", out);
+    if (style == EXACT)
+        fputs("options.enable_mem_pattern = False\n", out);
+    if (request->unoptimized)
+        fputs("options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL\n", out);
+    if (has_threads)
+        fprintf(out, "options.intra_op_num_threads = %d\n", request->threads);
+    fputs("options, ", rk_form_field(form, "options_argument"));
 }
 
-static rk_status add_script(const rk_ort_model *model, const rk_expectation *expectation, rk_files *files,
-                            rk_message *message) {
+static void write_model(rk_form *form, const rk_ort_model *model, style style) {
+    write_inputs(form, model, style);
+    write_imports(rk_form_field(form, "imports"), model);
+    write_graph(form, model);
+    fprintf(rk_form_field(form, "ir_version"), "%d", RK_ONNX_IR_VERSION);
+}
+
+void rk_ort_write_model(rk_form *form, const rk_ort_model *model) {
+    write_model(form, model, EXACT);
+}
+
+static rk_status add_script(const rk_ort_model *model, style style, const rk_expectation *expectation,
+                            rk_files *files, rk_message *message) {
     rk_form form = {0};
-    if (write_inputs(&form, model)) {
+    write_model(&form, model, style);
+    /* Loading folds constants, and an operator with nothing to feed. */
+    bool loading_computes = ftell(rk_form_field(&form, "constants")) || !ftell(rk_form_field(&form, "feeds"));
+    if (loading_computes && style == EXACT) {
         fputs("import resource", rk_form_field(&form, "resource"));
         fputs("print(\"peak memory after loading:\", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // "
               "1024, \"MiB\")",
               rk_form_field(&form, "peak"));
     }
-    write_graph(&form, model);
-    fprintf(rk_form_field(&form, "ir_version"), "%d", RK_ONNX_IR_VERSION);
-    fprintf(rk_form_field(&form, "threads"), "%d", model->request->threads);
-    fputs(model->request->unoptimized ? "ORT_DISABLE_ALL" : "ORT_ENABLE_ALL", rk_form_field(&form, "level"));
-    rk_status checked =
-        expectation ? write_check(rk_form_field(&form, "check"), expectation, files, message) : RK_OK;
-    RK_TRY(rk_form_add(&form, "repro.py", files, message));
+    write_options(&form, model->request, style);
+    rk_status checked = expectation ? rk_form_write_check(&(rk_form){0}, expectation, files,
+                                                          rk_form_field(&form, "check"), message)
+                                    : RK_OK;
+    RK_TRY(rk_form_add_script(&form, style, files, message));
     return checked;
 }
 
@@ -233,7 +314,9 @@ rk_status rk_ort_reproduce(const rk_request *request, const rk_expectation *expe
     for (size_t i = 0; expectation && i < expectation->output && i < request->outputs; i++)
         fetched.output -= rk_ort_omits(request, i);
     expectation = expectation ? &fetched : NULL;
-    rk_status status = add_script(&model, expectation, files, message);
+    rk_status status = RK_OK;
+    for (style style = EXACT; status == RK_OK && style < STYLE_END; style++)
+        status = add_script(&model, style, expectation, files, message);
     /* OpTester runs one node. */
     if (status == RK_OK && !request->graph)
         status = rk_ort_add_gtest(&model, expectation, files, message);

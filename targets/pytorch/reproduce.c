@@ -1,21 +1,18 @@
 /* repro.py: the same call, from Python. */
-#include "call.h"
+#include "reproduce.h"
 
 #include <rankle/names.h>
 #include <rankle/source.h>
 
 #include <inttypes.h>
-#include <limits.h>
 #include <math.h>
 #include <string.h>
 
-/* Those of Python's keywords that PyTorch uses as names. */
-static bool is_keyword(const char *name) {
-    return rk_name_in("from lambda", name);
-}
+/* The ways to reach an operator, numbered as rk_form_add_script does. */
+typedef enum style { EXACT, FUNCTION, FUNCTIONAL, METHOD, OPERATOR, STYLE_END } style;
 
 static void write_variable(FILE *out, const rk_torch_parameter *parameter) {
-    fprintf(out, is_keyword(parameter->name) ? "%s_" : "%s", parameter->name);
+    rk_write_variable(out, parameter->name, "torch");
 }
 
 static void write_ints(FILE *out, const int64_t *values, int count) {
@@ -93,17 +90,21 @@ static void write_operand(FILE *out, const rk_operand *operand) {
     fputc(')', out);
 }
 
-static void write_input(FILE *out, const rk_torch_parameter *parameter, const rk_argument *input) {
-    fputs(ftell(out) ? "\n    " : "", out);
-    write_variable(out, parameter);
-    fputs(input->is_list ? " = [" : " = ", out);
-    for (size_t i = 0; i < input->count; i++) {
-        fputs(input->is_list ? "\n        " : "", out);
-        write_operand(out, &input->items[i]);
-        fputs(input->is_list ? "," : "", out);
+void rk_torch_write_inputs(FILE *out, const rk_torch_binding *binding) {
+    for (size_t at = 0; at < binding->op->parameter_count; at++) {
+        const rk_argument *input = binding->values[at].input;
+        if (!input)
+            continue;
+        bool is_long = input->is_list && input->count > 1;
+        write_variable(out, &binding->op->parameters[at]);
+        fputs(input->is_list ? " = [" : " = ", out);
+        for (size_t i = 0; i < input->count; i++) {
+            fputs(is_long ? "\n    " : "", out);
+            write_operand(out, &input->items[i]);
+            fputs(is_long ? "," : "", out);
+        }
+        fputs(is_long ? "\n]\n" : input->is_list ? "]\n" : "\n", out);
     }
-    if (input->is_list)
-        fputs(input->count ? "\n    ]" : "]", out);
 }
 
 static void write_value(FILE *out, const rk_torch_parameter *parameter, const rk_torch_value *value) {
@@ -125,42 +126,138 @@ static void write_value(FILE *out, const rk_torch_parameter *parameter, const rk
     }
 }
 
-static void write_function(FILE *out, const rk_torch_operator *op) {
-    const char *name = op->name + sizeof "aten::" - 1;
-    int length = (int)strcspn(name, ".");
-    const char *overload = name[length] ? name + length + 1 : "default";
-    fprintf(out, is_keyword(overload) ? "getattr(torch.ops.aten.%.*s, \"%s\")" : "torch.ops.aten.%.*s.%s",
-            length, name, overload);
+/* "aten", "add" and "Tensor". */
+typedef struct name_parts {
+    char words[3][128];
+} name_parts;
+
+static name_parts parts_of(const rk_torch_operator *op) {
+    name_parts parts = {{"", "", "default"}};
+    sscanf(op->name, "%127[^:]::%127[^.].%127s", parts.words[0], parts.words[1], parts.words[2]);
+    return parts;
 }
 
-static void write_arguments(FILE *out, const rk_torch_binding *binding) {
-    const char *separator = "";
-    bool by_name = false;
-    for (size_t i = 0; i < binding->op->parameter_count; i++) {
+void rk_torch_write_function(FILE *out, const rk_torch_operator *op) {
+    name_parts parts = parts_of(op);
+    for (size_t i = 0; i < 3; i++)
+        fputs(rk_is_python_keyword(parts.words[i]) ? "getattr(" : "", out);
+    fputs("torch.ops", out);
+    for (size_t i = 0; i < 3; i++)
+        fprintf(out, rk_is_python_keyword(parts.words[i]) ? ", \"%s\")" : ".%s", parts.words[i]);
+}
+
+static bool is_given(const rk_torch_binding *binding, size_t index) {
+    return !binding->op->parameters[index].has_default || binding->values[index].input ||
+           binding->values[index].attr;
+}
+
+static bool is_out(const rk_torch_parameter *parameter) {
+    return parameter->keyword_only && parameter->written;
+}
+
+/* How many arguments go without their names: the first tensors, whose variables say the same, and all up to
+ * one whose name Python cannot spell. torch.nn.functional has orders of its own. */
+static size_t positional_count(const rk_torch_binding *binding, style style) {
+    size_t count = 0;
+    for (size_t i = 0; i < binding->op->parameter_count && is_given(binding, i); i++) {
         const rk_torch_parameter *parameter = &binding->op->parameters[i];
-        const rk_torch_value *value = &binding->values[i];
-        bool omitted = parameter->has_default && !value->input && !value->attr;
-        by_name |=
-            omitted || parameter->keyword_only || (parameter->has_default && !is_keyword(parameter->name));
-        if (omitted)
+        bool leads = count == i && binding->values[i].input && style != FUNCTIONAL;
+        if (!parameter->keyword_only &&
+            (leads || strcmp(parameter->name, "self") == 0 || rk_is_python_keyword(parameter->name)))
+            count = i + 1;
+    }
+    return count;
+}
+
+/* A public function takes all the tensors for its results as one argument. */
+static void write_outs(FILE *out, const rk_torch_operator *op, size_t first) {
+    bool has_more = first + 1 < op->parameter_count;
+    fputs(has_more ? "out=(" : "out=", out);
+    for (size_t i = first; i < op->parameter_count; i++) {
+        fputs(i > first ? ", " : "", out);
+        write_variable(out, &op->parameters[i]);
+    }
+    fputs(has_more ? ")" : "", out);
+}
+
+static void write_named(FILE *out, const rk_torch_parameter *parameter, const rk_torch_value *value,
+                        style style) {
+    static const char *const reductions[] = {"none", "mean", "sum"};
+    const rk_attr *attr = value->attr;
+    bool is_keyword = rk_is_python_keyword(parameter->name);
+    fprintf(out, is_keyword ? "**{\"%s\": " : "%s=", parameter->name);
+    if (style == FUNCTIONAL && strcmp(parameter->name, "reduction") == 0 && attr &&
+        attr->kind == RK_ATTR_INT && attr->count == 1 && (uint64_t)attr->ints[0] <= 2)
+        rk_write_string(out, RK_PYTHON, reductions[attr->ints[0]]);
+    else
+        write_value(out, parameter, value);
+    fputs(is_keyword ? "}" : "", out);
+}
+
+static void write_arguments(FILE *out, const rk_torch_binding *binding, style style) {
+    const rk_torch_operator *op = binding->op;
+    const char *separator = "";
+    for (size_t i = style == METHOD, positional = positional_count(binding, style); i < op->parameter_count;
+         i++) {
+        if (!is_given(binding, i))
             continue;
         fputs(separator, out);
         separator = ", ";
-        if (by_name)
-            fprintf(out, "%s=", parameter->name);
-        write_value(out, parameter, value);
+        if (is_out(&op->parameters[i]) && style != EXACT && style != OPERATOR) {
+            write_outs(out, op, i);
+            return;
+        }
+        if (i < positional)
+            write_value(out, &op->parameters[i], &binding->values[i]);
+        else
+            write_named(out, &op->parameters[i], &binding->values[i], style);
     }
 }
 
-static void write_call(FILE *out, const rk_torch_binding *binding) {
+void rk_torch_write_arguments(FILE *out, const rk_torch_binding *binding) {
+    write_arguments(out, binding, EXACT);
+}
+
+/* Whether a public function of that style is worth a try. The script that calls it shows if there is one. */
+static bool may_be_public(const rk_torch_binding *binding, style style) {
     const rk_torch_operator *op = binding->op;
-    fputs(op->return_count ? "return " : "", out);
-    write_function(out, op);
-    fputc('(', out);
-    write_arguments(out, binding);
-    fputc(')', out);
-    const char *separator = "\n    return ";
+    if (strncmp(op->name, "aten::", strlen("aten::")) != 0 || rk_operator_in("*_backward*", op->name))
+        return false;
+    if (style == METHOD)
+        return op->parameter_count && strcmp(op->parameters[0].name, "self") == 0 &&
+               binding->values[0].input && !op->parameters[0].is_list;
+    return style == FUNCTION || !rk_operator_in("linalg_* special_* fft_*", op->name);
+}
+
+/* A private operator often does the work of the public one with the same name: _softmax, native_dropout. */
+static void write_public_function(FILE *out, const rk_torch_operator *op, style style) {
+    name_parts parts = parts_of(op);
+    char *name = parts.words[1] + strspn(parts.words[1], "_");
+    name += rk_name_in("native_*", name) ? strlen("native_") : 0;
+    if (style == FUNCTION && rk_name_in("linalg_* special_* fft_*", name))
+        name[strcspn(name, "_")] = '.';
+    fprintf(out, "%s.%s",
+            style == METHOD     ? "self"
+            : style == FUNCTION ? "torch"
+                                : "torch.nn.functional",
+            name);
+}
+
+static void write_call(FILE *out, const rk_torch_binding *binding, style style) {
+    const rk_torch_operator *op = binding->op;
+    const char *separator = "\nresult = ";
+    bool gives_arguments = false;
     for (size_t i = 0; !op->return_count && i < op->parameter_count; i++)
+        gives_arguments |= op->parameters[i].written && binding->values[i].input;
+    fputs(gives_arguments ? "" : "result = ", out);
+    if (style == EXACT || style == OPERATOR)
+        rk_torch_write_function(out, op);
+    else
+        write_public_function(out, op, style);
+    fputc('(', out);
+    write_arguments(out, binding, style);
+    fputc(')', out);
+    for (size_t i = 0; gives_arguments && i < op->parameter_count; i++)
         if (op->parameters[i].written && binding->values[i].input) {
             fputs(separator, out);
             separator = ", ";
@@ -168,55 +265,48 @@ static void write_call(FILE *out, const rk_torch_binding *binding) {
         }
 }
 
-/* Results are a value, a list, or a tuple of values and lists. */
-static const char pick_result[] =
-    "results = [item for part in (result if isinstance(result, (tuple, list)) else [result])\n"
-    "               for item in (part if isinstance(part, list) else [part])]\n"
-    "    actual = dict(enumerate(results)).get(%zu)\n"
-    "    if actual is None:\n"
-    "        print(\"wrong result: the output is missing\")\n"
-    "        raise SystemExit(1)\n"
-    "    if not torch.is_tensor(actual):\n"
-    "        actual = torch.tensor(actual, dtype=expected.dtype)";
-static const char compare_element[] =
-    "if not wrong:\n"
-    "        a, e = (tensor.flatten()[%" PRId64 "].item() for tensor in (actual, expected))\n"
-    "        wrong = not (a == e or abs(a - e) <= ";
-
-static rk_status write_check(FILE *out, const rk_torch_operator *op, const rk_expectation *expectation,
-                             const char *folder, rk_message *message) {
+/* Results are a value, a list, or a tuple of values and lists. The plainer forms bet on a tuple of tensors.
+ */
+static rk_status write_check(FILE *out, const rk_torch_operator *op, style style,
+                             const rk_expectation *expectation, const rk_files *files, rk_message *message) {
     rk_form form = {0};
-    rk_tensor expected = rk_dlpack_to(&expectation->tensor);
-    write_tensor(rk_form_field(&form, "expected"), &expected);
-    fprintf(rk_form_field(&form, "actual"),
-            op->returns_one_tensor && !expectation->output ? "actual = result" : pick_result,
-            expectation->output);
-    if (expectation->element >= 0) {
-        FILE *element = rk_form_field(&form, "element");
-        fprintf(element, compare_element, expectation->element);
-        rk_write_scalar(element, RK_PYTHON, RK_FLOAT64, (rk_scalar){.real = expectation->tolerance});
-        fputs(" or (a != a and e != e))", element);
-    }
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/check.py.in", folder);
-    return rk_form_write(&form, path, out, message);
+    FILE *tensor = rk_form_field(&form, "tensor");
+    if (op->returns_one_tensor && !expectation->output)
+        fputs("result", tensor);
+    else if (style != EXACT)
+        fprintf(tensor, "result[%zu]", expectation->output);
+    else
+        fprintf(tensor, "torch.as_tensor(torch.utils._pytree.tree_flatten(result)[0][%zu], dtype=torch.%s)",
+                expectation->output, rk_dtype_name(rk_dlpack_dtype(&expectation->tensor)));
+    return rk_form_write_check(&form, expectation, files, out, message);
 }
 
-rk_status rk_torch_reproduce(const rk_torch_binding *binding, int threads, const rk_expectation *expectation,
-                             rk_files *files, rk_message *message) {
+static rk_status add_script(const rk_torch_binding *binding, int threads, style style,
+                            const rk_expectation *expectation, rk_files *files, rk_message *message) {
     rk_form form = {0};
     if (threads > 1)
         fprintf(rk_form_field(&form, "threads"), "torch.set_num_threads(%d)", threads);
     if (binding->seed)
         fputs("torch.manual_seed(0)", rk_form_field(&form, "seed"));
-    for (size_t i = 0; i < binding->op->parameter_count; i++)
-        if (binding->values[i].input)
-            write_input(rk_form_field(&form, "inputs"), &binding->op->parameters[i],
-                        binding->values[i].input);
-    write_call(rk_form_field(&form, "call"), binding);
-    rk_status checked = expectation ? write_check(rk_form_field(&form, "check"), binding->op, expectation,
-                                                  files->folder, message)
+    rk_torch_write_inputs(rk_form_field(&form, "inputs"), binding);
+    /* Triage comes to this form only when those before it have not failed. */
+    if (style == OPERATOR && rk_name_in("aten::*", binding->op->name))
+        fputs(may_be_public(binding, FUNCTION)
+                  ? "# No public function of this name fails the same way with these arguments."
+                  : "# This operator has no public function: autograd calls it.",
+              rk_form_field(&form, "note"));
+    write_call(rk_form_field(&form, "call"), binding, style);
+    rk_status checked = expectation ? write_check(rk_form_field(&form, "check"), binding->op, style,
+                                                  expectation, files, message)
                                     : RK_OK;
-    rk_status added = rk_form_add(&form, "repro.py", files, message);
-    return checked == RK_OK ? added : checked;
+    RK_TRY(rk_form_add_script(&form, style, files, message));
+    return checked;
+}
+
+rk_status rk_torch_reproduce(const rk_torch_binding *binding, int threads, const rk_expectation *expectation,
+                             rk_files *files, rk_message *message) {
+    for (style style = EXACT; style < STYLE_END; style++)
+        if (style == EXACT || style == OPERATOR || may_be_public(binding, style))
+            RK_TRY(add_script(binding, threads, style, expectation, files, message));
+    return RK_OK;
 }

@@ -3,8 +3,6 @@
 
 #include <rankle/source.h>
 
-#include <inttypes.h>
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,14 +48,14 @@ static void write_tensor(FILE *out, const DLTensor *from) {
     fprintf(out, ", dtype=tf.%s)", rk_dtype_name(tensor.dtype));
 }
 
-static void write_input(FILE *out, const char *name, const rk_argument *argument) {
-    fprintf(out, "%s = %s", name, argument->is_list ? "[\n" : "");
+static void write_input(FILE *out, const rk_argument *argument) {
+    fputs(argument->is_list ? "[\n" : "", out);
     for (size_t i = 0; i < argument->count; i++) {
-        fputs(argument->is_list ? "    " : "", out);
+        fputs(argument->is_list ? "        " : "", out);
         write_tensor(out, &argument->items[i].tensor);
         fputs(argument->is_list ? ",\n" : "", out);
     }
-    fputs(argument->is_list ? "]\n" : "\n", out);
+    fputs(argument->is_list ? "    ]" : "", out);
 }
 
 static void write_item(FILE *out, const rk_attr *attr, rk_attr_type type, size_t index) {
@@ -93,63 +91,61 @@ static void write_call(rk_form *form, const rk_request *request, const rk_tf_cal
         fputs("from tensorflow.python import pywrap_tfe\nfrom tensorflow.python.eager import context",
               rk_form_field(form, "imports"));
         fputs("pywrap_tfe.TFE_Py_FastPathExecute", rk_form_field(form, "function"));
-        fprintf(arguments, "        context.context(), \"%s\", None,\n", op);
+        fprintf(arguments, "    context.context(), \"%s\", None,\n", op);
     } else {
         fprintf(rk_form_field(form, "function"), "tf.raw_ops.%s", op);
     }
     for (size_t i = 0; i < schema->input_count; i++) {
-        const char *name = keyword(op, schema->inputs[i].name);
-        write_input(rk_form_field(form, "inputs"), name, &request->inputs[i]);
-        fprintf(arguments, "        %s%s%s,\n", is_private ? "" : name, is_private ? "" : "=", name);
+        fprintf(arguments, is_private ? "    " : "    %s=", keyword(op, schema->inputs[i].name));
+        write_input(arguments, &request->inputs[i]);
+        fputs(",\n", arguments);
     }
     for (size_t i = 0; i < schema->attr_count; i++) {
         if (!call->attrs[i])
             continue;
-        fprintf(arguments,
-                is_private ? "        \"%s\", " : "        %s=", keyword(op, schema->attrs[i].name));
+        fprintf(arguments, is_private ? "    \"%s\", " : "    %s=", keyword(op, schema->attrs[i].name));
         write_attr(arguments, call->attrs[i], schema->attrs[i].type);
         fputs(",\n", arguments);
     }
 }
 
-static rk_status write_check(rk_form *script, const rk_expectation *expectation, const char *folder,
-                             rk_message *message) {
-    rk_form form = {0};
-    fprintf(rk_form_field(&form, "output"), "%zu", expectation->output);
-    write_tensor(rk_form_field(&form, "expected"), &expectation->tensor);
-    FILE *differs = rk_form_field(&form, "differs");
-    fputs("actual.shape != expected.shape or actual.dtype != expected.dtype", differs);
-    if (expectation->element >= 0) {
-        bool exact =
-            rk_dtype_in(rk_dlpack_to(&expectation->tensor).dtype, RK_INTEGERS) && expectation->tolerance < 1;
-        fputs("import numpy as np\n", rk_form_field(script, "imports"));
-        fprintf(differs,
-                exact ? " or (\n        actual.numpy().flat[%" PRId64 "] != expected.numpy().flat[%" PRId64
-                        "]"
-                      : " or not np.isclose(\n        complex(actual.numpy().flat[%" PRId64
-                        "]), complex(expected.numpy().flat[%" PRId64 "])",
-                expectation->element, expectation->element);
-        if (!exact) {
-            fputs(", rtol=0, equal_nan=True, atol=", differs);
-            rk_write_scalar(differs, RK_PYTHON, RK_FLOAT64, (rk_scalar){.real = expectation->tolerance});
-        }
-        fputs("\n    )", differs);
+/* Whether TF_ENABLE_ONEDNN_OPTS can choose the operator's kernel. */
+static bool has_onednn_kernel(const char *op) {
+    static const char *const prefixes[] = {"_Mkl", "_MklNative", "_MklEager"};
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
+        char name[256];
+        snprintf(name, sizeof name, RK_TF_PREFIX "%s%s", prefixes[i], op);
+        if (rk_tf_catalog_find(name))
+            return true;
     }
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/check.py.in", folder);
-    return rk_form_write(&form, path, rk_form_field(script, "check"), message);
+    return strstr(op, "Mkl") || strstr(op, "Quantize") || strncmp(op, "_Fused", strlen("_Fused")) == 0;
+}
+
+/* The plain form leaves to their defaults the settings that should not matter. */
+static rk_status add_script(const rk_request *request, const rk_tf_call *call, bool is_plain,
+                            const rk_expectation *expectation, rk_files *files, rk_message *message) {
+    rk_form form = {0};
+    if (!is_plain || request->threads > 1)
+        fprintf(rk_form_field(&form, "threads"), "tf.config.threading.set_intra_op_parallelism_threads(%d)",
+                request->threads);
+    const char *onednn = getenv("TF_ENABLE_ONEDNN_OPTS");
+    if (!is_plain || has_onednn_kernel(call->entry->definition->name))
+        fprintf(rk_form_field(&form, "environment"),
+                "import os\n\nos.environ[\"TF_ENABLE_ONEDNN_OPTS\"] = \"%d\"  # the default depends on the "
+                "processor\n\n",
+                onednn && strcmp(onednn, "1") == 0);
+    write_call(&form, request, call);
+    rk_status checked = expectation ? rk_form_write_check(&(rk_form){0}, expectation, files,
+                                                          rk_form_field(&form, "check"), message)
+                                    : RK_OK;
+    RK_TRY(rk_form_add_script(&form, is_plain, files, message));
+    return checked;
 }
 
 rk_status rk_tf_reproduce(const rk_request *request, const rk_expectation *expectation, rk_files *files,
                           rk_message *message) {
     rk_tf_call call;
     RK_TRY(rk_tf_match(request, &call, message));
-    rk_form form = {0};
-    fprintf(rk_form_field(&form, "threads"), "%d", request->threads);
-    const char *onednn = getenv("TF_ENABLE_ONEDNN_OPTS");
-    fputs(onednn && strcmp(onednn, "1") == 0 ? "1" : "0", rk_form_field(&form, "onednn"));
-    rk_status checked = expectation ? write_check(&form, expectation, files->folder, message) : RK_OK;
-    write_call(&form, request, &call);
-    RK_TRY(rk_form_add(&form, "repro.py", files, message));
-    return checked;
+    RK_TRY(add_script(request, &call, false, expectation, files, message));
+    return add_script(request, &call, true, expectation, files, message);
 }

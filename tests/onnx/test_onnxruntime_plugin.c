@@ -209,12 +209,13 @@ static void assert_script(const char *text, const rk_expectation *expectation, i
     assert_int_equal(plugin->reproduce(&request, expectation,
                                        &(rk_files){.folder = plugin_folder, .add = add_file}, &message),
                      RK_OK);
-    g_autofree char *output = NULL;
+    g_autofree char *output = NULL, *errors = NULL;
     int status;
     assert_true(g_spawn_sync(repro_folder, (char *[]){target->python, "repro.py", NULL}, NULL,
-                             G_SPAWN_DEFAULT, NULL, NULL, &output, NULL, &status, NULL));
-    if (!WIFEXITED(status) || WEXITSTATUS(status) != exit_status || !strstr(output, words))
-        fail_msg("%s gave status %#x and: %s", text, status, output);
+                             G_SPAWN_DEFAULT, NULL, NULL, &output, &errors, &status, NULL));
+    if (!WIFEXITED(status) || WEXITSTATUS(status) != exit_status ||
+        !strstr(exit_status ? errors : output, words))
+        fail_msg("%s gave status %#x and: %s%s", text, status, output, errors);
 }
 
 static void reproducers_make_the_same_call(void **state) {
@@ -225,7 +226,7 @@ static void reproducers_make_the_same_call(void **state) {
         assert_script(conversions[i], NULL, 0, printed[i]);
     assert_script("'op': 'onnx::Abs', 'opset': 13, 'inputs': [" FLOATS
                   "], 'attrs': {'a)\\'': '\\'\\n{{op_type}}'}",
-                  NULL, 0, "rejected:");
+                  NULL, 1, "Unrecognized attribute");
     assert_script("'op': 'onnx::Neg', 'opset': 13, 'inputs': [{'dtype': 'int32', 'shape': [], 'fill': 1, "
                   "'constant': true}]",
                   NULL, 0, "peak memory");

@@ -123,7 +123,7 @@ ends() {
     run -1 "$rankle" triage case.json --target pytorch@system --out out
     run -1 /usr/bin/python3 out/findings/*/repro.py
     [[ $output == *"wrong result"* ]]
-    grep -F "torch.ops.aten.neg.default(self)" out/findings/*/repro.py
+    grep -Fx "result = torch.neg(self)" out/findings/*/repro.py
 }
 
 @test "a backward operator is compared on what its forward call gives, and on nothing else" {

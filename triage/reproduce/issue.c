@@ -73,6 +73,8 @@ static void write_reproducer(rk_form *form, const rk_finding *finding, const rk_
     }
     fputc('\n', out);
     rk_issue_text(out, finding->reproduced_note);
+    if (g_hash_table_contains(files, RK_GUARD_SCRIPT))
+        fputs(" The checker is the attached guard.py.", out);
     if (reproduction->command.portable && strstr(reproduction->command.portable, "librankle-guard"))
         fputs(" The guard allocator is Rankle's replacement for malloc: it checks the bounds of each block, "
               "can "

@@ -5,7 +5,9 @@
 #include "findings/store.h"
 #include "host/files/tree.h"
 #include "host/text/privacy.h"
+#include "triage/replay.h"
 #include "triage/reproduce/issue.h"
+#include "triage/reproduce/magnify.h"
 
 #include <string.h>
 
@@ -76,6 +78,50 @@ static GHashTable *write_reproducers(const rk_evidence *evidence, rk_worker *wor
     return rk_worker_reproduce(worker, evidence->minimal, &wrong, error);
 }
 
+static bool faults_in_same_place(const rk_finding *finding, const rk_evidence *evidence, rk_worker *worker,
+                                 rk_arena *arena, const rk_case *item) {
+    rk_run_options options = {
+        .fresh = true, .no_outputs = true, .milliseconds = evidence->milliseconds, .cap = evidence->cap};
+    rk_replayed replayed;
+    if (!rk_replay(worker, arena, item, &options, &replayed, NULL) || !replayed.signature ||
+        replayed.after_refusal)
+        return false;
+    /* The signature of a read that the poison showed names no function. */
+    return evidence->wrong ? g_str_has_prefix(replayed.signature, "invalid access")
+                           : g_str_equal(replayed.signature, finding->signature);
+}
+
+/* Replaces the script, and a model beside it, by those of an overrun that is great enough to crash by itself.
+ */
+static void prefer_unaided(const rk_finding *finding, const rk_evidence *evidence, rk_worker *worker,
+                           rk_runner *runner, GHashTable *files, rk_reproduction *reproduction) {
+    RK_SCOPED_ARENA(arena);
+    rk_case magnified;
+    if (finding->kind != RK_OUT_OF_BOUNDS || finding->after_refusal || !evidence->passing ||
+        !g_hash_table_contains(files, "repro.py") ||
+        !rk_magnify(&arena, evidence->minimal, evidence->passing, &magnified) ||
+        !faults_in_same_place(finding, evidence, worker, &arena, &magnified))
+        return;
+    g_autoptr(GHashTable) others = rk_worker_reproduce(worker, &magnified, NULL, NULL);
+    g_auto(rk_reproduction) unaided = {0};
+    rk_runner_pair(runner, NULL);
+    if (others)
+        rk_reproduction_check_unaided(runner, finding, evidence, others, &unaided);
+    if (!unaided.reproduced)
+        return;
+    for (const char *const *name = (const char *[]){"repro.py", "model.onnx", NULL}; *name; name++)
+        if (g_hash_table_contains(others, *name))
+            g_hash_table_insert(files, g_strdup(*name), g_bytes_ref(g_hash_table_lookup(others, *name)));
+    g_hash_table_remove(files, RK_GUARD_SCRIPT);
+    replace(&unaided.note, g_strconcat(unaided.note,
+                                       " For that it goes much further out of range than the smallest "
+                                       "failing case, which the log is from.",
+                                       NULL));
+    rk_reproduction_clear(reproduction);
+    *reproduction = unaided;
+    unaided = (rk_reproduction){0};
+}
+
 bool rk_finding_publish(rk_finding *finding, const char *campaign, const rk_evidence *evidence,
                         rk_worker *worker, rk_runner *runner, GError **error) {
     describe(finding, evidence, worker);
@@ -86,6 +132,7 @@ bool rk_finding_publish(rk_finding *finding, const char *campaign, const rk_evid
         if (!evidence->wrong)
             expect_reference_in_unit_test(files, evidence->minimal, worker);
         rk_reproduction_check(runner, finding, evidence, files, &reproduction);
+        prefer_unaided(finding, evidence, worker, runner, files, &reproduction);
     } else {
         files = rk_tree_new_files();
         reproduction.note = g_strdup_printf("No reproducer could be written: %s", refusal->message);

@@ -25,8 +25,13 @@ typedef struct rk_reproduction {
 void rk_reproduction_clear(rk_reproduction *reproduction);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rk_reproduction, rk_reproduction_clear)
 
-/* Of `evidence` it reads the limits alone. `reproduction` starts zeroed. */
+/* Of `evidence` it reads the limits alone. `reproduction` starts zeroed. In `files`, the plainest script that
+ * fails becomes repro.py, the other forms go, and guard.py comes if the command needs it. */
 void rk_reproduction_check(rk_runner *runner, const rk_finding *finding, const rk_evidence *evidence,
                            GHashTable *files, rk_reproduction *reproduction);
+
+/* The same, for the files of a variant. It counts only if it fails each time with no checker. */
+void rk_reproduction_check_unaided(rk_runner *runner, const rk_finding *finding, const rk_evidence *evidence,
+                                   GHashTable *files, rk_reproduction *reproduction);
 
 #endif

@@ -12,12 +12,16 @@
 
 enum { COMPILING_MILLISECONDS = 120000 };
 
+typedef struct interpreter {
+    rk_python *python;
+    GError *failure; /* a failed start is slow, so it is not tried again */
+} interpreter;
+
 struct rk_runner {
     const rk_target *target, *second;
     char *scratch, *folder, *output;
     bool is_c;
-    rk_python *python;
-    GError *no_python; /* a failed start is slow, so it is not tried again */
+    interpreter pythons[2]; /* the second has Rankle's own checker */
 };
 
 rk_runner *rk_runner_new(const rk_target *target, const char *scratch) {
@@ -32,9 +36,11 @@ rk_runner *rk_runner_new(const rk_target *target, const char *scratch) {
 void rk_runner_free(rk_runner *runner) {
     if (!runner)
         return;
-    rk_python_stop(runner->python);
+    for (size_t i = 0; i < G_N_ELEMENTS(runner->pythons); i++) {
+        rk_python_stop(runner->pythons[i].python);
+        g_clear_error(&runner->pythons[i].failure);
+    }
     rk_remove_tree(runner->folder);
-    g_clear_error(&runner->no_python);
     g_free(runner->scratch);
     g_free(runner->folder);
     g_free(runner->output);
@@ -50,7 +56,8 @@ const rk_target *rk_runner_target(const rk_runner *runner) {
 }
 
 const char *rk_runner_python_version(const rk_runner *runner) {
-    return runner->python ? rk_python_version(runner->python) : NULL;
+    const rk_python *python = runner->pythons[!runner->pythons[0].python].python;
+    return python ? rk_python_version(python) : NULL;
 }
 
 void rk_runner_pair(rk_runner *runner, const rk_target *second) {
@@ -63,23 +70,36 @@ const char *rk_reproducer_name(GHashTable *files) {
     return g_hash_table_contains(files, "repro.c") ? "repro.c" : NULL;
 }
 
+#define SOMEWHERE "path/to/"
+
+/* A new string. For a reader, the path is only a name. */
+static char *place_of(const char *path, bool portable) {
+    g_autofree char *name = g_path_get_basename(path);
+    return portable ? g_strconcat(SOMEWHERE, name, NULL) : g_strdup(path);
+}
+
+static char *home_path(const char *relative, bool portable) {
+    return portable ? g_strconcat(SOMEWHERE "rankle/", relative, NULL) : rk_home_path(relative);
+}
+
 /* The plug-in comes before the archives, so that the kernels that run are its own. */
-static char **compiler_arguments(const rk_runner *runner) {
+static char **compiler_arguments(const rk_runner *runner, bool portable) {
     const rk_target *target = runner->target, *second = runner->second;
-    g_autofree char *include = rk_home_path("include"), *libraries = rk_home_path("lib");
+    g_autofree char *include = home_path("include", portable), *libraries = home_path("lib", portable),
+                    *plugin = place_of(target->plugin, portable);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "clang", "-g", NULL);
     /* Where vm.mmap_rnd_bits is 32, clang 14's AddressSanitizer kills position-independent programs at
      * random. */
     if (target->sanitized || (second && second->sanitized))
         g_strv_builder_add_many(words, "-fsanitize=address,undefined", "-no-pie", NULL);
-    g_strv_builder_add_many(words, "-I", include, "repro.c", second ? "-ldl" : target->plugin, "-L",
-                            libraries, "-lrankle-plugin", "-lrankle-kernels", "-lm", "-o", "repro", NULL);
+    g_strv_builder_add_many(words, "-I", include, "repro.c", second ? "-ldl" : plugin, "-L", libraries,
+                            "-lrankle-plugin", "-lrankle-kernels", "-lm", "-o", "repro", NULL);
     return g_strv_builder_end(words);
 }
 
 static bool compile(rk_runner *runner, GError **error) {
-    g_auto(GStrv) arguments = compiler_arguments(runner);
+    g_auto(GStrv) arguments = compiler_arguments(runner, false);
     rk_confinement confinement = {runner->folder, runner->output, .milliseconds = COMPILING_MILLISECONDS};
     int wait_status;
     /* clang takes every % in the path of a temporary file for a place to put a random digit. */
@@ -133,7 +153,9 @@ static char **settings_of(const rk_target *target, const rk_launch *launch, bool
     g_strv_builder_addv(settings, (const char **)target->environment);
     if (target->sanitized) {
         add_sanitizer_settings(settings, launch, running);
-    } else if (launch->checker) {
+    } else if (launch->checker == RK_PERTURB) {
+        add_setting(settings, "MALLOC_PERTURB_=%u", rk_checker_poison(RK_PERTURB, launch->poison));
+    } else if (launch->checker == RK_OWN_CHECKER) {
         if (running || launch->shows_cap)
             add_setting(settings, "RANKLE_CAP=%zu", launch->cap);
         if (launch->poison)
@@ -158,12 +180,15 @@ static char **invocation(const rk_runner *runner, const char *program, bool port
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     const rk_target *second = runner->second;
     g_strv_builder_add(words, program);
-    if (second && runner->is_c)
-        g_strv_builder_add_many(words, runner->target->plugin, second->plugin, NULL);
-    else if (second && second != runner->target && portable)
-        add_setting(words, "path/to/%s/bin/python", second->label);
-    else if (second && second != runner->target)
+    if (second && runner->is_c) {
+        g_autofree char *own = place_of(runner->target->plugin, portable),
+                        *other = place_of(second->plugin, portable);
+        g_strv_builder_add_many(words, own, other, NULL);
+    } else if (second && second != runner->target && portable) {
+        add_setting(words, SOMEWHERE "%s/bin/python", second->label);
+    } else if (second && second != runner->target) {
         add_other_python(words, runner);
+    }
     return g_strv_builder_end(words);
 }
 
@@ -178,19 +203,21 @@ static bool try_program(rk_runner *runner, const rk_launch *launch, int *wait_st
 }
 
 static bool try_script(rk_runner *runner, const rk_launch *launch, int *wait_status, GError **error) {
-    if (!runner->python && !runner->no_python)
-        runner->python = rk_python_start(runner->target, runner->scratch, &runner->no_python);
-    if (!runner->python) {
-        g_propagate_error(error, g_error_copy(runner->no_python));
+    bool own_checker = launch->checker == RK_OWN_CHECKER || runner->target->sanitized;
+    interpreter *in = &runner->pythons[own_checker];
+    if (!in->python && !in->failure)
+        in->python = rk_python_start(runner->target, runner->scratch, own_checker, &in->failure);
+    if (!in->python) {
+        g_propagate_error(error, g_error_copy(in->failure));
         return false;
     }
     g_autofree char *path = g_build_filename(runner->folder, "repro.py", NULL);
     g_auto(GStrv) words = invocation(runner, path, false);
     rk_script script = {path,        runner->output,       launch->checker, launch->poison,
                         launch->cap, launch->milliseconds, words + 1};
-    if (!rk_python_run(runner->python, &script, wait_status, error))
-        g_clear_pointer(&runner->python, rk_python_stop);
-    return runner->python;
+    if (!rk_python_run(in->python, &script, wait_status, error))
+        g_clear_pointer(&in->python, rk_python_stop);
+    return in->python;
 }
 
 bool rk_runner_try(rk_runner *runner, const rk_launch *launch, rk_ending *ending, GError **error) {
@@ -210,28 +237,56 @@ static void append_words(GString *command, char **words, const char *end) {
     }
 }
 
-static char *command_of(const rk_runner *runner, const rk_launch *launch, bool portable) {
-    const rk_target *target = runner->target;
-    GString *command = g_string_new(NULL);
-    if (runner->is_c) {
-        g_auto(GStrv) arguments = compiler_arguments(runner);
-        append_words(command, arguments, " && ");
-    }
+static void append_settings(GString *command, const rk_target *target, const rk_launch *launch,
+                            bool portable) {
     g_auto(GStrv) settings = settings_of(target, launch, false);
     for (char **setting = settings; *setting; setting++) {
         /* A target's paths are this machine's, and its other settings serve the checker. */
-        if (portable && g_strv_contains((const char *const *)target->environment, *setting) &&
-            (!launch->checker || strchr(*setting, '/')))
+        bool is_targets = g_strv_contains((const char *const *)target->environment, *setting);
+        if (portable &&
+            (is_targets ? !launch->checker || strchr(*setting, '/') : g_str_has_prefix(*setting, "LD_")))
             continue;
         int name = (int)strcspn(*setting, "=");
         g_autofree char *value = rk_shell_word(*setting + name + 1);
         g_string_append_printf(command, "%.*s=%s ", name, *setting, value);
     }
+    if (portable && launch->checker == RK_OWN_CHECKER && !target->sanitized)
+        g_string_append(command, "LD_PRELOAD=" SOMEWHERE "rankle/lib/rankle/librankle-guard.so ");
+}
+
+static void append_guard_py(GString *command, const rk_launch *launch) {
+    g_string_append(command,
+                    launch->checker == RK_GUARD_PY_TIGHT ? RK_GUARD_SCRIPT " --tight " : RK_GUARD_SCRIPT " ");
+    if (launch->shows_poison || launch->poison)
+        g_string_append_printf(command, "--fill %u ", rk_checker_poison(launch->checker, launch->poison));
+    if (launch->shows_cap)
+        g_string_append_printf(command, "--cap %zu ", launch->cap);
+}
+
+static void append_run(GString *command, const rk_runner *runner, const rk_launch *launch, bool portable) {
+    const rk_target *target = runner->target;
+    append_settings(command, target, launch, portable);
     char *python = portable || !target->python ? "python" : target->python;
     if (!runner->is_c)
         append_words(command, (char *[]){python, NULL}, " ");
+    if (launch->checker >= RK_GUARD_PY)
+        append_guard_py(command, launch);
     g_auto(GStrv) words = invocation(runner, runner->is_c ? "./repro" : "repro.py", portable);
     append_words(command, words, "");
+}
+
+static char *command_of(const rk_runner *runner, const rk_launch *launch, bool portable) {
+    GString *command = g_string_new(NULL);
+    if (runner->is_c) {
+        g_auto(GStrv) arguments = compiler_arguments(runner, portable);
+        append_words(command, arguments, " && ");
+    }
+    append_run(command, runner, launch, portable);
+    if (portable && launch->shows_poison) {
+        rk_launch other = *launch;
+        other.poison = launch->poison % 2 + 1;
+        append_run(g_string_append_c(command, '\n'), runner, &other, portable);
+    }
     return g_string_free(command, FALSE);
 }
 

@@ -5,9 +5,13 @@
 #include "findings/finding.h"
 #include "host/python.h"
 
+/* A finding has a copy, where its command needs one. */
+#define RK_GUARD_SCRIPT "guard.py"
+
 typedef struct rk_launch {
-    bool checker; /* the guard allocator. A sanitized target always has its sanitizers instead */
+    rk_script_checker checker; /* A sanitized target always has its sanitizers instead */
     unsigned poison;
+    bool shows_poison; /* the failure is that results follow the poison, so the command tries two */
     size_t cap;
     bool shows_cap;        /* the failure depends on the cap, so the command gives it */
     unsigned milliseconds; /* of processor time */
@@ -24,7 +28,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rk_ending, rk_ending_clear)
 /* Shell commands that do what a launch did, in the reproducer's folder. */
 typedef struct rk_commands {
     char *exact;    /* for this machine */
-    char *portable; /* for a reader who has the library, and perhaps not Rankle */
+    char *portable; /* for a reader who has the library: with no path of this machine */
 } rk_commands;
 
 /* Runs reproducers in the sandbox. It starts nothing until it is used, and must then stay on that thread.

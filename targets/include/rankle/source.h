@@ -50,6 +50,25 @@ rk_status rk_form_add(rk_form *form, const char *name, rk_files *files, rk_messa
 rk_status rk_form_add_from(rk_form *form, const char *folder, const char *stem, const char *name,
                            rk_files *files, rk_message *message);
 
+/* Beside repro.py, which makes the very call that the plug-in does, a plug-in may add forms that are nearer
+ * to what a person would write, numbered from 1, the plainest first. Triage keeps the first that fails as
+ * repro.py does, in its place. */
+#define RK_PLAINER_SCRIPT "repro-%u.py"
+/* Fills repro.py.in, adds it as that plainer form or for 0 as repro.py, and frees the form. */
+rk_status rk_form_add_script(rk_form *form, unsigned plainer, rk_files *files, rk_message *message);
+
+bool rk_is_python_keyword(const char *name);
+/* An identifier as a variable: with an underscore after it if Python or the script needs the name. `taken`
+ * lists the script's own names, as in rankle/names.h. */
+void rk_write_variable(FILE *out, const char *name, const char *taken);
+
+/* Writes the end of a script that has an expectation, and frees the form, which may have fields of the
+ * caller's. For a wrong element it fills the plug-in's check.py.in, with {{output}}, {{element}}, {{number}}
+ * (Python's type for it), {{expected}} and {{differs}} (a test of the variables `actual` and `expected`).
+ * Otherwise it fills check_shape.py.in, with {{output}}, {{dtype}} and {{dims}}. */
+rk_status rk_form_write_check(rk_form *form, const rk_expectation *expectation, const rk_files *files,
+                              FILE *out, rk_message *message);
+
 /* Writes the fields that C reproducers share: {{op}}, {{opset}}, {{outputs}}, {{input_count}} and {{inputs}}
  * (an initialiser for each rk_tensor), {{attr_count}} and {{attrs}}, {{check}} (a statement that tests the
  * template's `result`), and {{helpers}} (the functions that those call, and `print`). RK_UNSUPPORTED for a
