@@ -47,7 +47,10 @@ static void judge(errand *job, const rk_case *item, const rk_outcome *outcome, r
     host->executor.announce = announce;
     host->board->judging = true;
     host->judge.oracles = job->command->oracles;
-    (item->graph ? rk_judge_graph : rk_judge_case)(&host->judge, job->arena, item, outcome, judgement);
+    if (outcome->status != RK_OK)
+        judgement->wrong = rk_graph_refusal(&host->judge, job->arena, item, outcome);
+    else
+        (item->graph ? rk_judge_graph : rk_judge_case)(&host->judge, job->arena, item, outcome, judgement);
     host->board->judging = false;
     host->executor.announce = NULL;
 }
@@ -70,12 +73,14 @@ static rk_status run(errand *job) {
     rk_execute(executor, job->arena, &varied, &outcome);
     rk_coverage_collect(NULL, 0);
     job->message = outcome.message;
+    rk_judgement judgement = {0};
     if (outcome.status != RK_OK) {
-        rk_wrong admitted = rk_admitted_bug(executor->catalog.plugin, job->arena, &outcome);
-        job->reply->wrong = rk_pack_wrong(job->arena, &admitted);
+        judgement.wrong = rk_admitted_bug(executor->catalog.plugin, job->arena, &outcome);
+        if (item.graph && !judgement.wrong.kind)
+            judge(job, &item, &outcome, &judgement);
+        job->reply->wrong = rk_pack_wrong(job->arena, &judgement.wrong);
         return outcome.status;
     }
-    rk_judgement judgement = {0};
     if (command->oracles)
         judge(job, &item, &outcome, &judgement);
     job->reply->item = rk_pack_arrays(job->arena, command->no_outputs ? &(rk_arrays){0} : &outcome.outputs);
@@ -151,6 +156,24 @@ static rk_status list_schemas(errand *job) {
     reply->schemas = RK_NEW(job->arena, Rk__Pb__Schema *, reply->n_schemas);
     for (size_t i = 0; i < reply->n_schemas; i++)
         reply->schemas[i] = rk_pack_schema(job->arena, &schemas[i]);
+    return RK_OK;
+}
+
+static rk_status list_passes(errand *job) {
+    const rk_plugin *plugin = job->host->executor.catalog.plugin;
+    const rk_optimizer *optimizer = plugin->optimizer ? plugin->optimizer() : &(rk_optimizer){0};
+    Rk__Pb__Reply *reply = job->reply;
+    reply->takes_graphs = (plugin->abilities & RK_TAKES_GRAPHS) != 0;
+    reply->can_disable = optimizer->can_disable;
+    reply->passes = RK_NEW(job->arena, Rk__Pb__Pass *, optimizer->pass_count);
+    for (const rk_pass *pass = optimizer->passes; reply->n_passes < optimizer->pass_count; pass++) {
+        Rk__Pb__Pass *entry = new_message(job->arena, &rk__pb__pass__descriptor);
+        entry->name = (char *)pass->name;
+        entry->group = pass->group ? (char *)pass->group : entry->group;
+        entry->is_group = pass->is_group;
+        entry->is_required = pass->is_required;
+        reply->passes[reply->n_passes++] = entry;
+    }
     return RK_OK;
 }
 
@@ -240,6 +263,8 @@ static rk_status dispatch(errand *job) {
         return list(job);
     case RK__PB__COMMAND__KIND__SCHEMAS:
         return list_schemas(job);
+    case RK__PB__COMMAND__KIND__PASSES:
+        return list_passes(job);
     case RK__PB__COMMAND__KIND__DECODE:
         return decode(job);
     case RK__PB__COMMAND__KIND__LOWER:

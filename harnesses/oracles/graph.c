@@ -1,8 +1,8 @@
 #include "harnesses/oracles/graph.h"
 
 #include "case/graph.h"
-#include "harnesses/oracles/comparison/closeness.h"
-#include "harnesses/oracles/comparison/propagated.h"
+#include "harnesses/oracles/comparison/compare.h"
+#include "harnesses/oracles/graphs/model.h"
 
 #include <string.h>
 
@@ -10,7 +10,6 @@ typedef struct hearing {
     const rk_judge *judge;
     rk_arena *arena;
     bool all_compared, lenient, second_silent;
-    bool all_known; /* a reference has compared each node */
     unsigned references;
     const char *note;
     rk_wrong wrong;
@@ -27,7 +26,6 @@ static rk_status judge_node(void *context, rk_arena *arena, const rk_node *node,
         rk_judge_case(state->judge, arena, call, &outcome, &judgement);
     }
     state->all_compared &= judgement.compared;
-    state->all_known &= judgement.references && rk_operator_find(call->op);
     state->second_silent |= judgement.second_silent;
     state->lenient |= judgement.lenient;
     state->references |= judgement.references;
@@ -45,29 +43,6 @@ static rk_status judge_node(void *context, rk_arena *arena, const rk_node *node,
                               .summary = rk_arena_string(state->arena, summary.text),
                               .element = -1};
     return RK_FAIL(message, RK_INVALID, "its result is wrong");
-}
-
-/* Fusing quantisation changes values on purpose. */
-static bool is_quantised(const rk_graph *graph) {
-    for (size_t i = 0; i < graph->node_count; i++)
-        if (strcasestr(graph->nodes[i].op, "quantize"))
-            return true;
-    return false;
-}
-
-static bool bound_model(rk_trial *trial, rk_claim *claim, rk_arrays *bounds) {
-    trial->judgement->compared = rk_bound_propagated(trial, claim, bounds);
-    return trial->judgement->compared;
-}
-
-/* A reference has passed each node, so where the model differs from them it is the model that is wrong. */
-static void judge_model(rk_trial *trial, const rk_arrays *results) {
-    rk_claim claim = {.oracle = RK_ORACLE_REFERENCE,
-                      .source = "its nodes, run one at a time, give",
-                      .expected = *results,
-                      .bound = bound_model};
-    if (!is_quantised(trial->item->graph) && rk_objects(trial, &claim))
-        rk_expect_answer(trial, &claim);
 }
 
 /* "graph(Transpose,Gemm) reference float value", so that unlike graphs are not one finding. */
@@ -88,7 +63,7 @@ void rk_judge_graph(const rk_judge *judge, rk_arena *arena, const rk_case *item,
     rk_judge of_nodes = *judge, of_results = *judge;
     of_nodes.oracles &= ~(unsigned)RK_ORACLE_EXPECTED;
     of_results.oracles &= RK_ORACLE_EXPECTED;
-    hearing state = {.judge = &of_nodes, .arena = arena, .all_compared = true, .all_known = true};
+    hearing state = {.judge = &of_nodes, .arena = arena, .all_compared = true};
     rk_arrays results;
     bool all_ran = of_nodes.oracles && rk_graph_run(arena, item, judge_node, &state, &results, NULL) == RK_OK;
     *judgement = (rk_judgement){.compared = state.wrong.kind ||
@@ -100,15 +75,8 @@ void rk_judge_graph(const rk_judge *judge, rk_arena *arena, const rk_case *item,
                                 .wrong = state.wrong};
     if (state.wrong.kind)
         return;
-    if (all_ran && state.all_known && !outcome->lowered.by_node)
-        judge_model(&(rk_trial){.executor = judge->executor,
-                                .arena = arena,
-                                .item = item,
-                                .shown = {.item = *item, .status = RK_UNSUPPORTED},
-                                .outcome = outcome,
-                                .judgement = judgement,
-                                .judge = judge},
-                    &results);
+    if (all_ran && judge->oracles & RK_ORACLE_REFERENCE && !outcome->lowered.by_node)
+        rk_judge_model(judge, arena, item, outcome, judgement);
     if (!judgement->wrong.kind && item->expected.count) {
         rk_judgement expected;
         rk_judge_case(&of_results, arena, item, outcome, &expected);
@@ -117,4 +85,14 @@ void rk_judge_graph(const rk_judge *judge, rk_arena *arena, const rk_case *item,
     }
     if (judgement->wrong.kind)
         judgement->wrong.signature = signature_with_operators(arena, item->graph, judgement->wrong.signature);
+}
+
+rk_wrong rk_graph_refusal(const rk_judge *judge, rk_arena *arena, const rk_case *item,
+                          const rk_outcome *outcome) {
+    rk_judgement judgement = {0};
+    if (judge->oracles & RK_ORACLE_REFERENCE && !outcome->lowered.by_node)
+        rk_judge_model(judge, arena, item, outcome, &judgement);
+    if (judgement.wrong.kind)
+        judgement.wrong.signature = signature_with_operators(arena, item->graph, judgement.wrong.signature);
+    return judgement.wrong;
 }

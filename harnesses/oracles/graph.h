@@ -5,9 +5,12 @@
 #include "harnesses/oracles/judge.h"
 
 /* As rk_judge_case. Each node runs alone, with the inputs that the nodes before it give, and is judged as a
- * call of its own; its wrong result has that node's signature, and no expected values. If the reference has
- * passed them all, a model's results are compared with theirs. `expected` comes last. */
+ * call of its own; its wrong result has that node's signature, and no expected values. If none is wrong,
+ * a model's results are compared with theirs. `expected` comes last. */
 void rk_judge_graph(const rk_judge *judge, rk_arena *arena, const rk_case *item, const rk_outcome *outcome,
                     rk_judgement *judgement);
+/* For a graph that was not accepted: an RK_REFUSAL, or no kind. */
+rk_wrong rk_graph_refusal(const rk_judge *judge, rk_arena *arena, const rk_case *item,
+                          const rk_outcome *outcome);
 
 #endif

@@ -37,6 +37,17 @@ static const struct rule {
     {"ReluQuantRewrite", LEVEL_2, "onnx::Relu"},
 };
 
+/* The passes of releases that do not log them, such as 1.16. */
+static const char unlogged[] = LEVEL_1
+    " DoubleQDQPairsRemover ConstantSharing CommonSubexpressionElimination ConstantFolding MatMulAddFusion"
+    " ReshapeFusion QDQPropagationTransformer TransposeOptimizer QDQS8ToU8Transformer"
+    " QDQSelectorActionTransformer GemmActivationFusion MatMulIntegerToFloatFusion"
+    " DynamicQuantizeMatMulFusion ConvActivationFusion GeluFusion LayerNormFusion"
+    " SimplifiedLayerNormFusion AttentionFusion EmbedLayerNormFusion GatherToSplitFusion"
+    " GatherToSliceFusion MatmulTransposeFusion BiasGeluFusion SkipLayerNormFusion FastGeluFusion"
+    " QuickGeluFusion MatMulScaleFusion QDQFinalCleanupTransformer NchwcTransformer NhwcTransformer"
+    " ConvAddActivationFusion";
+
 enum { RULE_COUNT = sizeof rules / sizeof *rules, NAME_SIZE = 64 };
 
 static rk_pass passes[RK_MOST_PASSES];
@@ -108,14 +119,16 @@ void rk_ort_passes_discover(const rk_request *request) {
     is_discovering = true;
     load_with_only(request, NULL);
     is_discovering = false;
-    trace stubborn = load_with_only(request, NULL);
-    bool can_disable = false;
-    for (size_t i = 0; i < optimizer.pass_count; i++) {
-        passes[i].is_required = stubborn.ran[i];
-        can_disable |= !stubborn.ran[i] && !passes[i].group;
+    if (!optimizer.pass_count) {
+        for (const char *name = unlogged; *name; name += strcspn(name, " "), name += *name == ' ')
+            add_pass(name, strcspn(name, " "));
+        return;
     }
-    if (!can_disable)
-        optimizer.pass_count = 0;
+    trace stubborn = load_with_only(request, NULL);
+    for (size_t i = 0; i < optimizer.pass_count; i++)
+        optimizer.can_disable |= !stubborn.ran[i] && !passes[i].group;
+    for (size_t i = 0; optimizer.can_disable && i < optimizer.pass_count; i++)
+        passes[i].is_required = stubborn.ran[i];
 }
 
 const rk_optimizer *rk_ort_optimizer(void) {
@@ -149,7 +162,7 @@ void rk_ort_passes_report(const rk_request *request, rk_reply *reply) {
         if (!whole.modified[group])
             continue;
         if (!pass->group ||
-            (request->trace == RK_TRACE_RULES && could_apply(pass, request) &&
+            (request->trace == RK_TRACE_RULES && optimizer.can_disable && could_apply(pass, request) &&
              !is_disabled(pass, request->disabled_passes) && load_with_only(request, pass).modified[group]))
             reply->fired(reply, i);
     }

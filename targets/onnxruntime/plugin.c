@@ -95,7 +95,7 @@ static rk_status run(const rk_request *request, rk_reply *reply) {
     rk_ort_session session;
     bool kept;
     RK_TRY(rk_ort_request_check(request, &reply->message));
-    if (request->disabled_passes && !rk_ort_optimizer()->pass_count)
+    if (request->disabled_passes && !rk_ort_optimizer()->can_disable)
         return RK_FAIL(&reply->message, RK_UNSUPPORTED, "this release's C API cannot turn passes off");
     rk_status status = rk_ort_cache_open(request, reply, &session, &kept);
     if (request->trace)

@@ -16,10 +16,11 @@ typedef struct rk_pass {
 } rk_pass;
 
 typedef struct rk_optimizer {
-    /* Up to RK_MOST_PASSES, in the order in which they run, with its rules after each group. There are none
-     * where the release cannot tell its passes or turn them off. */
+    /* Up to RK_MOST_PASSES, in the order in which they run, with its rules after each group.
+     */
     const rk_pass *passes;
     size_t pass_count;
+    bool can_disable; /* the plug-in takes `disabled_passes`. If not, no pass is known to be required */
     /* The graphs that the passes look for, in the notation of docs/graphs.md; or NULL. */
     const char *patterns;
 } rk_optimizer;

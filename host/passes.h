@@ -1,0 +1,12 @@
+/* The graph optimiser of a worker's target. */
+#ifndef RK_HOST_PASSES_H
+#define RK_HOST_PASSES_H
+
+#include "host/worker.h"
+
+/* A target with no optimiser has no passes. The result lives in `arena`, and has no `patterns`. */
+bool rk_worker_passes(rk_worker *worker, rk_arena *arena, rk_optimizer *optimizer, GError **error);
+/* Whether the target runs a graph as one model. */
+bool rk_worker_takes_graphs(rk_worker *worker);
+
+#endif

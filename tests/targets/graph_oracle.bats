@@ -1,0 +1,51 @@
+#!/usr/bin/env bats
+# A model against its nodes, on ONNX Runtime.
+# shellcheck disable=SC2154 # findings.bash and `run` set the variables
+
+load ../cli/findings
+
+ORT=onnxruntime@1.24.2
+EXAMPLE="$BATS_TEST_DIRNAME/../cli/transpose-gemm.json"
+
+# after NODE...: the example, whose Gemm is fused wrongly, with more nodes behind its result y.
+after() {
+    jq --argjson more "[$(IFS=,; echo "$*")]" '.nodes += $more | del(.results) |
+        .tensors.scale = {"dtype": "float32", "shape": [], "fill": 0.125, "constant": true}' "$EXAMPLE" >graph.json
+}
+
+@test "a difference shows through operators that have no description, and through quantisation" {
+    after '{"op": "Sinh", "inputs": ["y"], "outputs": ["z"]}'
+    run -1 --separate-stderr rankle run graph.json --target "$ORT" --json
+    holds '.signature == "graph(Transpose,Gemm,Sinh) reference float value"' <<<"$output"
+    after '{"op": "onnx::QuantizeLinear", "inputs": ["y", "scale"], "outputs": ["q"]}' \
+        '{"op": "onnx::DequantizeLinear", "inputs": ["q", "scale"], "outputs": ["z"]}'
+    run -1 --separate-stderr rankle run graph.json --target "$ORT" --json
+    holds '.outputs[0].values == [7, 10] and .expected[0].values == [5, 11]' <<<"$output"
+}
+
+@test "a result that depends on a random node is not compared, and the others are" {
+    after '{"op": "Neg", "inputs": ["y"], "outputs": ["n"]}' '{"op": "RandomUniformLike", "inputs": ["n"], "outputs": ["r"]}' \
+        '{"op": "Add", "inputs": ["n", "r"], "outputs": ["z"]}'
+    run -0 --separate-stderr rankle run graph.json --target "$ORT" --json
+    holds '.compared | not' <<<"$output"
+    jq '.results = ["z", "n"]' graph.json >both.json
+    run -1 rankle run both.json --target "$ORT"
+    [[ $output == *"of output 1 is -7.0"* ]]
+}
+
+@test "with the pass turned off, the model agrees with its nodes" {
+    jq '.disabled_passes = "GemmTransposeFusion"' "$EXAMPLE" >graph.json
+    run -0 --separate-stderr rankle run graph.json --target "$ORT" --json
+    holds '.compared and .outputs[0].values == [5, 11]' <<<"$output"
+    run -2 rankle run graph.json --target onnxruntime@1.16.3
+    [[ $output == *"cannot turn passes off"* ]]
+}
+
+@test "a graph that is refused only when optimised is a refusal" {
+    jq '.static_shapes = true | .tensors.x = {"dtype": "float32", "shape": [3, 2], "fill": 1}' "$EXAMPLE" >graph.json
+    run -1 --separate-stderr rankle run graph.json --target "$ORT" --json
+    holds '.kind == "refusal" and (.signature | startswith("graph(Transpose,Gemm) refusal"))' <<<"$output"
+    jq '.tensors.x.shape = [3, 3]' graph.json >invalid.json
+    run --separate-stderr rankle run invalid.json --target "$ORT" --json
+    holds '.status == "rejected"' <<<"$output"
+}
