@@ -8,7 +8,8 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/operators.def" CONTENT "$
 
 rankle_glob(sources *.c families/*.c generate/*.c mutate/*.c oracles/*.c oracles/comparison/*.c oracles/references/*.c
   search/large.c search/pool.c search/reported.c search/transplant.c)
-add_library(rankle-harness STATIC ${sources} ${operators})
+rankle_glob(graphs graphs/*.c oracles/graphs/*.c)
+add_library(rankle-harness STATIC ${sources} ${graphs} ${operators})
 target_link_libraries(rankle-harness PUBLIC rankle-case rankle-plugin)
 
 add_subdirectory(standalone)
