@@ -1,4 +1,4 @@
-rankle_glob(sources *.c coverage/*.c intake/*.c)
+rankle_glob(sources *.c coverage/*.c intake/*.c models/*.c)
 add_library(rankle-campaign STATIC ${sources})
 target_link_libraries(rankle-campaign PUBLIC rankle-triage)
 add_subdirectory(seeds)

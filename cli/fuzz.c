@@ -1,6 +1,7 @@
 /* rankle fuzz */
 #include "campaign/campaign.h"
 #include "cli/commands.h"
+#include "cli/fuzz_models.h"
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "cli/summary.h"
@@ -68,10 +69,12 @@ static bool parse(request *asked, int *argc, char ***argv) {
         RK_OPTION_JSON(&asked->json),
         {0},
     };
-    return rk_parse_options(argc, argv, "[OP...]",
-                            "Fuzzes the operators, or with no OP all of them, and triages what fails.\n"
-                            "Running it again on the same folder resumes.",
-                            entries);
+    return rk_parse_options(
+        argc, argv, "[OP... | MODEL.onnx...]",
+        "Fuzzes the operators, or with no OP all of them, and triages what fails.\n"
+        "With models it fuzzes what they use, and with --against checks them for an upgrade.\n"
+        "Running it again on the same folder resumes.",
+        entries);
 }
 
 static bool is_word(const char *given, const char *word) {
@@ -141,7 +144,8 @@ int rk_command_fuzz(int argc, char **argv) {
     campaign.options.triage.target = target;
     campaign.options.triage.against = against;
     campaign.options.names = argv + 1;
-    if (!target || error || !rk_campaign_plan(&campaign, &error))
+    bool of_models = rk_names_a_model(argv + 1);
+    if (!target || error || (!of_models && !rk_campaign_plan(&campaign, &error)))
         return rk_complain_of(error);
 
     unsigned oracles = campaign.options.triage.oracles;
@@ -154,6 +158,10 @@ int rk_command_fuzz(int argc, char **argv) {
         rk_complain(
             "this kernel lacks Landlock, so code under test has no network, but can write wherever you can");
     asked.out = asked.out ? asked.out : rk_folder_default(target->label);
+    if (of_models) {
+        campaign.options.triage.folder = asked.out;
+        return rk_command_fuzz_models(&campaign.options, asked.fail_on, asked.json);
+    }
     g_autoptr(rk_folder) folder = rk_folder_open(asked.out, &error);
     if (!folder || !rk_campaign_run(&campaign, folder, &error))
         return rk_complain_of(error);

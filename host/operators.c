@@ -4,6 +4,8 @@
 #include "host/text/messages.h"
 #include "host/text/nearest.h"
 
+#include <rankle/model_file.h>
+
 static bool list(rk_worker *worker, const rk_target *target, bool with_references, rk_arena *arena,
                  rk_operators *operators, GError **error) {
     Rk__Pb__Command command = RK__PB__COMMAND__INIT;
@@ -81,6 +83,8 @@ static bool spell(const rk_operators *operators, const char **op, GError **error
 static bool spell_case(const rk_operators *operators, rk_arena *arena, rk_case *item, GError **error) {
     if (!item->graph)
         return spell(operators, &item->op, error);
+    if (rk_is_model_file(item->graph))
+        return true;
     rk_graph *graph = rk_arena_copy(arena, item->graph, sizeof *graph);
     rk_node *nodes = rk_arena_copy(arena, graph->nodes, graph->node_count * sizeof *nodes);
     graph->nodes = nodes;

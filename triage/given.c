@@ -5,7 +5,6 @@ const char *rk_given_status_name(rk_given_status status) {
         [RK_GIVEN_NEW] = "new",
         [RK_GIVEN_KNOWN] = "known",
         [RK_GIVEN_SUPPRESSED] = "suppressed",
-        [RK_GIVEN_GRAPH_ONLY] = "graph-only",
         [RK_GIVEN_CLEAN] = "does-not-fail",
         [RK_GIVEN_SKIPPED] = "skipped",
         [RK_GIVEN_UNREADABLE] = "unreadable",
@@ -27,6 +26,14 @@ void rk_given_tell(rk_given *given, rk_given_status status, const char *format, 
     tell(given, status, message, NULL);
 }
 
+void rk_given_finding(rk_given *given, const rk_triaged *triaged) {
+    tell(given,
+         triaged->suppressed                   ? RK_GIVEN_SUPPRESSED
+         : triaged->result == RK_KNOWN_FINDING ? RK_GIVEN_KNOWN
+                                               : RK_GIVEN_NEW,
+         triaged->line.text, triaged->id);
+}
+
 bool rk_given_case(rk_given *given, const rk_case *item, bool has_failed, GError **error) {
     const Rk__Pb__Operator *entry = rk_operators_find(&given->operators, item->op, NULL);
     rk_triaged triaged;
@@ -36,11 +43,7 @@ bool rk_given_case(rk_given *given, const rk_case *item, bool has_failed, GError
     const char *line = triaged.line.text;
     bool is_rejected = g_strcmp0(triaged.status, "rejected") == 0;
     if (triaged.result != RK_DOES_NOT_FAIL)
-        tell(given,
-             triaged.suppressed                   ? RK_GIVEN_SUPPRESSED
-             : triaged.result == RK_KNOWN_FINDING ? RK_GIVEN_KNOWN
-                                                  : RK_GIVEN_NEW,
-             line, triaged.id);
+        rk_given_finding(given, &triaged);
     else if (has_failed)
         rk_given_tell(given, RK_GIVEN_SKIPPED, "it failed, but not when it was run again: %s", line);
     else if (is_rejected && item->expected.count && given->options->oracles & RK_ORACLE_EXPECTED)

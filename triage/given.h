@@ -11,7 +11,6 @@ typedef enum rk_given_status {
     RK_GIVEN_NEW,
     RK_GIVEN_KNOWN,
     RK_GIVEN_SUPPRESSED,
-    RK_GIVEN_GRAPH_ONLY,
     RK_GIVEN_CLEAN,
     RK_GIVEN_SKIPPED,
     RK_GIVEN_UNREADABLE,
@@ -35,7 +34,9 @@ typedef struct rk_given {
     rk_worker *worker;
     rk_operators operators;
     rk_triager *triager;
-    rk_runner *runner; /* for whole models */
+    rk_triage *triage;
+    rk_runner *runner;   /* for whole models */
+    const char *scratch; /* a folder */
     rk_given_listener *listen;
     void *context;
 
@@ -45,6 +46,8 @@ typedef struct rk_given {
 
 /* A result for what is in hand. */
 G_GNUC_PRINTF(3, 4) void rk_given_tell(rk_given *given, rk_given_status status, const char *format, ...);
+/* The result for a case that has become a finding. */
+void rk_given_finding(rk_given *given, const rk_triaged *triaged);
 /* Triages a case, and tells the result. One that was not put to the test, or whose failure did not last, is
  * skipped; with `has_failed`, it has been seen to fail already. */
 bool rk_given_case(rk_given *given, const rk_case *item, bool has_failed, GError **error);

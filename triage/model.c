@@ -34,11 +34,11 @@ bool rk_model_each_set(const char *path, rk_set_visitor *visit, void *context, G
         return visit(context, NULL, NULL, why.text, error);
     if (!*sets)
         return visit(context, NULL, &model, NULL, error);
-    g_auto(GStrv) names = g_strdupv((char **)sets);
-    for (char **set = names; *set; set++) {
-        rk_arena_reset(&arena);
-        bool is_read = rk_onnx_read_with(&arena, path, *set, &model, &why) == RK_OK;
-        if (!visit(context, *set, is_read ? &model : NULL, is_read ? NULL : why.text, error))
+    for (const char **set = sets; *set; set++) {
+        RK_SCOPED_ARENA(scratch);
+        rk_onnx_model run;
+        bool is_read = rk_onnx_read_again(&scratch, &model, *set, &run, &why) == RK_OK;
+        if (!visit(context, *set, is_read ? &run : NULL, is_read ? NULL : why.text, error))
             return false;
     }
     return true;

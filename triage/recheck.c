@@ -1,7 +1,7 @@
 #include "triage/recheck.h"
 
 #include "harnesses/oracles/oracle.h"
-#include "triage/replay.h"
+#include "triage/graphs/fault.h"
 
 #include <string.h>
 
@@ -33,6 +33,10 @@ static bool is_same_failure(const rk_finding *finding, const rk_replayed *replay
 
 static rk_recheck outcome_of(const rk_finding *finding, const rk_replayed *replayed) {
     const rk_run *run = &replayed->run;
+    /* A graph's finding is signed by the pass to blame, which a replay does not know. */
+    if (finding->kind == replayed->kind && rk_is_judged(replayed) &&
+        g_str_has_prefix(replayed->signature, RK_GRAPH_OP "("))
+        return (rk_recheck){RK_FAILS, g_strdup(finding->signature)};
     if (replayed->kind)
         return (rk_recheck){is_same_failure(finding, replayed) ? RK_FAILS : RK_DIFFERS,
                             g_strdup(replayed->signature)};
@@ -58,11 +62,16 @@ bool rk_recheck_finding(rk_worker *worker, const rk_finding *finding, const rk_r
         *recheck = (rk_recheck){RK_UNREADABLE, g_strdup(unreadable->message)};
         return true;
     }
-    rk_run_options options = {.fresh = true,
-                              .no_outputs = true,
+    rk_run_options options = {.no_outputs = true,
                               .oracles = oracles_of(finding),
                               .milliseconds = limits->milliseconds,
                               .cap = limits->cap};
+    if (item.graph)
+        options = rk_graph_limits(&(rk_triage_options){.oracles = options.oracles,
+                                                       .milliseconds = options.milliseconds,
+                                                       .cap = options.cap},
+                                  &item);
+    options.fresh = true;
     rk_replayed replayed = {0};
     for (unsigned i = 0; i < rk_finding_attempts(finding) && !replayed.kind; i++)
         if (!rk_replay(worker, &arena, &item, &options, &replayed, error))

@@ -2,6 +2,7 @@
 
 #include "campaign/corpus.h"
 #include "campaign/folder.h"
+#include "campaign/models/resize.h"
 #include "host/files/inputs.h"
 #include "host/files/read.h"
 #include "host/text/messages.h"
@@ -11,7 +12,7 @@ typedef struct importer {
     const char *campaign;
     const rk_target *target;
     rk_imported *counts;
-    rk_worker *worker; /* started for the first model of several nodes */
+    rk_worker *worker; /* started when first needed */
     const char *path;
     bool is_read; /* with some set of its test data */
 } importer;
@@ -28,6 +29,17 @@ static bool refuse(importer *self, const char *why) {
     return true;
 }
 
+static const rk_run_options limits = {.milliseconds = RK_DEFAULT_TIMEOUT * 1000};
+
+static bool start_worker(importer *self, GError **error) {
+    return self->worker || (self->worker = rk_worker_start(self->target, &(rk_worker_options){0}, error));
+}
+
+static bool fits_engines(const rk_case *item) {
+    RK_SCOPED_ARENA(arena);
+    return rk_case_pack(&arena, item).size <= RK_LONGEST_INPUT;
+}
+
 static bool store_node(void *context, const rk_onnx_step *node, const rk_replayed *replayed, GError **error) {
     importer *self = context;
     if (!node->item)
@@ -42,8 +54,14 @@ static bool store_node(void *context, const rk_onnx_step *node, const rk_replaye
     item.expected = (rk_arrays){0};
     item.tolerance = (rk_closeness){0};
     RK_SCOPED_ARENA(arena);
-    if (rk_case_pack(&arena, &item).size > RK_LONGEST_INPUT)
-        return skip(self, node, "its Case is above the engines' limit of 64 KiB");
+    for (int64_t largest = 32; !fits_engines(&item); largest /= 2) {
+        if (largest < 4)
+            return skip(self, node,
+                        "its Case is above the engines' limit of 64 KiB, and no smaller one is valid");
+        if (!start_worker(self, error))
+            return false;
+        item = rk_shrunk(self->worker, &limits, &arena, &item, largest, RK_MAYBE_VALID);
+    }
     g_autofree char *name = rk_folder_escape(item.op);
     if (strlen(name) > NAME_MAX)
         return skip(self, node, "its operator's name is too long");
@@ -59,12 +77,10 @@ static bool import_set(void *context, G_GNUC_UNUSED const char *set, rk_onnx_mod
         return refuse(self, why_unreadable);
     self->is_read = true;
     bool runs = rk_onnx_is_compound(model);
-    if (runs && !self->worker &&
-        !(self->worker = rk_worker_start(self->target, &(rk_worker_options){0}, error)))
+    if (runs && !start_worker(self, error))
         return false;
-    rk_run_options options = {.milliseconds = RK_DEFAULT_TIMEOUT * 1000};
     size_t before = self->counts->cases + self->counts->skipped;
-    return rk_model_walk(model, runs ? self->worker : NULL, &options, store_node, self, error) &&
+    return rk_model_walk(model, runs ? self->worker : NULL, &limits, store_node, self, error) &&
            (self->counts->cases + self->counts->skipped > before || refuse(self, "it has no node to import"));
 }
 

@@ -1,6 +1,6 @@
 #include "campaign/intake/triage_files.h"
 
-#include "campaign/folder.h"
+#include "campaign/intake/session.h"
 #include "case/formats/json.h"
 #include "host/files/inputs.h"
 #include "host/files/read.h"
@@ -65,32 +65,15 @@ static bool triage_path(rk_given *given, const char *op, const char *path, GErro
 
 bool rk_triage_files(const rk_triage_options *options, const char *op, char **paths,
                      rk_given_listener *listen, void *context, rk_triaged_files *outcome, GError **error) {
-    RK_SCOPED_ARENA(arena);
-    g_autoptr(rk_worker) worker =
-        rk_worker_start(options->target, &(rk_worker_options){.against = options->against}, error);
-    rk_given given = {options, worker, .listen = listen, .context = context};
-    if (!worker || !rk_operators_list(worker, options->target, &arena, &given.operators, error) ||
-        (op && !rk_operators_find(&given.operators, op, error)))
+    g_auto(rk_intake) intake = {0};
+    if (!rk_intake_open(&intake, options, op, listen, context, error))
         return false;
-    g_autoptr(rk_folder) folder = rk_folder_open(options->folder, error);
-    rk_triage *triage = folder ? rk_triage_open(options, error) : NULL;
-    if (!triage)
-        return false;
-    g_autofree char *scratch = g_build_filename(folder->path, ".triage", NULL);
-    g_autofree char *triager_scratch = g_build_filename(scratch, "cases", NULL),
-                    *graph_scratch = g_build_filename(scratch, "graphs", NULL);
-    given.runner = rk_runner_new(options->target, graph_scratch);
-    given.triager = rk_triager_new(triage, triager_scratch);
     bool done = true;
     for (; done && *paths; paths++)
-        done = triage_path(&given, op, *paths, error);
-    const size_t *counts = given.counts;
-    *outcome =
-        (rk_triaged_files){counts[RK_GIVEN_NEW] || counts[RK_GIVEN_KNOWN] || counts[RK_GIVEN_GRAPH_ONLY],
-                           counts[RK_GIVEN_SKIPPED] + counts[RK_GIVEN_UNREADABLE], rk_triage_tally(triage)};
-    rk_triager_free(given.triager);
-    rk_runner_free(given.runner);
-    rk_triage_close(triage);
-    rk_remove_tree(scratch);
+        done = triage_path(&intake.given, op, *paths, error);
+    const size_t *counts = intake.given.counts;
+    *outcome = (rk_triaged_files){counts[RK_GIVEN_NEW] || counts[RK_GIVEN_KNOWN],
+                                  counts[RK_GIVEN_SKIPPED] + counts[RK_GIVEN_UNREADABLE],
+                                  rk_triage_tally(intake.given.triage)};
     return done;
 }

@@ -1,5 +1,7 @@
 #include "case/onnx/body.h"
 
+#include "case/onnx/file.h"
+
 #include <string.h>
 
 const rk_onnx_symbol *rk_onnx_callee(const rk_onnx_graph *graph, const Onnx__NodeProto *node) {
@@ -8,19 +10,27 @@ const rk_onnx_symbol *rk_onnx_callee(const rk_onnx_graph *graph, const Onnx__Nod
     return symbol && symbol->function ? symbol : NULL;
 }
 
-static Onnx__AttributeProto *attribute_of(const Onnx__NodeProto *node, const char *name) {
-    for (size_t i = 0; i < node->n_attribute; i++)
-        if (node->attribute[i]->name && strcmp(node->attribute[i]->name, name) == 0)
-            return node->attribute[i];
-    return NULL;
-}
-
-/* A function lists those with a default elsewhere, in a field that older copies of onnx.proto lack. */
-static bool has_no_default(const Onnx__FunctionProto *function, const char *name) {
-    for (size_t i = 0; i < function->n_attribute && i < RK_MAX_ATTRS; i++)
-        if (strcmp(function->attribute[i], name) == 0)
-            return true;
-    return false;
+/* The defaults are in a field that is newer than the system's onnx.proto, so it is unpacked here. */
+static rk_status default_of(const rk_onnx_graph *graph, const char *name, const Onnx__AttributeProto **found,
+                            rk_message *why) {
+    enum { DEFAULTS_FIELD = 11 };
+    const ProtobufCMessage *function = &graph->function->base;
+    for (unsigned i = 0; i < function->n_unknown_fields && !*found; i++) {
+        const ProtobufCMessageUnknownField *field = &function->unknown_fields[i];
+        if (field->tag != DEFAULTS_FIELD || field->wire_type != PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED)
+            continue;
+        size_t start = 1; /* past the length */
+        while (field->data[start - 1] & 0x80)
+            start++;
+        void *result;
+        if (!rk_onnx_keep_bytes(graph, field->len + sizeof **found) ||
+            rk_onnx_unpack(graph->arena, &onnx__attribute_proto__descriptor,
+                           (rk_bytes){field->data + start, field->len - start}, &result, NULL) != RK_OK)
+            return RK_FAIL(why, RK_UNSUPPORTED, "the defaults of its function's attributes cannot be read");
+        const Onnx__AttributeProto *preset = result;
+        *found = preset->name && strcmp(preset->name, name) == 0 ? preset : NULL;
+    }
+    return RK_OK;
 }
 
 /* Replaces the node by a copy that has the call's attributes in place of references to them. */
@@ -33,11 +43,8 @@ static rk_status fill_in(const rk_onnx_graph *graph, Onnx__NodeProto **node, rk_
         Onnx__AttributeProto *attribute = from->attribute[i];
         const char *wanted = attribute->ref_attr_name;
         if (wanted && *wanted) {
-            const Onnx__AttributeProto *given = attribute_of(graph->call, wanted);
-            if (!given && !has_no_default(graph->function, wanted))
-                return RK_FAIL(why, RK_UNSUPPORTED,
-                               "its function needs the default of attribute \"%s\", which is not read",
-                               rk_onnx_label_of(wanted).text);
+            const Onnx__AttributeProto *given = rk_onnx_attribute(graph->call, wanted);
+            RK_TRY(default_of(graph, wanted, &given, why));
             if (!given)
                 continue;
             attribute = rk_arena_copy(graph->arena, given, sizeof *given);
@@ -50,25 +57,25 @@ static rk_status fill_in(const rk_onnx_graph *graph, Onnx__NodeProto **node, rk_
 
 /* What a call keeps grows with the body, and a small model can make a great many calls. */
 static rk_status enter(rk_onnx_graph graph, Onnx__GraphProto from, rk_onnx_model *body, rk_message *why) {
+    size_t names = from.n_input + from.n_output + from.n_initializer + from.n_value_info;
+    for (size_t i = 0; i < from.n_node; i++)
+        names += from.node[i]->n_output + from.node[i]->n_attribute + 1;
+    if (!rk_onnx_keep_bytes(&graph,
+                            onnx__graph_proto__get_packed_size(&from) + names * sizeof(rk_onnx_symbol)))
+        return RK_FAIL(why, RK_UNSUPPORTED, "the model's results and calls take too much memory");
     Onnx__GraphProto *copy = rk_arena_copy(graph.arena, &from, sizeof from);
     copy->node = rk_arena_copy(graph.arena, from.node, from.n_node * sizeof(Onnx__NodeProto *));
     for (size_t i = 0; graph.function && i < copy->n_node; i++)
         RK_TRY(fill_in(&graph, &copy->node[i], why));
     graph.body = copy;
     *body = rk_onnx_index(&graph);
-    size_t bytes =
-               onnx__graph_proto__get_packed_size(copy) + body->graph->symbol_count * sizeof(rk_onnx_symbol),
-           *left = &graph.source->result_bytes_left;
-    *left -= bytes < *left ? bytes : *left;
     return RK_OK;
 }
 
-static rk_status check_room(const rk_onnx_graph *graph, const Onnx__NodeProto *node, rk_message *why) {
-    if (node->n_attribute > RK_MAX_ATTRS)
-        return RK_FAIL(why, RK_UNSUPPORTED, "it has more than %d attributes", RK_MAX_ATTRS);
-    return graph->source->result_bytes_left
-               ? RK_OK
-               : RK_FAIL(why, RK_UNSUPPORTED, "the model's results and calls go above the limit of 1 GiB");
+static rk_status check_room(const Onnx__NodeProto *node, rk_message *why) {
+    return node->n_attribute > RK_MAX_ATTRS
+               ? RK_FAIL(why, RK_UNSUPPORTED, "it has more than %d attributes", RK_MAX_ATTRS)
+               : RK_OK;
 }
 
 static Onnx__ValueInfoProto **values_named(rk_arena *arena, char *const *names, size_t count) {
@@ -86,7 +93,7 @@ rk_status rk_onnx_enter_function(const rk_onnx_graph *graph, const Onnx__NodePro
     const Onnx__FunctionProto *function = callee->function;
     if (callee->is_overloaded)
         return RK_FAIL(why, RK_UNSUPPORTED, "it calls a function that has overloads");
-    RK_TRY(check_room(graph, node, why));
+    RK_TRY(check_room(node, why));
     Onnx__GraphProto proto = ONNX__GRAPH_PROTO__INIT;
     proto.node = function->node;
     proto.n_node = function->n_node;
@@ -104,8 +111,8 @@ rk_status rk_onnx_enter_function(const rk_onnx_graph *graph, const Onnx__NodePro
 
 rk_status rk_onnx_enter_subgraph(const rk_onnx_graph *graph, const Onnx__NodeProto *node,
                                  const char *attribute, rk_onnx_model *body, rk_message *why) {
-    RK_TRY(check_room(graph, node, why));
-    const Onnx__AttributeProto *found = attribute_of(node, attribute);
+    RK_TRY(check_room(node, why));
+    const Onnx__AttributeProto *found = rk_onnx_attribute(node, attribute);
     if (!found || !found->g)
         return RK_FAIL(why, RK_UNSUPPORTED, "it has no subgraph \"%s\"", attribute);
     return enter((rk_onnx_graph){graph->arena, graph->source, .outer = graph, .function = graph->function,

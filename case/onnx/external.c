@@ -2,6 +2,8 @@
 
 #include "case/onnx/file.h"
 
+#include <rankle/model_file.h>
+
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -11,8 +13,18 @@
 
 typedef rk_status tensor_visitor(void *context, Onnx__TensorProto *tensor);
 
-/* The depth was bounded when the file was read. */
+/* Whether a field that the system's onnx.proto lacks, such as the default of a function's attribute, may name
+ * a file. */
+static bool hides_location(const ProtobufCMessage *part) {
+    for (unsigned i = 0; i < part->n_unknown_fields; i++)
+        if (rk_may_name_files(part->unknown_fields[i].data, part->unknown_fields[i].len))
+            return true;
+    return false;
+}
+
+/* The depth was bounded when the file was read. `visit` gets NULL for a tensor that may be hidden. */
 static rk_status each_external(ProtobufCMessage *part, tensor_visitor *visit, void *context) {
+    RK_TRY(hides_location(part) ? visit(context, NULL) : RK_OK);
     if (part->descriptor == &onnx__tensor_proto__descriptor)
         return rk_onnx_is_external((Onnx__TensorProto *)part) ? visit(context, (Onnx__TensorProto *)part)
                                                               : RK_OK;
@@ -31,7 +43,7 @@ static rk_status each_external(ProtobufCMessage *part, tensor_visitor *visit, vo
 }
 
 static const char *entry_of(const Onnx__TensorProto *tensor, const char *key) {
-    for (size_t i = tensor->n_external_data; i-- > 0;)
+    for (size_t i = tensor ? tensor->n_external_data : 0; i-- > 0;)
         if (tensor->external_data[i]->key && strcmp(tensor->external_data[i]->key, key) == 0)
             return tensor->external_data[i]->value;
     return NULL;
@@ -69,8 +81,14 @@ static rk_status open_beneath(const char *folder, const char *location, int *fil
                                      : strerror(number));
 }
 
-static rk_status read_values(const rk_onnx_graph *graph, int file, Onnx__TensorProto *tensor,
-                             rk_message *cause) {
+typedef struct loading {
+    const rk_onnx_graph *graph;
+    rk_message *why;
+    bool only_checks;
+    size_t bytes; /* of the model and the tensors so far */
+} loading;
+
+static rk_status read_values(loading *self, int file, Onnx__TensorProto *tensor, rk_message *cause) {
     struct stat about;
     if (fstat(file, &about) != 0 || !S_ISREG(about.st_mode))
         return RK_FAIL(cause, RK_INVALID, "not a regular file");
@@ -83,11 +101,15 @@ static rk_status read_values(const rk_onnx_graph *graph, int file, Onnx__TensorP
         size_t needed = rk_onnx_tensor_bytes(tensor);
         length = needed < size - offset ? needed : size - offset;
     }
-    if (length > RK_MAX_BYTES || length > graph->source->external_bytes_left)
-        return RK_FAIL(cause, RK_INVALID, "above the limit of 256 MiB for a tensor, or 1 GiB for a model");
-    graph->source->external_bytes_left -= length;
-    graph->source->has_external_data = true;
-    uint8_t *data = rk_arena_take_dirty(graph->arena, length);
+    if (length > RK_ONNX_MAX_BYTES - self->bytes)
+        return RK_FAIL(cause, RK_INVALID, "above the limit of 2 GiB for a model with its data");
+    self->bytes += length;
+    if (self->only_checks)
+        return RK_OK;
+    rk_onnx_storage *storage = self->graph->source->storage;
+    storage->bytes = self->bytes;
+    storage->has_external_data = true;
+    uint8_t *data = rk_arena_take_dirty(storage->arena, length);
     RK_TRY(rk_onnx_read_at(file, offset, data, length, cause));
     tensor->raw_data = (ProtobufCBinaryData){length, data};
     tensor->has_raw_data = true;
@@ -96,21 +118,26 @@ static rk_status read_values(const rk_onnx_graph *graph, int file, Onnx__TensorP
     return RK_OK;
 }
 
-typedef struct loading {
-    const rk_onnx_graph *graph;
-    rk_message *why;
-} loading;
+/* A library might choose another of them than Rankle. */
+static bool has_several_locations(const Onnx__TensorProto *tensor) {
+    size_t count = 0;
+    for (size_t i = 0; i < tensor->n_external_data; i++)
+        count += tensor->external_data[i]->key && strcmp(tensor->external_data[i]->key, "location") == 0;
+    return count > 1;
+}
 
 static rk_status load(void *context, Onnx__TensorProto *tensor) {
-    const loading *self = context;
+    loading *self = context;
+    if (!tensor)
+        return RK_FAIL(self->why, RK_UNSUPPORTED, "has external data where Rankle does not read it");
     const char *location = entry_of(tensor, "location");
-    if (!location)
-        return RK_FAIL(self->why, RK_UNSUPPORTED, "has external data with no location");
+    if (!location || has_several_locations(tensor))
+        return RK_FAIL(self->why, RK_UNSUPPORTED, "has external data with no location, or several");
     int file = -1;
     rk_message cause;
     rk_status status = open_beneath(self->graph->source->folder, location, &file, &cause);
     if (status == RK_OK) {
-        status = read_values(self->graph, file, tensor, &cause);
+        status = read_values(self, file, tensor, &cause);
         close(file);
     }
     return status == RK_OK ? RK_OK
@@ -119,7 +146,16 @@ static rk_status load(void *context, Onnx__TensorProto *tensor) {
 }
 
 rk_status rk_onnx_load_external(const rk_onnx_graph *graph, ProtobufCMessage *part, rk_message *why) {
-    return each_external(part, load, &(loading){graph, why});
+    return each_external(part, load, &(loading){graph, why, false, graph->source->storage->bytes});
+}
+
+rk_status rk_onnx_check_external(const rk_onnx_model *model, size_t *bytes, rk_message *why) {
+    rk_message cause;
+    const rk_onnx_source *source = model->graph->source;
+    loading state = {model->graph, &cause, true, source->storage->bytes};
+    rk_status status = each_external(&source->proto->base, load, &state);
+    *bytes = state.bytes;
+    return status == RK_OK ? RK_OK : RK_FAIL(why, status, "a tensor %s", cause.text);
 }
 
 typedef struct listing {

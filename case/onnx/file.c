@@ -95,15 +95,14 @@ static rk_status read_all(rk_arena *arena, int file, size_t limit, rk_bytes *byt
         return RK_FAIL(message, RK_INVALID, "not a regular file");
     size_t size = (size_t)about.st_size;
     if (size > limit)
-        return RK_FAIL(message, RK_INVALID, "its %zu bytes go above the limit of %zu MiB", size,
-                       RK_MAX_BYTES >> 20);
-    uint8_t *data = rk_arena_take(arena, size);
+        return RK_FAIL(message, RK_INVALID, "its %zu bytes go above the limit of %zu MiB", size, limit >> 20);
+    uint8_t *data = rk_arena_take_dirty(arena, size);
     *bytes = (rk_bytes){data, size};
     return rk_onnx_read_at(file, 0, data, size, message);
 }
 
-static rk_status unpack(rk_arena *arena, const ProtobufCMessageDescriptor *type, rk_bytes bytes,
-                        void **result, rk_message *message) {
+rk_status rk_onnx_unpack(rk_arena *arena, const ProtobufCMessageDescriptor *type, rk_bytes bytes,
+                         void **result, rk_message *message) {
     RK_TRY(walk((scan){bytes.data, bytes.data, bytes.data + bytes.size, message}, type, 0));
     *result = rk_wire_unpack(arena, type, bytes);
     if (!*result)
@@ -119,7 +118,7 @@ rk_status rk_onnx_unpack_file(rk_arena *arena, int file, const ProtobufCMessageD
     rk_status status = read_all(&scratch, file, *bytes_left, &bytes, message);
     close(file);
     if (status == RK_OK)
-        status = unpack(arena, type, bytes, result, message);
+        status = rk_onnx_unpack(arena, type, bytes, result, message);
     *bytes_left -= bytes.size;
     rk_arena_free(&scratch);
     return status;

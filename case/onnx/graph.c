@@ -41,6 +41,27 @@ rk_onnx_symbol *rk_onnx_value(const rk_onnx_graph *graph, const char *name) {
     return graph->outer ? rk_onnx_value(graph->outer, name) : value;
 }
 
+/* Before IR version 4 every initializer had to be an input too, and was constant all the same. */
+bool rk_onnx_is_default(const rk_onnx_graph *graph, const rk_onnx_symbol *value) {
+    return value->is_input && graph->source->proto->ir_version >= 4;
+}
+
+/* A weight of bytes may be dequantised to floats. */
+bool rk_onnx_keep_bytes(const rk_onnx_graph *graph, size_t bytes) {
+    rk_onnx_source *source = graph->source;
+    if (bytes > 4 * (RK_MAX_BYTES + source->storage->bytes) - source->result_bytes)
+        return false;
+    source->result_bytes += bytes;
+    return true;
+}
+
+Onnx__AttributeProto *rk_onnx_attribute(const Onnx__NodeProto *node, const char *name) {
+    for (size_t i = 0; i < node->n_attribute; i++)
+        if (node->attribute[i]->name && strcmp(node->attribute[i]->name, name) == 0)
+            return node->attribute[i];
+    return NULL;
+}
+
 int64_t rk_onnx_opset(const rk_onnx_graph *graph, const char *dialect) {
     const rk_onnx_symbol *import = rk_onnx_find(graph, dialect, NULL);
     if (import || graph == graph->source->main)

@@ -25,14 +25,21 @@ typedef struct rk_onnx_symbol {
     const rk_array *array;           /* once it is known */
 } rk_onnx_symbol;
 
-/* What a model's graph shares with its subgraphs and functions. */
+/* What has been read of a model's files. All runs of the model share it. */
+typedef struct rk_onnx_storage {
+    rk_arena *arena;
+    size_t bytes;
+    bool has_external_data;
+} rk_onnx_storage;
+
+/* What a model's graph shares with its subgraphs and functions, for one run. */
 typedef struct rk_onnx_source {
     Onnx__ModelProto *proto;
     const char *folder;
+    rk_onnx_storage *storage;
     struct rk_onnx_graph *main;
     bool made_up; /* some value has been */
-    bool has_external_data;
-    size_t made_up_bytes_left, result_bytes_left, external_bytes_left;
+    size_t made_up_bytes_left, result_bytes;
 } rk_onnx_source;
 
 typedef struct rk_onnx_graph {
@@ -69,6 +76,12 @@ rk_onnx_model rk_onnx_index(const rk_onnx_graph *graph);
 rk_onnx_symbol *rk_onnx_find(const rk_onnx_graph *graph, const char *scope, const char *name);
 /* What a node of the graph gets by this name, which may belong to an outer graph or a caller; or NULL. */
 rk_onnx_symbol *rk_onnx_value(const rk_onnx_graph *graph, const char *name);
+/* Whether its initializer is only the default of an input, and so no constant. */
+bool rk_onnx_is_default(const rk_onnx_graph *graph, const rk_onnx_symbol *value);
+/* Counts more results as kept. False, with nothing counted, past 1 GiB and four times the model's size. */
+bool rk_onnx_keep_bytes(const rk_onnx_graph *graph, size_t bytes);
+/* NULL if the node has none of that name. */
+Onnx__AttributeProto *rk_onnx_attribute(const Onnx__NodeProto *node, const char *name);
 /* 0 if the domain is not imported. */
 int64_t rk_onnx_opset(const rk_onnx_graph *graph, const char *dialect);
 /* "onnx" for the default domain. */

@@ -173,14 +173,13 @@ rk_status rk_onnx_output(rk_onnx_model *model, size_t index, rk_onnx_result *res
     rk_message cause;
     rk_onnx_graph *graph = model->graph;
     rk_onnx_symbol *value = rk_onnx_find(graph, NULL, graph->body->output[index]->name);
-    *result = (rk_onnx_result){.name = value->name};
+    if (value->initializer || value->constant || value->input_data)
+        rk_onnx_resolve(graph, value, NULL);
+    *result = (rk_onnx_result){.name = value->name, .actual = value->array};
     if (!value->output_data)
         return RK_OK;
     if (rk_onnx_tensor(graph->arena, value->output_data, &result->expected, &cause) != RK_OK)
         return skip(why, "output", value->name, &cause);
-    if (value->initializer || value->constant || value->input_data)
-        rk_onnx_resolve(graph, value, NULL);
-    result->actual = graph->source->made_up ? NULL : value->array;
     return RK_OK;
 }
 
@@ -193,9 +192,8 @@ rk_status rk_onnx_set_results(rk_onnx_model *model, size_t index, const rk_array
         if (array.dtype == RK_NO_DTYPE || value->constant)
             continue;
         size_t bytes = (size_t)rk_array_stored(&array) * rk_dtype_size(array.dtype);
-        if (bytes > graph->source->result_bytes_left)
-            return RK_FAIL(why, RK_UNSUPPORTED, "the model's results go above the limit of 1 GiB");
-        graph->source->result_bytes_left -= bytes;
+        if (!rk_onnx_keep_bytes(graph, bytes))
+            return RK_FAIL(why, RK_UNSUPPORTED, "the model's results take too much memory");
         array.values = rk_arena_copy(graph->arena, array.values, bytes);
         value->array = rk_arena_copy(graph->arena, &array, sizeof array);
         value->made_up = false;
@@ -208,7 +206,7 @@ rk_status rk_onnx_self_contained(rk_onnx_model *model, rk_bytes *bytes, rk_messa
     const rk_onnx_source *source = model->graph->source;
     if (rk_onnx_load_external(model->graph, &source->proto->base, &cause) != RK_OK)
         return RK_FAIL(why, RK_UNSUPPORTED, "a tensor %s", cause.text);
-    if (source->has_external_data) {
+    if (source->storage->has_external_data) {
         uint8_t *data =
             rk_arena_take_dirty(model->graph->arena, onnx__model_proto__get_packed_size(source->proto));
         *bytes = (rk_bytes){data, onnx__model_proto__pack(source->proto, data)};

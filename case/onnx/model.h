@@ -14,7 +14,7 @@
  * and ONNX's `tolerance`. */
 rk_status rk_onnx_node_case(rk_onnx_model *model, size_t index, rk_case *item, rk_message *why);
 
-/* Copies a node's real results, for the Cases of later nodes. Past 1 GiB in all, no more are kept. */
+/* Copies a node's real results, for the Cases of later nodes. Past rk_onnx_keep_bytes, none are kept. */
 rk_status rk_onnx_set_results(rk_onnx_model *model, size_t index, const rk_arrays *results, rk_message *why);
 
 /* Gives the value, which may be NULL, its array; or RK_UNSUPPORTED, and a reason that reads after its name.
@@ -31,7 +31,7 @@ rk_status rk_onnx_input(rk_onnx_model *model, size_t index, const char **name, c
 typedef struct rk_onnx_result {
     const char *name;
     rk_array expected;      /* RK_NO_DTYPE if the test data has none */
-    const rk_array *actual; /* NULL unless the nodes gave it, with no value made up on the way */
+    const rk_array *actual; /* NULL unless the nodes gave it */
 } rk_onnx_result;
 rk_status rk_onnx_output(rk_onnx_model *model, size_t index, rk_onnx_result *result, rk_message *why);
 

@@ -142,27 +142,37 @@ static rk_status read_set(rk_onnx_model *model, const char *name, rk_message *me
     return status;
 }
 
+static rk_status start_run(rk_arena *arena, rk_onnx_source source, const char *set, rk_onnx_model *model,
+                           rk_message *message) {
+    rk_onnx_source *own = RK_NEW(arena, rk_onnx_source, 1);
+    *own = (rk_onnx_source){source.proto, source.folder, source.storage,
+                            .made_up_bytes_left = RK_MAX_BYTES / 16};
+    *model = rk_onnx_index(&(rk_onnx_graph){.arena = arena, .source = own, .body = own->proto->graph});
+    own->main = model->graph;
+    return set ? read_set(model, set, message) : RK_OK;
+}
+
+rk_status rk_onnx_read_again(rk_arena *arena, const rk_onnx_model *first, const char *set,
+                             rk_onnx_model *model, rk_message *message) {
+    return start_run(arena, *first->graph->source, set, model, message);
+}
+
 rk_status rk_onnx_read_with(rk_arena *arena, const char *model_path, const char *set, rk_onnx_model *model,
                             rk_message *message) {
     int file = open(model_path, RK_ONNX_READING);
     if (file < 0)
         return RK_FAIL(message, RK_INVALID, "%s", strerror(errno));
     void *result;
-    RK_TRY(rk_onnx_unpack_file(arena, file, &onnx__model_proto__descriptor, &(size_t){RK_MAX_BYTES}, &result,
-                               message));
+    size_t left = RK_ONNX_MAX_BYTES;
+    RK_TRY(rk_onnx_unpack_file(arena, file, &onnx__model_proto__descriptor, &left, &result, message));
     Onnx__ModelProto *proto = result;
     if (!proto->graph || !proto->n_opset_import)
         return RK_FAIL(message, RK_INVALID, "truncated, or not an ONNX model: it has no %s",
                        proto->graph ? "opset" : "graph");
-    rk_onnx_source *source = RK_NEW(arena, rk_onnx_source, 1);
-    *source = (rk_onnx_source){.proto = proto,
-                               .folder = folder_of(arena, model_path),
-                               .made_up_bytes_left = RK_MAX_BYTES / 16,
-                               .result_bytes_left = 4 * RK_MAX_BYTES,
-                               .external_bytes_left = 4 * RK_MAX_BYTES};
-    *model = rk_onnx_index(&(rk_onnx_graph){.arena = arena, .source = source, .body = proto->graph});
-    source->main = model->graph;
-    return set ? read_set(model, set, message) : RK_OK;
+    rk_onnx_storage *storage = RK_NEW(arena, rk_onnx_storage, 1);
+    *storage = (rk_onnx_storage){arena, .bytes = RK_ONNX_MAX_BYTES - left};
+    return start_run(arena, (rk_onnx_source){proto, folder_of(arena, model_path), .storage = storage}, set,
+                     model, message);
 }
 
 rk_status rk_onnx_read(rk_arena *arena, const char *model_path, rk_onnx_model *model, rk_message *message) {

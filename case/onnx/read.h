@@ -13,6 +13,9 @@ rk_status rk_onnx_test_sets(rk_arena *arena, const char *model_path, const char 
  * Cases live in `arena`. */
 rk_status rk_onnx_read_with(rk_arena *arena, const char *model_path, const char *set, rk_onnx_model *model,
                             rk_message *message);
+/* The same model for another run, without reading its files again. `first` must outlive `arena`. */
+rk_status rk_onnx_read_again(rk_arena *arena, const rk_onnx_model *first, const char *set,
+                             rk_onnx_model *model, rk_message *message);
 /* With the first set, if there is one. */
 rk_status rk_onnx_read(rk_arena *arena, const char *model_path, rk_onnx_model *model, rk_message *message);
 

@@ -5,11 +5,6 @@
 
 #include <string.h>
 
-/* Before IR version 4 every initializer had to be an input too, and was constant all the same. */
-static bool is_default(const rk_onnx_graph *graph, const rk_onnx_symbol *value) {
-    return value->is_input && graph->source->proto->ir_version >= 4;
-}
-
 static rk_status read_call(rk_onnx_model *model, rk_case *item, rk_message *message) {
     RK_TRY(rk_onnx_node_case(model, 0, item, message));
     size_t fed = 0, declared = 0;
@@ -18,7 +13,7 @@ static rk_status read_call(rk_onnx_model *model, rk_case *item, rk_message *mess
         if (!array)
             continue;
         const rk_onnx_symbol *value = rk_onnx_find(model->graph, NULL, model->graph->body->node[0]->input[i]);
-        array->constant &= !is_default(model->graph, value);
+        array->constant &= !rk_onnx_is_default(model->graph, value);
         fed += !array->constant;
         declared += !array->constant && rk_onnx_type_is_static(value->type);
     }
@@ -112,7 +107,7 @@ static rk_status add_tensor(gathering *state, const char *name, rk_message *mess
         return RK_FAIL(message, RK_INVALID, "the tensors are above the limit of %d", RK_MAX_GRAPH_TENSORS);
     RK_TRY(rk_onnx_operand(state->graph, name, &value, message));
     rk_array *array = rk_arena_copy(state->graph->arena, value->array, sizeof *array);
-    array->constant &= !is_default(state->graph, value);
+    array->constant &= !rk_onnx_is_default(state->graph, value);
     state->fed += !array->constant;
     state->declared += !array->constant && rk_onnx_type_is_static(value->type);
     state->item->inputs[state->item->input_count++] = (rk_input){.count = 1, .items = array, .name = name};

@@ -18,12 +18,12 @@ static rk_status check_rank(size_t rank, rk_message *why) {
                : RK_OK;
 }
 
-static rk_status check_size(const rk_array *array, size_t *bytes, rk_message *why) {
+static rk_status check_size(const rk_array *array, size_t limit, size_t *bytes, rk_message *why) {
     int64_t count = rk_array_count(array);
-    if (count < 0 || (size_t)count > RK_MAX_BYTES / rk_dtype_size(array->dtype))
+    if (count < 0 || (size_t)count > limit / rk_dtype_size(array->dtype))
         return RK_FAIL(why, RK_UNSUPPORTED,
                        "has the shape %s, which is negative or above the limit of %zu MiB",
-                       rk_shape_format(&array->shape).text, RK_MAX_BYTES >> 20);
+                       rk_shape_format(&array->shape).text, limit >> 20);
     *bytes = (size_t)count * rk_dtype_size(array->dtype);
     return RK_OK;
 }
@@ -57,7 +57,7 @@ static rk_status read_layout(const Onnx__TensorProto *tensor, rk_array *array, s
     *array = (rk_array){.dtype = (rk_dtype)tensor->data_type, .shape.rank = (int)tensor->n_dims};
     for (size_t axis = 0; axis < tensor->n_dims; axis++)
         array->shape.dims[axis] = tensor->dims[axis];
-    return check_size(array, bytes, why);
+    return check_size(array, RK_ONNX_MAX_BYTES, bytes, why);
 }
 
 size_t rk_onnx_tensor_bytes(const Onnx__TensorProto *tensor) {
@@ -182,7 +182,7 @@ rk_status rk_onnx_type_check(const Onnx__TypeProto *type, rk_message *why) {
     return check_dtype(type->tensor_type->elem_type, why);
 }
 
-static bool is_fixed(const Onnx__TensorShapeProto__Dimension *dimension) {
+bool rk_onnx_is_fixed(const Onnx__TensorShapeProto__Dimension *dimension) {
     return dimension->value_case == ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_VALUE &&
            dimension->dim_value >= 0;
 }
@@ -193,7 +193,7 @@ bool rk_onnx_type_is_static(const Onnx__TypeProto *type) {
     const Onnx__TensorShapeProto *shape = type->tensor_type->shape;
     bool fixed = shape && shape->n_dim <= RK_MAX_RANK;
     for (size_t axis = 0; fixed && axis < shape->n_dim; axis++)
-        fixed = is_fixed(shape->dim[axis]);
+        fixed = rk_onnx_is_fixed(shape->dim[axis]);
     return fixed;
 }
 
@@ -207,11 +207,11 @@ rk_status rk_onnx_make_up(rk_arena *arena, const Onnx__TypeProto *type, uint64_t
     rk_dtype dtype = (rk_dtype)type->tensor_type->elem_type;
     rk_shape shape = {.rank = (int)declared->n_dim};
     for (int axis = 0; axis < shape.rank; axis++)
-        shape.dims[axis] = is_fixed(declared->dim[axis]) ? declared->dim[axis]->dim_value : 1;
+        shape.dims[axis] = rk_onnx_is_fixed(declared->dim[axis]) ? declared->dim[axis]->dim_value : 1;
     /* An integer is often an index, a size or a divisor, and 1 is usually valid as each. */
     size_t bytes;
     *array = rk_array_filled(arena, dtype, shape, rk_scalar_from_int(dtype, 1));
-    RK_TRY(check_size(array, &bytes, why));
+    RK_TRY(check_size(array, RK_MAX_BYTES, &bytes, why));
     if (!rk_dtype_in(dtype, RK_FLOATS) || bytes > *bytes_left)
         return RK_OK;
     *bytes_left -= bytes;

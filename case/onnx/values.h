@@ -7,6 +7,9 @@
 
 #include "onnx.pb-c.h"
 
+/* Of a model's file and its external data together. */
+#define RK_ONNX_MAX_BYTES ((size_t)2 << 30)
+
 bool rk_onnx_is_external(const Onnx__TensorProto *tensor);
 /* What its shape and dtype need; SIZE_MAX if Rankle cannot hold it. */
 size_t rk_onnx_tensor_bytes(const Onnx__TensorProto *tensor);
@@ -18,6 +21,7 @@ rk_status rk_onnx_constant(rk_arena *arena, const Onnx__NodeProto *node, rk_arra
 
 /* Whether a declared type is that of a dense tensor with one of Rankle's dtypes. */
 rk_status rk_onnx_type_check(const Onnx__TypeProto *type, rk_message *why);
+bool rk_onnx_is_fixed(const Onnx__TensorShapeProto__Dimension *dimension);
 /* Whether `type`, which may be NULL, gives every dimension as a number. */
 bool rk_onnx_type_is_static(const Onnx__TypeProto *type);
 /* Values that most operators accept, which depend on `seed` and the type alone. What it allocates comes off

@@ -97,9 +97,8 @@ static const rk_array *stacked(rk_onnx_graph *graph, const rk_onnx_model *turns,
     if (!first || first->shape.rank == RK_MAX_RANK)
         return NULL;
     size_t each = (size_t)rk_array_count(first) * rk_dtype_size(first->dtype), bytes = each * count;
-    if (bytes > graph->source->result_bytes_left)
+    if (!rk_onnx_keep_bytes(graph, bytes))
         return NULL;
-    graph->source->result_bytes_left -= bytes;
     rk_shape shape = {.rank = first->shape.rank + 1, .dims = {(int64_t)count}};
     memcpy(shape.dims + 1, first->shape.dims, (size_t)first->shape.rank * sizeof *shape.dims);
     rk_array all = rk_array_new(graph->arena, first->dtype, shape);
@@ -119,17 +118,24 @@ static const rk_array *scalar(rk_arena *arena, rk_dtype dtype, int64_t value) {
     return rk_arena_copy(arena, &array, sizeof array);
 }
 
+/* A value that varies from turn to turn is no constant. Any other keeps its array, by which it is known. */
+static void feed(const rk_onnx_model *body, size_t index, const rk_array *array) {
+    if (array->constant) {
+        rk_array *varying = rk_arena_copy(body->graph->arena, array, sizeof *varying);
+        varying->constant = false;
+        array = varying;
+    }
+    rk_onnx_find(body->graph, NULL, body->graph->body->input[index]->name)->array = array;
+}
+
 /* `state` has the body's inputs: the turn's number, the condition, and the values that are carried. */
 static rk_status take_turn(const call *call, const rk_array **state, size_t count, rk_onnx_model *body,
                            rk_message *why) {
     RK_TRY(rk_onnx_enter_subgraph(call->graph, call->node, "body", body, why));
     if (body->input_count != count || body->output_count < count - 1)
         return RK_FAIL(why, RK_UNSUPPORTED, "its body's inputs and outputs do not match its own");
-    for (size_t i = 0; i < count; i++) {
-        rk_array *given = rk_arena_copy(call->graph->arena, state[i], sizeof *given);
-        given->constant = false;
-        rk_onnx_find(body->graph, NULL, body->graph->body->input[i]->name)->array = given;
-    }
+    for (size_t i = 0; i < count; i++)
+        feed(body, i, state[i]);
     RK_TRY(walk_body(call, body, why));
     for (size_t i = 1; i < count; i++)
         if (!(state[i] = result_of(body, i - 1)))
@@ -166,12 +172,78 @@ static rk_status walk_loop(const call *call, rk_message *why) {
     return RK_OK;
 }
 
+/* Whether it scans forwards along first axes, as it does by default. The Scan of opset 8 is another operator.
+ */
+static bool is_plain_scan(const call *call) {
+    for (size_t i = 0; i < call->node->n_attribute; i++)
+        for (size_t k = 0; k < call->node->attribute[i]->n_ints; k++)
+            if (call->node->attribute[i]->ints[k])
+                return false;
+    return rk_onnx_opset(call->graph, "onnx") > 8;
+}
+
+static const rk_array *row_of(rk_arena *arena, const rk_array *array, size_t index) {
+    rk_array row = *array;
+    row.shape.rank--;
+    memmove(row.shape.dims, row.shape.dims + 1, (size_t)row.shape.rank * sizeof *row.shape.dims);
+    if (!row.is_fill)
+        row.values = (char *)row.values + index * (size_t)rk_array_count(&row) * rk_dtype_size(row.dtype);
+    return rk_arena_copy(arena, &row, sizeof row);
+}
+
+/* Its inputs are the `carried` values, and then those that are scanned, which have `length` rows. */
+static rk_status read_scan(const call *call, const rk_array **inputs, size_t *carried, size_t *length,
+                           rk_message *why) {
+    const Onnx__AttributeProto *scanned = rk_onnx_attribute(call->node, "num_scan_inputs");
+    size_t count = call->node->n_input;
+    if (!is_plain_scan(call) || !scanned || scanned->i < 1 || (size_t)scanned->i > count)
+        return RK_FAIL(why, RK_UNSUPPORTED, "only a Scan that goes forwards along first axes is taken apart");
+    *carried = count - (size_t)scanned->i;
+    for (size_t i = 0; i < count; i++) {
+        rk_onnx_symbol *value;
+        RK_TRY(input_of(call, i, &value, why));
+        inputs[i] = value ? value->array : NULL;
+        if (!value || (i >= *carried && (!inputs[i]->shape.rank ||
+                                         inputs[i]->shape.dims[0] != inputs[*carried]->shape.dims[0])))
+            return RK_FAIL(why, RK_UNSUPPORTED, "an input is omitted, or has not a row for each turn");
+    }
+    *length = (size_t)inputs[*carried]->shape.dims[0];
+    return RK_OK;
+}
+
+static rk_status walk_scan(const call *call, rk_message *why) {
+    rk_arena *arena = call->graph->arena;
+    size_t count = call->node->n_input, carried, length, turn = 0;
+    const rk_array **inputs = RK_NEW(arena, const rk_array *, count);
+    RK_TRY(read_scan(call, inputs, &carried, &length, why));
+    rk_onnx_model turns[MOST_TURNS];
+    for (; turn < length && !call->walk->ended; turn++) {
+        if (turn == MOST_TURNS)
+            return RK_FAIL(why, RK_UNSUPPORTED, "only its first %d turns were run", MOST_TURNS);
+        rk_onnx_model *body = &turns[turn];
+        RK_TRY(rk_onnx_enter_subgraph(call->graph, call->node, "body", body, why));
+        if (body->input_count != count)
+            return RK_FAIL(why, RK_UNSUPPORTED, "its body's inputs do not match its own");
+        for (size_t i = 0; i < count; i++)
+            feed(body, i, i < carried ? inputs[i] : row_of(arena, inputs[i], turn));
+        RK_TRY(walk_body(call, body, why));
+        for (size_t i = 0; i < carried; i++)
+            if (!(inputs[i] = result_of(body, i)))
+                return RK_FAIL(why, RK_UNSUPPORTED,
+                               "its body gave no result, so its later turns were not run");
+    }
+    for (size_t i = 0; i < call->node->n_output; i++)
+        set_output(call, i, i < carried ? inputs[i] : stacked(call->graph, turns, turn, i));
+    return RK_OK;
+}
+
 typedef rk_status body_walker(const call *call, rk_message *why);
 
 static body_walker *walker_of(const rk_onnx_graph *graph, const Onnx__NodeProto *node) {
     return rk_onnx_callee(graph, node) ? walk_function
            : rk_onnx_is(node, "If")    ? walk_if
            : rk_onnx_is(node, "Loop")  ? walk_loop
+           : rk_onnx_is(node, "Scan")  ? walk_scan
                                        : NULL;
 }
 
@@ -199,14 +271,19 @@ static void walk_node(walk *walk, rk_onnx_model *model, size_t index, const char
                               : rk_onnx_node_case(model, index, &item, &why);
     if (walk->ended || (walker && status == RK_OK))
         return;
-    rk_onnx_step step = {name, status == RK_OK ? &item : NULL, status == RK_OK ? NULL : why.text,
-                         model->nodes[index].made_up};
+    rk_onnx_step step = {name,
+                         status == RK_OK ? &item : NULL,
+                         status == RK_OK ? NULL : why.text,
+                         model->nodes[index].made_up,
+                         model->graph,
+                         node};
     rk_arrays results = {0};
     walk->ended = !walk->visit(walk->context, &scratch, &step, &results);
     rk_message kept;
     if (!walk->ended && rk_onnx_set_results(model, index, &results, &kept) != RK_OK)
-        walk->ended =
-            !walk->visit(walk->context, &scratch, &(rk_onnx_step){name, .why_skipped = kept.text}, &results);
+        walk->ended = !walk->visit(
+            walk->context, &scratch,
+            &(rk_onnx_step){name, .why_skipped = kept.text, .graph = model->graph, .node = node}, &results);
 }
 
 static void walk_nodes(walk *walk, rk_onnx_model *model, const char *prefix) {
@@ -218,4 +295,37 @@ bool rk_onnx_walk(rk_onnx_model *model, rk_onnx_visitor *visit, void *context) {
     walk walk = {visit, context, .ended = false};
     walk_nodes(&walk, model, "");
     return !walk.ended;
+}
+
+static size_t count_nodes(const rk_onnx_graph *main, Onnx__NodeProto *const *nodes, size_t count,
+                          bool *is_counted, size_t depth) {
+    size_t total = 0;
+    for (size_t i = 0; i < count && depth <= DEEPEST; i++) {
+        const rk_onnx_symbol *callee = rk_onnx_callee(main, nodes[i]);
+        total += !walker_of(main, nodes[i]) && !rk_onnx_is(nodes[i], "Constant");
+        if (callee && !is_counted[callee - main->symbols]) {
+            is_counted[callee - main->symbols] = true;
+            total +=
+                count_nodes(main, callee->function->node, callee->function->n_node, is_counted, depth + 1);
+        }
+        for (size_t k = 0; k < nodes[i]->n_attribute; k++) {
+            const Onnx__GraphProto *body = nodes[i]->attribute[k]->g;
+            total += body ? count_nodes(main, body->node, body->n_node, is_counted, depth + 1) : 0;
+        }
+    }
+    return total;
+}
+
+size_t rk_onnx_count_nodes(const rk_onnx_model *model) {
+    RK_SCOPED_ARENA(arena);
+    const rk_onnx_graph *main = model->graph;
+    return count_nodes(main, main->body->node, main->body->n_node, RK_NEW(&arena, bool, main->symbol_count),
+                       0);
+}
+
+bool rk_onnx_is_random(const rk_case *call) {
+    const rk_array *training = strcmp(call->op, "onnx::Dropout") == 0 ? rk_case_input(call, 2) : NULL;
+    return strncmp(call->op, "onnx::Random", strlen("onnx::Random")) == 0 ||
+           strcmp(call->op, "onnx::Bernoulli") == 0 || strcmp(call->op, "onnx::Multinomial") == 0 ||
+           (training && rk_array_count(training) && rk_array_int(training, 0));
 }

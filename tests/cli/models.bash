@@ -78,3 +78,26 @@ difference() {
     test_data "$1/test_data_set_0/input_1.pb" a float 10 20
     test_data "$1/test_data_set_0/output_0.pb" y float -9 "$2"
 }
+
+# tensor input|output NAME DIMENSION...: float, with a word for an open dimension
+tensor() {
+    local dims='' dim
+    for dim in "${@:3}"; do
+        [[ $dim == [0-9]* ]] && dims+="dim { dim_value: $dim } " || dims+="dim { dim_param: '$dim' } "
+    done
+    echo "$1 { name: '$2' type { tensor_type { elem_type: 1 shape { $dims } } } }"
+}
+
+# weight NAME ROWS COLUMNS: floats, which are written to the external file NAME.bin
+weight() {
+    python3 -c 'import array, random, sys
+random.seed(1)
+array.array("f", (random.uniform(-0.1, 0.1) for _ in range(int(sys.argv[1])))).tofile(sys.stdout.buffer)' $(($2 * $3)) >"$1.bin"
+    echo "initializer { name: '$1' data_type: 1 dims: [$2, $3] data_location: EXTERNAL
+        external_data { key: 'location' value: '$1.bin' } }"
+}
+
+# still_transpose INPUT OUTPUT: one that moves nothing, which ONNX Runtime wrongly fuses into a Gemm
+still_transpose() {
+    node Transpose "$1" "$2" "attribute { name: 'perm' type: INTS ints: [0, 1] }"
+}

@@ -74,7 +74,9 @@ chain() {
     run -0 rankle triage near --out out
     difference far -18.03
     run -1 rankle triage far --out out
-    [[ $output == *graph-only*'Output "y"'*'is -18.0, but the test data has -18.03.' ]]
+    [[ $output == *': new '*'is -18.0, but '*' -18.03.'* ]]
+    holds '.kind == "wrong-result" and .op == "graph"' out/findings/*/finding.json
+    rm -r out
     run -0 rankle triage far --out out --oracles none
 
     model near/model.onnx "$(declared input b float 2) $(declared input a float 2) $(declared output y float 2)
@@ -111,7 +113,7 @@ unsupported|$(node Unheard a y)
 rejected, with inputs that were made up|$(node Add 'a x' y)
 no node to run|
 nested more than 32 deep|$(node Again a y)
-is a subgraph|$(node Scan a y "$(subgraph body '')")
+only a Scan that goes forwards|$(node Scan a y "$(subgraph body '')")
 only its first 256 turns|$(node Loop 'n - a' y "$(subgraph body "$(declared input i int64) $(declared input c bool) \
         $(declared input v int64 1) $(declared output c bool) $(declared output v int64 1)")")
 END

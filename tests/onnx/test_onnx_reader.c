@@ -256,8 +256,8 @@ static void broken_files_name_the_cause(void **state) {
         assert_says(read_model((rk_bytes){whole.data, size}), RK_INVALID, "truncated");
     assert_says(read_model(model_of((rk_bytes){(const uint8_t *)"\x0a\x7f", 2})), RK_INVALID, "malformed");
     assert_says(read_model(JOIN(whole, whole)), RK_INVALID, "given twice");
-    assert_int_equal(truncate("model.onnx", (off_t)RK_MAX_BYTES + 1), 0);
-    assert_says(read_again(), RK_INVALID, "limit of 256 MiB");
+    assert_int_equal(truncate("model.onnx", (off_t)RK_ONNX_MAX_BYTES + 1), 0);
+    assert_says(read_again(), RK_INVALID, "limit of 2048 MiB");
 
     rk_bytes graph = NOTHING;
     for (int depth = 0; depth < 40; depth++)

@@ -78,7 +78,7 @@ EOF
     run -1 --separate-stderr rankle run "$EXAMPLE" --target "$ORT" --json
     holds '.outputs[0].values == [7, 10] and .expected[0].values == [5, 11]' <<<"$output"
     run -1 rankle triage "$EXAMPLE" --target "$ORT" --out out
-    holds '.op == "graph" and .reproduced and (.signature | contains("Transpose,Gemm"))' out/findings/*/finding.json
+    holds '.op == "graph" and .reproduced and .passes == ["GemmTransposeFusion"]' out/findings/*/finding.json
     holds '.explanation | contains("tensor \"x\"")' out/findings/*/finding.json
     run -1 rankle verify out --target "$ORT"
     run -0 rankle verify out --target kernels

@@ -34,20 +34,35 @@ two_nodes() {
     holds 'length == 6 and all(.message | test("nor does the whole model"))' <<<"$output"
 }
 
-@test "a fault in a subgraph that is not run node by node shows in the whole model" {
-    model scan.onnx "$(initializer a 6) $(initializer b 0) $(declared output y int64 1) $(node Scan a y "
-        attribute { name: 'num_scan_inputs' type: INT i: 1 }
+# scan ATTRIBUTES: a Scan whose body divides by zero
+scan() {
+    model scan.onnx "$(initializer a 6) $(declared output y int64 1) $(node Scan a y "
+        attribute { name: 'num_scan_inputs' type: INT i: 1 } $1
         $(subgraph body "$(declared input v int64) $(node Sub 'v v' zero) $(node Div 'v zero' q) $(declared output q int64)")")"
+}
+
+@test "a fault in a Scan is a finding of its node" {
+    scan ''
     run -1 rankle triage scan.onnx --target onnxruntime@1.24.2 --out out
-    [[ $output == *graph-only* ]]
+    holds '.op == "onnx::Div" and .reproduced' out/findings/*/finding.json
+}
+
+@test "a fault in a subgraph that is not taken apart is a finding of the whole model, which stands alone" {
+    scan "attribute { name: 'scan_input_directions' type: INTS ints: 1 }"
+    run -1 rankle triage scan.onnx --target onnxruntime@1.24.2 --out out
+    holds '.op == "graph" and .kind == "crash" and .reproduced' out/findings/*/finding.json
+    cmp scan.onnx out/findings/*/model.onnx
+    rm scan.onnx
+    run -1 rankle verify out --target onnxruntime@1.24.2
+    run -1 rankle triage out --target onnxruntime@1.24.2 --out again
 }
 
 @test "the whole model's results are compared with its test data" {
     difference near -18.01
     difference far -18.03
     run -1 --separate-stderr rankle triage near far --target onnxruntime@1.24.2 --out out --json
-    holds 'map(.status) == ["does-not-fail", "graph-only"]
-        and (.[1].message | contains("has -18.0 at element 1, but the test data has -18.03"))' <<<"$output"
+    holds 'map(.status) == ["does-not-fail", "new"] and (.[1].message | test("is -18.0, but .* -18.03"))' <<<"$output"
+    holds '.kind == "wrong-result" and .reproduced' out/findings/*/finding.json
 }
 
 @test "an opset that is too new, and a finding's own model, are not said to pass" {
