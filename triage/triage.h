@@ -4,6 +4,7 @@
 
 #include "case/case.h"
 #include "host/worker.h"
+#include "triage/event.h"
 #include "triage/registry.h"
 #include "triage/replay.h"
 
@@ -16,18 +17,6 @@ rk_triager *rk_triager_new(rk_triage *triage, const char *scratch);
  * set. */
 void rk_triager_adopt(rk_triager *triager, rk_worker *worker);
 void rk_triager_free(rk_triager *triager);
-
-/* Why a case is handed in. */
-typedef enum rk_event {
-    RK_EVENT_GIVEN,    /* the user gave it */
-    RK_EVENT_DIED,     /* a fuzzing process died in it, under a small cap */
-    RK_EVENT_STARVED,  /* the same, after that cap had refused it memory */
-    RK_EVENT_SLOW,     /* it ran past fuzzing's short time limit */
-    RK_EVENT_DEFERRED, /* it was slow, and there is now time for it */
-    RK_EVENT_WRONG,    /* an oracle objected */
-    RK_EVENT_LARGE,    /* it died or was wrong, and is one of the large cases, which are never hangs */
-    RK_EVENT_PASSED,   /* a condition said to skip it, but it was let through and did not fail */
-} rk_event;
 
 /* If the library's build has changed, replays the stored findings: see triage/review.h. It does so once for
  * all threads, and comes before any use of skips. rk_triage_case calls it too. */

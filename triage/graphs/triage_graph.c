@@ -30,7 +30,7 @@ static void keep_weightier(rk_triaged *kept, const rk_triaged *other) {
 static bool triage_call(void *context, const rk_case *call, const rk_replayed *replayed, GError **error) {
     job *self = context;
     rk_triaged triaged;
-    if (!rk_triage_case(self->triager->triager, call->op, call, RK_EVENT_GIVEN, &triaged, error))
+    if (!self->triager->triage_call(self->triager->triager, call->op, call, RK_EVENT_GIVEN, &triaged, error))
         return false;
     keep_weightier(self->triaged, &triaged);
     /* A signature that has no function to name has the operator in its place. */

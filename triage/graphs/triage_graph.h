@@ -2,11 +2,15 @@
 #ifndef RK_TRIAGE_GRAPHS_TRIAGE_GRAPH_H
 #define RK_TRIAGE_GRAPHS_TRIAGE_GRAPH_H
 
+#include "triage/event.h"
 #include "triage/graphs/fault.h"
-#include "triage/triage.h"
+#include "triage/registry.h"
 
 typedef struct rk_graph_triager {
-    rk_triager *triager; /* takes the nodes that fail alone; it has reviewed the stored findings */
+    struct rk_triager *triager; /* it has reviewed the stored findings */
+    /* rk_triage_case, for the nodes that fail alone. */
+    bool (*triage_call)(struct rk_triager *triager, const char *name, const rk_case *item, rk_event event,
+                        rk_triaged *triaged, GError **error);
     rk_triage *triage;
     rk_worker *worker;
     rk_runner *runner;

@@ -95,7 +95,8 @@ static bool try_stand_in(void *context, const rk_case *item, bool is_whole) {
 
 static void triage_as_saved(hearing *self) {
     rk_given *given = self->given;
-    rk_graph_triager triager = {given->triager, given->triage, self->whole->worker, self->whole->runner};
+    rk_graph_triager triager = {given->triager, rk_triage_case, given->triage, self->whole->worker,
+                                self->whole->runner};
     if (rk_triage_review(given->triager, &self->error))
         rk_triage_graph(&triager, &self->item, RK_EVENT_GIVEN, &self->verdict->triaged, &self->error);
 }
