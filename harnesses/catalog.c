@@ -5,6 +5,7 @@
 #include "harnesses/conventions.h"
 #include "harnesses/translation.h"
 
+#include <rankle/model_file.h>
 #include <rankle/names.h>
 
 #include <string.h>
@@ -141,7 +142,7 @@ static rk_status check_left_out(const rk_schema *schema, rk_message *message) {
 bool rk_catalog_takes_graph(const rk_catalog *catalog, const rk_graph *graph) {
     bool takes = (catalog->plugin->abilities & RK_TAKES_GRAPHS) != 0;
     for (size_t i = 0; takes && i < graph->node_count; i++)
-        takes = has(catalog, graph->nodes[i].op);
+        takes = has(catalog, graph->nodes[i].op) || rk_is_model_file(graph);
     return takes;
 }
 

@@ -3,7 +3,7 @@
 
 #include "harnesses/oracles/oracle.h"
 #include "host/operators.h"
-#include "triage/failing_nodes.h"
+#include "triage/graphs/triage_graph.h"
 #include "triage/investigation.h"
 #include "triage/minimise/edits.h"
 #include "triage/reproduce/publish.h"
@@ -323,70 +323,17 @@ static bool follow_others(job *job, GError **error) {
     return true;
 }
 
-/* Of a graph's findings, the one that counts most speaks for it. */
-static void keep_weightier(rk_triaged *kept, const rk_triaged *other) {
-    bool has_finding = kept->result == RK_NEW_FINDING || kept->result == RK_KNOWN_FINDING,
-         is_finding = other->result == RK_NEW_FINDING || other->result == RK_KNOWN_FINDING;
-    if (!has_finding || (is_finding && kept->suppressed) ||
-        (other->result == RK_NEW_FINDING && kept->result != RK_NEW_FINDING && !other->suppressed))
-        *kept = *other;
-}
-
-typedef struct graph_job {
-    rk_triager *triager;
-    const rk_replayed *whole;
-    bool is_explained; /* a node alone fails as the whole does */
-    rk_triaged *triaged;
-} graph_job;
-
-static bool triage_node(void *context, const rk_case *call, const rk_replayed *replayed, GError **error) {
-    graph_job *graph = context;
-    rk_triaged triaged;
-    if (!rk_triage_case(graph->triager, call->op, call, RK_EVENT_GIVEN, &triaged, error))
-        return false;
-    keep_weightier(graph->triaged, &triaged);
-    /* A signature that has no function to name has the operator in its place. */
-    g_autoptr(GString) signature = g_string_new(graph->whole->signature);
-    g_string_replace(signature, " in " RK_GRAPH_OP, " in ", 1);
-    g_autoptr(GString) own = g_string_new(replayed->signature);
-    g_autofree char *place = g_strconcat(" in ", call->op, NULL);
-    g_string_replace(own, place, " in ", 1);
-    graph->is_explained |= (triaged.result == RK_NEW_FINDING || triaged.result == RK_KNOWN_FINDING) &&
-                           g_string_equal(signature, own);
-    return true;
-}
-
-/* A node that fails alone is the smaller finding. The graph itself is one only for what no node shows. */
-static bool triage_graph(job *job, const rk_case *item, rk_triaged *triaged, GError **error) {
-    rk_run_options options = {.fresh = true,
-                              .oracles = job->options->oracles,
-                              .milliseconds = job->options->milliseconds,
-                              .cap = job->options->cap};
-    rk_replayed whole;
-    rk_worker *worker = job->triager->worker;
-    graph_job graph = {job->triager, &whole, false, triaged};
-    if (!rk_replay(worker, job->arena, item, &options, &whole, error) ||
-        (whole.kind && !rk_visit_failing_nodes(worker, item, &options, triage_node, &graph, error)))
-        return false;
-    if (graph.is_explained)
-        return true;
-    rk_triaged own = {.result = RK_DOES_NOT_FAIL};
-    if (!examine(job, item, RK_EVENT_GIVEN, &own, error))
-        return false;
-    keep_weightier(triaged, &own);
-    return true;
-}
-
 static bool triage_case(rk_triager *triager, const char *name, const rk_case *item, rk_event event,
                         rk_triaged *triaged, GError **error) {
     const rk_triage_options *options = &triager->triage->options;
+    if (item->graph)
+        return rk_triage_graph(
+            &(rk_graph_triager){triager, rk_triage_case, triager->triage, triager->worker, triager->runner},
+            item, event, triaged, error);
     *triaged = (rk_triaged){.result = RK_DOES_NOT_FAIL};
     RK_SCOPED_ARENA(arena);
     g_autoptr(GHashTable) others = g_hash_table_new(g_str_hash, g_str_equal);
-    name = item->graph ? RK_GRAPH_OP : name;
     job job = {triager, options, name, rk_registry_notes(triager->triage, name), &arena, others};
-    if (item->graph)
-        return triage_graph(&job, item, triaged, error);
     if (event != RK_EVENT_PASSED)
         return consider(&job, item, event, triaged, error) && follow_others(&job, error);
     rk_message_set(&triaged->line, "it passes, though a condition said to skip it");

@@ -1,6 +1,6 @@
 #include "session.h"
 
-#include "model.h"
+#include "model_file.h"
 #include "passes.h"
 
 #include <stdio.h>
@@ -88,14 +88,17 @@ rk_status rk_ort_session_open(const rk_request *request, rk_reply *reply, rk_ort
     rk_ort_model model;
     OrtSessionOptions *options = NULL;
     *session = (rk_ort_session){0};
-    RK_TRY(rk_ort_model_build(&model, request, &reply->message));
+    RK_TRY((rk_is_model_file(request->graph) ? rk_ort_model_of_file : rk_ort_model_build)(&model, request,
+                                                                                          &reply->message));
     rk_status status = rk_ort_status(rk_ort->CreateSessionOptions(&options), &reply->message);
     if (status == RK_OK)
         status = rk_ort_configure(options, request, &reply->message);
     if (status == RK_OK) {
         reply->loading(reply, model.size);
-        OrtStatus *loaded =
-            rk_ort->CreateSessionFromArray(environment, model.bytes, model.size, options, &session->handle);
+        OrtStatus *loaded = model.bytes ? rk_ort->CreateSessionFromArray(environment, model.bytes, model.size,
+                                                                         options, &session->handle)
+                                        : rk_ort->CreateSession(environment, getenv(RK_MODEL_VARIABLE),
+                                                                options, &session->handle);
         reply->loading(reply, 0);
         status = rk_ort_status(loaded, &reply->message);
     }

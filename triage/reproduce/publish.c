@@ -1,4 +1,5 @@
 #include "triage/reproduce/publish.h"
+#include "triage/graphs/workaround.h"
 
 #include "case/formats/json.h"
 #include "findings/causes.h"
@@ -106,6 +107,8 @@ static void prefer_unaided(const rk_finding *finding, const rk_evidence *evidenc
     g_auto(rk_reproduction) unaided = {0};
     rk_runner_pair(runner, NULL);
     if (others)
+        rk_workaround_write(others, finding->passes);
+    if (others)
         rk_reproduction_check_unaided(runner, finding, evidence, others, &unaided);
     if (!unaided.reproduced)
         return;
@@ -129,6 +132,7 @@ bool rk_finding_publish(rk_finding *finding, const char *campaign, const rk_evid
     g_autoptr(GHashTable) files = write_reproducers(evidence, worker, runner, &refusal);
     g_auto(rk_reproduction) reproduction = {0};
     if (files) {
+        rk_workaround_write(files, finding->passes);
         if (!evidence->wrong)
             expect_reference_in_unit_test(files, evidence->minimal, worker);
         rk_reproduction_check(runner, finding, evidence, files, &reproduction);

@@ -4,6 +4,8 @@
 #include "harnesses/oracles/graphs/propagated.h"
 #include "harnesses/oracles/oracle.h"
 
+#include <rankle/model_file.h>
+
 #include <string.h>
 
 static bool bound_model(rk_trial *trial, rk_claim *claim, rk_arrays *bounds) {
@@ -80,7 +82,8 @@ static void judge_refusal(const rk_executor *executor, rk_arena *arena, const rk
     plain.options.unoptimized = true;
     rk_outcome unoptimised;
     rk_execute(executor, arena, &plain, &unoptimised);
-    if (unoptimised.status != RK_OK || !is_surely_valid(executor, arena, item))
+    if (unoptimised.status != RK_OK ||
+        !(rk_is_model_file(item->graph) || is_surely_valid(executor, arena, item)))
         return;
     const char *gist =
         outcome->status == RK_UNSUPPORTED ? " no kernel" : gist_of(arena, outcome->message.text);
