@@ -61,8 +61,9 @@ typedef struct rk_run {
 /* Runs one case under the thorough checker. */
 bool rk_worker_run(rk_worker *worker, rk_arena *arena, const rk_case *item, const rk_run_options *options,
                    rk_run *run, GError **error);
-/* The answer of Rankle's own kernels: RK_INVALID where the specification forbids the case, and RK_UNSUPPORTED
- * where they cannot tell. `compared` says whether the specification defines the outputs. */
+/* The answer of Rankle's own kernels: RK_INVALID where the specification or the library's conventions forbid
+ * the case, and RK_UNSUPPORTED where they cannot tell. `compared` says whether the specification defines the
+ * outputs. */
 rk_run rk_worker_reference(rk_worker *worker, rk_arena *arena, const rk_case *item);
 /* The case that an engine's file stands for, for the operator of this short or native name. */
 bool rk_worker_decode(rk_worker *worker, rk_arena *arena, const char *name, rk_bytes bytes, rk_case *item,

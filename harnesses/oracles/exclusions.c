@@ -187,3 +187,14 @@ bool rk_exclusion_holds(const rk_exclusion *row, const rk_trial *trial, unsigned
     rk_call call = rk_call_of_case(trial->arena, call_of(trial));
     return row->stated.applies(&call);
 }
+
+const char *rk_broken_rule(const rk_conventions *conventions, rk_arena *arena, const rk_case *native) {
+    for (const rk_library_exclusion *own = conventions->exclusions; own && own->name; own++) {
+        if (!own->is_invalid || !rk_exclusion_names(conventions, &(rk_exclusion){.stated = *own}, native->op))
+            continue;
+        rk_call call = rk_call_of_case(arena, native);
+        if (!own->applies || own->applies(&call))
+            return own->reason;
+    }
+    return NULL;
+}

@@ -20,5 +20,7 @@ bool rk_exclusion_at(const rk_conventions *conventions, size_t index, rk_exclusi
 bool rk_exclusion_names(const rk_conventions *conventions, const rk_exclusion *row, const char *op);
 /* For a row that names the trial's operator: whether it holds for this call and this oracle. */
 bool rk_exclusion_holds(const rk_exclusion *row, const rk_trial *trial, unsigned oracle);
+/* The reason of the first of the library's rows that calls a native call invalid, or NULL. */
+const char *rk_broken_rule(const rk_conventions *conventions, rk_arena *arena, const rk_case *native);
 
 #endif

@@ -5,6 +5,9 @@
 #include "case/case.h"
 #include "harnesses/generate/choices.h"
 
+/* Ends the signature of a fault that a large case shows. */
+#define RK_LARGE_MARK " (large)"
+
 /* Calls that differ only in one extent. Their long tensors are fills. */
 typedef struct rk_enlarged {
     /* Small, and the second longer. They show cheaply whether the library takes such a call, and whether its

@@ -55,13 +55,13 @@ static const rk_library_exclusion exclusions[] = {
     {"unasked-vectors", "vectors that were not asked for are undefined", RK_STOPS_ALL, "*Eig *EigV2 *Svd",
      .applies = skips_vectors},
     {"interpolation", "the interpolation is none of those documented", RK_STOPS_ALL,
-     "ImageProjectiveTransform*", .applies = has_unknown_interpolation},
+     "ImageProjectiveTransform*", .applies = has_unknown_interpolation, .is_invalid = true},
     {"half-accumulator", "a sum is kept in half precision, and nothing better is promised", RK_STOPS_VALUES,
      "Sum Mean", takes_halves, .only_rounding = true},
     {"colour-range", "colours are defined only between 0 and 1", RK_STOPS_VALUES, "HSVToRGB RGBToHSV",
      .applies = leaves_unit_range},
     {"pool-gradient", "the gradient of a pool trusts its shape to fit a forward call", RK_STOPS_RERUNS,
-     "AvgPool*Grad", .applies = fits_no_pool},
+     "AvgPool*Grad", .applies = fits_no_pool, .is_invalid = true},
     {0},
 };
 

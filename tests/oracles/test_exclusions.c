@@ -1,4 +1,5 @@
 /* The gate's table, with the libraries' conventions. */
+#include "harnesses/oracles/admission.h"
 #include "harnesses/oracles/comparable.h"
 #include "targets/onnxruntime/conventions.h"
 #include "targets/pytorch/conventions.h"
@@ -155,6 +156,22 @@ static void only_an_internal_assertion_admits_a_bug(void **state) {
         &admission));
 }
 
+static void a_large_call_that_admits_a_bug_has_its_own_signature(void **state) {
+    (void)state;
+    RK_SCOPED_ARENA(arena);
+    rk_outcome outcome = {.status = RK_INVALID, .lowered.native.op = "aten::blur"};
+    rk_message_set(&outcome.message, "false INTERNAL ASSERT FAILED at \"/build/Blur.cpp\":12");
+    const rk_plugin plugin = {.conventions = &rk_torch_conventions};
+    assert_string_equal(rk_admitted_bug(&plugin, &arena, &outcome).signature,
+                        "internal error in Blur.cpp: false INTERNAL ASSERT FAILED");
+    rk_array data = rk_array_filled(&arena, RK_FLOAT32, RK_SHAPE(1 << 20), (rk_scalar){0});
+    rk_case_add_input(&arena, &outcome.lowered.native, &data);
+    const char *large = rk_admitted_bug(&plugin, &arena, &outcome).signature;
+    assert_string_equal(large, "internal error in Blur.cpp: false INTERNAL ASSERT FAILED (large)");
+    assert_true(rk_repeats_admission(large, outcome.message.text));
+    assert_false(rk_repeats_admission(large, "Blur.cpp: the radius is negative"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_name_that_only_contains_a_word_is_compared),
@@ -164,6 +181,7 @@ int main(void) {
         cmocka_unit_test(a_librarys_rows_hold_for_it_alone),
         cmocka_unit_test(rows_past_those_that_are_counted_still_hold),
         cmocka_unit_test(only_an_internal_assertion_admits_a_bug),
+        cmocka_unit_test(a_large_call_that_admits_a_bug_has_its_own_signature),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -152,6 +152,8 @@ overflows_as_allowed() {
         holds '.compared | not'
     run -1 "$rankle" run case.json --target pytorch@2.14.1 --json
     holds '.kind == "uninitialized"' <<<"${lines[-1]}"
+    run -1 "$rankle" triage case.json --target pytorch@2.14.1 --out campaign
+    holds '.validity | contains("does not allow") and contains("N, C and HxW")' campaign/findings/*/finding.json
 }
 
 @test "an integer that a double cannot hold is not rounded on its way into another form of the call" {
@@ -161,7 +163,8 @@ overflows_as_allowed() {
     done
 }
 
-@test "so is that of the exponential in elu, and of a power before it is inverted" {
+@test "so is that of the exponentials in elu and sigmoid, and of a power before it is inverted" {
     overflows_as_allowed elu '{"dtype": "float32", "shape": [2], "values": [-9, -1]}' '"input_scale": -10, "scale": 0'
+    overflows_as_allowed sigmoid_ '{"dtype": "complex64", "shape": [1], "values": [[-200, 1]]}'
     overflows_as_allowed float_power_.Scalar '{"dtype": "complex128", "shape": [2], "values": [[-1e269, -1e143], [2, 1]]}' '"exponent": -2'
 }

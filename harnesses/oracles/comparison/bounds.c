@@ -76,7 +76,8 @@ void rk_loosen(rk_arrays *bounds, const rk_arrays *outputs, double factor) {
 }
 
 bool rk_repeats(const rk_executor *executor, rk_arena *arena, const rk_case *item, const rk_arrays *outputs) {
-    for (int i = 0, repeats = rk_case_is_large(item) ? 1 : REPEATS; i < repeats; i++) {
+    /* A large call may take seconds, and triage replays it several times anyway. */
+    for (int i = 0, repeats = rk_case_is_large(item) ? 0 : REPEATS; i < repeats; i++) {
         rk_outcome again;
         rk_execute(executor, arena, item, &again);
         if (again.status != RK_OK || !rk_same_outputs(&again.outputs, outputs))

@@ -196,7 +196,7 @@ static const char *signature_of(const rk_trial *trial, const rk_claim *claim, co
         claim->oracle == RK_ORACLE_REFERENCE && !trial->item->graph && rk_case_is_large(trial->item);
     return rk_sentence(trial->arena, "%s %s %s %s%s%s", op, wrong->oracle, class_of(actual->dtype),
                        wrong->difference, variety_of(wrong, &claim->expected.items[wrong->output], actual),
-                       is_large ? " (large)" : "");
+                       is_large ? RK_LARGE_MARK : "");
 }
 
 bool rk_admits(rk_trial *trial, const rk_claim *claim) {

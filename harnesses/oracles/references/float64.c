@@ -6,6 +6,7 @@
 #include "harnesses/oracles/hazards.h"
 #include "harnesses/oracles/overflow.h"
 #include "harnesses/oracles/references/references.h"
+#include "harnesses/search/large.h"
 
 #include <fenv.h>
 #include <float.h>
@@ -145,8 +146,11 @@ static bool is_excused(const rk_trial *trial, const rk_operands *operands) {
             (operands->has_non_finite || (operands->strains_range && !is_plain_reduction(trial, operands))));
 }
 
-/* The floating-point exceptions that the trial's call raises, on the thread that makes it. */
-static int exceptions_of(const rk_trial *trial) {
+/* The floating-point exceptions that the trial's call raises, on the thread that makes it. A large call is
+ * not made again for that, unless its wrong element, of magnitude `size`, looks the part. */
+static int exceptions_of(const rk_trial *trial, double size) {
+    if (rk_case_is_large(trial->item) && isnormal(size))
+        return 0;
     rk_case call = rk_second_call_of(trial);
     call.options.threads = 0;
     feclearexcept(FE_ALL_EXCEPT);
@@ -165,9 +169,10 @@ static bool leaves_range(int raised, double size) {
 
 static bool overflows(const rk_trial *trial, const rk_claim *claim, const rk_wrong *wrong) {
     (void)claim;
+    double size = size_at(trial, wrong);
     return (rk_documents_overflow(trial) ||
             rk_operands_of(trial, &trial->outcome->lowered.native).accumulates) &&
-           leaves_range(exceptions_of(trial), size_at(trial, wrong));
+           leaves_range(exceptions_of(trial, size), size);
 }
 
 static bool answer(rk_trial *trial, rk_claim *claim) {
@@ -241,7 +246,7 @@ static bool is_fault_of_dtype(const rk_trial *trial, const rk_claim *claim, cons
     /* Where no digit is sure, the narrow call may as well meet a pole. */
     if (wrong.tolerance >= DBL_MAX)
         return true;
-    int raised = exceptions_of(trial);
+    int raised = exceptions_of(trial, size);
     /* Among several elements, a large one swallows a 1 that is added to it, and a small one may be flushed.
      * So there must be an overflow, or all must be small. */
     bool swallows = operands.tensor_scale * rk_dtype_epsilon(operands.precision) > 1;

@@ -73,6 +73,8 @@ typedef struct rk_library_exclusion {
     bool only_rounding;
     /* For operators named X_backward: it does not hold for arguments that a call of X gives. */
     bool unless_after_forward;
+    /* The call breaks a rule of the library's, so any finding on it is one on invalid input. */
+    bool is_invalid;
 } rk_library_exclusion;
 
 /* Both are pieces of a library's message, and hold nothing that varies with the input. */

@@ -54,7 +54,7 @@ static rk_array like_result(rk_arena *arena, const comparison *self, rk_dtype dt
 
 /* Where a library lets intermediate values overflow, the modulus of a complex argument is one of them. So is
  * the power of two in ldexp, unless the exponent is an integer and can be added to the number's own. So is
- * the exponential in elu. */
+ * the exponential in elu, and in a complex sigmoid. */
 static bool may_overflow_at(const rk_trial *trial, const rk_function_call *call, const rk_point *point) {
     if (!rk_documents_overflow(trial))
         return false;
@@ -67,6 +67,9 @@ static bool may_overflow_at(const rk_trial *trial, const rk_function_call *call,
                exp(point->arguments[0].real * point->arguments[3].real) > rk_dtype_huge(call->precision);
     if (!call->is_complex)
         return false;
+    if (strcmp(call->function->name, "sigmoid") == 0 &&
+        exp(-point->arguments[0].real) > rk_dtype_huge(call->precision))
+        return true;
     for (const rk_number *at = point->arguments; at < point->arguments + call->function->arity; at++)
         if (hypot(at->real, at->imaginary) > rk_dtype_huge(call->precision))
             return true;
