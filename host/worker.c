@@ -308,7 +308,7 @@ char *rk_worker_build(rk_worker *worker, GError **error) {
 
 rk_run rk_worker_reference(rk_worker *worker, rk_arena *arena, const rk_case *item) {
     Rk__Pb__Command command = command_for(RK__PB__COMMAND__KIND__REFERENCE, rk_case_pack(arena, item));
-    const Rk__Pb__Reply *reply = rk_operator_find(item->op) ? exchange(worker, arena, &command, NULL) : NULL;
+    const Rk__Pb__Reply *reply = exchange(worker, arena, &command, NULL);
     if (!reply || reply->ended)
         return (rk_run){.status = RK_UNSUPPORTED, .message = ""};
     return (rk_run){.status = (rk_status)reply->status,

@@ -5,6 +5,7 @@
 #include "harnesses/engines/build.h"
 #include "harnesses/engines/schema_message.h"
 #include "harnesses/oracles/admission.h"
+#include "harnesses/oracles/exclusions.h"
 #include "harnesses/oracles/graph.h"
 #include "harnesses/oracles/references/references.h"
 #include "harnesses/reference.h"
@@ -98,6 +99,10 @@ static rk_status run_reference(errand *job) {
     rk_case item;
     rk_arrays outputs;
     RK_TRY(rk_case_unpack(job->arena, rk_bytes_of(job->command->item), &item, &job->message));
+    const char *rule =
+        rk_broken_rule(rk_conventions_of(job->host->executor.catalog.plugin), job->arena, &item);
+    if (rule)
+        return RK_FAIL(&job->message, RK_INVALID, "%s", rule);
     RK_TRY(rk_reference_run(job->arena, &item, BUDGET, &outputs, &job->message));
     const rk_operator *described = rk_operator_find(item.op);
     job->reply->compared = described && !(described->undefined && described->undefined(&item, &outputs));
