@@ -10,9 +10,12 @@
 
 enum { VERSION = 1, LONGEST_TIMELINE = 512 };
 
+static const char WALL[] = "wall_seconds", INVENTORY[] = "inventory";
+
 struct rk_stats {
     json_object *document;
     json_object *campaigns; /* key -> {"operators": {name -> figures}, "timeline": [...]} */
+    double marked;          /* how much of this run is in its campaign's "wall_seconds" */
 };
 
 /* In the order of rk_counts. */
@@ -99,7 +102,7 @@ rk_stats *rk_stats_load(const char *campaign, GError **error) {
     if (is_json && json_object_get_int64(get(document, "version")) > VERSION)
         rk_refuse(error, "%s: it is of a newer format than this Rankle reads; use a newer Rankle", path);
     else if (is_json && has_form(document))
-        return g_memdup2(&(rk_stats){document, get(document, "campaigns")}, sizeof(rk_stats));
+        return g_memdup2(&(rk_stats){document, get(document, "campaigns"), 0}, sizeof(rk_stats));
     else
         rk_refuse(error,
                   "%s: %s. Mend it, or move it away to count afresh: findings and corpus do not need it",
@@ -156,15 +159,54 @@ static json_object *new_point(double seconds, uint64_t blocks, uint64_t cases, u
     return point;
 }
 
-void rk_stats_mark(rk_stats *stats, const char *key, size_t findings) {
+void rk_stats_mark(rk_stats *stats, const char *key, size_t findings, double elapsed) {
     json_object *campaign = member(stats->campaigns, key, json_type_object),
                 *timeline = member(campaign, "timeline", json_type_array);
     rk_figures total = total_of(campaign);
     if (json_object_array_length(timeline) >= LONGEST_TIMELINE)
         for (size_t i = 1; i < json_object_array_length(timeline); i++)
             json_object_array_del_idx(timeline, i, 1);
-    json_object_array_add(timeline,
-                          new_point(total.seconds, total.counts.blocks, total.counts.cases, findings));
+    double wall = json_object_get_double(get(campaign, WALL)) + elapsed - stats->marked;
+    stats->marked = elapsed;
+    json_object *point = new_point(total.seconds, total.counts.blocks, total.counts.cases, findings);
+    json_object_object_add(campaign, WALL, new_seconds(wall));
+    json_object_object_add(point, WALL, new_seconds(wall));
+    json_object_array_add(timeline, point);
+}
+
+/* The least reason stays, so that the order of merging does not matter. */
+void rk_stats_list(rk_stats *stats, const char *label, const char *name, const char *why_not) {
+    json_object *names =
+        member(member(stats->document, INVENTORY, json_type_object), label, json_type_object);
+    const char *known = json_object_get_string(get(names, name));
+    if (!known || strcmp(why_not, known) < 0)
+        json_object_object_add(names, name, json_object_new_string(why_not));
+}
+
+static int compare_keys(const void *left, const void *right) {
+    return strcmp(left, right);
+}
+
+/* A new list. Anything but an object has none. */
+static GList *sorted_keys(json_object *object) {
+    GList *keys = NULL;
+    json_object_iter entry;
+    if (json_object_is_type(object, json_type_object)) {
+        json_object_object_foreachC(object, entry) keys = g_list_prepend(keys, entry.key);
+    }
+    return g_list_sort(keys, compare_keys);
+}
+
+static void join_inventory(rk_stats *into, json_object *inventory) {
+    g_autoptr(GList) labels = sorted_keys(inventory);
+    for (GList *label = labels; label; label = label->next) {
+        json_object *reasons = get(inventory, label->data);
+        g_autoptr(GList) names = sorted_keys(reasons);
+        for (GList *name = names; name; name = name->next)
+            if (get(reasons, name->data))
+                rk_stats_list(into, label->data, name->data,
+                              json_object_get_string(get(reasons, name->data)));
+    }
 }
 
 /* Figures only ever gain members, so one that the later record lacks is a user's. */
@@ -189,6 +231,7 @@ static void replace_campaign(json_object *campaigns, const char *key, json_objec
 }
 
 void rk_stats_join(rk_stats *into, const rk_stats *from) {
+    join_inventory(into, get(from->document, INVENTORY));
     json_object_iter entry;
     json_object_object_foreachC(from->campaigns, entry) {
         json_object *own = get(into->campaigns, entry.key);
@@ -211,8 +254,12 @@ static void append_timeline(json_object *timeline, json_object *campaign) {
         add_figures(&sum, point);
         uint64_t findings =
             json_object_get_uint64(get(last, "findings")) + json_object_get_uint64(get(point, "findings"));
-        json_object_array_add(timeline,
-                              new_point(sum.seconds, sum.counts.blocks, sum.counts.cases, findings));
+        json_object *next = new_point(sum.seconds, sum.counts.blocks, sum.counts.cases, findings);
+        if (get(point, WALL))
+            json_object_object_add(next, WALL,
+                                   new_seconds(json_object_get_double(get(last, WALL)) +
+                                               json_object_get_double(get(point, WALL))));
+        json_object_array_add(timeline, next);
     }
 }
 
@@ -235,10 +282,8 @@ bool rk_stats_save(const rk_stats *stats, const char *campaign, GError **error) 
     json_object *operators = member(document, "operators", json_type_object),
                 *timeline = member(document, "timeline", json_type_array);
     /* By rising key, so that the file does not depend on the order of merging. */
-    GList *keys = NULL;
+    GList *keys = sorted_keys(stats->campaigns);
     json_object_iter entry;
-    json_object_object_foreachC(stats->campaigns, entry) keys = g_list_prepend(keys, entry.key);
-    keys = g_list_sort(keys, (GCompareFunc)strcmp);
     for (GList *key = keys; key; key = key->next) {
         json_object *one = get(stats->campaigns, key->data);
         json_object_object_add(member(document, "campaigns", json_type_object), key->data,
@@ -250,6 +295,7 @@ bool rk_stats_save(const rk_stats *stats, const char *campaign, GError **error) 
     g_list_free(keys);
     json_object_object_foreachC(operators, entry)
         keep_members(entry.val, get(get(stats->document, "operators"), entry.key));
+    join_inventory(&(rk_stats){.document = document}, get(stats->document, INVENTORY));
     keep_members(document, stats->document);
     g_autofree char *path = g_build_filename(campaign, "stats.json", NULL);
     bool saved = g_file_set_contents(

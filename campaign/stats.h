@@ -26,8 +26,12 @@ void rk_stats_add_rows(rk_stats *stats, const char *key, const char *name, const
                        const rk_exclusion_labels *labels);
 /* The sum over all campaigns on a target, without `references` and `excluded`. */
 rk_figures rk_stats_get(const rk_stats *stats, const char *label, const char *name);
-/* Adds a point to that campaign's timeline, which is thinned as it grows. */
-void rk_stats_mark(rk_stats *stats, const char *key, size_t findings);
+/* Adds a point to that campaign's timeline, which is thinned as it grows. This run began `elapsed` seconds
+ * ago. */
+void rk_stats_mark(rk_stats *stats, const char *key, size_t findings, double elapsed);
+/* Notes that the target has an operator, and why this run does not fuzz it; "" if it does. Once any run has
+ * chosen an operator, that stands. */
+void rk_stats_list(rk_stats *stats, const char *label, const char *name, const char *why_not);
 /* Of two records of one campaign it keeps the later, so joining is safe to repeat, in any order. */
 void rk_stats_join(rk_stats *into, const rk_stats *from);
 

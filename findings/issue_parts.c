@@ -1,6 +1,7 @@
 #include "findings/issue_parts.h"
 
 #include "host/text/markdown.h"
+#include "host/text/pattern.h"
 #include "host/text/privacy.h"
 
 #include <inttypes.h>
@@ -11,7 +12,7 @@
 #define PART_END "<!-- end of the %s of %s -->"
 
 void rk_issue_text(FILE *out, const char *text) {
-    g_autofree char *public = rk_without_private_paths(text ? text : "unknown");
+    g_autofree char *public = rk_without_local_paths(text ? text : "unknown");
     rk_markdown_text(out, public);
 }
 
@@ -112,4 +113,9 @@ static char *with_part_rewritten(const char *old, const part *part, const rk_fin
 char *rk_issue_rewritten(const char *text, const rk_finding *before, const rk_finding *finding) {
     g_autofree char *counted = with_part_rewritten(text, &sightings, before, finding);
     return with_part_rewritten(counted, &releases, before, finding);
+}
+
+char *rk_issue_command(const char *text) {
+    g_auto(GStrv) groups = rk_pattern_groups("(?ms)^```sh\\r?\\n(.*?)\\r?\\n```", text);
+    return groups ? g_strdup(groups[1]) : NULL;
 }

@@ -14,4 +14,11 @@ void rk_issue_releases(FILE *out, const rk_finding *finding);
  * new string. */
 char *rk_issue_rewritten(const char *text, const rk_finding *before, const rk_finding *finding);
 
+/* What starts the note on security, and what comes before the account of the failure. */
+#define RK_ISSUE_SECURITY "> **This may be a security matter.**"
+#define RK_ISSUE_ACCOUNT "<!-- What Rankle found: -->"
+
+/* The command that an issue gives for its reproducer, as a new string; or NULL. `text` is UTF-8, or NULL. */
+char *rk_issue_command(const char *text);
+
 #endif

@@ -21,6 +21,13 @@ char *rk_without_private_paths(const char *text) {
     return rk_pattern_replace("(?<![\\w.~-])/(?:home|Users)/[\\w.@-]+", result->str, "~");
 }
 
+char *rk_without_local_paths(const char *text) {
+    g_autofree char *public = rk_without_private_paths(text);
+    return rk_pattern_replace("(?:(?<![\\w:/.~>)\\]*-])|(?<=file://))(?:~|(?:\\./)?\\.\\.|/[^\\s/"
+                              "\"'`():]++)(?:/++[^\\s/\"'`():]++(?=/))*+/++(?=[^\\s/])",
+                              public, "");
+}
+
 static void append_quoted(GString *word, const char *text) {
     g_autofree char *quoted = g_shell_quote(text);
     bool plain = g_utf8_validate(text, -1, NULL) && rk_pattern_matches("^[-A-Za-z0-9_./=:,+@]*\\z", text);

@@ -1,152 +1,151 @@
 #!/usr/bin/env bats
-# rankle report: the SARIF log, and the page as headless Chromium shows it.
+# rankle report: the page, as headless Chromium shows it.
+# shellcheck disable=SC2154 # report.bash sets $campaign
 
 bats_require_minimum_version 1.5.0
 load ../holds
+load report
 
-setup() {
-  campaign="$BATS_TEST_TMPDIR/campaign"
-  mkdir -p "$campaign/findings"
-}
-
-report() {
-  "$RANKLE_BUILD/bin/rankle" report "$campaign"
-}
-
-# finding ID OP KIND [MORE MEMBERS]
-finding() {
-  mkdir "$campaign/findings/$1"
-  printf '{"version":1,"op":"%s","target":"kernels","kind":"%s","signature":"fault %s"%s}' \
-    "$2" "$3" "${1//\"/}" "${4:+,$4}" >"$campaign/findings/$1/finding.json"
-}
-
-sarif() {
-  holds ".runs[0] | $1" "$campaign/report.sarif"
-}
-
-# Runs the JavaScript on standard input in the page, with the helpers of report_page.js.
-in_page() {
-  local page="$campaign/tested.html" flags=()
-  {
-    cat "$campaign/report.html"
-    printf '<script>%s\ncheck(async () => {\n%s\n});</script>' "$(cat "$BATS_TEST_DIRNAME/report_page.js")" "$(cat)"
-  } >"$page"
-  if ((EUID == 0)); then flags+=(--no-sandbox); fi
-  chromium --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-    --disable-component-update --disable-sync "${flags[@]}" --user-data-dir="$BATS_TEST_TMPDIR/profile" \
-    --virtual-time-budget=60000 --dump-dom "file://$page" 2>/dev/null >"$BATS_TEST_TMPDIR/dom"
-  grep -o '<html lang="en" data-verdict="[^"]*"' "$BATS_TEST_TMPDIR/dom" | tee /dev/stderr | grep -q '"passed"$'
-}
-
-three_findings() {
-  finding a onnx::Min out-of-bounds '"operators":["onnx::Min","onnx::Max"],"count":12,"reproduced":true,
-    "summary":"write past a block","explanation":"needs float16","rate":0.25'
-  finding b onnx::Max wrong-result '"difference":"shape"'
-  finding c onnx::Pad wrong-result '"difference":"value","suppressed":true'
-  for name in case.json log.txt issue.md repro.py repro_test.cc model.onnx original.pb; do
-    echo "text of $name" >"$campaign/findings/a/$name"
-  done
-}
-
-@test "findings can be filtered and opened" {
-  three_findings
+@test "causes come by priority, and can be filtered and opened" {
+  five_findings
   report
   in_page <<'EOF'
-same(shownOperators(), ["onnx::Min", "onnx::Max", "onnx::Pad"]);
+const every = ["Max is wrong", "Min overruns", "Process abort in onnx::Abs", "Pad is wrong"];
+same(titles(), every);
+same(shown("#totals b").slice(0, 2), ["3 causes", "4 findings"]);
 for (const [id, value, wanted] of [
-  ["kind", "wrong-result", ["onnx::Max", "onnx::Pad"]], ["operator", "onnx::Max", ["onnx::Min", "onnx::Max"]],
-  ["class", "value", ["onnx::Pad"]], ["status", "not reproduced", ["onnx::Max"]],
-  ["search", "FLOAT16 log.txt", ["onnx::Min"]], ["search", "float16 absent", []],
+  ["operator", "onnx::Max", ["Max is wrong", "Min overruns"]], ["operator", "onnx::Sum", ["Sum crashes"]],
+  ["class", "Wrong result: value", ["Pad is wrong"]], ["status", "not reproduced", [every[2]]],
+  ["priority", "P3", ["Min overruns"]], ["q", "FLOAT16 log.txt", ["Min overruns"]], ["q", "float16 absent", []],
 ]) {
   enter(id, value);
-  same(shownOperators(), wanted);
+  same(titles(), wanted);
   enter(id, "");
 }
-const row = await openFinding(0);
-same(facts(row)["What matters"], "needs float16");
-same(facts(row)["Fails in"], "25.0% of replays");
-same(texts(".tabs button", row), ["repro.py", "repro_test.cc", "case.json", "log.txt", "issue.md"]);
-for (const name of texts(".tabs button", row))
-  same(fileText(row, name), `text of ${name}\n`);
-same(all("a", row).map(link => link.getAttribute("href")), ["findings/a/model.onnx", "findings/a/issue.md"]);
-same(Object.keys(facts(await openFinding(1))), ["Signature", "Operators", "Class of difference", "Folder"]);
-same(texts("#chart, #no-rows"), ["This campaign recorded no timeline.", "This campaign recorded no statistics."]);
+same(facts(openCause(0))["Passes to blame"], "Fusion. Turning them off is the workaround.");
+const row = openCause(1);
+same([facts(row).Trigger, facts(row)["Fails in"]], ["A is empty", "25.0% of replays"]);
+same(shown(".tabs button", row), ["repro.py", "issue.md", "log.txt", "repro_test.cc", "case.json", "model.onnx"]);
+same(shown("pre", row), ["text of repro.py\n", "python repro.py"]);
+const copied = [];
+navigator.clipboard.writeText = async text => copied.push(text);
+all(".listing button", row).forEach(button => button.click());
+same(copied, shown("pre", row));
+same(fileText(row, "log.txt"), "text of log.txt\n");
+press(".tabs", "model.onnx", row);
+same(all("a", row).map(link => link.getAttribute("href")), ["#finding=a", "findings/a/model.onnx"]);
+press(".siblings", "Sum crashes", row);
+same([facts(row).Signature, location.hash], ["fault a2", "#finding=a2"]);
 EOF
 }
 
-@test "operators are flagged and sorted, and coverage is drawn" {
-  three_findings
+@test "kinds combine, Back undoes a choice, and an address brings choices and a finding back" {
+  five_findings
+  report
+  in_page 'kind=crash&kind=out-of-bounds&q=fault&finding=a2' <<'EOF'
+same([titles(), all("#q")[0].value, facts(all(".cause[open]")[0]).Signature], [["Min overruns"], "fault", "fault a2"]);
+same(shown("#kinds [aria-pressed=true]"), ["Memory safety (1)", "crash (1)", "out-of-bounds (1)"]);
+press("#kinds", "abort (1)");
+same(titles(), ["Min overruns", "Process abort in onnx::Abs"]);
+press("#kinds", "Memory safety (1)");
+same([titles(), location.hash], [["Process abort in onnx::Abs"], "#q=fault&kind=abort"]);
+press("#kinds", "Clear the filters");
+same(titles().length, 4);
+await goBack();
+same([titles(), all("#q")[0].value], [["Process abort in onnx::Abs"], "fault"]);
+EOF
+}
+
+@test "nothing is cut off on a phone" {
+  five_findings
+  long=$(printf 'onnxruntime::contrib::Long%.0s' {1..9})
+  ranked e "$long" crash "$long crashes when X has rank 0" four "\"summary\":\"$long\",\"command\":\"$long\""
+  echo "$long" >"$campaign/findings/e/repro.py"
+  echo '{"operators": {"onnx::Max": {"cases": 9}}, "timeline": [{"seconds": 1}]}' >"$campaign/stats.json"
+  report
+  in_page '' 360 <<'EOF'
+titles().forEach((_, index) => openCause(index));
+same([innerWidth, overflowing()], [360, []]);
+EOF
+}
+
+@test "each operator is listed once, with the reason if it was not reached, and coverage is drawn" {
+  five_findings
+  ranked e tf::Minimum abort 'Minimum aborts' four
   cat >"$campaign/stats.json" <<'EOF'
 {"version": 1,
- "operators": {"onnx::Max": {"cases": 1000, "accepted": 10, "compared": 1100, "skipped": 1000, "blocks": 90,
+ "operators": {"onnx::Max": {"cases": 600, "accepted": 6, "compared": 1100, "skipped": 1000, "blocks": 90,
                              "seconds": 2, "references": {"kernels": 7, "float64": 1}},
-               "idle": {}, "strict": {"cases": 20, "blocks": 1000}, "picky": {"cases": 1000, "accepted": 9, "excluded": {"ties": 9}},
-               "crashing": {"cases": 300, "accepted": 100, "skipped": 301, "blocks": 200}},
+               "max": {"cases": 400, "accepted": 4, "references": {"kernels": 7}}, "min": {"cases": 20, "accepted": 20},
+               "x::strict": {"cases": 20, "blocks": 1000},
+               "x::picky": {"cases": 1000, "accepted": 9, "excluded": {"ties": 9}},
+               "x::crashing": {"cases": 300, "accepted": 100, "skipped": 301, "blocks": 200}},
+ "inventory": {"t": {"onnx::Max": "", "max": "", "min": "", "tf::Minimum": "", "x::strict": "", "x::picky": "", "x::idle": "",
+                     "x::crashing": "", "x::If": "left out: takes a subgraph", "x::_p": "not chosen: it is private"}},
  "timeline": [{"seconds": 10, "blocks": 1200, "cases": 70, "findings": 3}, {"seconds": 0}, {"seconds": 5, "blocks": 900}]}
 EOF
   report
   in_page <<'EOF'
-const column = number => texts(`#rows td:nth-child(${number})`);
-same(column(1), ["picky", "crashing", "idle", "strict", "onnx::Max"]);
-same(column(2), ["almost nothing accepted", "mostly skipped", "no cases", "nothing accepted", "ok"]);
-same(texts("#rows tr:last-child td"), ["onnx::Max", "ok", "2", "1,000", "1.0%", "1,100", "1,000", "90", "2 s", "500", "kernels, float64"]);
-same(column(11).slice(0, 3), ["none, excluded by: ties", "none gave an answer", "none: no result"]);
+const names = () => shown("#rows td:first-child span");
+same(names().map((name, i) => [name, column("Reach")[i], shown("#rows p")[i]].join("; ")), [
+  "x::idle; not reached; the run ended before its turn", "x::strict; not reached; the library accepted none of its 20 cases",
+  "tf::Minimum; barely reached; there was time for only 20 cases",
+  "x::crashing; barely reached; most cases were skipped, as they would hit a known finding",
+  "x::picky; barely reached; the library accepted 9 of 1,000 cases", "onnx::Max; reached; ",
+  "x::_p; not chosen; it is private", "x::If; left out; takes a subgraph"]);
+same(shown("#rows tr:nth-child(6) td"), ["onnx::Max", "reached", "2", "1,000", "1.0%", "1,100", "1,000", "90", "2 s", "kernels, float64"]);
+same(column("References").slice(3, 5), ["none gave an answer", "none, excluded by: ties"]);
+same([column("Findings")[2], shown("#totals b").slice(2)], ["2", ["2 s", "4 of 8", "2.34K"]]);
 press("#columns", "Blocks");
-same(column(8), ["1,000", "200", "90", "0", "0"]);
+same(column("Blocks").slice(0, 4), ["1,000", "200", "90", "0"]);
 press("#columns", "Blocks");
-same(column(8), ["0", "0", "90", "200", "1,000"]);
+same(column("Blocks").slice(-2), ["200", "1,000"]);
+press("#reaches", "barely reached (3)");
+enter("opq", "MIN");
+same(names(), ["tf::Minimum"]);
 press("#rows", "2");
-same(shownOperators(), ["onnx::Min", "onnx::Max"]);
-all("#only-flagged")[0].click();
-enter("operator-search", "I");
-same(column(1), ["idle", "picky", "crashing", "strict"]);
-same(texts("#totals b"), ["3", "1", "5", "4", "2.32K", "1,200"]);
+same(titles(), ["Min overruns", "Minimum aborts"]);
 const rise = () => [...all("polyline")[0].points].map((point, _, [first, , last]) =>
   Math.round(100 * (first.y - point.y) / (first.y - last.y)));
 same(rise(), [0, 75, 100]);
 press("#chart", "Cases");
 same(rise(), [0, 0, 100]);
-same(texts("#chart .open"), ["At 10 s: 1,200 blocks, 70 cases, 3 findings"]);
+same(shown("#chart .readout"), ["At 10 s of fuzzing: 1,200 blocks, 70 cases, 3 findings"]);
 EOF
 }
 
-@test "a described operator's row counts the findings in every library's dialect" {
-  three_findings
-  finding d tf::Minimum abort
-  echo '{"operators": {"min": {}, "abs": {}}}' >"$campaign/stats.json"
+@test "a resumed and a merged campaign show their whole duration, and the operators reached out of all" {
+  local rankle=$RANKLE_BUILD/bin/rankle first
+  cd "$BATS_TEST_TMPDIR"
+  "$rankle" fuzz abs --runs 300 --seed 1 --out one
+  first=$(jq '.campaigns[].wall_seconds' one/stats.json)
+  "$rankle" fuzz neg --runs 300 --seed 1 --out one
+  holds --argjson first "$first" '.campaigns[].wall_seconds > $first and $first > .operators.abs.seconds' one/stats.json
+  "$rankle" fuzz abs relu --runs 300 --seed 2 --out two
+  "$rankle" merge one two --out "$campaign"
+  "$rankle" merge two one --out reversed
+  cmp "$campaign/stats.json" reversed/stats.json
   report
-  in_page <<'EOF'
-same(texts("#rows td:is(:nth-child(1), :nth-child(3))"), ["abs", "0", "min", "2"]);
-press("#rows", "2");
-same(shownOperators(), ["onnx::Min", "tf::Minimum"]);
+  in_page <<EOF
+same(shown("#targets"), ["kernels"]);
+same(shown("#totals a").slice(2, 4), [duration($(jq -s '[.[].campaigns[].wall_seconds] | add' {one,two}/stats.json)) +
+  "in all, over 2 campaigns", "3 of $("$rankle" ops --json | jq length)operators reached"]);
+press("#reaches", "reached (3)");
+same([shown("#rows span:not(.badge)"), column("Cases")], [["onnx::Abs", "onnx::Neg", "onnx::Relu"], ["600", "300", "300"]]);
 EOF
 }
 
-@test "the SARIF log has a result for each finding" {
-  three_findings
-  report
-  holds '.version == "2.1.0" and (.runs | length) == 1' "$campaign/report.sarif"
-  sarif '.tool.driver | .name == "Rankle" and [.rules[].id] == ["out-of-bounds", "wrong-result"]'
-  sarif '[.results[] | [.ruleId, .level, .occurrenceCount, .suppressions]] == [["out-of-bounds", "error", 12, []],
-    ["wrong-result", "warning", 1, []], ["wrong-result", "warning", 1, [{kind: "external"}]]]'
-  sarif '.results[0].message.text == "onnx::Min on kernels: write past a block\nneeds float16"'
-  sarif '[.results[].locations[0].physicalLocation.artifactLocation.uri] ==
-    ["findings/a/case.json", "findings/b/finding.json", "findings/c/finding.json"]'
-  sarif '[.results[].partialFingerprints[]] | unique | length == 3'
-}
-
-@test "a fixed finding is shown last, and is no result" {
+@test "a fixed finding is shown last" {
   finding a onnx::Min out-of-bounds '"state":"fixed","reproduced":true'
   finding b onnx::Max abort '"state":"open"'
   report
-  sarif '[.results[].properties.id] == ["b"]'
-  in_page <<<'same([shownOperators(), texts(".finding summary > :last-child")], [["onnx::Max", "onnx::Min"], ["not reproduced", "fixed"]]);'
+  in_page <<<'same(shown(".cause p .badge"), ["abort", "not reproduced", "out-of-bounds", "fixed"]);'
 }
 
 @test "markup, quotes, newlines and invalid UTF-8 stay text" {
   local json='</script><!--<img src=x onerror=alert(1)>\"&amp;\n{{campaign}}[a](b)\u2028'$'\xff'
   local id='<b>"a #?%' name members=
-  for name in target signature summary explanation reproduced_note oracle difference; do
+  for name in target signature summary explanation reproduced_note oracle difference title trigger priority_reason; do
     members+="\"$name\":\"$json\","
   done
   finding "$id" "$json" "$json" "$members\"dtypes\":[\"$json\",7],\"rate\":NaN,\"count\":\"<i>\""
@@ -160,17 +159,19 @@ EOF
   sarif '.results[0].locations[0].physicalLocation.artifactLocation.uri == "findings/%3Cb%3E%22a%20%23%3F%25/finding.json"'
   in_page <<'EOF'
 const text = '\x3c/script>\x3c!--<img src=x onerror=alert(1)>"&amp;\n{{campaign}}[a](b)\u2028\ufffd';
-same(shownOperators(), [text, "__proto__"]);
-same(texts("#rows td:first-child"), [text, "__proto__"]);
-enter("kind", text);
-same(shownOperators(), [text]);
-const row = await openFinding(0);
-for (const name of ["What matters", "Signature", "Operators", "Dtypes", "Oracle", "Class of difference", "Reproducer"])
+same(titles(), [text, "constructor in __proto__"]);
+same(shown("#rows td:first-child span"), [text, "__proto__"]);
+press("#kinds", `${text} (1)`);
+enter("operator", text);
+same(titles(), [text]);
+const row = openCause(0);
+same(new URLSearchParams(location.hash.slice(1)).get("finding"), '<b>"a #?%');
+for (const name of ["What happens", "Trigger", "What matters", "Signature", "Oracle", "Reproducer"])
   same(facts(row)[name], text);
 same(fileText(row, "log.txt"), "\x3c/script>\x3cscript>alert(1)\x3c/script>\ufffd\ufffd(");
-same(all("a", row)[0].getAttribute("href"), "findings/%3Cb%3E%22a%20%23%3F%25/log.txt");
+same(all("a", row)[1].getAttribute("href"), "findings/%3Cb%3E%22a%20%23%3F%25/log.txt");
 same([all("img, i").length, document.scripts.length, performance.getEntriesByType("resource").length], [0, 3, 0]);
-same(/NaN|Infinity|undefined/.test(all("#chart")[0].innerHTML + document.body.innerText), false);
+same(/NaN|Infinity|undefined(?!-)/.test(all("#chart")[0].innerHTML + document.body.innerText), false);
 EOF
 }
 
@@ -180,7 +181,7 @@ EOF
   finding newer min crash '"version":2'
   finding nameless min crash '"op":7'
   mkdir "$campaign/findings/empty"
-  echo private >"$BATS_TEST_TMPDIR/private"
+  echo hidden-words >"$BATS_TEST_TMPDIR/private"
   ln -s "$BATS_TEST_TMPDIR/private" "$campaign/findings/good/issue.md"
   mkfifo "$campaign/findings/good/log.txt"
   echo '[]' >"$campaign/stats.json"
@@ -191,34 +192,42 @@ EOF
     grep -F "$name: " "$BATS_TEST_TMPDIR/errors"
   done
   sarif '[.results[].properties.id] == ["good"] and (.invocations[0].toolExecutionNotifications | length) == 7'
-  run -1 grep private "$campaign/report.html"
-  in_page <<<'same([shownOperators(), all("#problems:not([hidden]) li").length], [["min"], 7]);'
+  run -1 grep hidden-words "$campaign/report.html"
+  in_page <<<'same([titles(), all("#problems:not([hidden]) li").length], [["Crash in min"], 7]);'
 }
 
-@test "a thousand findings, one with a very long log" {
-  mkdir "$campaign"/findings/{0..999}
-  for number in {0..999}; do
-    printf '{"op":"op%03d","target":"t","kind":"abort","signature":"s"}' "$number" >"$campaign/findings/$number/finding.json"
-  done
-  seq 1000000 >"$campaign/findings/999/log.txt"
+@test "ten thousand findings make a page of a few megabytes, and the last has a link" {
+  python3 - "$campaign/findings" <<'EOF'
+import json, os, sys
+for number in range(10000):
+    folder = f"{sys.argv[1]}/{number:04}"
+    os.mkdir(folder)
+    with open(f"{folder}/finding.json", "w") as file:
+        json.dump({"op": f"op{number:04}", "target": "t", "kind": "abort", "signature": str(number)}, file)
+    with open(f"{folder}/log.txt", "w") as file:
+        file.write(f"line of {number}\n" * 150)
+EOF
+  seq 1000000 >"$campaign/findings/0000/log.txt"
   report
-  sarif '.results | length == 1000'
-  (($(stat -c %s "$campaign/report.html") < 300000))
-  in_page <<'EOF'
-same([texts("#shown"), shownOperators().length], [["1,000 of 1,000"], 25]);
+  sarif '.results | length == 10000'
+  (($(stat -c %s "$campaign/report.html") < 8000000))
+  in_page finding=9999 <<'EOF'
+same([shown("#shown"), titles().length, titles().at(-1)], [["10,000 of 10,000"], 26, "Process abort in op9999"]);
+same(shown(".cause[open] a"), ["9999", "Open log.txt"]);
 press("body", "Show 500 more");
-press("body", "Show 475 more");
-same([new Set(shownOperators()).size, all("#more")[0].hidden], [1000, true]);
-enter("search", "op999");
-const row = await openFinding(0);
-same(/^1\n2\n[^]*bytes left out[^]*\n1000000\n$/.test(fileText(row, "log.txt")), true);
-same(texts("a", row), ["Trimmed: open the whole file"]);
+same(new Set(titles()).size, 526);
+same(/^1\n2\n[^]*bytes left out[^]*\n1000000\n$/.test(fileText(openCause(0), "log.txt")), true);
 EOF
 }
 
 @test "an empty campaign has a report, and another folder has none" {
   report
   sarif '.results == []'
+  in_page <<'EOF'
+same(shown("#list, #chart, #no-rows"),
+  ["This campaign has no findings.", "This campaign recorded no statistics.", "This campaign recorded no timeline."]);
+same(shown("#totals b"), ["0 causes", "0 findings", "\u2013", "\u2013", "\u2013"]);
+EOF
   run -2 "$RANKLE_BUILD/bin/rankle" report "$BATS_TEST_TMPDIR"
   [[ $output == *"is not a campaign"* && ! -e $BATS_TEST_TMPDIR/report.html ]]
   rm "$campaign/report.html"

@@ -6,6 +6,7 @@
 #include "host/text/pattern.h"
 #include "host/text/privacy.h"
 #include "host/text/template.h"
+#include "triage/reproduce/policy.h"
 
 #include <string.h>
 #include <sys/utsname.h>
@@ -20,24 +21,37 @@ static void write_item(FILE *out, const char *label, const char *text) {
     fputc('\n', out);
 }
 
-static void write_heading(rk_form *form, const rk_finding *finding, const char *op, const rk_target *target) {
-    g_autofree char *title = g_strdup_printf("%s in %s", rk_kinds[finding->kind].title, op);
-    rk_issue_text(rk_form_field(form, "title"), title);
-    rk_issue_text(rk_form_field(form, "summary"), finding->summary);
-    if (!rk_kinds[finding->kind].is_memory_error || !target->security_policy)
-        return;
-    FILE *out = rk_form_field(form, "security");
-    fputs("\n> This may be a memory-safety bug. Read the project's security policy before posting it in "
-          "public: ",
-          out);
-    rk_issue_text(out, target->security_policy);
-    fputc('\n', out);
+static const char *expectation_of(const rk_finding *finding) {
+    if (finding->kind == RK_WRONG_RESULT || finding->kind == RK_REFUSAL)
+        return "";
+    if (g_strcmp0(finding->input, "invalid") == 0)
+        return " Expected: an error that says what is wrong with the input.";
+    return g_strcmp0(finding->input, "valid") == 0
+               ? " Expected: a correct result, since the input is valid."
+               : " Expected: a correct result, or an error that says what is wrong with the input.";
+}
+
+static void write_heading(rk_form *form, const rk_finding *finding) {
+    rk_issue_text(rk_form_field(form, "title"), finding->title);
+    FILE *out = rk_form_field(form, "summary");
+    fputs(RK_ISSUE_ACCOUNT "\n", out);
+    rk_issue_text(out, finding->summary);
+    fputs(expectation_of(finding), out);
+}
+
+static void write_passes(FILE *out, const rk_finding *finding) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    RK_EACH_NODE (node, finding->passes)
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (char *)g_tree_node_key(node));
+    write_item(out, "Optimizer passes to blame, and to turn off as a workaround", names->str);
 }
 
 static void write_matters(FILE *out, const rk_finding *finding) {
-    write_item(out, "The input (its tensors are numbered from 0)", finding->explanation);
-    write_item(out, "The nearest input that passes", finding->nearest);
-    write_item(out, "Validity, as judged by Rankle's reference implementation", finding->validity);
+    write_item(out, "Trigger", finding->trigger);
+    write_passes(out, finding);
+    write_item(out, "The failure", finding->explanation);
+    write_item(out, "The nearest call that works", finding->nearest);
+    write_item(out, "Validity", finding->validity);
     if (finding->rate > 0 && finding->rate < 1)
         fprintf(out, "- It is intermittent: %.0f%% of replays failed.\n", 100 * finding->rate);
     if (finding->after_refusal)
@@ -67,30 +81,37 @@ static void write_reproducer(rk_form *form, const rk_finding *finding, const rk_
     const char *name = rk_reproducer_name(files);
     write_listing(out, files, name ? name : "case.json");
     if (reproduction->command.portable) {
-        g_autofree char *command = rk_without_private_paths(reproduction->command.portable);
         fputc('\n', out);
-        rk_markdown_block(out, "sh", command);
+        rk_markdown_block(out, "sh", reproduction->command.portable);
     }
     fputc('\n', out);
     rk_issue_text(out, finding->reproduced_note);
     if (g_hash_table_contains(files, RK_GUARD_SCRIPT))
-        fputs(" The checker is the attached guard.py.", out);
+        fputs(" The checker is the attached guard.py, which puts each heap block before an inaccessible "
+              "page, and needs only a C compiler.",
+              out);
     if (reproduction->command.portable && strstr(reproduction->command.portable, "librankle-guard"))
         fputs(" The guard allocator is Rankle's replacement for malloc: it checks the bounds of each block, "
               "can "
               "poison fresh memory, and caps allocations.",
               out);
-    if (g_hash_table_contains(files, "repro_test.cc"))
-        write_listing(rk_form_field(form, "unit_test"), files, "repro_test.cc");
-    else
-        fputs("There is none for this finding.", rk_form_field(form, "unit_test"));
 }
 
-/* The top of each stack, without the guard allocator's frames or the sanitizer's map of shadow bytes. */
+static void write_unit_test(FILE *out, GHashTable *files) {
+    if (!g_hash_table_contains(files, "repro_test.cc"))
+        return;
+    fputs("<details><summary>As a unit test, which has not been compiled or run</summary>\n\n", out);
+    write_listing(out, files, "repro_test.cc");
+    fputs("\n</details>\n", out);
+}
+
+/* The top of each stack, without Rankle's own frames or the sanitizer's map of shadow bytes. */
 static void write_log(FILE *out, GHashTable *files) {
-    g_autofree char *log = text_of(files, "log.txt");
-    g_autofree char *report = rk_pattern_replace(
-        "(?m)^Shadow bytes around(?s:.*)|^=+\\n|^ +#\\d+ .*\\(librankle-guard\\.so\\+\\w+\\)\\n", log, "");
+    g_autofree char *whole = text_of(files, "log.txt"), *log = rk_without_local_paths(whole);
+    g_autofree char *report =
+        rk_pattern_replace("(?m)^Shadow bytes around(?s:.*)|^=+\\n|^ +#\\d+ "
+                           ".*\\((?:librankle-guard\\.so|rankle-worker[\\w-]*)\\+\\w+\\)\\n",
+                           log, "");
     g_auto(GStrv) lines = g_strsplit(g_strstrip(report), "\n", -1);
     g_autoptr(GString) kept = g_string_new(NULL);
     unsigned frames = 0, count = 0;
@@ -127,6 +148,7 @@ static void write_versions(rk_form *form, const rk_finding *finding, const rk_ru
     rk_issue_text(rk_form_field(form, "os"), os);
     rk_issue_text(rk_form_field(form, "architecture"), system.machine);
     rk_issue_text(rk_form_field(form, "processor"), processor);
+    rk_policy_write(form, rk_runner_target(runner), finding, system.machine);
     fputs("This was found by fuzzing, with Rankle " RANKLE_VERSION
           ", which also reduced the input and wrote this report.",
           rk_form_field(form, "credit"));
@@ -139,12 +161,13 @@ static char *template_of(const rk_target *target) {
                                                 : rk_home_path("share/rankle/templates/issue.md.in");
 }
 
-char *rk_issue_write(const rk_finding *finding, const char *op, const rk_runner *runner,
-                     const rk_reproduction *reproduction, GHashTable *files, GError **error) {
+char *rk_issue_write(const rk_finding *finding, const rk_runner *runner, const rk_reproduction *reproduction,
+                     GHashTable *files, GError **error) {
     rk_form form = {0};
-    write_heading(&form, finding, op, rk_runner_target(runner));
+    write_heading(&form, finding);
     write_matters(rk_form_field(&form, "matters"), finding);
     write_reproducer(&form, finding, reproduction, files);
+    write_unit_test(rk_form_field(&form, "unit_test"), files);
     write_log(rk_form_field(&form, "log"), files);
     write_versions(&form, finding, runner);
     rk_issue_releases(rk_form_field(&form, "releases"), finding);

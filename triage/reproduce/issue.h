@@ -4,9 +4,9 @@
 
 #include "triage/reproduce/reproduction.h"
 
-/* From the issue.md.in beside the plug-in, or else the general one. `op` is the operator as the library knows
- * it, and `files` are the finding's others. */
-char *rk_issue_write(const rk_finding *finding, const char *op, const rk_runner *runner,
-                     const rk_reproduction *reproduction, GHashTable *files, GError **error);
+/* From the issue.md.in beside the plug-in, or else the general one. The finding has been ranked, and `files`
+ * are its others. */
+char *rk_issue_write(const rk_finding *finding, const rk_runner *runner, const rk_reproduction *reproduction,
+                     GHashTable *files, GError **error);
 
 #endif

@@ -1,14 +1,15 @@
 #include "triage/reproduce/publish.h"
-#include "triage/graphs/workaround.h"
 
 #include "case/formats/json.h"
 #include "findings/causes.h"
 #include "findings/store.h"
 #include "host/files/tree.h"
 #include "host/text/privacy.h"
+#include "triage/graphs/workaround.h"
 #include "triage/replay.h"
 #include "triage/reproduce/issue.h"
 #include "triage/reproduce/magnify.h"
+#include "triage/reproduce/unit_test.h"
 
 #include <string.h>
 
@@ -35,33 +36,20 @@ static void add_cases(GHashTable *files, const rk_evidence *evidence) {
     g_hash_table_insert(files, g_strdup("original.pb"), g_bytes_new(original.data, original.size));
 }
 
-static void describe(rk_finding *finding, const rk_evidence *evidence, const rk_worker *worker) {
+static void describe(rk_finding *finding, const rk_evidence *evidence, rk_worker *worker) {
     const rk_wrong *wrong = evidence->wrong;
     replace(&finding->op, g_strdup(evidence->minimal->op));
     replace(&finding->library_version, g_strdup(rk_worker_version(worker)));
     const char *summary = finding->summary ? finding->summary : wrong ? wrong->summary : finding->signature;
     replace(&finding->summary, rk_without_private_paths(summary));
+    RK_SCOPED_ARENA(arena);
+    rk_case native;
+    if (!finding->title && rk_worker_lower(worker, &arena, evidence->minimal, &native, NULL))
+        finding->title = g_strdup_printf("%s in %s", rk_kinds[finding->kind].title, native.op);
     if (wrong) {
         replace(&finding->oracle, g_strdup(wrong->oracle));
         replace(&finding->difference, g_strdup(wrong->difference));
     }
-}
-
-/* A script has only to show a crash, but a unit test stays after the fix, and should check the result. */
-static void expect_reference_in_unit_test(GHashTable *files, const rk_case *minimal, rk_worker *worker) {
-    static const char name[] = "repro_test.cc";
-    RK_SCOPED_ARENA(arena);
-    if (!g_hash_table_contains(files, name) || !g_str_has_prefix(minimal->op, "onnx::") ||
-        minimal->transformation_count)
-        return;
-    rk_run reference = rk_worker_reference(worker, &arena, minimal);
-    if (!reference.compared)
-        return;
-    rk_wrong claim = {
-        RK_WRONG_RESULT, "reference", "value", "", "", .element = -1, .expected = reference.outputs};
-    g_autoptr(GHashTable) checking = rk_worker_reproduce(worker, minimal, &claim, NULL);
-    if (checking && g_hash_table_contains(checking, name))
-        g_hash_table_insert(files, g_strdup(name), g_bytes_ref(g_hash_table_lookup(checking, name)));
 }
 
 /* Also tells the runner where the reproducer makes its second call, if it makes one. */
@@ -106,10 +94,10 @@ static void prefer_unaided(const rk_finding *finding, const rk_evidence *evidenc
     g_autoptr(GHashTable) others = rk_worker_reproduce(worker, &magnified, NULL, NULL);
     g_auto(rk_reproduction) unaided = {0};
     rk_runner_pair(runner, NULL);
-    if (others)
-        rk_workaround_write(others, finding->passes);
-    if (others)
-        rk_reproduction_check_unaided(runner, finding, evidence, others, &unaided);
+    if (!others)
+        return;
+    rk_workaround_write(others, finding->passes);
+    rk_reproduction_check_unaided(runner, finding, evidence, others, &unaided);
     if (!unaided.reproduced)
         return;
     for (const char *const *name = (const char *[]){"repro.py", "model.onnx", NULL}; *name; name++)
@@ -133,9 +121,9 @@ bool rk_finding_publish(rk_finding *finding, const char *campaign, const rk_evid
     g_auto(rk_reproduction) reproduction = {0};
     if (files) {
         rk_workaround_write(files, finding->passes);
-        if (!evidence->wrong)
-            expect_reference_in_unit_test(files, evidence->minimal, worker);
         rk_reproduction_check(runner, finding, evidence, files, &reproduction);
+        rk_unit_test_finish(files, finding, evidence, worker,
+                            reproduction.reproduced ? reproduction.needs_checker : finding->needs_checker);
         prefer_unaided(finding, evidence, worker, runner, files, &reproduction);
     } else {
         files = rk_tree_new_files();
@@ -152,11 +140,7 @@ bool rk_finding_publish(rk_finding *finding, const char *campaign, const rk_evid
     char *log = rk_without_private_paths(evidence->log && *evidence->log ? evidence->log : comparison);
     add_text(files, "log.txt", log);
     add_cases(files, evidence);
-    RK_SCOPED_ARENA(arena);
-    rk_case native;
-    bool lowered = rk_worker_lower(worker, &arena, evidence->minimal, &native, NULL);
-    char *issue =
-        rk_issue_write(finding, lowered ? native.op : finding->op, runner, &reproduction, files, error);
+    char *issue = rk_issue_write(finding, runner, &reproduction, files, error);
     if (!issue)
         return false;
     add_text(files, "issue.md", issue);
