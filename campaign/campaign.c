@@ -1,6 +1,7 @@
 #include "campaign/campaign.h"
 
 #include "campaign/doubts.h"
+#include "campaign/inventory.h"
 #include "campaign/job.h"
 #include "host/files/read.h"
 #include "host/text/messages.h"
@@ -27,7 +28,7 @@ static bool must_hurry(void *context) {
 
 /* Under the lock. */
 static void save_stats(rk_campaign *campaign, size_t findings) {
-    rk_stats_mark(campaign->stats, campaign->key, findings);
+    rk_stats_mark(campaign->stats, campaign->key, findings, rk_campaign_elapsed(campaign));
     rk_stats_save(campaign->stats, campaign->folder->path, campaign->error ? NULL : &campaign->error);
 }
 
@@ -114,6 +115,7 @@ bool rk_campaign_run(rk_campaign *campaign, const rk_folder *folder, GError **er
          slot < campaign->schedule.slots + campaign->schedule.count; slot++)
         slot->earlier_seconds =
             rk_stats_get(campaign->stats, campaign->options.triage.target->label, slot->name).seconds;
+    rk_take_inventory(campaign);
     run_jobs(campaign);
     if (!campaign->error && rk_triage_save(campaign->triage, &campaign->error)) {
         campaign->tally = rk_triage_tally(campaign->triage);
