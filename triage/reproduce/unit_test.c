@@ -63,7 +63,9 @@ void rk_unit_test_finish(GHashTable *files, const rk_finding *finding, const rk_
     size_t size;
     const char *data = g_bytes_get_data(g_hash_table_lookup(files, FILE_NAME), &size);
     g_autofree char *text = g_utf8_make_valid(size ? data : "", (gssize)size), *name = name_of(finding);
-    g_autofree char *heading = g_strconcat(needs_of(finding, needs_checker), "\\g<1>", name, ")", NULL);
-    char *named = rk_pattern_replace("(?m)^(TEST\\(\\w+, )FoundByFuzzing\\)", text, heading);
+    g_auto(GStrv) parts = rk_pattern_groups("(?ms)\\A(.*?)^(TEST\\(\\w+, )FoundByFuzzing(\\).*)", text);
+    if (!parts)
+        return;
+    char *named = g_strconcat(parts[1], needs_of(finding, needs_checker), parts[2], name, parts[3], NULL);
     g_hash_table_insert(files, g_strdup(FILE_NAME), g_bytes_new_take(named, strlen(named)));
 }
