@@ -22,10 +22,6 @@ static const rk_schema *schema_of(const rk_catalog *catalog, const char *op) {
     return schema && !schema->left_out && schema->input_count <= 64 ? schema : NULL;
 }
 
-bool rk_is_backward(const char *op) {
-    return strstr(op, SUFFIX);
-}
-
 /* X_forward, where there is one, also returns what the backward call needs. */
 static const rk_schema *forward_of(const rk_catalog *catalog, const char *op) {
     const char *suffix = strstr(op, SUFFIX), *end = suffix ? suffix + strlen(SUFFIX) : NULL;

@@ -4,9 +4,6 @@
 
 #include "harnesses/executor.h"
 
-/* Whether it is named X_backward, perhaps with more after that. */
-bool rk_is_backward(const char *op);
-
 /* Both make the forward call, and are false for any other operator or where the library refuses that call. */
 
 /* Whether the gradient has the form of the forward result, and the saved results are the forward call's. */

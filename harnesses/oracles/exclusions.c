@@ -198,3 +198,10 @@ const char *rk_broken_rule(const rk_conventions *conventions, rk_arena *arena, c
     }
     return NULL;
 }
+
+bool rk_trusts_forward(const rk_conventions *conventions, const char *op) {
+    for (const rk_library_exclusion *own = conventions->exclusions; own && own->name; own++)
+        if (own->unless_after_forward && rk_exclusion_names(conventions, &(rk_exclusion){.stated = *own}, op))
+            return true;
+    return false;
+}

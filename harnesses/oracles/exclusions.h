@@ -22,5 +22,7 @@ bool rk_exclusion_names(const rk_conventions *conventions, const rk_exclusion *r
 bool rk_exclusion_holds(const rk_exclusion *row, const rk_trial *trial, unsigned oracle);
 /* The reason of the first of the library's rows that calls a native call invalid, or NULL. */
 const char *rk_broken_rule(const rk_conventions *conventions, rk_arena *arena, const rk_case *native);
+/* Whether the library lists `op` among those that trust their arguments to come from a forward call. */
+bool rk_trusts_forward(const rk_conventions *conventions, const char *op);
 
 #endif

@@ -1,6 +1,7 @@
 /* The gate's table, with the libraries' conventions. */
 #include "harnesses/oracles/admission.h"
 #include "harnesses/oracles/comparable.h"
+#include "harnesses/oracles/exclusions.h"
 #include "targets/onnxruntime/conventions.h"
 #include "targets/pytorch/conventions.h"
 #include "targets/tensorflow/conventions.h"
@@ -172,6 +173,13 @@ static void a_large_call_that_admits_a_bug_has_its_own_signature(void **state) {
     assert_false(rk_repeats_admission(large, "Blur.cpp: the radius is negative"));
 }
 
+static void the_library_says_which_operators_trust_a_forward_call(void **state) {
+    (void)state;
+    assert_true(rk_trusts_forward(&rk_torch_conventions, "aten::blur_backward.grad_input"));
+    assert_false(rk_trusts_forward(&rk_torch_conventions, "aten::blur"));
+    assert_false(rk_trusts_forward(&rk_ort_conventions, "custom::blur_backward"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_name_that_only_contains_a_word_is_compared),
@@ -182,6 +190,7 @@ int main(void) {
         cmocka_unit_test(rows_past_those_that_are_counted_still_hold),
         cmocka_unit_test(only_an_internal_assertion_admits_a_bug),
         cmocka_unit_test(a_large_call_that_admits_a_bug_has_its_own_signature),
+        cmocka_unit_test(the_library_says_which_operators_trust_a_forward_call),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

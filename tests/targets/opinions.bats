@@ -130,6 +130,15 @@ END
     holds '.reproduced and (.summary | contains("0.5, but the same call compiled by XLA gives 1.5"))' <campaign/findings/*/finding.json
 }
 
+@test "XLA is not asked where the documents leave the result open" {
+    for row in 3:true -1:false; do
+        echo "{\"op\": \"tf::LeftShift\", \"inputs\": [{\"dtype\": \"int32\", \"shape\": [], \"fill\": 1},
+               {\"dtype\": \"int32\", \"shape\": [], \"fill\": ${row%:*}}]}" >case.json
+        run -0 --separate-stderr "$rankle" run case.json --target tensorflow@2.19.1 --oracles reference --json
+        holds ".compared == ${row#*:}" <<<"$output"
+    done
+}
+
 @test "another instruction-set level runs with its own variables, in the reproducer too" {
     "$rankle" install "$TORCH"
     inject <<'EOF'

@@ -1,9 +1,9 @@
 /* An element of a long tensor, or an item of a batch, against a call on it alone. The first is computed by
  * the body of a vector loop, and the second by its tail. Trials show whether the operator allows that. */
-#include "harnesses/forward.h"
 #include "harnesses/oracles/comparison/bounds.h"
 #include "harnesses/oracles/comparison/operands.h"
 #include "harnesses/oracles/comparison/sensitivity.h"
+#include "harnesses/oracles/exclusions.h"
 #include "harnesses/oracles/references/references.h"
 
 #include <math.h>
@@ -266,8 +266,8 @@ static int64_t locate(const rk_claim *claim, const rk_wrong *wrong) {
 
 /* A backward kernel trusts the indices that its forward call saved. They point into the whole input, so a
  * part of the call is not a valid one. */
-static bool takes_saved_indices(const rk_case *call) {
-    if (!rk_is_backward(call->op))
+static bool takes_saved_indices(const rk_trial *trial, const rk_case *call) {
+    if (!rk_trusts_forward(rk_conventions_of(trial->executor->catalog.plugin), call->op))
         return false;
     rk_array *arrays[RK_MAX_INPUTS];
     for (size_t k = 0, count = rk_case_arrays(call, arrays); k < count; k++)
@@ -280,7 +280,7 @@ static bool answer(rk_trial *trial, rk_claim *claim) {
     const rk_arrays *actual = &trial->outcome->outputs;
     const rk_case *native = &trial->outcome->lowered.native;
     if (rk_is_fully_settled(trial) || native->graph || !actual->count ||
-        rk_case_elements(native) > MOST_ELEMENTS || takes_saved_indices(native))
+        rk_case_elements(native) > MOST_ELEMENTS || takes_saved_indices(trial, native))
         return false;
     batch *all = RK_NEW(trial->arena, batch, 1);
     if (!open_batch(trial, true, all) || !compare_items(all)) {

@@ -32,12 +32,34 @@ def has_nan(call: Call) -> bool:
     return any((tensor.numpy() != tensor.numpy()).any() for tensor in tensors_of(call))
 
 
+def shifts_too_far(call: Call) -> bool:
+    steps = call["y"].numpy()
+    return bool(((steps < 0) | (steps >= 8 * steps.itemsize)).any())
+
+
+def is_unsorted(call: Call) -> bool:
+    rows = call["sorted_inputs"].numpy()
+    return bool((rows[:, 1:] < rows[:, :-1]).any())
+
+
+def is_not_all_positive(call: Call) -> bool:
+    return any((tensor.numpy() <= 0).any() for tensor in tensors_of(call))
+
+
+def leaves_domain_of_betainc(call: Call) -> bool:
+    return is_not_all_positive(call) or bool((call["x"].numpy() > 1).any())
+
+
 def always(_: Call) -> bool:
     return True
 
 
 UNDEFINED: List[Row] = [
     ("AvgPool*Grad", "the gradient has the shape of a forward call's result", fits_no_forward_call),
+    ("LeftShift RightShift", "a shift below 0, or by the width or more, is implementation-defined", shifts_too_far),
+    ("LowerBound UpperBound", "each row must be sorted", is_unsorted),
+    ("Igamma* Zeta", "the function is defined for positive arguments", is_not_all_positive),
+    ("Betainc", "the function is defined for positive arguments, and x up to 1", leaves_domain_of_betainc),
 ]
 
 WRONG: List[Row] = [
@@ -45,11 +67,11 @@ WRONG: List[Row] = [
     ("*Conv*", "oneDNN's is not reliable for an empty input", lambda call: IS_ONEDNN and has_empty_input(call)),
 ]
 
-
 OPEN_IN_XLA: List[Row] = [
     ("*", "XLA does not promise to treat NaN as the kernels do", has_nan),
-    ("*", "XLA is not reliable for an empty input", has_empty_input),
+    ("*", "XLA does not promise to treat an empty input as the kernels do", has_empty_input),
     ("Stateless* *Random* Approx*", "XLA draws or approximates in its own way", always),
+    ("MaxPool*Grad* LRNGrad", "one of the two trusts the forward result, and the other computes it again", always),
 ]
 
 
