@@ -10,7 +10,7 @@
 
 enum { VERSION = 1, LONGEST_TIMELINE = 512 };
 
-static const char WALL[] = "wall_seconds", INVENTORY[] = "inventory";
+static const char WALL[] = "wall_seconds", INVENTORY[] = "operator_inventory";
 
 struct rk_stats {
     json_object *document;

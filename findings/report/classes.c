@@ -25,6 +25,13 @@ static char *file_of(const char *folder, json_object *finding, const char *name)
     return rk_report_read_file(path, FILE_LIMIT, &trimmed, NULL);
 }
 
+/* Its title, without the operator that leads it. */
+static const char *predicate_of(json_object *finding) {
+    const char *title = rk_json_get_text(finding, "title"), *space = strchr(title, ' ');
+    g_autofree char *subject = g_strndup(title, space ? (size_t)(space - title) : 0);
+    return space && g_str_has_suffix(rk_json_get_text(finding, "op"), subject) ? space + 1 : title;
+}
+
 static void write_table(FILE *out, const GArray *members) {
     fputs("| | Operator | What happens |\n|---|---|---|\n", out);
     for (guint i = 0; i < members->len; i++) {
@@ -35,7 +42,7 @@ static void write_table(FILE *out, const GArray *members) {
             rk_issue_text(out, g_tree_node_key(node));
         }
         fputs(" | ", out);
-        rk_issue_text(out, rk_json_get_text(row->finding, "title"));
+        rk_issue_text(out, predicate_of(row->finding));
         fputs(" |\n", out);
     }
 }

@@ -85,7 +85,7 @@ static void add_name(const table *self, const char *name) {
 static void add_operators(json_object *report, json_object *stats) {
     g_autoptr(json_object) reasons = json_object_new_object(), rows = json_object_new_object();
     table self = {stats, reasons, rows};
-    json_object *inventory = json_object_object_get(stats, "inventory"),
+    json_object *inventory = json_object_object_get(stats, "operator_inventory"),
                 *fuzzed = json_object_object_get(stats, "operators");
     EACH_MEMBER(inventory, target) {
         json_object *names = lh_entry_v(target);

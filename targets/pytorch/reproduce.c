@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* The ways to reach an operator, numbered as rk_form_add_script does. */
-typedef enum style { EXACT, FUNCTION, FUNCTIONAL, METHOD, OPERATOR, STYLE_END } style;
+typedef enum style { EXACT, FUNCTION, FUNCTIONAL, METHOD, NATIVE_FUNCTION, OPERATOR, STYLE_END } style;
 
 static void write_variable(FILE *out, const rk_torch_parameter *parameter) {
     rk_write_variable(out, parameter->name, "torch");
@@ -223,23 +223,28 @@ static bool may_be_public(const rk_torch_binding *binding, style style) {
     const rk_torch_operator *op = binding->op;
     if (strncmp(op->name, "aten::", strlen("aten::")) != 0 || rk_operator_in("*_backward*", op->name))
         return false;
+    if (style == NATIVE_FUNCTION)
+        return rk_operator_in("native_*", op->name);
     if (style == METHOD)
         return op->parameter_count && strcmp(op->parameters[0].name, "self") == 0 &&
                binding->values[0].input && !op->parameters[0].is_list;
     return style == FUNCTION || !rk_operator_in("linalg_* special_* fft_*", op->name);
 }
 
-/* A private operator often does the work of the public one with the same name: _softmax, native_dropout. */
+/* An inner operator often does the work of the public one with a shorter name: _softmax, native_dropout,
+ * nll_loss_forward. */
 static void write_public_function(FILE *out, const rk_torch_operator *op, style style) {
     name_parts parts = parts_of(op);
     char *name = parts.words[1] + strspn(parts.words[1], "_");
-    name += rk_name_in("native_*", name) ? strlen("native_") : 0;
+    name += style != NATIVE_FUNCTION && rk_name_in("native_*", name) ? strlen("native_") : 0;
+    if (rk_name_in("*_forward *_cachemask", name))
+        *strrchr(name, '_') = '\0';
     if (style == FUNCTION && rk_name_in("linalg_* special_* fft_*", name))
         name[strcspn(name, "_")] = '.';
     fprintf(out, "%s.%s",
-            style == METHOD     ? "self"
-            : style == FUNCTION ? "torch"
-                                : "torch.nn.functional",
+            style == METHOD       ? "self"
+            : style == FUNCTIONAL ? "torch.nn.functional"
+                                  : "torch",
             name);
 }
 

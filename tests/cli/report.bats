@@ -77,10 +77,10 @@ EOF
  "operators": {"onnx::Max": {"cases": 600, "accepted": 6, "compared": 1100, "skipped": 1000, "blocks": 90,
                              "seconds": 2, "references": {"kernels": 7, "float64": 1}},
                "max": {"cases": 400, "accepted": 4, "references": {"kernels": 7}}, "min": {"cases": 20, "accepted": 20},
-               "x::strict": {"cases": 20, "blocks": 1000},
+               "x::strict": {"cases": 120, "blocks": 1000},
                "x::picky": {"cases": 1000, "accepted": 9, "excluded": {"ties": 9}},
                "x::crashing": {"cases": 300, "accepted": 100, "skipped": 301, "blocks": 200}},
- "inventory": {"t": {"onnx::Max": "", "max": "", "min": "", "tf::Minimum": "", "x::strict": "", "x::picky": "", "x::idle": "",
+ "operator_inventory": {"t": {"onnx::Max": "", "max": "", "min": "", "tf::Minimum": "", "x::strict": "", "x::picky": "", "x::idle": "",
                      "x::crashing": "", "x::If": "left out: takes a subgraph", "x::_p": "not chosen: it is private"}},
  "timeline": [{"seconds": 10, "blocks": 1200, "cases": 70, "findings": 3}, {"seconds": 0}, {"seconds": 5, "blocks": 900}]}
 EOF
@@ -88,14 +88,14 @@ EOF
   in_page <<'EOF'
 const names = () => shown("#rows td:first-child span");
 same(names().map((name, i) => [name, column("Reach")[i], shown("#rows p")[i]].join("; ")), [
-  "x::idle; not reached; the run ended before its turn", "x::strict; not reached; the library accepted none of its 20 cases",
+  "x::idle; not reached; the run ended before its turn", "x::strict; not reached; the library accepted none of its 120 cases",
   "tf::Minimum; barely reached; there was time for only 20 cases",
   "x::crashing; barely reached; most cases were skipped, as they would hit a known finding",
   "x::picky; barely reached; the library accepted 9 of 1,000 cases", "onnx::Max; reached; ",
   "x::_p; not chosen; it is private", "x::If; left out; takes a subgraph"]);
 same(shown("#rows tr:nth-child(6) td"), ["onnx::Max", "reached", "2", "1,000", "1.0%", "1,100", "1,000", "90", "2 s", "kernels, float64"]);
 same(column("References").slice(3, 5), ["none gave an answer", "none, excluded by: ties"]);
-same([column("Findings")[2], shown("#totals b").slice(2)], ["2", ["2 s", "4 of 8", "2.34K"]]);
+same([column("Findings")[2], shown("#totals b").slice(2)], ["2", ["2 s", "4 of 8", "2.44K"]]);
 press("#columns", "Blocks");
 same(column("Blocks").slice(0, 4), ["1,000", "200", "90", "0"]);
 press("#columns", "Blocks");

@@ -61,8 +61,8 @@ member() {
 These 2 faults are of one class. Each was reproduced with a script of its own.
 | | Operator | What happens |
 |---|---|---|
-| 1 | onnx::Max, onnx::Min | onnx::Min aborts when X \| Y has rank 0 |
-| 2 | onnx::Pad | onnx::Pad aborts when X \| Y has rank 0 |
+| 1 | onnx::Max, onnx::Min | aborts when X \| Y has rank 0 |
+| 2 | onnx::Pad | aborts when X \| Y has rank 0 |
 **The first, in full.**
 Account of a
 run a

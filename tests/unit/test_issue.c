@@ -43,7 +43,8 @@ static char *issue_of(const char *label, rk_kind kind, const char *input) {
     g_autoptr(rk_finding) finding = new_finding(label, kind, input);
     g_autoptr(GHashTable) files = rk_tree_new_files();
     add_text(files, "log.txt",
-             "    #0 in f() /opt/work/src/op.cc:7 (lib.so+0x1)\n    #1 in run (rankle-worker+0x2)\n");
+             "    #0 in f() /opt/work/src/op.cc:7 (lib.so+0x1)\n    #1 in run (plugin.so+0x2)\n    #2 in "
+             "serve (rankle-worker+0x3)\n");
     add_text(files, "repro.py", "pass\n");
     rk_reproduction reproduction = {.command.portable = "python repro.py"};
     char *issue = rk_issue_write(finding, runner, &reproduction, files, NULL);

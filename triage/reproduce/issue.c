@@ -47,9 +47,10 @@ static void write_passes(FILE *out, const rk_finding *finding) {
 }
 
 static void write_matters(FILE *out, const rk_finding *finding) {
-    write_item(out, "Trigger", finding->trigger);
+    if (finding->trigger && !(finding->explanation && strstr(finding->explanation, finding->trigger)))
+        write_item(out, "Trigger", finding->trigger);
+    write_item(out, "What matters", finding->explanation);
     write_passes(out, finding);
-    write_item(out, "The failure", finding->explanation);
     write_item(out, "The nearest call that works", finding->nearest);
     write_item(out, "Validity", finding->validity);
     if (finding->rate > 0 && finding->rate < 1)
@@ -106,13 +107,18 @@ static void write_unit_test(FILE *out, GHashTable *files) {
 }
 
 /* The top of each stack, without Rankle's own frames or the sanitizer's map of shadow bytes. */
-static void write_log(FILE *out, GHashTable *files) {
+static void write_log(FILE *out, GHashTable *files, const rk_target *target) {
     g_autofree char *whole = text_of(files, "log.txt"), *log = rk_without_local_paths(whole);
     g_autofree char *report =
         rk_pattern_replace("(?m)^Shadow bytes around(?s:.*)|^=+\\n|^ +#\\d+ "
                            ".*\\((?:librankle-guard\\.so|rankle-worker[\\w-]*)\\+\\w+\\)\\n",
                            log, "");
-    g_auto(GStrv) lines = g_strsplit(g_strstrip(report), "\n", -1);
+    /* Only an adapter is Rankle's. Another plug-in may hold the library itself. */
+    g_autofree char *own =
+        strchr(target->label, '@')
+            ? rk_pattern_replace("(?m)^ +#\\d+ .*\\(plugin\\.so\\+\\w+\\)$\\n?", report, "")
+            : g_strdup(report);
+    g_auto(GStrv) lines = g_strsplit(g_strstrip(own), "\n", -1);
     g_autoptr(GString) kept = g_string_new(NULL);
     unsigned frames = 0, count = 0;
     char **line = lines;
@@ -168,7 +174,7 @@ char *rk_issue_write(const rk_finding *finding, const rk_runner *runner, const r
     write_matters(rk_form_field(&form, "matters"), finding);
     write_reproducer(&form, finding, reproduction, files);
     write_unit_test(rk_form_field(&form, "unit_test"), files);
-    write_log(rk_form_field(&form, "log"), files);
+    write_log(rk_form_field(&form, "log"), files, rk_runner_target(runner));
     write_versions(&form, finding, runner);
     rk_issue_releases(rk_form_field(&form, "releases"), finding);
     g_autofree char *template = template_of(rk_runner_target(runner));

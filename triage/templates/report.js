@@ -304,6 +304,8 @@ const REACHES = [
   ["not chosen", row => !wasTried(row) && row.why_not, row => row.why_not.replace("not chosen: ", "")],
   ["not reached", row => !wasTried(row), row => row.seconds ? "no case ended in its turn" : "the run ended before its turn"],
   ["not reached", row => !isReached(row) && !row.cases, () => "every case was skipped"],
+  ["not reached", row => !isReached(row) && row.cases < FEW_CASES,
+    row => `there was time for only ${counted(row.cases, "case")}, which the library rejected`],
   ["not reached", row => !isReached(row), row => `the library accepted none of its ${counted(row.cases, "case")}`],
   ["barely reached", row => !row.cases && !row.skipped, () => "it has a finding, but was not fuzzed by itself"],
   ["barely reached", row => row.skipped > row.cases, () => "most cases were skipped, as they would hit a known finding"],
