@@ -116,8 +116,8 @@ halves() {
 
 # overflows_as_allowed OP INPUTS [ATTRS]
 overflows_as_allowed() {
-    run -1 --separate-stderr on_pytorch "$@"
-    holds ".signature == \"aten::$1 reference (allowed overflow)\" and (.summary | endswith(\"documents allow.\"))" <<<"$output"
+    on_pytorch "$@" |
+        holds ".signature == \"aten::$1 reference (allowed overflow)\" and (.summary | endswith(\"documents allow.\"))"
 }
 
 @test "an overflow that PyTorch's documents allow is a finding that says so" {

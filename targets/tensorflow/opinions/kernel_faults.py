@@ -50,6 +50,11 @@ def leaves_domain_of_betainc(call: Call) -> bool:
     return is_not_all_positive(call) or bool((call["x"].numpy() > 1).any())
 
 
+def overflows_integers(call: Call) -> bool:
+    base, exponent = call["x"], call["y"]
+    return bool(base.dtype.is_integer and (abs(base.numpy().astype(float)) ** exponent.numpy() >= base.dtype.max).any())
+
+
 def always(_: Call) -> bool:
     return True
 
@@ -57,6 +62,7 @@ def always(_: Call) -> bool:
 UNDEFINED: List[Row] = [
     ("AvgPool*Grad", "the gradient has the shape of a forward call's result", fits_no_forward_call),
     ("LeftShift RightShift", "a shift below 0, or by the width or more, is implementation-defined", shifts_too_far),
+    ("Pow", "an integer power that overflows has no documented value", overflows_integers),
     ("LowerBound UpperBound", "each row must be sorted", is_unsorted),
     ("Igamma* Zeta", "the function is defined for positive arguments", is_not_all_positive),
     ("Betainc", "the function is defined for positive arguments, and x up to 1", leaves_domain_of_betainc),
