@@ -4,6 +4,7 @@
 #include "campaign/inventory.h"
 #include "campaign/job.h"
 #include "host/files/read.h"
+#include "host/passes.h"
 #include "host/text/messages.h"
 
 #include <signal.h>
@@ -140,6 +141,8 @@ static bool choose_operators(const rk_campaign *campaign, GPtrArray *chosen, GEr
         if (!g_ptr_array_find(chosen, entry, NULL))
             g_ptr_array_add(chosen, (void *)entry);
     }
+    if (options->graphs && !*options->names)
+        return true;
     for (size_t i = 0; !*options->names && i < operators->count; i++) {
         Rk__Pb__Operator *entry = operators->items[i];
         if (!*entry->left_out && (!entry->is_private || options->with_private) &&
@@ -147,6 +150,36 @@ static bool choose_operators(const rk_campaign *campaign, GPtrArray *chosen, GEr
             g_ptr_array_add(chosen, entry);
     }
     return chosen->len > 0 || rk_refuse(error, "%s has no operator to fuzz", operators->label);
+}
+
+static bool check_graphs(const rk_campaign *campaign, bool takes_graphs, GError **error) {
+    const rk_campaign_options *options = &campaign->options;
+    if (options->graphs && options->triage.against)
+        return rk_refuse(
+            error, "--graphs takes no --against; `rankle fuzz MODEL.onnx --against` compares whole models");
+    return !options->graphs || takes_graphs ||
+           rk_refuse(error, "--graphs needs a target that runs models and lists its operators; %s does not",
+                     campaign->operators.label);
+}
+
+/* Every shard has graphs, from its own seed. */
+static bool schedule_graphs(rk_campaign *campaign, bool takes_graphs, GError **error) {
+    static const double SHARE_OF_GRAPHS = 0.2;
+    const rk_campaign_options *options = &campaign->options;
+    rk_schedule *schedule = &campaign->schedule;
+    bool shares = takes_graphs && !options->graphs && !*options->names && !options->only_described &&
+                  !options->triage.against;
+    if (!options->graphs && !shares)
+        return true;
+    for (size_t i = 0; options->graphs && i < schedule->count; i++) {
+        g_autofree char *name = g_strconcat(RK_GRAPHS_AROUND, schedule->slots[i].op, NULL);
+        schedule->slots[i] =
+            (rk_scheduled){.name = rk_arena_string(&campaign->arena, name), .op = RK_GRAPH_OP};
+    }
+    if (!*options->names)
+        schedule->slots[schedule->count++] =
+            (rk_scheduled){.name = RK_GRAPH_OP, .op = RK_GRAPH_OP, .share = shares ? SHARE_OF_GRAPHS : 0};
+    return rk_worker_passes(campaign->spare, &campaign->arena, &campaign->optimizer, error);
 }
 
 /* With fewer operators than shards, several shards take the same one, each from a seed of its own. */
@@ -164,13 +197,19 @@ bool rk_campaign_plan(rk_campaign *campaign, GError **error) {
                            error) ||
         !choose_operators(campaign, chosen, error))
         return false;
+    bool takes_graphs = rk_worker_takes_graphs(campaign->spare);
+    if (!check_graphs(campaign, takes_graphs, error))
+        return false;
     rk_schedule *schedule = &campaign->schedule;
-    *schedule =
-        (rk_schedule){.slots = RK_NEW(&campaign->arena, rk_scheduled, chosen->len), .jobs = options->jobs};
-    for (guint64 i = (options->shard_index - 1) % chosen->len; i < chosen->len; i += options->shard_count) {
+    *schedule = (rk_schedule){.slots = RK_NEW(&campaign->arena, rk_scheduled, chosen->len + 1),
+                              .jobs = options->jobs};
+    for (guint64 i = (options->shard_index - 1) % MAX(chosen->len, 1); i < chosen->len;
+         i += options->shard_count) {
         const Rk__Pb__Operator *entry = chosen->pdata[i];
         schedule->slots[schedule->count++] = (rk_scheduled){.name = entry->name, .op = entry->op};
     }
+    if (!schedule_graphs(campaign, takes_graphs, error))
+        return false;
     options->seed += options->shard_index - 1;
     /* afl-fuzz loads the library anew for each turn. */
     schedule->shortest_turn = !options->afl ? 0.02 : schedule->count == 1 ? 600 : 3;

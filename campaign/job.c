@@ -23,7 +23,8 @@ static bool take_turn(rk_job *job, rk_scheduled *slot, double seconds, bool firs
     bool alone = slot->busy == 0;
     job->slot = NULL;
     g_mutex_unlock(&campaign->lock);
-    return !alone || campaign->stopping ||
+    /* Graphs are kept only for new blocks, and are too slow to run again after each turn. */
+    return !alone || campaign->stopping || rk_names_graphs(slot->name) ||
            rk_corpus_prune(turn.corpus, campaign->options.triage.target, error);
 }
 

@@ -11,9 +11,22 @@ static double seconds_of(const rk_scheduled *slot) {
 
 /* What an operator gained lately, and a little for any, both counting less as its time adds up. */
 static double score(const rk_scheduled *slot) {
+    if (slot->share > 0)
+        return 0;
     if (slot->turns == 0 && slot->busy == 0)
         return 1e18 / (1 + slot->earlier_seconds);
     return (sqrt(slot->promise) + 4) / (seconds_of(slot) + 0.1) / (slot->busy ? 1e6 * slot->busy : 1);
+}
+
+/* One with a fixed share that it has not had yet, or NULL. */
+static rk_scheduled *most_owed(rk_schedule *schedule) {
+    double total = 0;
+    for (size_t i = 0; i < schedule->count; i++)
+        total += schedule->slots[i].seconds;
+    for (rk_scheduled *slot = schedule->slots; slot < schedule->slots + schedule->count; slot++)
+        if (!slot->retired && !slot->busy && slot->seconds < slot->share * total)
+            return slot;
+    return NULL;
 }
 
 rk_scheduled *rk_schedule_take(rk_schedule *schedule, double left, double *seconds) {
@@ -31,6 +44,10 @@ rk_scheduled *rk_schedule_take(rk_schedule *schedule, double left, double *secon
     double all = left * schedule->jobs;
     double wanted = waiting ? MIN(FIRST_PASS_SHARE * all / (double)waiting, LONGEST_FIRST_TURN)
                             : MIN(MAX(all / (double)open / 2, seconds_of(best) / 2), LONGEST_TURN);
+    rk_scheduled *owed = most_owed(schedule);
+    best = owed ? owed : best;
+    if (best->share > 0)
+        wanted = MIN(best->share * all / 2, LONGEST_TURN);
     *seconds = MIN(left, MAX(wanted, schedule->shortest_turn));
     best->busy++;
     return best;

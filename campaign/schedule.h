@@ -14,6 +14,7 @@ typedef struct rk_scheduled {
     size_t findings;
     unsigned turns, busy;
     _Atomic uint32_t donors_done; /* findings of other operators that have been tried on it */
+    double share;                 /* of all the time, if it has a fixed one; otherwise 0 */
     bool retired;
 } rk_scheduled;
 

@@ -46,7 +46,8 @@ static bool note_stored(void *context, const char *path, const rk_case *stored) 
     rk_operators operators = campaign->operators;
     operators.arena = &arena;
     rk_case item = *stored;
-    bool is_own = !rk_corpus_is_hashed(path), fits = !item.graph && fits_engine(&item), passes = true;
+    bool is_own = !rk_corpus_is_hashed(path), passes = true;
+    bool fits = !item.graph == !rk_names_graphs(into->turn->name) && fits_engine(&item);
     g_autoptr(GError) unknown = NULL;
     if (is_own && !rk_operators_spell(&operators, &item, &unknown)) {
         rk_campaign_untested(campaign, "%s: %s", path, unknown->message);

@@ -51,3 +51,11 @@ bool rk_campaign_has_found_enough(const rk_campaign *campaign) {
     return campaign->options.stop_after &&
            rk_triage_tally(campaign->triage).fresh >= campaign->options.stop_after;
 }
+
+GPtrArray *rk_campaign_fired_passes(const rk_campaign *campaign) {
+    GPtrArray *names = g_ptr_array_new();
+    for (size_t i = 0; i < campaign->optimizer.pass_count && i < RK_MOST_PASSES; i++)
+        if (campaign->fired[i] && !campaign->optimizer.passes[i].is_group)
+            g_ptr_array_add(names, (char *)campaign->optimizer.passes[i].name);
+    return names;
+}

@@ -19,6 +19,7 @@ typedef struct rk_campaign_options {
     uint64_t seed;
     char *const *names; /* of the operators, ending in NULL; none means all that the next two admit */
     bool with_private, only_described;
+    bool graphs; /* only graphs: around each of `names`, if there are any */
     unsigned jobs;
     uint64_t shard_index, shard_count; /* from 1 */
     size_t stop_after;                 /* new findings; 0 for no limit */
@@ -45,6 +46,7 @@ typedef struct rk_campaign {
     const rk_folder *folder;
     rk_arena arena; /* for the next, and the schedule */
     rk_operators operators;
+    rk_optimizer optimizer; /* has no passes unless graphs are fuzzed */
     rk_triage *triage;
     rk_job *jobs;
     rk_worker *spare; /* the one that listed the operators, until the first job takes it for triage */
@@ -62,10 +64,11 @@ typedef struct rk_campaign {
     GMutex lock; /* for all below */
     rk_schedule schedule;
     rk_stats *stats;
-    GQueue news;             /* lines for the user */
-    GPtrArray *untested;     /* lines too */
-    GHashTable *unconfirmed; /* an operator's name -> a line on its first failure that did not come back */
-    GHashTable *taken;       /* the deferred cases that some job has begun on */
+    bool fired[RK_MOST_PASSES]; /* which of the optimizer's passes have changed a graph */
+    GQueue news;                /* lines for the user */
+    GPtrArray *untested;        /* lines too */
+    GHashTable *unconfirmed;    /* an operator's name -> a line on its first failure that did not come back */
+    GHashTable *taken;          /* the deferred cases that some job has begun on */
     GError *error;
 } rk_campaign;
 
@@ -75,6 +78,8 @@ rk_counts rk_campaign_counts(const rk_campaign *campaign);
 G_GNUC_PRINTF(2, 3) void rk_campaign_tell(rk_campaign *campaign, const char *format, ...);
 /* Notes something that was asked for and not tested. With any such, the campaign is no all-clear. */
 G_GNUC_PRINTF(2, 3) void rk_campaign_untested(rk_campaign *campaign, const char *format, ...);
+/* The names of the passes and rules that have changed a graph, without those that only run rules. */
+GPtrArray *rk_campaign_fired_passes(const rk_campaign *campaign);
 bool rk_campaign_has_found_enough(const rk_campaign *campaign);
 /* Triages a case of the operator `name`, and tells of a new finding. */
 bool rk_job_triage(rk_job *job, const char *name, const rk_case *item, rk_event event, rk_triaged *triaged,

@@ -84,6 +84,8 @@ void rk_turn_book(rk_turn *turn, double seconds) {
     rk_counts_add(&job->slot->figures.counts, &gained.counts, NULL);
     job->slot->figures.seconds += seconds;
     job->slot->donors_done = job->board->donors_done;
+    for (size_t i = 0; i < RK_MOST_PASSES; i++)
+        job->campaign->fired[i] |= job->board->graphs.fired[i] != 0;
     rk_stats_add(job->campaign->stats, job->campaign->key, turn->name, &gained);
     rk_stats_add_rows(job->campaign->stats, job->campaign->key, turn->name, &gained.counts,
                       &job->board->exclusions);
@@ -100,7 +102,8 @@ bool rk_turn_harvest(rk_turn *turn, GError **error) {
         rk_arena_reset(&arena);
         if (!rk_read_case(&arena, path, &item, NULL))
             continue;
-        rk_triage_note_pass(turn->job->campaign->triage, turn->name, &item);
+        if (!item.graph)
+            rk_triage_note_pass(turn->job->campaign->triage, turn->name, &item);
         if (!rk_corpus_move(turn->corpus, path, &item, error))
             return false;
     }
@@ -127,7 +130,9 @@ static void note_triaging(rk_job *job, bool triaging) {
 
 bool rk_turn_triage_case(rk_turn *turn, const rk_case *item, rk_event event, rk_triaged *triaged,
                          GError **error) {
-    if (!rk_job_triage(turn->job, turn->name, item, event, triaged, error))
+    /* A node may fail alone while a graph grows. */
+    const char *name = rk_names_graphs(turn->name) ? item->op : turn->name;
+    if (!rk_job_triage(turn->job, name, item, event, triaged, error))
         return false;
     turn->findings += triaged->result == RK_NEW_FINDING;
     return true;

@@ -66,6 +66,11 @@ static void link_dialects(const rk_catalog *catalog, rk_subject *subject) {
 }
 
 bool rk_catalog_subject(const rk_catalog *catalog, const char *name, rk_subject *subject) {
+    if (rk_names_graphs(name)) {
+        const char *around = strcmp(name, RK_GRAPH_OP) == 0 ? NULL : name + strlen(RK_GRAPHS_AROUND);
+        *subject = (rk_subject){.op = RK_GRAPH_OP, .is_graph = true, .around = around};
+        return catalog->plugin->abilities & RK_TAKES_GRAPHS && catalog->count;
+    }
     const rk_operator *described = rk_operator_find(name);
     *subject = described ? rk_subject_of(described) : (rk_subject){0};
     size_t count;

@@ -89,7 +89,7 @@ rk_case rk_draw_case(rk_arena *arena, const rk_subject *subject, rk_choices *cho
 rk_case rk_decode(rk_arena *arena, const rk_subject *subject, rk_bytes bytes) {
     rk_case item;
     if (rk_looks_like_case(bytes) && rk_case_unpack(arena, bytes, &item, NULL) == RK_OK &&
-        rk_case_calls(&item, subject->op))
+        (subject->is_graph || rk_case_calls(&item, subject->op)))
         return item;
     rk_choices choices = rk_choices_of_bytes(bytes.data, bytes.size);
     return rk_draw_case(arena, subject, &choices);

@@ -7,6 +7,8 @@
 #include <rankle/conventions.h>
 #include <rankle/plugin.h>
 
+#include <string.h>
+
 typedef struct rk_subject {
     const char *op;
     const rk_operator *described; /* or NULL */
@@ -19,7 +21,16 @@ typedef struct rk_subject {
     const rk_operator *served_by[RK_MOST_DESCRIPTIONS];
     size_t served_by_count;
     const rk_argument_style *style; /* of the schemas; NULL for the neutral one */
+    bool is_graph;                  /* then it has only `op`, and this: */
+    const char *around;             /* NULL, or an operator that each graph has */
 } rk_subject;
+
+/* Graphs are fuzzed under the name RK_GRAPH_OP; those around an operator, under this and its name. */
+#define RK_GRAPHS_AROUND RK_GRAPH_OP " with "
+
+static inline bool rk_names_graphs(const char *name) {
+    return strcmp(name, RK_GRAPH_OP) == 0 || strncmp(name, RK_GRAPHS_AROUND, strlen(RK_GRAPHS_AROUND)) == 0;
+}
 
 static inline rk_subject rk_subject_of(const rk_operator *described) {
     return (rk_subject){.op = described->op, .described = described};

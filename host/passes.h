@@ -6,7 +6,7 @@
 
 /* A target with no optimiser has no passes. The result lives in `arena`, and has no `patterns`. */
 bool rk_worker_passes(rk_worker *worker, rk_arena *arena, rk_optimizer *optimizer, GError **error);
-/* Whether the target runs a graph as one model. */
+/* Whether the target runs a graph as one model, and has the schemas to grow one from. */
 bool rk_worker_takes_graphs(rk_worker *worker);
 
 #endif

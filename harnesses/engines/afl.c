@@ -1,6 +1,7 @@
 /* AFL++'s fork server protocol, in persistent mode. We speak it ourselves because the server must outlive
  * crashes with the library loaded and its coverage kept, and because the map is ours to fill. */
 #include "harnesses/engines/engines.h"
+#include "harnesses/engines/graph_loop.h"
 #include "harnesses/search/features.h"
 #include "probes/coverage.h"
 
@@ -16,20 +17,30 @@ enum { FROM_AFL = 198, TO_AFL = 199, COUNTER_BYTES = 1 << 14, MAP_BYTES = COUNTE
 /* The greeting's bits: there are options, and one of them is the map's size. */
 static const uint32_t GREETING = 0x80000001 | 0x40000000 | (MAP_BYTES - 1) << 1;
 
+static void step(rk_loop *loop, rk_bytes input) {
+    if (loop->subject.is_graph) {
+        rk_graph_loop_step(loop, input);
+        return;
+    }
+    rk_arena_reset(&loop->arena);
+    rk_case item = rk_decode(&loop->arena, &loop->subject, input);
+    rk_loop_step(loop, input, &item, false);
+}
+
 static _Noreturn void run_cases(rk_loop *loop, uint8_t *map) {
     static uint8_t input[RK_LONGEST_INPUT];
     close(FROM_AFL);
     close(TO_AFL);
     rk_loop_enter(loop);
+    if (loop->subject.is_graph)
+        rk_graph_loop_enter(loop);
     rk_coverage_collect(map, COUNTER_BYTES);
     for (;; raise(SIGSTOP)) {
         ssize_t size = pread(STDIN_FILENO, input, sizeof input, 0);
         rk_bytes bytes = {input, size > 0 ? (size_t)size : 0};
-        rk_arena_reset(&loop->arena);
-        rk_case item = rk_decode(&loop->arena, &loop->subject, bytes);
         memset(rk_features, 0, sizeof rk_features);
         memset(map, 0, COUNTER_BYTES);
-        rk_loop_step(loop, bytes, &item, false);
+        step(loop, bytes);
         rk_coverage_collect(map, COUNTER_BYTES);
         memcpy(map + COUNTER_BYTES, rk_features, sizeof rk_features);
         /* AFL++ refuses an empty map, which a skipped case would leave. */

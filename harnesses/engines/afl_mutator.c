@@ -12,6 +12,7 @@
 typedef struct mutator {
     rk_subject subject;
     rk_pool *pool;
+    const rk_graph_memory *graphs;
     rk_choices choices;
     rk_arena arena;
     uint8_t buffer[RK_LONGEST_INPUT];
@@ -24,18 +25,25 @@ EXPORT void *afl_custom_init(void *afl, unsigned seed) {
     if (!name)
         errx(2, "set RANKLE_OPERATOR to the operator that is being fuzzed");
     const rk_operator *described = rk_operator_find(name);
-    self.subject = described ? rk_subject_of(described) : (rk_subject){.op = name};
+    self.subject =
+        described ? rk_subject_of(described) : (rk_subject){.op = name, .is_graph = rk_names_graphs(name)};
     self.choices = rk_choices_of_seed(seed);
     rk_board *board = getenv("RANKLE_BOARD")
                           ? mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED, RK_BOARD_FD, 0)
                           : MAP_FAILED;
     self.pool = board == MAP_FAILED ? NULL : &board->pool;
+    self.graphs = board == MAP_FAILED ? NULL : &board->graphs;
     return &self;
 }
 
 EXPORT size_t afl_custom_fuzz(void *data, uint8_t *input, size_t size, uint8_t **out, uint8_t *other,
                               size_t other_size, size_t capacity) {
     mutator *self = data;
+    *out = self->buffer;
+    capacity = capacity < sizeof self->buffer ? capacity : sizeof self->buffer;
+    if (self->subject.is_graph)
+        return rk_mutate_recipe(self->graphs, &self->choices, (rk_bytes){input, size}, self->buffer,
+                                capacity);
     rk_arena_reset(&self->arena);
     uint64_t seed = rk_choose(&self->choices, UINT64_MAX);
     rk_bytes parent = {input, size};
@@ -43,8 +51,6 @@ EXPORT size_t afl_custom_fuzz(void *data, uint8_t *input, size_t size, uint8_t *
         other && seed % 16 == 0
             ? rk_crossover(&self->arena, &self->subject, parent, (rk_bytes){other, other_size}, seed)
             : rk_mutant(&self->arena, &self->subject, self->pool, parent, seed);
-    *out = self->buffer;
-    capacity = capacity < sizeof self->buffer ? capacity : sizeof self->buffer;
     if (item.input_count || item.attr_count)
         return rk_hand_over(&self->arena, &item, self->buffer, capacity);
     return rk_random_choices(&self->choices, self->buffer, capacity);

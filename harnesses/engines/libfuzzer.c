@@ -1,5 +1,6 @@
 /* libFuzzer as a library. Signals, time limits and memory stay with our probes. */
 #include "harnesses/engines/engines.h"
+#include "harnesses/engines/graph_loop.h"
 #include "harnesses/engines/large_cases.h"
 #include "harnesses/search/features.h"
 
@@ -61,8 +62,11 @@ static void account(rk_bytes input) {
 static int test_one_input(const uint8_t *data, size_t size) {
     if (!running) {
         running = fork_child();
-        corpus.count = scandir(running->burst->corpus, &corpus.names, NULL, alphasort);
         rk_loop_enter(running);
+        if (running->subject.is_graph)
+            rk_graph_loop_enter(running);
+        if (!running->subject.is_graph || !running->host->board->graphs.has_corpus)
+            corpus.count = scandir(running->burst->corpus, &corpus.names, NULL, alphasort);
     }
     /* libFuzzer starts with these two, and gives up unless one shows something. */
     if (size == 0 || (size == 1 && data[0] == '\n' && !mutated)) {
@@ -72,6 +76,10 @@ static int test_one_input(const uint8_t *data, size_t size) {
     if (rk_loop_is_over(running))
         _exit(0);
     rk_bytes input = {data, size};
+    if (running->subject.is_graph) {
+        rk_graph_loop_step(running, input);
+        return 0;
+    }
     if (!made.valid || made.size != size) {
         rk_arena_reset(&running->arena);
         made.item = rk_decode(&running->arena, &running->subject, input);
@@ -118,6 +126,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
         return LLVMFuzzerMutate(data, size, capacity < 256 ? capacity : size > 256 ? size : 256);
     if (running->burst->repeat)
         return size;
+    if (running->subject.is_graph)
+        return rk_mutate_recipe(&running->host->board->graphs, &running->choices, (rk_bytes){data, size},
+                                data, capacity);
     rk_arena_reset(&running->arena);
     /* Every child starts with libFuzzer's generator in one state, so the seed is the loop's. */
     (void)seed;
@@ -136,7 +147,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
 size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second,
                                  size_t second_size, uint8_t *out, size_t capacity, unsigned seed) {
     if (seed % 16 || running->burst->byte_level || running->burst->repeat || siblings.credit > 0 ||
-        corpus.next < corpus.count)
+        corpus.next < corpus.count || running->subject.is_graph)
         return 0;
     mutated = true;
     rk_arena_reset(&running->arena);

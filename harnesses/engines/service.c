@@ -168,7 +168,7 @@ static rk_status list_passes(errand *job) {
     const rk_plugin *plugin = job->host->executor.catalog.plugin;
     const rk_optimizer *optimizer = plugin->optimizer ? plugin->optimizer() : &(rk_optimizer){0};
     Rk__Pb__Reply *reply = job->reply;
-    reply->takes_graphs = (plugin->abilities & RK_TAKES_GRAPHS) != 0;
+    reply->takes_graphs = rk_catalog_subject(&job->host->executor.catalog, RK_GRAPH_OP, &(rk_subject){0});
     reply->can_disable = optimizer->can_disable;
     reply->passes = RK_NEW(job->arena, Rk__Pb__Pass *, optimizer->pass_count);
     for (const rk_pass *pass = optimizer->passes; reply->n_passes < optimizer->pass_count; pass++) {

@@ -7,6 +7,8 @@
 enum { TURNS_EVERY = 4, RERUN_EVERY = 2, SLOW_EVERY = 256 };
 
 rk_oracle_schedule rk_schedule_oracles(const rk_judge *judge, const rk_subject *subject, unsigned wanted) {
+    if (subject->is_graph)
+        return (rk_oracle_schedule){.oracles = wanted & RK_ORACLE_REFERENCE};
     rk_oracle_schedule schedule = {.rerun_references = rk_references_serving(judge, subject, RK_RERUNS),
                                    .slow_references = rk_references_serving(judge, subject, RK_SLOW)};
     rk_subject bare = {.schemas = subject->schemas, .schema_count = subject->schema_count, .op = subject->op};

@@ -4,6 +4,8 @@
 
 #include <rankle/names.h>
 
+#include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -129,6 +131,18 @@ void rk_ort_passes_discover(const rk_request *request) {
         optimizer.can_disable |= !stubborn.ran[i] && !passes[i].group;
     for (size_t i = 0; optimizer.can_disable && i < optimizer.pass_count; i++)
         passes[i].is_required = stubborn.ran[i];
+}
+
+rk_status rk_ort_patterns_load(const char *folder, rk_message *message) {
+    char path[PATH_MAX], *text = NULL;
+    snprintf(path, sizeof path, "%s/patterns.txt", folder);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return RK_FAIL(message, RK_INVALID, "%s: %s", path, strerror(errno));
+    bool has_text = getdelim(&text, &(size_t){0}, '\0', file) > 0;
+    fclose(file);
+    optimizer.patterns = text;
+    return has_text ? RK_OK : RK_FAIL(message, RK_INVALID, "%s is empty; install the target again", path);
 }
 
 const rk_optimizer *rk_ort_optimizer(void) {

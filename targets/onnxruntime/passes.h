@@ -7,6 +7,8 @@
 
 /* Learns the passes from the log of loading `request`, which is any that the library accepts. */
 void rk_ort_passes_discover(const rk_request *request);
+/* From patterns.txt in the plug-in's folder. */
+rk_status rk_ort_patterns_load(const char *folder, rk_message *message);
 const rk_optimizer *rk_ort_optimizer(void);
 
 /* Takes each message of the library's log. */
