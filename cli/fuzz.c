@@ -17,7 +17,7 @@ typedef struct request {
     double seconds, timeout;
     gint64 seed, runs;
     int jobs, cap, stop_after;
-    gboolean no_seeds, no_coverage, unguided, byte_level, no_skips, with_private, described, json;
+    gboolean no_seeds, no_coverage, unguided, byte_level, no_skips, with_private, described, graphs, json;
 } request;
 
 static void clear_request(request *asked) {
@@ -45,6 +45,8 @@ static bool parse(request *asked, int *argc, char ***argv) {
         {"shard", 0, 0, G_OPTION_ARG_STRING, &asked->shard,
          "Take the Ith of N shares of the operators, counting from 1", "I/N"},
         RK_OPTION_OUT(&asked->out),
+        {"graphs", 0, 0, G_OPTION_ARG_NONE, &asked->graphs, "Fuzz graphs, around each OP if any is named",
+         NULL},
         {"described", 0, 0, G_OPTION_ARG_NONE, &asked->described, "With no OP: only the described operators",
          NULL},
         {"private", 0, 0, G_OPTION_ARG_NONE, &asked->with_private,
@@ -119,6 +121,7 @@ static bool make_options(request *asked, rk_campaign_options *options, GError **
                                      .stop_after = (size_t)asked->stop_after,
                                      .with_private = asked->with_private,
                                      .only_described = asked->described,
+                                     .graphs = asked->graphs,
                                      .jobs = (unsigned)asked->jobs,
                                      .triage.suppression_files = (const char *const *)asked->suppressions};
     return parse_shard(asked, options, error) &&

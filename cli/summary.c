@@ -48,6 +48,8 @@ static void print_json(const rk_campaign *campaign, const char *folder, const GP
                          refused = idle_operators(campaign, true);
     add_texts(object, "not_reached", unreached);
     add_texts(object, "none_accepted", refused);
+    g_autoptr(GPtrArray) fired = rk_campaign_fired_passes(campaign);
+    add_texts(object, "passes_fired", fired);
     add_texts(object, "untested", campaign->untested);
     rk_print_json(object);
 }
@@ -86,6 +88,9 @@ static void print_text(const rk_campaign *campaign, const char *folder, const GP
     printf("%" PRIu64 " cases: %" PRIu64 " accepted, %" PRIu64 " compared; %" PRIu64 " more skipped. %" PRIu64
            " blocks.\n",
            counts.cases, counts.accepted, counts.compared, counts.skipped, counts.blocks);
+    g_autoptr(GPtrArray) fired = rk_campaign_fired_passes(campaign);
+    if (fired->len)
+        printf("Graphs made %u of the optimiser's passes and rules fire.\n", fired->len);
     print_idle(unreached, "not reached", " The next run in this folder starts there.");
     print_idle(refused, "with no case accepted", "");
     if (fixed)

@@ -2,6 +2,7 @@
 #ifndef RK_HARNESSES_BOARD_H
 #define RK_HARNESSES_BOARD_H
 
+#include "harnesses/graphs/memory.h"
 #include "harnesses/mutate/mutator.h"
 #include "harnesses/oracles/comparable.h"
 #include "harnesses/search/reported.h"
@@ -49,6 +50,8 @@ typedef struct rk_board {
      * `current` if it fits, and 0 between such calls. */
     volatile bool judging;
     volatile uint64_t oracle_call;
+
+    rk_graph_memory graphs;
 
     /* What the children that fuzz one operator hand on to the next. */
     uint64_t subject;

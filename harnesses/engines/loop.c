@@ -88,7 +88,7 @@ bool rk_loop_is_over(const rk_loop *loop) {
 }
 
 /* Written under another name first, so that triage never reads half a file. */
-static void write_case(rk_loop *loop, const char *folder, const char *event, const rk_case *item) {
+void rk_loop_write_case(rk_loop *loop, const char *folder, const char *event, const rk_case *item) {
     rk_bytes packed = rk_case_pack(&loop->arena, item);
     char partial[PATH_MAX], path[PATH_MAX];
     snprintf(partial, sizeof partial, "%s/.partial", folder);
@@ -103,10 +103,10 @@ static void write_case(rk_loop *loop, const char *folder, const char *event, con
 }
 
 static void report(rk_loop *loop, const char *event, const rk_case *item) {
-    write_case(loop, loop->burst->inbox, loop->host->board->large.started ? "large" : event, item);
+    rk_loop_write_case(loop, loop->burst->inbox, loop->host->board->large.started ? "large" : event, item);
 }
 
-static void publish(rk_board *board, rk_bytes input) {
+void rk_board_publish(rk_board *board, rk_bytes input) {
     size_t size = input.size < sizeof board->current ? input.size : sizeof board->current;
     memcpy(board->current, input.data, size);
     board->size = size + 1;
@@ -152,7 +152,7 @@ static void judge_variant(rk_loop *loop, const rk_case *item, unsigned row) {
     rk_case recorded = rk_case_copy(&loop->arena, item);
     if (!rk_oracles[row]->vary(executor, &loop->arena, &recorded, &loop->choices))
         return;
-    publish(loop->host->board, rk_case_pack(&loop->arena, &recorded));
+    rk_board_publish(loop->host->board, rk_case_pack(&loop->arena, &recorded));
     rk_case varied = rk_transformed(executor, &loop->arena, &recorded);
     for (size_t i = 0; i < loop->burst->n_skips; i++)
         if (rk_condition_holds(loop->skips[i].condition, &varied))
@@ -254,7 +254,7 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
         return;
     }
 
-    publish(board, input);
+    rk_board_publish(board, input);
     board->counts.cases++;
     size_t blocks = board->blocks_before = rk_coverage_count();
     rk_outcome outcome;
@@ -272,7 +272,7 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     bool kept = loop->last_kept = !loop->burst->unguided && (rk_note_outcome(board, item, &outcome) || novel);
     rk_show_novelty(board, hash, kept || stored);
     if (kept && !stored)
-        write_case(loop, loop->burst->queue, "kept", item);
+        rk_loop_write_case(loop, loop->burst->queue, "kept", item);
     if (outcome.status == RK_OVER_BUDGET) {
         board->refusals++;
         /* So that a refusal in the log belongs to the case in hand. */
@@ -295,7 +295,7 @@ bool rk_loop_run_aside(rk_loop *loop, const rk_case *item) {
     rk_board *board = loop->host->board;
     if (matching_skip(loop, item))
         return false;
-    publish(board, rk_case_pack(&loop->arena, item));
+    rk_board_publish(board, rk_case_pack(&loop->arena, item));
     size_t blocks = board->blocks_before = rk_coverage_count();
     rk_outcome outcome;
     rk_execute(&loop->host->executor, &loop->arena, item, &outcome);

@@ -44,6 +44,10 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
 /* Runs a case that is not the engine's, and asks the references about it. True if it is accepted, and no
  * wrong result. */
 bool rk_loop_run_aside(rk_loop *loop, const rk_case *item);
+/* Hands a case to the command, as a file in `folder` whose name starts with `event`. */
+void rk_loop_write_case(rk_loop *loop, const char *folder, const char *event, const rk_case *item);
+/* Leaves the input in hand where it outlives a crash. */
+void rk_board_publish(rk_board *board, rk_bytes input);
 /* Those of small cases. */
 void rk_loop_set_limits(rk_loop *loop);
 uint64_t rk_nanoseconds(void);

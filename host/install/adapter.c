@@ -170,6 +170,7 @@ char *rk_adapter_folder(const rk_recipe *recipe, const rk_library *library, char
     add_archive(&plan, "rankle-plugin");
     add_archive(&plan, "rankle-kernels");
     add_extras(&plan, recipe->folder, "*.in");
+    add_extras(&plan, recipe->folder, "*.txt");
 
     g_autoptr(GChecksum) key = rk_key_new(library);
     rk_key_add_list(key, recipe->link_flags);
