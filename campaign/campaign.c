@@ -141,14 +141,23 @@ static bool choose_operators(const rk_campaign *campaign, GPtrArray *chosen, GEr
         if (!g_ptr_array_find(chosen, entry, NULL))
             g_ptr_array_add(chosen, (void *)entry);
     }
+<<<<<<< Updated upstream
     if (options->graphs && !*options->names)
         return true;
+=======
+    const Rk__Pb__Operator *left_out = NULL;
+>>>>>>> Stashed changes
     for (size_t i = 0; !*options->names && i < operators->count; i++) {
         Rk__Pb__Operator *entry = operators->items[i];
+        left_out = !left_out && entry->loaded && *entry->left_out ? entry : left_out;
         if (!*entry->left_out && (!entry->is_private || options->with_private) &&
+            (entry->loaded || !options->triage.target->loaded) &&
             (entry->described || !options->only_described))
             g_ptr_array_add(chosen, entry);
     }
+    if (!chosen->len && left_out)
+        return rk_refuse(error, "no loaded operator can be fuzzed; %s is left out: %s", left_out->name,
+                         left_out->left_out);
     return chosen->len > 0 || rk_refuse(error, "%s has no operator to fuzz", operators->label);
 }
 

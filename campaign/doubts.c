@@ -119,7 +119,8 @@ static void list_doubts_of(rk_campaign *campaign, const rk_scheduled *slot, bool
 void rk_list_doubts(rk_campaign *campaign) {
     const rk_schedule *schedule = &campaign->schedule;
     rk_counts counts = rk_campaign_counts(campaign);
-    bool has_enough = rk_campaign_has_found_enough(campaign), is_named = *campaign->options.names;
+    bool has_enough = rk_campaign_has_found_enough(campaign),
+         is_named = *campaign->options.names || campaign->options.triage.target->loaded;
     for (const rk_scheduled *slot = schedule->slots; slot < schedule->slots + schedule->count; slot++)
         list_doubts_of(campaign, slot, is_named && !has_enough);
     if (!is_named && !has_enough && !counts.accepted && schedule->count &&

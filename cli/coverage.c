@@ -91,7 +91,9 @@ static void print_document(const rk_target *target, json_object *operators, json
 int rk_command_coverage(int argc, char **argv) {
     g_autofree char *spec = NULL;
     gboolean json = FALSE;
-    const GOptionEntry entries[] = {RK_OPTION_TARGET(&spec), RK_OPTION_JSON(&json), {0}};
+    g_auto(GStrv) files = NULL;
+    const GOptionEntry entries[] = {
+        RK_OPTION_TARGET(&spec), RK_OPTION_LOAD(&files), RK_OPTION_JSON(&json), {0}};
     if (!rk_parse_options(&argc, &argv, "DIR",
                           "Lists the functions and blocks that each operator's corpus in a campaign reaches, "
                           "and for the kernels their lines.",
@@ -100,7 +102,7 @@ int rk_command_coverage(int argc, char **argv) {
     if (argc != 2)
         return rk_complain("coverage takes one campaign's folder");
     g_autoptr(GError) error = NULL;
-    g_autoptr(rk_target) target = rk_target_resolve(spec, &error);
+    g_autoptr(rk_target) target = rk_target_resolve_with(spec, files, &error);
     if (!target)
         return rk_complain_of(error);
     json_object *operators = json ? json_object_new_object() : NULL, *lines;

@@ -13,7 +13,7 @@
 enum { DEFAULT_SECONDS = 30, MOST_JOBS = 256 };
 
 typedef struct request {
-    char *target, *against, *engine, *shard, *out, *oracles, *fail_on, *blocks_file, **suppressions;
+    char *target, *against, *engine, *shard, *out, *oracles, *fail_on, *blocks_file, **suppressions, **files;
     double seconds, timeout;
     gint64 seed, runs;
     int jobs, cap, stop_after;
@@ -26,12 +26,14 @@ static void clear_request(request *asked) {
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(strings[i]);
     g_strfreev(asked->suppressions);
+    g_strfreev(asked->files);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(request, clear_request)
 
 static bool parse(request *asked, int *argc, char ***argv) {
     const GOptionEntry entries[] = {
         RK_OPTION_TARGET(&asked->target),
+        RK_OPTION_LOAD(&asked->files),
         RK_OPTION_AGAINST(&asked->against),
         {"engine", 0, 0, G_OPTION_ARG_STRING, &asked->engine, "libfuzzer (the default) or afl", "E"},
         {"time", 0, 0, G_OPTION_ARG_DOUBLE, &asked->seconds,
@@ -141,9 +143,11 @@ int rk_command_fuzz(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     rk_progress progress = rk_progress_start();
     g_auto(rk_campaign) campaign = {.show = rk_progress_show, .display = &progress};
-    g_autoptr(rk_target) target =
-        make_options(&asked, &campaign.options, &error) ? rk_target_resolve(asked.target, &error) : NULL;
-    g_autoptr(rk_target) against = target && asked.against ? rk_target_resolve(asked.against, &error) : NULL;
+    g_autoptr(rk_target) target = make_options(&asked, &campaign.options, &error)
+                                      ? rk_target_resolve_with(asked.target, asked.files, &error)
+                                      : NULL;
+    g_autoptr(rk_target) against =
+        target && asked.against ? rk_target_resolve_with(asked.against, asked.files, &error) : NULL;
     campaign.options.triage.target = target;
     campaign.options.triage.against = against;
     campaign.options.names = argv + 1;

@@ -7,7 +7,9 @@
 
 int rk_command_import(int argc, char **argv) {
     g_autofree char *spec = NULL, *out = NULL;
-    const GOptionEntry entries[] = {RK_OPTION_OUT(&out), RK_OPTION_TARGET(&spec), {0}};
+    g_auto(GStrv) files = NULL;
+    const GOptionEntry entries[] = {
+        RK_OPTION_OUT(&out), RK_OPTION_TARGET(&spec), RK_OPTION_LOAD(&files), {0}};
     if (!rk_parse_options(&argc, &argv, "PATH...",
                           "Adds ONNX models and test folders to a campaign's corpus, a Case for each node.\n"
                           "The target runs the nodes in order, so that later ones get real inputs.",
@@ -16,7 +18,7 @@ int rk_command_import(int argc, char **argv) {
     if (argc < 2)
         return rk_complain("import takes one or more models or folders");
     g_autoptr(GError) error = NULL;
-    g_autoptr(rk_target) target = rk_target_resolve(spec, &error);
+    g_autoptr(rk_target) target = rk_target_resolve_with(spec, files, &error);
     if (!target)
         return rk_complain_of(error);
     out = out ? out : rk_folder_default(target->label);

@@ -6,14 +6,15 @@
 
 int rk_command_install(int argc, char **argv) {
     gboolean json = FALSE;
-    const GOptionEntry entries[] = {RK_OPTION_JSON(&json), {0}};
+    g_auto(GStrv) files = NULL;
+    const GOptionEntry entries[] = {RK_OPTION_LOAD(&files), RK_OPTION_JSON(&json), {0}};
     if (!rk_parse_options(&argc, &argv, "TARGET",
                           "Installs a library and builds its adapter, in the cache folder.", entries))
         return RK_EXIT_FAULT;
     if (argc != 2)
         return rk_complain("install takes one target, as NAME@VERSION, NAME@system or NAME@PATH");
     g_autoptr(GError) error = NULL;
-    g_autoptr(rk_target) target = rk_target_resolve(argv[1], &error);
+    g_autoptr(rk_target) target = rk_target_resolve_with(argv[1], files, &error);
     g_autoptr(rk_worker) worker = target ? rk_worker_start(target, &(rk_worker_options){0}, &error) : NULL;
     if (!worker)
         return rk_complain_of(error);

@@ -44,6 +44,7 @@ static json_object *entry_json(const Rk__Pb__Operator *entry) {
     json_object_object_add(object, "harness", rk_json_text(harness_of(entry)));
     json_object_object_add(object, "private", json_object_new_boolean(entry->is_private));
     json_object_object_add(object, "random", json_object_new_boolean(entry->random));
+    json_object_object_add(object, "loaded", json_object_new_boolean(entry->loaded));
     if (*entry->left_out)
         json_object_object_add(object, "reason", rk_json_text(entry->left_out));
     else
@@ -63,10 +64,12 @@ static void print_row(const Rk__Pb__Operator *entry) {
     puts(line);
 }
 
-static int list(const rk_operators *operators, bool as_json) {
+static int list(const rk_operators *operators, bool only_loaded, bool as_json) {
     json_object *all = as_json ? json_object_new_array() : NULL;
     for (size_t i = 0; i < operators->count; i++)
-        if (all)
+        if (only_loaded && !operators->items[i]->loaded)
+            continue;
+        else if (all)
             json_object_array_add(all, entry_json(operators->items[i]));
         else
             print_row(operators->items[i]);
@@ -119,7 +122,9 @@ static int show(rk_worker *worker, const rk_operators *operators, const char *na
 int rk_command_ops(int argc, char **argv) {
     g_autofree char *spec = NULL;
     gboolean json = FALSE;
-    const GOptionEntry entries[] = {RK_OPTION_TARGET(&spec), RK_OPTION_JSON(&json), {0}};
+    g_auto(GStrv) files = NULL;
+    const GOptionEntry entries[] = {
+        RK_OPTION_TARGET(&spec), RK_OPTION_LOAD(&files), RK_OPTION_JSON(&json), {0}};
     if (!rk_parse_options(
             &argc, &argv, "[OP]",
             "Lists operators: described, schema-driven, or left out and why; and the "
@@ -130,10 +135,10 @@ int rk_command_ops(int argc, char **argv) {
         return rk_complain("ops takes one operator at most");
     RK_SCOPED_ARENA(arena);
     g_autoptr(GError) error = NULL;
-    g_autoptr(rk_target) target = rk_target_resolve(spec, &error);
+    g_autoptr(rk_target) target = rk_target_resolve_with(spec, files, &error);
     g_autoptr(rk_worker) worker = target ? rk_worker_start(target, &(rk_worker_options){0}, &error) : NULL;
     rk_operators operators;
     if (!worker || !rk_operators_list_with_references(worker, target, &arena, &operators, &error))
         return rk_complain_of(error);
-    return argc > 1 ? show(worker, &operators, argv[1], json) : list(&operators, json);
+    return argc > 1 ? show(worker, &operators, argv[1], json) : list(&operators, files != NULL, json);
 }

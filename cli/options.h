@@ -17,6 +17,11 @@ bool rk_parse_options(int *argc, char ***argv, const char *operands, const char 
         "target", 't', 0, G_OPTION_ARG_FILENAME, spec,                                                       \
             "kernels (the default), NAME@VERSION, NAME@system, NAME@PATH or a plug-in", "T"                  \
     }
+#define RK_OPTION_LOAD(files)                                                                                \
+    {                                                                                                        \
+        "load", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, files, "A library of custom operators; may be repeated",  \
+            "FILE"                                                                                           \
+    }
 #define RK_OPTION_AGAINST(spec)                                                                              \
     { "against", 0, 0, G_OPTION_ARG_FILENAME, spec, "Compare results with those of a second target", "T2" }
 #define RK_OPTION_JSON(flag)                                                                                 \

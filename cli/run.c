@@ -98,13 +98,14 @@ static int exit_status(const char *path, const rk_replayed *replayed, bool expec
 }
 
 static bool replay_nth(const char *path, size_t index, const char *spec, const char *second_spec,
-                       const rk_run_options *options, rk_arena *arena, rk_case *item, rk_replayed *replayed,
-                       GError **error) {
+                       char **files, const rk_run_options *options, rk_arena *arena, rk_case *item,
+                       rk_replayed *replayed, GError **error) {
     g_autoptr(GError) unreadable = NULL;
     *item = (rk_case){0};
     if (rk_read_nth_case(arena, path, index, item, &unreadable)) {
-        g_autoptr(rk_target) target = rk_target_resolve(spec, error);
-        g_autoptr(rk_target) against = target && second_spec ? rk_target_resolve(second_spec, error) : NULL;
+        g_autoptr(rk_target) target = rk_target_resolve_with(spec, files, error);
+        g_autoptr(rk_target) against =
+            target && second_spec ? rk_target_resolve_with(second_spec, files, error) : NULL;
         return !*error && replay(path, target, against, options, arena, item, replayed, error);
     }
     if (!rk_is_model_path(path) || !g_error_matches(unreadable, RK_CASE_ERROR, RK_UNSUPPORTED))
@@ -119,13 +120,11 @@ int rk_command_run(int argc, char **argv) {
     gboolean json = FALSE;
     double timeout = RK_DEFAULT_TIMEOUT;
     int cap = RK_DEFAULT_CAP;
-    const GOptionEntry entries[] = {RK_OPTION_TARGET(&spec),
-                                    RK_OPTION_AGAINST(&second_spec),
-                                    RK_OPTION_ORACLES(&oracles),
-                                    RK_OPTION_TIMEOUT(&timeout),
-                                    RK_OPTION_CAP(&cap),
-                                    RK_OPTION_JSON(&json),
-                                    {0}};
+    g_auto(GStrv) files = NULL;
+    const GOptionEntry entries[] = {RK_OPTION_TARGET(&spec),         RK_OPTION_LOAD(&files),
+                                    RK_OPTION_AGAINST(&second_spec), RK_OPTION_ORACLES(&oracles),
+                                    RK_OPTION_TIMEOUT(&timeout),     RK_OPTION_CAP(&cap),
+                                    RK_OPTION_JSON(&json),           {0}};
     if (!rk_parse_options(&argc, &argv, "FILE", "Replays a Case (JSON or protobuf), or an ONNX model.",
                           entries))
         return RK_EXIT_FAULT;
@@ -146,7 +145,7 @@ int rk_command_run(int argc, char **argv) {
     /* Of a model's sets of test data, the first that is not fine is shown, or else the last. */
     do {
         rk_arena_reset(&arena);
-        if (!replay_nth(argv[1], index, spec, second_spec, &options, &arena, &item, &replayed, &error))
+        if (!replay_nth(argv[1], index, spec, second_spec, files, &options, &arena, &item, &replayed, &error))
             return rk_complain_of(error);
     } while (++index < count && g_str_equal(replayed.status, "ok"));
     (json ? print_as_json : print_as_text)(&replayed);

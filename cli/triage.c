@@ -59,9 +59,11 @@ int rk_command_triage(int argc, char **argv) {
     gboolean json = FALSE;
     double timeout = RK_DEFAULT_TIMEOUT;
     int cap = RK_DEFAULT_CAP;
+    g_auto(GStrv) files = NULL;
     const GOptionEntry entries[] = {
         {"op", 0, 0, G_OPTION_ARG_STRING, &op, "The operator whose harness wrote the crash files", "OP"},
         RK_OPTION_TARGET(&spec),
+        RK_OPTION_LOAD(&files),
         RK_OPTION_AGAINST(&second_spec),
         RK_OPTION_OUT(&out),
         RK_OPTION_ORACLES(&oracles),
@@ -82,8 +84,9 @@ int rk_command_triage(int argc, char **argv) {
     if (!rk_parse_oracles(oracles, &options.oracles, &error) ||
         !rk_parse_limits(timeout, cap, &options.milliseconds, &options.cap, &error))
         return rk_complain_of(error);
-    g_autoptr(rk_target) target = rk_target_resolve(spec, &error);
-    g_autoptr(rk_target) against = target && second_spec ? rk_target_resolve(second_spec, &error) : NULL;
+    g_autoptr(rk_target) target = rk_target_resolve_with(spec, files, &error);
+    g_autoptr(rk_target) against =
+        target && second_spec ? rk_target_resolve_with(second_spec, files, &error) : NULL;
     if (!target || error)
         return rk_complain_of(error);
     out = out ? out : rk_folder_default(target->label);

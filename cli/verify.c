@@ -63,8 +63,10 @@ int rk_command_verify(int argc, char **argv) {
     gboolean json = FALSE, bisect = FALSE, read_only = FALSE;
     double timeout = RK_DEFAULT_TIMEOUT;
     int cap = RK_DEFAULT_CAP;
+    g_auto(GStrv) files = NULL;
     const GOptionEntry entries[] = {{"target", 't', 0, G_OPTION_ARG_FILENAME_ARRAY, &specs,
                                      "A target to try, kernels by default; more may follow it", "T"},
+                                    RK_OPTION_LOAD(&files),
                                     RK_OPTION_AGAINST(&second_spec),
                                     {"no-record", 0, 0, G_OPTION_ARG_NONE, &read_only,
                                      "Leave finding.json and issue.md as they are", NULL},
@@ -94,12 +96,12 @@ int rk_command_verify(int argc, char **argv) {
     if (!findings)
         return rk_complain_of(error);
 
-    g_autoptr(rk_target) against = second_spec ? rk_target_resolve(second_spec, &error) : NULL;
+    g_autoptr(rk_target) against = second_spec ? rk_target_resolve_with(second_spec, files, &error) : NULL;
     g_auto(rk_verification) table = rk_verification_of(findings);
     char **lists[] = {specs ? specs : (char *[]){"kernels", NULL}, argv + 2};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         for (char **spec = lists[i]; *spec; spec++) {
-            g_autoptr(rk_target) target = error ? NULL : rk_target_resolve(*spec, &error);
+            g_autoptr(rk_target) target = error ? NULL : rk_target_resolve_with(*spec, files, &error);
             if (!target || !rk_verification_add(&table, target, against, &options, &error))
                 return rk_complain_of(error), bisect ? EXIT_SKIP : RK_EXIT_FAULT;
         }

@@ -102,6 +102,7 @@ static rk_status open_request(const rk_executor *executor, rk_arena *arena, cons
                             .threads = native->options.threads ? native->options.threads : 1,
                             .static_shapes = native->options.static_shapes,
                             .unoptimized = native->options.unoptimized,
+                            .audit = executor->audit,
                             .graph = native->graph,
                             .open_axes = native->options.open_axes,
                             .disabled_passes = native->options.disabled_passes,
@@ -208,7 +209,7 @@ void rk_execute(const rk_executor *executor, rk_arena *arena, const rk_case *ite
             into.outputs.items[i] = (rk_array){0};
     if (status == RK_OK)
         outcome->outputs = into.outputs;
-    else
+    if (status != RK_OK || executor->audit)
         outcome->message = into.reply.message;
 }
 

@@ -21,6 +21,7 @@ typedef struct rk_executor {
     size_t budget;      /* bytes of results; more is over budget */
     bool drops_outputs; /* results are counted against the budget, but not kept */
     rk_trace trace;     /* what an outcome's `fired` holds */
+    const char *audit;  /* see rk_request */
     /* Optional. Is told each case before the library gets it, and NULL afterwards. */
     void (*announce)(const rk_case *item);
 } rk_executor;

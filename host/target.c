@@ -9,6 +9,8 @@ void rk_target_free(rk_target *target) {
     g_free(target->python);
     g_strfreev(target->environment);
     g_strfreev(target->opinions);
+    g_strfreev(target->loaded);
+    g_free(target->preload);
     g_free(target->module);
     g_free(target->security_policy);
     g_free(target);

@@ -11,9 +11,11 @@ typedef struct rk_target {
     char *plugin;          /* absolute path of the shared object */
     char *python;          /* an interpreter that imports this very library, or NULL */
     char **environment;    /* NAME=VALUE settings for workers and that interpreter; never NULL */
-    char **opinions;       /* more settings for workers, which declare second opinions; or NULL */
+    char **opinions;       /* more settings for workers, of second opinions and loaded files; or NULL */
     char *module;          /* the Python module that reproducers import, or NULL */
     char *security_policy; /* a URL, or NULL */
+    char **loaded;         /* absolute paths of the files of --load; or NULL */
+    char *preload;         /* what `python` needs in LD_PRELOAD to run sanitized code; or NULL */
     bool sanitized;        /* the plug-in or its library needs AddressSanitizer's runtime */
 } rk_target;
 

@@ -5,6 +5,8 @@
 #include "host/home.h"
 #include "probes/report.h"
 
+#include <rankle/loaded.h>
+
 #include <errno.h>
 #include <fcntl.h>
 #include <gio/gio.h>
@@ -68,6 +70,7 @@ static char **with_readable_reports(char **environment) {
 static GPid spawn(const rk_worker *worker, GPtrArray *arguments, char **settings, int channel, int output,
                   GError **error) {
     g_auto(GStrv) environment = with_readable_reports(g_get_environ());
+    environment = g_environ_unsetenv(environment, RK_LOAD_VARIABLE);
     char **lists[] = {worker->target->environment, worker->target->opinions, settings};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         for (char **setting = lists[i]; setting && *setting; setting++) {
@@ -205,6 +208,10 @@ void rk_worker_stop(rk_worker *worker) {
     g_free(worker);
 }
 
+const rk_target *rk_worker_target(const rk_worker *worker) {
+    return worker->target;
+}
+
 const char *rk_worker_version(const rk_worker *worker) {
     return worker->version;
 }
@@ -275,6 +282,7 @@ bool rk_worker_run(rk_worker *worker, rk_arena *arena, const rk_case *item, cons
                    rk_run *run, GError **error) {
     Rk__Pb__Command command = command_for(RK__PB__COMMAND__KIND__RUN, rk_case_pack(arena, item));
     command.trace = options->trace;
+    command.trace_reads = options->trace_reads;
     command.no_outputs = options->no_outputs;
     command.oracles = options->oracles;
     command.milliseconds = options->milliseconds;

@@ -27,6 +27,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(rk_worker, rk_worker_stop)
 
 /* The library's version. */
 const char *rk_worker_version(const rk_worker *worker);
+const rk_target *rk_worker_target(const rk_worker *worker);
 /* A new string that changes when the plug-in does, or any library that it loads. */
 char *rk_worker_build(rk_worker *worker, GError **error);
 /* Why there is no coverage, though it was asked for; or NULL. */
@@ -35,12 +36,12 @@ const char *rk_worker_coverage_note(const rk_worker *worker);
 const char *rk_worker_log(const rk_worker *worker, rk_arena *arena);
 
 typedef struct rk_run_options {
-    bool fresh;       /* in a child that has run no case; otherwise the last one is used while it lives */
-    bool trace;       /* see rk_checker_settings */
-    bool no_outputs;  /* the caller will not read them, and they may be large */
-    unsigned oracles; /* RK_ORACLE_ bits */
-    unsigned milliseconds; /* the time limit */
-    size_t cap;            /* the memory cap; 0 for RK_REPLAY_CAP. Results may take a quarter of it */
+    bool fresh; /* in a child that has run no case; otherwise the last one is used while it lives */
+    bool trace, trace_reads; /* see rk_checker_settings */
+    bool no_outputs;         /* the caller will not read them, and they may be large */
+    unsigned oracles;        /* RK_ORACLE_ bits */
+    unsigned milliseconds;   /* the time limit */
+    size_t cap;              /* the memory cap; 0 for RK_REPLAY_CAP. Results may take a quarter of it */
 } rk_run_options;
 
 /* Its strings and arrays live in the arena. */

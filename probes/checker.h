@@ -16,6 +16,7 @@ typedef struct rk_checker_settings {
     bool trace; /* catch a write to the slack at the instruction that makes it; slow */
     /* The guard allocator fills the slack, and the canary before a block, as for poison ^ 1. */
     bool other_slack;
+    bool trace_reads; /* with `trace`: catch a read of a tensor's slack too */
 } rk_checker_settings;
 
 /* It must fit in two registers: scripts call rk_checker_end through ctypes, with no prototype. */

@@ -64,7 +64,7 @@ check_workflows() {
         needs_conda || return
         "$conda" create -q -y -p "$build/actionlint" --override-channels -c conda-forge actionlint || return
     fi
-    on_files '^\.github/workflows/' actionlint
+    on_files '^\.github/workflows/|^examples/.*\.yml$' actionlint
 }
 
 check_sources() {

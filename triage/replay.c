@@ -95,8 +95,29 @@ bool rk_replay_once(rk_worker *worker, rk_arena *arena, const rk_case *item, con
     return true;
 }
 
+/* A read that only the poison shows takes the signature of the instruction that makes it, so that it is one
+ * finding with the longer reads that reach a guard page. Stored findings of a library's own operators have
+ * the poison's signature, which their IDs come from. */
+static bool name_stray_read(rk_worker *worker, rk_arena *arena, const rk_case *item,
+                            const rk_run_options *options, rk_replayed *replayed, GError **error) {
+    rk_run_options tracing = *options;
+    tracing.trace = tracing.trace_reads = true;
+    tracing.oracles = 0;
+    tracing.milliseconds *= TRACE_SLOWDOWN;
+    rk_replayed traced;
+    if (!rk_replay_once(worker, arena, item, &tracing, &traced, error))
+        return false;
+    if (traced.kind == RK_OUT_OF_BOUNDS) {
+        traced.run = replayed->run;
+        *replayed = traced;
+    }
+    return true;
+}
+
 bool rk_replay_trace(rk_worker *worker, rk_arena *arena, const rk_case *item, const rk_run_options *options,
                      rk_replayed *replayed, GError **error) {
+    if (replayed->run.wrong.kind == RK_OUT_OF_BOUNDS && rk_worker_target(worker)->loaded)
+        return name_stray_read(worker, arena, item, options, replayed, error);
     if (!replayed->needs_trace || options->trace)
         return true;
     rk_run_options tracing = *options;

@@ -9,6 +9,8 @@
 #include "probes/sandbox.h"
 #include "probes/watchdog.h"
 
+#include <rankle/loaded.h>
+
 #include <dlfcn.h>
 #include <err.h>
 #include <errno.h>
@@ -126,11 +128,14 @@ static rk_status load(const char *path, const char *folder, const rk_plugin **pl
     if (!*plugin || !(*plugin)->run || !(*plugin)->schemas || !(*plugin)->name)
         return RK_FAIL(message, RK_INVALID,
                        "%s is no plug-in: it needs rk_plugin_entry, with name, schemas and run", path);
-    _Static_assert(RK_PLUGIN_ABI == 3 && sizeof **plugin == 120, "a plug-in that grows needs a new ABI");
+    _Static_assert(RK_PLUGIN_ABI == 3 && sizeof **plugin == 112, "a plug-in that grows needs a new ABI");
     if ((*plugin)->abi != RK_PLUGIN_ABI)
         return RK_FAIL(message, RK_UNSUPPORTED,
                        "%s was built for plug-in ABI %d, and this Rankle has %d: rebuild it", path,
                        (*plugin)->abi, RK_PLUGIN_ABI);
+    if (*rk_loaded_files() && !((*plugin)->abilities & RK_TAKES_FILES))
+        return RK_FAIL(message, RK_UNSUPPORTED,
+                       "it takes no custom operators; give --load the --target that the file was built for");
     return (*plugin)->load ? (*plugin)->load(folder, message) : RK_OK;
 }
 

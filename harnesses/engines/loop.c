@@ -246,6 +246,9 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     loop->last_call = 0;
     loop->last_accepted = loop->last_kept = false;
     rk_skip *skip = matching_skip(loop, item);
+    /* A condition that was learned from refusals alone may cover every valid call. */
+    if (skip && rk_seeks_first_call(&loop->search))
+        skip->until_trial = 0;
     if (board->fatal[hash % RK_COUNT(board->fatal)] == hash || (skip && skip->until_trial)) {
         if (skip && skip->until_trial)
             skip->until_trial--;
@@ -278,7 +281,8 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
         /* So that a refusal in the log belongs to the case in hand. */
         rk_host_clear_log();
     }
-    rk_feed_back(&loop->search, input, item, &(rk_merit){outcome.status, stored, novel, kept, cost});
+    rk_feed_back(&loop->search, input, item,
+                 &(rk_merit){outcome.status, stored, novel, kept, cost, outcome.message.text});
     board->counts.accepted += outcome.status == RK_OK;
     if (outcome.status == RK_INVALID) {
         rk_wrong admitted = rk_admitted_bug(executor->catalog.plugin, &loop->arena, &outcome);

@@ -7,6 +7,7 @@
 #include "harnesses/oracles/admission.h"
 #include "harnesses/oracles/exclusions.h"
 #include "harnesses/oracles/graph.h"
+#include "harnesses/oracles/oracle.h"
 #include "harnesses/oracles/references/references.h"
 #include "harnesses/reference.h"
 #include "probes/coverage.h"
@@ -62,8 +63,10 @@ static rk_status run(errand *job) {
     rk_case item;
     RK_TRY(rk_case_unpack(job->arena, rk_bytes_of(command->item), &item, &job->message));
     size_t cap = command->cap ? command->cap : RK_REPLAY_CAP;
-    executor->settings =
-        (rk_checker_settings){.cap = cap, .thorough = !command->quick, .trace = command->trace};
+    executor->settings = (rk_checker_settings){.cap = cap,
+                                               .thorough = !command->quick,
+                                               .trace = command->trace,
+                                               .trace_reads = command->trace_reads};
     executor->budget = cap / 4 < RK_MAX_BYTES ? cap / 4 : RK_MAX_BYTES;
     executor->drops_outputs = command->no_outputs && !command->oracles;
     rk_host_clear_log();
@@ -148,6 +151,7 @@ static rk_status list(errand *job) {
             continue;
         Rk__Pb__Operator *entry = add_operator(job, op, op);
         entry->is_private = (newest->flags & RK_PRIVATE) != 0;
+        entry->loaded = (newest->flags & RK_LOADED) != 0;
         entry->random = (newest->flags & RK_RANDOM) != 0;
         entry->left_out = runs ? entry->left_out : (char *)newest->left_out;
     }
@@ -225,8 +229,10 @@ static rk_status reproduce(errand *job) {
     if (wrong.second.item)
         return rk_reproduce_agreement(&job->host->executor, job->arena, &lowered.native, &wrong, &job->files,
                                       &job->message);
-    return rk_execute_reproduce(&job->host->executor, job->arena, &lowered.native,
-                                expects ? &expectation : NULL, &job->files, &job->message);
+    rk_executor executor = job->host->executor;
+    executor.audit = rk_oracle_named(wrong.oracle) == RK_ORACLE_SCHEMA ? wrong.difference : NULL;
+    return rk_execute_reproduce(&executor, job->arena, &lowered.native, expects ? &expectation : NULL,
+                                &job->files, &job->message);
 }
 
 static rk_status list_blocks(errand *job) {

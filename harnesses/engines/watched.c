@@ -1,5 +1,6 @@
 #include "harnesses/engines/watched.h"
 
+#include <rankle/loaded.h>
 #include <rankle/names.h>
 
 #include <dlfcn.h>
@@ -24,7 +25,7 @@ static const char *const *itself_and_needed(rk_arena *arena, const struct link_m
     return names;
 }
 
-const char *const *rk_watched_libraries(rk_arena *arena, const rk_plugin *plugin, const char *path) {
+static const char *const *libraries_of(rk_arena *arena, const rk_plugin *plugin, const char *path) {
     if (plugin->libraries)
         return plugin->libraries;
     void *library = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
@@ -35,4 +36,17 @@ const char *const *rk_watched_libraries(rk_arena *arena, const rk_plugin *plugin
     struct link_map *map = NULL;
     dlinfo(library, RTLD_DI_LINKMAP, &map);
     return itself_and_needed(arena, map);
+}
+
+const char *const *rk_watched_libraries(rk_arena *arena, const rk_plugin *plugin, const char *path) {
+    const char *const *libraries = libraries_of(arena, plugin, path), *const *files = rk_loaded_files();
+    size_t own = 0, loaded = 0;
+    while (libraries[own])
+        own++;
+    while (files[loaded])
+        loaded++;
+    const char **names = RK_NEW(arena, const char *, own + loaded + 1);
+    for (size_t i = 0; i < own + loaded; i++)
+        names[i] = i < own ? libraries[i] : basename(files[i - own]);
+    return names;
 }

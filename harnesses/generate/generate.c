@@ -27,7 +27,9 @@ static rk_dtype pick_main_dtype(rk_draft *draft, rk_dtypes allowed) {
 /* Those of the allowed dtypes that suit a role, or none where it is data. */
 static rk_dtypes dtypes_for_role(const rk_geometry *geometry, rk_role role, rk_dtypes allowed) {
     if (role == RK_ROLE_MASK)
-        return allowed & RK_ONLY(RK_BOOL);
+        return geometry->schema->flags & RK_LOADED && rk_one_in(geometry->draft, 2)
+                   ? 0
+                   : allowed & RK_ONLY(RK_BOOL);
     if (role < RK_ROLE_INDEX)
         return 0;
     bool may_be_data =

@@ -46,6 +46,11 @@ bool rk_note_outcome(rk_board *board, const rk_case *item, const rk_outcome *out
     return fresh;
 }
 
+bool rk_note_refusal(rk_board *board, const char *message) {
+    enum { REFUSAL = 16 };
+    return note_fact(board, REFUSAL, 0, hash_of_words(message) % (1 << 24));
+}
+
 uint64_t rk_structure_of(const rk_case *item) {
     uint64_t hash = item->outputs;
     for (const rk_input *input = item->inputs; input < item->inputs + item->input_count; input++) {

@@ -18,5 +18,7 @@ uint64_t rk_structure_of(const rk_case *item);
 /* A breakpoint fires only once, but an engine expects the same map from the same input. So an input that is
  * `novel` gets a feature of its own, which the board remembers. True if the input has one. */
 bool rk_show_novelty(rk_board *board, uint64_t input_hash, bool novel);
+/* Whether no check has said this before, but for the numbers in it. */
+bool rk_note_refusal(rk_board *board, const char *message);
 
 #endif

@@ -1,5 +1,7 @@
 #include "harnesses/search/feedback.h"
 
+#include "harnesses/search/features.h"
+#include "harnesses/search/repair.h"
 #include "harnesses/search/transplant.h"
 
 static void suggest_model(rk_search *search, const rk_case *item, bool folded) {
@@ -72,6 +74,19 @@ static void suggest_transplant(rk_search *search) {
     }
 }
 
+bool rk_seeks_first_call(const rk_search *search) {
+    const rk_subject *subject = search->subject;
+    return !search->board->counts.accepted && !search->burst->unguided && subject->schema_count &&
+           subject->schemas->flags & RK_LOADED;
+}
+
+static void suggest_repairs(rk_search *search, const rk_case *item, const rk_merit *merit) {
+    enum { AGAIN_EVERY = 256 };
+    if ((merit->status == RK_INVALID || merit->status == RK_UNSUPPORTED) && rk_seeks_first_call(search) &&
+        (rk_note_refusal(search->board, merit->message) || search->steps % AGAIN_EVERY == 0))
+        rk_suggest_repairs(&search->board->pool, search->arena, item, merit->message);
+}
+
 static void offer_as_parent(rk_search *search, rk_bytes input, const rk_case *item, const rk_merit *merit) {
     enum { SLOW_PARENT = 5000000 /* nanoseconds */, REFUSED_PENALTY = 4 };
     rk_pool *pool = &search->board->pool;
@@ -94,6 +109,7 @@ void rk_feed_back(rk_search *search, rk_bytes input, const rk_case *item, const 
     if (is_new && merit->novel)
         suggest_dtypes(search, item);
     suggest_transplant(search);
+    suggest_repairs(search, item, merit);
     suggest_models(search, item, merit->status, is_new);
     offer_as_parent(search, input, item, merit);
 }

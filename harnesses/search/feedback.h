@@ -18,12 +18,15 @@ typedef struct rk_search {
 
 typedef struct rk_merit {
     rk_status status;
-    bool stored;   /* it came from the corpus */
-    bool novel;    /* it reached new blocks */
-    bool kept;     /* fuzzing is guided, and it was new in blocks or in how it was treated */
-    uint64_t cost; /* nanoseconds */
+    bool stored;         /* it came from the corpus */
+    bool novel;          /* it reached new blocks */
+    bool kept;           /* fuzzing is guided, and it was new in blocks or in how it was treated */
+    uint64_t cost;       /* nanoseconds */
+    const char *message; /* of a rejection */
 } rk_merit;
 
+/* Whether a custom operator, whose rules the generator does not know, has yet to accept a call. */
+bool rk_seeks_first_call(const rk_search *search);
 /* `item` is what `input` decodes to. */
 void rk_feed_back(rk_search *search, rk_bytes input, const rk_case *item, const rk_merit *merit);
 

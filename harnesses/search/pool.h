@@ -6,7 +6,7 @@
 #include "case/formats/wire.h"
 #include "harnesses/generate/choices.h"
 
-enum { RK_RECENT_CASES = 64, RK_FAVOURED_CASES = 384, RK_SUGGESTED_CASES = 64, RK_POOL_BYTES = 2032 };
+enum { RK_RECENT_CASES = 64, RK_FAVOURED_CASES = 384, RK_SUGGESTED_CASES = 256, RK_POOL_BYTES = 2032 };
 
 typedef struct rk_pooled {
     uint64_t size, cost;

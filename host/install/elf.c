@@ -25,10 +25,16 @@ static bool read_dynamic(Elf *elf, Elf_Scn *section, size_t names_index, rk_elf_
         const char *text = elf_strptr(elf, names_index, entry.d_un.d_val);
         if (text && entry.d_tag == DT_SONAME && !strchr(text, '/'))
             g_strlcpy(facts->soname, text, sizeof facts->soname);
+        if (text && entry.d_tag == DT_NEEDED) {
+            g_strlcat(facts->needed, text, sizeof facts->needed);
+            g_strlcat(facts->needed, " ", sizeof facts->needed);
+        }
         if (text && (entry.d_tag == DT_RPATH || entry.d_tag == DT_RUNPATH))
             g_strlcpy(facts->search_path, text, sizeof facts->search_path);
     }
     facts->is_plugin = mentions(names, "rk_plugin_entry");
+    facts->calls_python = mentions(names, "PyModule_Create") || mentions(names, "PyErr_") ||
+                          mentions(names, "PyModuleDef_Init");
     facts->sanitized = mentions(names, "__asan_version_mismatch_check");
     facts->old_strings = !mentions(names, "__cxx11") && mentions(names, "_ZNSs");
     return true;

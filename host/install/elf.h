@@ -8,6 +8,8 @@
 typedef struct rk_elf_facts {
     char soname[256];       /* the name that the loader will look for; may be empty */
     char search_path[1024]; /* its rpath or runpath, with colons and $ORIGIN as they stand */
+    char needed[4096];      /* the sonames of the libraries that it needs, each followed by a space */
+    bool calls_python;      /* uses Python's C API */
     bool is_plugin;
     bool sanitized;   /* built with AddressSanitizer */
     bool old_strings; /* uses std::string as it was before GCC 5, as older wheels do */

@@ -3,6 +3,7 @@
 #include "host/home.h"
 #include "host/install/adapter.h"
 #include "host/install/conda.h"
+#include "host/install/custom.h"
 #include "host/install/opinions.h"
 #include "host/install/runtime.h"
 #include "host/text/messages.h"
@@ -18,7 +19,7 @@ static char *plugin_label(const char *path) {
     return label;
 }
 
-static rk_target *from_plugin(const char *given, GError **error) {
+static rk_target *from_plugin(const char *given, char **files, GError **error) {
     g_autofree char *path = g_canonicalize_filename(given, NULL);
     rk_elf_facts facts;
     if (!rk_elf_inspect(path, &facts, error))
@@ -28,13 +29,13 @@ static rk_target *from_plugin(const char *given, GError **error) {
                   path);
         return NULL;
     }
-    rk_target *target = g_new0(rk_target, 1);
+    g_autoptr(rk_target) target = g_new0(rk_target, 1);
     target->label = plugin_label(path);
     target->name = g_strdup(target->label);
     target->plugin = g_steal_pointer(&path);
     target->environment = g_new0(char *, 1);
     target->sanitized = facts.sanitized;
-    return target;
+    return rk_target_add_files(target, NULL, files, error) ? g_steal_pointer(&target) : NULL;
 }
 
 /* Puts `folder` before the user's own value of a search path. */
@@ -45,7 +46,7 @@ static void prepend_path(rk_target *target, const char *name, const char *folder
 }
 
 static rk_target *from_library(const rk_recipe *recipe, const rk_library *library, const char *release,
-                               GError **error) {
+                               char **files, GError **error) {
     g_autoptr(rk_target) target = g_new0(rk_target, 1);
     target->label = g_strconcat(recipe->name, "@", release, NULL);
     target->name = g_strdup(recipe->name);
@@ -62,6 +63,9 @@ static rk_target *from_library(const rk_recipe *recipe, const rk_library *librar
     target->plugin = g_build_filename(folder, "plugin.so", NULL);
     g_autofree char *runtime = g_build_filename(folder, RK_ADAPTER_RUNTIME, NULL);
     prepend_path(target, "LD_LIBRARY_PATH", runtime);
+    if (!rk_target_add_files(target, library, files, error))
+        return NULL;
+    target->preload = target->sanitized ? rk_sanitizer_preload() : NULL;
     return g_steal_pointer(&target);
 }
 
@@ -96,7 +100,7 @@ static rk_library *find_at_path(const rk_recipe *recipe, const char *given, GErr
     return NULL;
 }
 
-static rk_target *from_recipe(const rk_recipe *recipe, const char *where, GError **error) {
+static rk_target *from_recipe(const rk_recipe *recipe, const char *where, char **files, GError **error) {
     g_autoptr(rk_library) library = NULL;
     const char *release = "local";
     g_autofree char *latest = NULL;
@@ -115,23 +119,27 @@ static rk_target *from_recipe(const rk_recipe *recipe, const char *where, GError
     } else {
         library = find_at_path(recipe, where, error);
     }
-    return library ? from_library(recipe, library, release, error) : NULL;
+    return library ? from_library(recipe, library, release, files, error) : NULL;
 }
 
-rk_target *rk_target_resolve(const char *spec, GError **error) {
+rk_target *rk_target_resolve_with(const char *spec, char **files, GError **error) {
     spec = spec ? spec : "kernels";
     g_autofree char *name = g_strndup(spec, strcspn(spec, "@"));
     const char *where = spec + strlen(name);
     if (strchr(name, '/') || (!*where && g_str_has_suffix(spec, ".so")))
-        return from_plugin(spec, error);
+        return from_plugin(spec, files, error);
     if (g_ascii_strcasecmp(name, "kernels") != 0) {
         g_autoptr(rk_recipe) recipe = rk_recipe_find(name, error);
-        return recipe ? from_recipe(recipe, where + (*where == '@'), error) : NULL;
+        return recipe ? from_recipe(recipe, where + (*where == '@'), files, error) : NULL;
     }
     if (*where) {
         rk_refuse(error, "'kernels' is part of Rankle, and takes no version or path");
         return NULL;
     }
     g_autofree char *path = rk_home_path("lib/rankle/kernels/plugin.so");
-    return from_plugin(path, error);
+    return from_plugin(path, files, error);
+}
+
+rk_target *rk_target_resolve(const char *spec, GError **error) {
+    return rk_target_resolve_with(spec, NULL, error);
 }

@@ -7,14 +7,28 @@
 #include <string.h>
 #include <unistd.h>
 
+/* The real path of one of the compiler's own libraries, or NULL. */
+static char *compilers_library(const char *name) {
+    g_autofree char *option = g_strconcat("-print-file-name=", name, NULL), *printed = NULL;
+    bool ran = g_spawn_sync(NULL, (char *[]){"cc", option, NULL}, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL,
+                            &printed, NULL, NULL, NULL);
+    return ran ? realpath(g_strchomp(printed), NULL) : NULL;
+}
+
+/* The sanitizer looks for the function that throws exceptions as soon as it starts. */
+char *rk_sanitizer_preload(void) {
+    g_autofree char *path = compilers_library("libasan.so");
+    rk_elf_facts facts;
+    return path && rk_elf_inspect(path, &facts, NULL) ? g_strconcat(facts.soname, ":libstdc++.so.6", NULL)
+                                                      : NULL;
+}
+
 static bool has_newer_cxx_runtime(const char *folder) {
-    g_autofree char *path = g_build_filename(folder, "libstdc++.so.6", NULL), *printed = NULL;
+    g_autofree char *path = g_build_filename(folder, "libstdc++.so.6", NULL);
     g_autofree char *theirs = realpath(path, NULL);
-    char *argv[] = {"cc", "-print-file-name=libstdc++.so.6", NULL};
-    if (!theirs ||
-        !g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &printed, NULL, NULL, NULL))
+    if (!theirs)
         return false;
-    g_autofree char *ours = realpath(g_strchomp(printed), NULL);
+    g_autofree char *ours = compilers_library("libstdc++.so.6");
     return !ours || strverscmp(strrchr(theirs, '/'), strrchr(ours, '/')) > 0;
 }
 

@@ -58,7 +58,7 @@ void rk_blocks_begin(const rk_checker_settings *settings) {
     if (current.trace)
         for (rk_slot *slot = LIST_FIRST(&this_case); slot; slot = LIST_NEXT(slot, this_case))
             if (slot->tensor)
-                rk_trace_watch(slot);
+                rk_trace_watch(slot, current.trace_reads);
     unlock();
 }
 
@@ -71,8 +71,8 @@ void rk_blocks_end(void) {
     lock();
     while (!LIST_EMPTY(&this_case)) {
         rk_slot *slot = LIST_FIRST(&this_case);
-        check_canary(slot);
         rk_trace_release(slot);
+        check_canary(slot);
         unlist(slot);
     }
     current = (rk_checker_settings){0};
@@ -103,7 +103,7 @@ static void place(rk_slot *slot, const rk_block_request *request) {
     fill(slot, request->zeroed ? 0 : rk_poison_fresh(current.poison));
     memset(slot->block + slot->size, slot->canary, slack);
     if (current.trace && (slack || slot->tensor))
-        rk_trace_watch(slot);
+        rk_trace_watch(slot, current.trace_reads && slot->tensor);
 }
 
 void *rk_block_new(const rk_block_request *request, bool *no_memory) {
@@ -142,8 +142,8 @@ size_t rk_block_size(const void *block) {
 void rk_block_free(void *block) {
     lock();
     rk_slot *slot = live_slot(block);
-    check_canary(slot);
     rk_trace_release(slot);
+    check_canary(slot);
     if (slot->listed) {
         unlist(slot);
         if (slot->size >= RK_BUDGET_BIG)

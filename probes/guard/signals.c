@@ -29,7 +29,7 @@ static void on_page_fault(void *address, ucontext_t *context) {
     bool write = registers[REG_ERR] & FAULT_WRITE;
     const char *access = write ? "write" : "read";
     rk_slot *slot = rk_slot_near(address);
-    if (slot && write && rk_trace_step(slot, address, context))
+    if (slot && rk_trace_step(slot, address, write, context))
         return;
     if (slot)
         rk_block_report(SIGSEGV, slot, address, access);

@@ -24,7 +24,8 @@ typedef struct rk_slot {
     uint8_t canary;
     bool live;
     bool tensor;
-    bool watched;                  /* see trace.h */
+    bool watched; /* see trace.h */
+    bool reads_watched;
     bool listed;                   /* allocated in this case */
     unsigned generation;           /* of the ration that it came from, or 0 */
     LIST_ENTRY(rk_slot) this_case; /* while listed */

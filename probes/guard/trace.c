@@ -24,9 +24,10 @@ static void protect(uint8_t *from, uint8_t *to, int protection) {
 }
 
 static void close_pages(const rk_slot *slot) {
-    protect(slot->block - RK_BLOCK_FRONT, slot->block, PROT_READ);
+    int protection = slot->reads_watched ? PROT_NONE : PROT_READ;
+    protect(slot->block - RK_BLOCK_FRONT, slot->block, protection);
     if (page_of(slot->block - 1) + RK_PAGE != slot->end)
-        protect(slot->block + slot->size, slot->end, PROT_READ);
+        protect(slot->block + slot->size, slot->end, protection);
 }
 
 static void open_pages(const rk_slot *slot) {
@@ -61,13 +62,14 @@ static void after_step(int number, siginfo_t *info, void *context) {
     errno = saved;
 }
 
-void rk_trace_watch(rk_slot *slot) {
+void rk_trace_watch(rk_slot *slot, bool reads) {
     static bool installed;
     if (!installed) {
         struct sigaction action = {.sa_sigaction = after_step, .sa_flags = SA_SIGINFO | SA_ONSTACK};
         installed = sigaction(SIGTRAP, &action, &earlier) == 0;
     }
     slot->watched = true;
+    slot->reads_watched = reads;
     close_pages(slot);
 }
 
@@ -78,9 +80,11 @@ void rk_trace_release(rk_slot *slot) {
     }
 }
 
-bool rk_trace_step(rk_slot *slot, const void *address, ucontext_t *context) {
+bool rk_trace_step(rk_slot *slot, const void *address, bool write, ucontext_t *context) {
     const uint8_t *byte = address;
     if (!slot->live || byte < slot->start || byte >= slot->end)
+        return false;
+    if (!write && (byte < slot->block || byte >= slot->block + slot->size))
         return false;
     int saved = errno;
     open_pages(slot);

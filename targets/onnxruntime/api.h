@@ -25,7 +25,11 @@ typedef enum { ORT_LOGGING_LEVEL_INFO = 1, ORT_LOGGING_LEVEL_FATAL = 4 } OrtLogg
 typedef enum { ORT_DISABLE_ALL = 0, ORT_ENABLE_ALL = 99 } GraphOptimizationLevel;
 typedef enum { OrtDeviceAllocator = 0 } OrtAllocatorType;
 typedef enum { OrtMemTypeDefault = 0 } OrtMemType;
-typedef enum { INPUT_OUTPUT_OPTIONAL = 1, INPUT_OUTPUT_VARIADIC = 2 } OrtCustomOpInputOutputCharacteristic;
+typedef enum {
+    INPUT_OUTPUT_REQUIRED = 0,
+    INPUT_OUTPUT_OPTIONAL = 1,
+    INPUT_OUTPUT_VARIADIC = 2
+} OrtCustomOpInputOutputCharacteristic;
 /* The rest are numbered as rk_dtype is. */
 typedef enum {
     ONNX_TENSOR_ELEMENT_DATA_TYPE_UNDEFINED = 0,

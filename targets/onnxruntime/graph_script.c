@@ -3,6 +3,7 @@
 #include "model_file.h"
 #include "reproduce.h"
 
+#include <rankle/loaded.h>
 #include <rankle/source.h>
 
 #include <inttypes.h>
@@ -133,6 +134,7 @@ rk_status rk_ort_reproduce_graph(const rk_request *request, const rk_expectation
         status = write_check(expectation, files, check, message);
     else
         fputs("def is_right(results):\n    return True", check);
+    rk_write_loading(rk_form_field(&form, "loading"), "    options.register_custom_ops_library(", ")");
     fprintf(rk_form_field(&form, "threads"), "%d", request->threads);
     write_disabled(rk_form_field(&form, "disabled"), request->disabled_passes);
     fputs(request->unoptimized ? "unoptimised" : "run(\"optimised\")", rk_form_field(&form, "results"));

@@ -166,10 +166,29 @@ static void choose_opsets(rk_node *nodes, size_t count) {
     }
 }
 
+/* The library does not hold a node to what a custom operator declares, and a kernel may count on that. */
+static rk_status check_arity(const rk_schema *schema, const rk_node *node, rk_message *message) {
+    const rk_input_schema *last = rk_ort_schema_input(schema, SIZE_MAX);
+    bool is_variadic = last && last->flags & RK_VARIADIC;
+    size_t places = is_variadic ? schema->input_count - 1 + (size_t)last->minimum : schema->input_count;
+    bool fits = (is_variadic || node->input_count <= places) && node->output_count >= schema->least_outputs &&
+                node->output_count <= schema->most_outputs;
+    for (size_t i = 0; fits && (i < places || i < node->input_count); i++)
+        fits = (i < node->input_count && node->inputs[i].count) ||
+               rk_ort_schema_input(schema, i)->flags & RK_OPTIONAL;
+    for (size_t i = 0; fits && i < schema->least_outputs; i++)
+        fits = node->outputs[i] != NULL;
+    return fits
+               ? RK_OK
+               : RK_FAIL(message, RK_UNSUPPORTED, "%s declares other inputs or outputs than these", node->op);
+}
+
 static rk_status fit_to_schema(rk_ort_model *model, rk_node *node, rk_message *message) {
     const rk_schema *schema = rk_ort_schema_find(node->op, node->opset);
     if (schema && schema->left_out)
         return RK_FAIL(message, RK_UNSUPPORTED, "%s is left out: it %s", node->op, schema->left_out);
+    if (schema && schema->flags & RK_LOADED)
+        RK_TRY(check_arity(schema, node, message));
     rk_attr *attrs = ARRAY(model, rk_attr, node->attr_count);
     size_t count = 0;
     for (size_t i = 0; i < node->attr_count; i++)

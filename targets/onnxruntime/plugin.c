@@ -1,6 +1,7 @@
 /* ONNX Runtime's CPU provider, through the C API. */
 #include "cache.h"
 #include "conventions.h"
+#include "custom_schemas.h"
 #include "model.h"
 #include "passes.h"
 #include "reproduce.h"
@@ -134,9 +135,13 @@ static rk_status warm_up(rk_message *message) {
 
 static rk_status load(const char *folder, rk_message *message) {
     rk_ort_names_prepare();
+<<<<<<< Updated upstream
     RK_TRY(rk_ort_schemas_load(folder, message));
     RK_TRY(rk_ort_patterns_load(folder, message));
+=======
+>>>>>>> Stashed changes
     RK_TRY(rk_ort_start(message));
+    RK_TRY(rk_ort_schemas_load(folder, rk_ort_custom_describe, message));
     RK_TRY(rk_ort_status(rk_ort->CreateCpuMemoryInfo(OrtDeviceAllocator, OrtMemTypeDefault, &host_memory),
                          message));
     return warm_up(message);
@@ -151,7 +156,7 @@ const rk_plugin *rk_plugin_entry(void) {
     static const rk_plugin plugin = {
         .abi = RK_PLUGIN_ABI,
         .name = "onnxruntime",
-        .abilities = RK_TAKES_THREADS | RK_HAS_MODELS | RK_TAKES_GRAPHS | RK_OMITS_OUTPUTS,
+        .abilities = RK_TAKES_THREADS | RK_HAS_MODELS | RK_TAKES_GRAPHS | RK_OMITS_OUTPUTS | RK_TAKES_FILES,
         .alignment = 16, /* NumPy's: the library runs on its arrays in place */
         .libraries = libraries,
         .load = load,

@@ -3,6 +3,7 @@
 #include "graph_script.h"
 #include "schemas.h"
 
+#include <rankle/loaded.h>
 #include <rankle/names.h>
 #include <rankle/source.h>
 
@@ -257,10 +258,11 @@ static void write_graph(rk_form *form, const rk_ort_model *model) {
 /* The exact form has the options of session.c. The others have those that the minimiser could not drop. */
 static void write_options(rk_form *form, const rk_request *request, style style) {
     bool has_threads = style == EXACT || request->threads > 1;
-    if (style == DEFAULT_SESSION && !has_threads && !request->unoptimized)
+    if (style == DEFAULT_SESSION && !has_threads && !request->unoptimized && !*rk_loaded_files())
         return;
     FILE *out = rk_form_field(form, "options");
     fputs("options = ort.SessionOptions()\n", out);
+    rk_write_loading(out, "options.register_custom_ops_library(", ")");
     if (style != DEFAULT_SESSION)
         fputs("options.enable_cpu_mem_arena = False  # the arena hides faults of memory\n", out);
     if (style == EXACT)
@@ -320,8 +322,8 @@ rk_status rk_ort_reproduce(const rk_request *request, const rk_expectation *expe
     rk_status status = RK_OK;
     for (style style = EXACT; status == RK_OK && style < STYLE_END; style++)
         status = add_script(&model, style, expectation, files, message);
-    /* OpTester runs one node. */
-    if (status == RK_OK && !request->graph)
+    /* OpTester runs one node, of the library's own. */
+    if (status == RK_OK && !request->graph && !(model.schema && model.schema->flags & RK_LOADED))
         status = rk_ort_add_gtest(&model, expectation, files, message);
     if (status == RK_OK)
         files->add(files, "model.onnx", model.bytes, model.size);

@@ -39,7 +39,8 @@ static int64_t take_number(char **line) {
 static unsigned take_flags(char **line) {
     const char *words = take_text(line);
     return (strstr(words, "optional") ? RK_OPTIONAL : 0U) | (strstr(words, "list") ? RK_LIST : 0U) |
-           (strstr(words, "variadic") ? RK_VARIADIC : 0U) | (strstr(words, "random") ? RK_RANDOM : 0U);
+           (strstr(words, "variadic") ? RK_VARIADIC : 0U) | (strstr(words, "random") ? RK_RANDOM : 0U) |
+           (strstr(words, "loaded") ? RK_LOADED : 0U);
 }
 
 static rk_attr_type take_type(char **line) {
@@ -162,21 +163,50 @@ static void make_room(void) {
     table.floats = zeroed(fields, sizeof *table.floats);
 }
 
-rk_status rk_ort_schemas_load(const char *folder, rk_message *message) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/schemas.tsv", folder);
+static rk_status copy_file(FILE *out, const char *path, rk_message *message) {
     FILE *file = fopen(path, "re");
     if (!file)
         return errno == ENOENT ? RK_OK : RK_FAIL(message, RK_INVALID, "%s: %s", path, strerror(errno));
+    char *text = NULL;
     size_t capacity = 0;
-    bool has_text = getdelim(&table.text, &capacity, '\0', file) > 0;
+    bool has_text = getdelim(&text, &capacity, '\0', file) > 0 && fputs(text, out) >= 0;
     fclose(file);
-    if (!has_text)
-        return RK_FAIL(message, RK_INVALID, "%s is empty; install the target again", path);
+    free(text);
+    return has_text ? RK_OK : RK_FAIL(message, RK_INVALID, "%s is empty; install the target again", path);
+}
+
+/* Only the custom operators, which come last, are out of order. */
+static void sort(void) {
+    for (size_t i = 1; i < table.count; i++) {
+        rk_schema schema = table.schemas[i];
+        ports outputs = table.outputs_of[i];
+        size_t place = i;
+        for (; place && strcmp(table.schemas[place - 1].op, schema.op) > 0; place--) {
+            table.schemas[place] = table.schemas[place - 1];
+            table.outputs_of[place] = table.outputs_of[place - 1];
+        }
+        table.schemas[place] = schema;
+        table.outputs_of[place] = outputs;
+    }
+}
+
+rk_status rk_ort_schemas_load(const char *folder, rk_status (*write_more)(FILE *out, rk_message *message),
+                              rk_message *message) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/schemas.tsv", folder);
+    size_t size;
+    FILE *text = open_memstream(&table.text, &size);
+    if (!text)
+        abort();
+    rk_status status = copy_file(text, path, message);
+    status = status == RK_OK ? write_more(text, message) : status;
+    fclose(text);
+    RK_TRY(status);
     make_room();
     for (char *rest = table.text; rest && *rest;)
         if (!read_record(strsep(&rest, "\n")))
             return RK_FAIL(message, RK_INVALID, "%s is damaged; install the target again", path);
+    sort();
     return RK_OK;
 }
 
@@ -186,7 +216,7 @@ const rk_schema *rk_ort_schemas(size_t *count) {
 }
 
 const rk_schema *rk_ort_schema_find(const char *op, int64_t opset) {
-    /* The file is sorted by name, then by opset. */
+    /* The table is sorted by name, then by opset. */
     size_t first = 0;
     for (size_t end = table.count; first < end;) {
         size_t middle = first + (end - first) / 2;

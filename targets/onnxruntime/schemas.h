@@ -4,8 +4,12 @@
 
 #include <rankle/plugin.h>
 
-/* Reads schemas.tsv in `folder`. An installation without Python has no such file, and so no schemas. */
-rk_status rk_ort_schemas_load(const char *folder, rk_message *message);
+#include <stdio.h>
+
+/* Reads schemas.tsv in `folder`, which an installation without Python lacks, and then what `write_more`
+ * writes in the same form. */
+rk_status rk_ort_schemas_load(const char *folder, rk_status (*write_more)(FILE *out, rk_message *message),
+                              rk_message *message);
 const rk_schema *rk_ort_schemas(size_t *count);
 
 /* The version in force at `opset`, the newest for 0, the oldest if all are newer; NULL for an unknown `op`.

@@ -2,16 +2,9 @@
 #ifndef RK_ONNXRUNTIME_SESSION_H
 #define RK_ONNXRUNTIME_SESSION_H
 
-#include "api.h"
-
-#include <rankle/plugin.h>
-
-/* Set by rk_ort_start. */
-extern const OrtApi *rk_ort;
+#include "status.h"
 
 rk_status rk_ort_start(rk_message *message);
-/* Turns the library's status, which may be NULL, into Rankle's, and releases it. */
-rk_status rk_ort_status(OrtStatus *status, rk_message *message);
 
 /* Sets what the request says of how to load and run a model. */
 rk_status rk_ort_configure(OrtSessionOptions *options, const rk_request *request, rk_message *message);

@@ -23,5 +23,8 @@ const char *const *rk_torch_enum_names(rk_torch_type type);
 /* Adds repro.py. */
 rk_status rk_torch_reproduce(const rk_torch_binding *binding, int threads, const rk_expectation *expectation,
                              rk_files *files, rk_message *message);
+/* The same for the `breach` that an audit of the call has found. */
+rk_status rk_torch_reproduce_audit(const rk_torch_binding *binding, const char *breach, rk_files *files,
+                                   rk_message *message);
 
 #endif

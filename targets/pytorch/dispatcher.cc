@@ -1,6 +1,8 @@
 /* All that needs C++. It takes long to compile, so rules and tables are kept out of it. */
 #include "dispatcher.h"
 
+#include "audit.h"
+
 #include <ATen/CPUGeneratorImpl.h>
 #include <ATen/EmptyTensor.h>
 #include <ATen/Parallel.h>
@@ -14,6 +16,7 @@
 #include <cstdio>
 #include <cstring>
 #include <deque>
+#include <unordered_set>
 
 #define SINCE(major, minor) (TORCH_VERSION_MAJOR * 100 + TORCH_VERSION_MINOR >= (major)*100 + (minor))
 
@@ -124,17 +127,22 @@ rk_torch_parameter describe(const c10::Argument &argument) {
     return parameter;
 }
 
-bool computes_on_cpu(const c10::OperatorHandle &handle) {
-    using Key = c10::DispatchKey;
-    auto has_kernel = [&](Key key) { return handle.hasKernelForDispatchKey(key); };
+using Key = c10::DispatchKey;
+constexpr Key cpu_keys[] = {Key::CPU, Key::CompositeImplicitAutograd, Key::CompositeExplicitAutograd,
+                            Key::CompositeExplicitAutogradNonFunctional};
+std::unordered_set<c10::OperatorName> built_in;
+
+size_t cpu_kernels(const c10::OperatorHandle &handle) {
+    return static_cast<size_t>(
+        std::ranges::count_if(cpu_keys, [&](Key key) { return handle.hasKernelForDispatchKey(key); }));
+}
+
+bool has_tensors(const c10::FunctionSchema &schema) {
     auto is_tensor = [](const c10::Argument &argument) {
         return argument.type()->str().starts_with("Tensor");
     };
-    constexpr Key keys[] = {Key::CPU, Key::CompositeImplicitAutograd, Key::CompositeExplicitAutograd,
-                            Key::CompositeExplicitAutogradNonFunctional};
-    return std::ranges::any_of(keys, has_kernel) &&
-           (std::ranges::any_of(handle.schema().arguments(), is_tensor) ||
-            std::ranges::any_of(handle.schema().returns(), is_tensor));
+    return std::ranges::any_of(schema.arguments(), is_tensor) ||
+           std::ranges::any_of(schema.returns(), is_tensor);
 }
 
 rk_torch_operator describe(const c10::OperatorHandle &handle) {
@@ -143,12 +151,18 @@ rk_torch_operator describe(const c10::OperatorHandle &handle) {
     for (const c10::Argument &argument : schema.arguments())
         parameters.push_back(describe(argument));
     const std::string &overload = schema.overload_name();
+    bool loaded = !built_in.contains(schema.operator_name());
     return {keep(overload.empty() ? schema.name() : schema.name() + "." + overload).c_str(),
             keep(std::move(parameters)).data(),
             schema.arguments().size(),
             schema.returns().size(),
             schema.returns().size() == 1 && schema.returns()[0].type()->str() == "Tensor",
             handle.hasTag(at::Tag::nondeterministic_seeded),
+            loaded,
+            cpu_kernels(handle) > 0,
+            has_tensors(schema),
+            handle.hasKernelForDispatchKey(Key::Meta),
+            loaded && !handle.hasKernelForDispatchKey(Key::CompositeImplicitAutograd),
             &keep(handle)};
 }
 
@@ -304,7 +318,8 @@ void hand_over(const IValue &value, rk_reply *reply) {
 }
 
 /* `refusal` is what an error means at the point reached. */
-void call(const rk_torch_operator &op, const rk_torch_value *values, rk_status &refusal, rk_reply *reply) {
+void call(const rk_torch_operator &op, const rk_torch_value *values, bool audit, rk_status &refusal,
+          rk_reply *reply) {
     const auto &handle = *static_cast<const c10::OperatorHandle *>(op.handle);
     std::vector<IValue> stack;
     stack.reserve(op.parameter_count);
@@ -320,9 +335,14 @@ void call(const rk_torch_operator &op, const rk_torch_value *values, rk_status &
     /* A caller in Python holds its arguments, and 1.13 counts on it: it drops its own references to `out=`
      * tensors before it returns them. */
     const c10::SmallVector<IValue, 8> held(stack.begin(), stack.end());
+    std::optional<Audit> checks;
+    if (audit)
+        checks.emplace(op, stack);
     refusal = RK_INVALID;
     handle.callBoxed(&stack);
     refusal = RK_UNSUPPORTED;
+    if (checks)
+        rk_message_set(&reply->message, "%s", checks->breach(stack).c_str());
     for (const IValue &result : stack)
         hand_over(result, reply);
     for (size_t i = 0; op.return_count == 0 && i < op.parameter_count; i++)
@@ -352,15 +372,31 @@ rk_dtypes rk_torch_dtypes(void) {
     return all;
 }
 
-const rk_torch_operator *rk_torch_load(size_t *count) {
+void rk_torch_start(void) {
     /* A backtrace for each error would cost a thousand times the call. */
     c10::SetStackTraceFetcher(std::function<std::string()>([] { return std::string(); }));
     at::set_num_threads(1);
+    for (const c10::OperatorName &name : c10::Dispatcher::singleton().getAllOpNames())
+        if (c10::Dispatcher::singleton().findSchema(name))
+            built_in.insert(name);
+}
+
+size_t rk_torch_registrations(void) {
+    size_t count = 0;
+    for (const c10::OperatorName &name : c10::Dispatcher::singleton().getAllOpNames())
+        if (auto handle = c10::Dispatcher::singleton().findOp(name))
+            count +=
+                1 + handle->hasSchema() + cpu_kernels(*handle) + handle->hasKernelForDispatchKey(Key::Meta);
+    return count;
+}
+
+const rk_torch_operator *rk_torch_load(size_t *count) {
     std::vector<rk_torch_operator> operators;
     c10::Dispatcher &dispatcher = c10::Dispatcher::singleton();
     for (const c10::OperatorName &name : dispatcher.getAllOpNames())
         if (auto handle = dispatcher.findSchema(name);
-            handle && name.name.starts_with("aten::") && computes_on_cpu(*handle))
+            handle && (!built_in.contains(name) || (name.name.starts_with("aten::") && cpu_kernels(*handle) &&
+                                                    has_tensors(handle->schema()))))
             operators.push_back(describe(*handle));
     std::ranges::sort(operators, {}, [](const rk_torch_operator &op) { return std::string_view(op.name); });
     *count = operators.size();
@@ -368,7 +404,7 @@ const rk_torch_operator *rk_torch_load(size_t *count) {
 }
 
 rk_status rk_torch_call(const rk_torch_operator *op, const rk_torch_value *values, int threads, bool seed,
-                        rk_reply *reply) {
+                        bool audit, rk_reply *reply) {
     static int current_threads = 1;
     Silence silence;
     WarningHandlerGuard guard(&silence);
@@ -378,7 +414,7 @@ rk_status rk_torch_call(const rk_torch_operator *op, const rk_torch_value *value
             at::set_num_threads(current_threads = threads);
         if (seed)
             at::Generator(at::detail::getDefaultCPUGenerator()).set_current_seed(0);
-        call(*op, values, refusal, reply);
+        call(*op, values, audit, refusal, reply);
         return RK_OK;
     } catch (const c10::NotImplementedError &error) {
         return refuse(RK_UNSUPPORTED, error.what_without_backtrace(), reply);

@@ -36,7 +36,11 @@ typedef struct rk_torch_operator {
     const rk_torch_parameter *parameters;
     size_t parameter_count, return_count;
     bool returns_one_tensor;
-    bool seeded; /* tagged as drawing random numbers */
+    bool seeded;              /* tagged as drawing random numbers */
+    bool loaded;              /* it comes from a file of --load */
+    bool on_cpu, has_tensors; /* false only for one that is loaded */
+    bool has_meta;            /* a Meta kernel of its own, in C++ */
+    bool trusts_schema;       /* autograd and the compiler go by what its schema says of writes and aliases */
     const void *handle;
 } rk_torch_operator;
 
@@ -50,11 +54,15 @@ typedef struct rk_torch_value {
 const char *rk_torch_version(void);
 /* The dtypes that this release has. */
 rk_dtypes rk_torch_dtypes(void);
-/* Sets the library up, and lists by name the aten operators that take or make tensors on the CPU. Once. */
+/* Sets the library up, before any file of --load is opened. */
+void rk_torch_start(void);
+/* How many schemas and kernels there are. */
+size_t rk_torch_registrations(void);
+/* Lists by name the aten operators that take or make tensors on the CPU, and all that were loaded. Once. */
 const rk_torch_operator *rk_torch_load(size_t *count);
-/* `values` has one item for each parameter, and fits it. */
+/* `values` has one item for each parameter, and fits it. `audit` is as in rk_request. */
 rk_status rk_torch_call(const rk_torch_operator *op, const rk_torch_value *values, int threads, bool seed,
-                        rk_reply *reply);
+                        bool audit, rk_reply *reply);
 
 /* Whether an operand is row-major and fills its buffer, as a new tensor does. Any other is a view of a flat
  * tensor that holds the whole buffer. Defined in C, for the dispatcher and reproducers to agree on. */

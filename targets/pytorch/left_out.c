@@ -65,7 +65,9 @@ static bool applies(const struct row *row, const rk_torch_operator *op) {
 }
 
 const char *rk_torch_left_out(const rk_torch_operator *op) {
-    for (size_t i = 0; i < sizeof table / sizeof *table; i++)
+    if (!op->on_cpu || !op->has_tensors)
+        return op->has_tensors ? "has no CPU kernel" : "neither takes nor makes a tensor";
+    for (size_t i = 0; !op->loaded && i < sizeof table / sizeof *table; i++)
         if (applies(&table[i], op))
             return table[i].reason;
     for (const rk_torch_parameter *at = op->parameters; at < op->parameters + op->parameter_count; at++)

@@ -3,6 +3,8 @@
 #include "conventions.h"
 #include "schemas.h"
 
+#include <rankle/loaded.h>
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +15,13 @@ static size_t operator_count;
 
 static rk_status load(const char *folder, rk_message *message) {
     (void)folder;
+    rk_torch_start();
+    for (const char *const *path = rk_loaded_files(); *path; path++) {
+        size_t before = rk_torch_registrations();
+        RK_TRY(rk_loaded_open(*path, NULL, message));
+        if (rk_torch_registrations() == before)
+            return rk_loaded_nothing(*path, "TORCH_LIBRARY", message);
+    }
     operators = rk_torch_load(&operator_count);
     schemas = calloc(operator_count, sizeof *schemas);
     draws = calloc(operator_count, sizeof *draws);
@@ -51,13 +60,16 @@ static rk_status bind_request(rk_torch_binding *binding, const rk_request *reque
 static rk_status run(const rk_request *request, rk_reply *reply) {
     rk_torch_binding binding;
     RK_TRY(bind_request(&binding, request, &reply->message));
-    return rk_torch_call(binding.op, binding.values, request->threads, binding.seed, reply);
+    return rk_torch_call(binding.op, binding.values, request->threads, binding.seed, request->audit != NULL,
+                         reply);
 }
 
 static rk_status reproduce(const rk_request *request, const rk_expectation *expectation, rk_files *files,
                            rk_message *message) {
     rk_torch_binding binding;
     RK_TRY(bind_request(&binding, request, message));
+    if (request->audit)
+        return rk_torch_reproduce_audit(&binding, request->audit, files, message);
     return rk_torch_reproduce(&binding, request->threads, expectation, files, message);
 }
 
@@ -65,7 +77,7 @@ const rk_plugin *rk_plugin_entry(void) {
     static const char *const libraries[] = {"libtorch_cpu.", "libc10.", NULL};
     static const rk_plugin plugin = {.abi = RK_PLUGIN_ABI,
                                      .name = "pytorch",
-                                     .abilities = RK_TAKES_STRIDES | RK_TAKES_THREADS,
+                                     .abilities = RK_TAKES_STRIDES | RK_TAKES_THREADS | RK_TAKES_FILES,
                                      .alignment = 64,
                                      .libraries = libraries,
                                      .load = load,

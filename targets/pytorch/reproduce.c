@@ -1,6 +1,7 @@
 /* repro.py: the same call, from Python. */
 #include "reproduce.h"
 
+#include <rankle/loaded.h>
 #include <rankle/names.h>
 #include <rankle/source.h>
 
@@ -289,6 +290,7 @@ static rk_status write_check(FILE *out, const rk_torch_operator *op, style style
 static rk_status add_script(const rk_torch_binding *binding, int threads, style style,
                             const rk_expectation *expectation, rk_files *files, rk_message *message) {
     rk_form form = {0};
+    rk_write_loading(rk_form_field(&form, "loading"), "torch.ops.load_library(", ")");
     if (threads > 1)
         fprintf(rk_form_field(&form, "threads"), "torch.set_num_threads(%d)", threads);
     if (binding->seed)

@@ -7,6 +7,7 @@
 #include "call.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define INT64 RK_ONLY(RK_INT64)
 #define INEXACT (RK_FLOATS | RK_COMPLEX)
@@ -26,7 +27,8 @@ static const struct tensor_hint {
     {"index_select index_add* index_reduce* *embedding* repeat_interleave *segment_reduce* *sparse*",
      "index *indices *_idx offsets offset2bag bag_size repeats lengths", RK_INDICES, POSITIONS},
     {"*",
-     "index *indices *_idx offsets *lengths batch_sizes sorter fweights *_or_sections nested_* *_example "
+     "index idx ids *indices *_idx *_ids offsets *lengths batch_sizes sorter fweights *_or_sections nested_* "
+     "*_example "
      "sobolstate",
      INT64, ALONE},
     {"nll_loss* multi*margin_loss* *ctc_loss* cross_entropy_loss", "target targets", INT64, ALONE},
@@ -99,15 +101,19 @@ static unsigned flags_of(const rk_torch_parameter *parameter) {
            (parameter->written && parameter->keyword_only ? RK_RESULT : 0U);
 }
 
-static rk_input_schema describe_input(const char *op, const rk_torch_parameter *parameter) {
+static rk_input_schema describe_input(const char *op, bool loaded, const rk_torch_parameter *parameter) {
     const struct tensor_hint *hint = tensor_hints;
     while (!rk_name_in(hint->parameters, parameter->name) || !rk_operator_in(hint->operators, op))
         hint++;
     /* These work through their lists side by side. */
     bool zipped = parameter->is_list && rk_operator_in("_foreach_* _fused_* _amp_* *_copy", op);
+    /* The names of a custom operator say less. */
     return (rk_input_schema){.name = parameter->name,
                              .flags = flags_of(parameter),
-                             .dtypes = hint->dtypes & rk_torch_dtypes(),
+                             .dtypes = (!loaded                 ? hint->dtypes
+                                        : hint->dtypes == INT64 ? RK_INDICES
+                                                                : RK_ALL_DTYPES) &
+                                       rk_torch_dtypes(),
                              .type_group = hint->group,
                              .length_group = zipped};
 }
@@ -145,13 +151,15 @@ static bool is_worth_varying(const char *op, const rk_torch_parameter *parameter
 }
 
 bool rk_torch_describe(const rk_torch_operator *op, rk_schema *schema) {
-    const char *name = op->name + sizeof "aten::" - 1;
-    bool is_private = name[0] == '_' && !rk_operator_in("__*__", name);
+    const char *name = strrchr(op->name, ':') + 1;
+    bool is_private = !op->loaded && name[0] == '_' && !rk_operator_in("__*__", name);
     bool is_random = rk_torch_is_random(op) || rk_operator_in(unrepeatable, name);
     rk_input_schema *inputs = calloc(op->parameter_count + 1, sizeof *inputs);
     rk_attr_schema *attrs = calloc(op->parameter_count + 1, sizeof *attrs);
     *schema = (rk_schema){.op = op->name,
-                          .flags = (is_private ? RK_PRIVATE : 0U) | (is_random ? RK_RANDOM : 0U),
+                          .flags = (is_private ? RK_PRIVATE : 0U) | (is_random ? RK_RANDOM : 0U) |
+                                   (op->loaded ? RK_LOADED : 0U) |
+                                   (op->has_meta || op->trusts_schema ? RK_AUDITED : 0U),
                           .left_out = rk_torch_left_out(op),
                           .inputs = inputs,
                           .attrs = attrs,
@@ -161,7 +169,7 @@ bool rk_torch_describe(const rk_torch_operator *op, rk_schema *schema) {
         return false;
     for (const rk_torch_parameter *at = op->parameters; at < op->parameters + op->parameter_count; at++)
         if (at->type == RK_TORCH_TENSOR)
-            inputs[schema->input_count++] = describe_input(name, at);
+            inputs[schema->input_count++] = describe_input(name, op->loaded, at);
         else if (is_worth_varying(name, at))
             attrs[schema->attr_count++] = describe_attr(name, at);
     return true;

@@ -3,6 +3,8 @@
 #include "left_out.h"
 #include "schema.h"
 
+#include <rankle/loaded.h>
+
 #include <tensorflow/c/c_api.h>
 
 #include <stdio.h>
@@ -82,8 +84,28 @@ static rk_status add_kernels(rk_message *message) {
     return RK_OK;
 }
 
+/* The library tells which operators a file adds only if it opens the file itself. */
+static rk_status open_file(const char *path, const Rktf__Operators **added, rk_message *message) {
+    RK_TRY(rk_loaded_prepare(path, message));
+    TF_Status *status = TF_NewStatus();
+    TF_Library *library = TF_LoadLibrary(path, status);
+    rk_status result = library ? RK_OK : rk_loaded_fail(path, TF_Message(status), message);
+    TF_DeleteStatus(status);
+    RK_TRY(result);
+    TF_Buffer list = TF_GetOpList(library);
+    *added = rktf__operators__unpack(NULL, list.length, list.data);
+    return *added && (*added)->n_items ? RK_OK : rk_loaded_nothing(path, "REGISTER_OP", message);
+}
+
 rk_status rk_tf_catalog_load(rk_message *message) {
-    static const Rktf__Operators *operators;
+    static const Rktf__Operators *operators, **added;
+    const char *const *files = rk_loaded_files();
+    size_t file_count = 0;
+    while (files[file_count])
+        file_count++;
+    added = rk_tf_keep(file_count + 1, sizeof(void *));
+    for (size_t i = 0; i < file_count; i++)
+        RK_TRY(open_file(files[i], &added[i], message));
     operators = unpack(&rktf__operators__descriptor, TF_GetAllOpList());
     if (!operators)
         return RK_FAIL(message, RK_UNSUPPORTED, "cannot read TensorFlow's list of operators");
@@ -96,6 +118,9 @@ rk_status rk_tf_catalog_load(rk_message *message) {
     }
     qsort(entries, entry_count, sizeof *entries, compare_entries);
     RK_TRY(add_kernels(message));
+    for (size_t i = 0; i < file_count; i++)
+        for (size_t k = 0; k < added[i]->n_items; k++)
+            find(added[i]->items[k]->name)->file = files[i];
 
     for (size_t i = 0; i < entry_count; i++) {
         rk_tf_operator *entry = &entries[i];
@@ -105,6 +130,7 @@ rk_status rk_tf_catalog_load(rk_message *message) {
         entry->schema = (rk_schema){.op = op, .left_out = rk_tf_left_out(entry)};
         if (!entry->schema.left_out)
             rk_tf_describe(entry);
+        entry->schema.flags |= entry->file ? RK_LOADED : 0U;
         schemas[i] = entry->schema;
     }
     return RK_OK;

@@ -110,7 +110,7 @@ static const struct {
 
 const char *rk_tf_left_out(const rk_tf_operator *entry) {
     for (size_t i = 0; i < sizeof rules / sizeof *rules; i++)
-        if (rk_name_in(rules[i].names, entry->definition->name) ||
+        if ((!entry->file && rk_name_in(rules[i].names, entry->definition->name)) ||
             (rules[i].applies && rules[i].applies(entry)))
             return rules[i].reason;
     return NULL;

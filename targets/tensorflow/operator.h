@@ -14,7 +14,8 @@ enum { RK_TF_MAX_ARGUMENTS = 64 };
 
 typedef struct rk_tf_operator {
     const Rktf__Operator *definition;
-    bool has_kernel; /* on the CPU */
+    const char *file; /* of --load, that it comes from; or NULL */
+    bool has_kernel;  /* on the CPU */
     /* For each attribute of the definition: the types that it allows and that a CPU kernel takes. */
     rk_tf_types *types;
     bool has_lists;  /* among its inputs */

@@ -1,6 +1,7 @@
 /* A call as a tf.raw_ops script. */
 #include "call.h"
 
+#include <rankle/loaded.h>
 #include <rankle/source.h>
 
 #include <math.h>
@@ -21,8 +22,9 @@ static const struct {
     {"Where", "input", "condition"},
 };
 
-static const char *keyword(const char *op, const char *name) {
-    for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++)
+static const char *keyword(const rk_tf_operator *entry, const char *name) {
+    const char *op = entry->definition->name;
+    for (size_t i = 0; i < sizeof keywords / sizeof *keywords && !entry->file; i++)
         if (strcmp(keywords[i].name, name) == 0 && (!keywords[i].op || strcmp(keywords[i].op, op) == 0))
             return keywords[i].keyword;
     return name;
@@ -92,18 +94,24 @@ static void write_call(rk_form *form, const rk_request *request, const rk_tf_cal
               rk_form_field(form, "imports"));
         fputs("pywrap_tfe.TFE_Py_FastPathExecute", rk_form_field(form, "function"));
         fprintf(arguments, "    context.context(), \"%s\", None,\n", op);
+    } else if (call->entry->file) {
+        FILE *out = rk_form_field(form, "function");
+        fputs("tf.load_op_library(", out);
+        rk_write_string(out, RK_PYTHON, call->entry->file);
+        fprintf(out, ").%s", op);
     } else {
         fprintf(rk_form_field(form, "function"), "tf.raw_ops.%s", op);
     }
     for (size_t i = 0; i < schema->input_count; i++) {
-        fprintf(arguments, is_private ? "    " : "    %s=", keyword(op, schema->inputs[i].name));
+        fprintf(arguments, is_private ? "    " : "    %s=", keyword(call->entry, schema->inputs[i].name));
         write_input(arguments, &request->inputs[i]);
         fputs(",\n", arguments);
     }
     for (size_t i = 0; i < schema->attr_count; i++) {
         if (!call->attrs[i])
             continue;
-        fprintf(arguments, is_private ? "    \"%s\", " : "    %s=", keyword(op, schema->attrs[i].name));
+        fprintf(arguments,
+                is_private ? "    \"%s\", " : "    %s=", keyword(call->entry, schema->attrs[i].name));
         write_attr(arguments, call->attrs[i], schema->attrs[i].type);
         fputs(",\n", arguments);
     }
@@ -134,6 +142,9 @@ static rk_status add_script(const rk_request *request, const rk_tf_call *call, b
                 "import os\n\nos.environ[\"TF_ENABLE_ONEDNN_OPTS\"] = \"%d\"  # the default depends on the "
                 "processor\n\n",
                 onednn && strcmp(onednn, "1") == 0);
+    /* The call itself loads the operator's own file. */
+    if (!call->entry->file || rk_loaded_files()[1] || call->entry->schema.flags & RK_PRIVATE)
+        rk_write_loading(rk_form_field(&form, "loading"), "tf.load_op_library(", ")");
     write_call(&form, request, call);
     rk_status checked = expectation ? rk_form_write_check(&(rk_form){0}, expectation, files,
                                                           rk_form_field(&form, "check"), message)

@@ -122,5 +122,5 @@ END
     build_project "$RANKLE_BUILD" . build
     run -0 rankle fuzz --target build/rankle/own.so --runs 200 --seed 1 --out out --list-blocks blocks
     grep libown.so blocks
-    run -1 grep /rankle/own.so blocks
+    run -1 grep '^own.so+' blocks
 }

@@ -68,7 +68,9 @@ static char *text_of(GHashTable *files, const char *name) {
 }
 
 static void write_listing(FILE *out, GHashTable *files, const char *name) {
-    g_autofree char *text = text_of(files, name);
+    g_autofree char *whole = text_of(files, name);
+    /* Only the lines that load a file of custom operators hold a path. */
+    g_autofree char *text = rk_pattern_replace("_library\\(\"\\K/(?:[^\"\\\\]|\\\\.)*/", whole, "path/to/");
     const char *suffix = strrchr(name, '.') + 1;
     if (strlen(text) > LONGEST_LISTING)
         fprintf(out, "See the attached %s.\n", name);
@@ -163,8 +165,9 @@ static void write_versions(rk_form *form, const rk_finding *finding, const rk_ru
 static char *template_of(const rk_target *target) {
     g_autofree char *folder = g_path_get_dirname(target->plugin);
     g_autofree char *own = g_build_filename(folder, "issue.md.in", NULL);
-    return g_file_test(own, G_FILE_TEST_EXISTS) ? g_steal_pointer(&own)
-                                                : rk_home_path("share/rankle/templates/issue.md.in");
+    return !target->loaded && g_file_test(own, G_FILE_TEST_EXISTS)
+               ? g_steal_pointer(&own)
+               : rk_home_path("share/rankle/templates/issue.md.in");
 }
 
 char *rk_issue_write(const rk_finding *finding, const rk_runner *runner, const rk_reproduction *reproduction,

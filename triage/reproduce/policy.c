@@ -42,8 +42,10 @@ void rk_policy_write(rk_form *form, const rk_target *target, const rk_finding *f
     g_autofree char *targets = rk_home_path("share/rankle/targets");
     g_autofree char *path = g_build_filename(targets, target->name, "issue.ini", NULL);
     g_autoptr(GKeyFile) policy = g_key_file_new();
-    g_key_file_load_from_file(policy, path, G_KEY_FILE_NONE, NULL);
-    if (target->security_policy && is_security_matter(policy, finding)) {
+    /* A fault in a custom operator is its author's to hear of, not the project's. */
+    if (!target->loaded)
+        g_key_file_load_from_file(policy, path, G_KEY_FILE_NONE, NULL);
+    if (target->security_policy && !target->loaded && is_security_matter(policy, finding)) {
         FILE *out = rk_form_field(form, "security");
         fputs("\n" RK_ISSUE_SECURITY " Read the project's policy before you post it in public: ", out);
         rk_issue_text(out, target->security_policy);

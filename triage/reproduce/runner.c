@@ -134,8 +134,13 @@ G_GNUC_PRINTF(2, 3) static void add_setting(GStrvBuilder *settings, const char *
 }
 
 /* The sanitizers' defaults suit a person, but for these. */
-static void add_sanitizer_settings(GStrvBuilder *settings, const rk_launch *launch, bool running) {
+static void add_sanitizer_settings(GStrvBuilder *settings, const char *preload, const rk_launch *launch,
+                                   bool running) {
     g_autoptr(GString) options = g_string_new(running ? ":symbolize=0:handle_abort=1:handle_sigill=1" : "");
+    if (preload) {
+        add_setting(settings, "LD_PRELOAD=%s", preload);
+        g_string_append(options, ":detect_leaks=0"); /* Python has its own */
+    }
     if (running || launch->shows_cap)
         g_string_append_printf(options, ":max_allocation_size_mb=%zu", MAX(launch->cap >> 20, 1));
     if (launch->poison)
@@ -148,11 +153,12 @@ static void add_sanitizer_settings(GStrvBuilder *settings, const rk_launch *laun
 }
 
 /* What a run needs beyond what its command shows keeps the machine safe, and the log quick to read. */
-static char **settings_of(const rk_target *target, const rk_launch *launch, bool running) {
+static char **settings_of(const rk_runner *runner, const rk_launch *launch, bool running) {
+    const rk_target *target = runner->target;
     g_autoptr(GStrvBuilder) settings = g_strv_builder_new();
     g_strv_builder_addv(settings, (const char **)target->environment);
     if (target->sanitized) {
-        add_sanitizer_settings(settings, launch, running);
+        add_sanitizer_settings(settings, runner->is_c ? NULL : target->preload, launch, running);
     } else if (launch->checker == RK_PERTURB) {
         add_setting(settings, "MALLOC_PERTURB_=%u", rk_checker_poison(RK_PERTURB, launch->poison));
     } else if (launch->checker == RK_OWN_CHECKER) {
@@ -193,13 +199,18 @@ static char **invocation(const rk_runner *runner, const char *program, bool port
 }
 
 static bool try_program(rk_runner *runner, const rk_launch *launch, int *wait_status, GError **error) {
-    g_auto(GStrv) settings = settings_of(runner->target, launch, true);
-    g_autofree char *program = g_build_filename(runner->folder, "repro", NULL);
+    g_auto(GStrv) settings = settings_of(runner, launch, true);
+    g_autofree char *program = g_build_filename(runner->folder, runner->is_c ? "repro" : "repro.py", NULL);
     rk_confinement confinement = {runner->folder, runner->output, .milliseconds = launch->milliseconds,
                                   .memory =
                                       runner->target->sanitized || launch->checker ? 0 : 2 * launch->cap};
     g_auto(GStrv) words = invocation(runner, program, false);
-    return rk_confined_run(words, settings, &confinement, wait_status, error);
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    if (!runner->is_c)
+        g_strv_builder_add_many(command, runner->target->python, "-u", "-B", NULL);
+    g_strv_builder_addv(command, (const char **)words);
+    g_auto(GStrv) arguments = g_strv_builder_end(command);
+    return rk_confined_run(arguments, settings, &confinement, wait_status, error);
 }
 
 static bool try_script(rk_runner *runner, const rk_launch *launch, int *wait_status, GError **error) {
@@ -222,7 +233,9 @@ static bool try_script(rk_runner *runner, const rk_launch *launch, int *wait_sta
 
 bool rk_runner_try(rk_runner *runner, const rk_launch *launch, rk_ending *ending, GError **error) {
     rk_ending_clear(ending);
-    if (!(runner->is_c ? try_program : try_script)(runner, launch, &ending->wait_status, error))
+    /* A sanitizer reads its options once, so it cannot serve from one Python. */
+    bool is_program = runner->is_c || (runner->target->preload && runner->target->python);
+    if (!(is_program ? try_program : try_script)(runner, launch, &ending->wait_status, error))
         return false;
     int number = WIFSIGNALED(ending->wait_status) ? WTERMSIG(ending->wait_status) : 0;
     ending->timed_out = number == SIGPROF || number == SIGALRM;
@@ -237,14 +250,15 @@ static void append_words(GString *command, char **words, const char *end) {
     }
 }
 
-static void append_settings(GString *command, const rk_target *target, const rk_launch *launch,
+static void append_settings(GString *command, const rk_runner *runner, const rk_launch *launch,
                             bool portable) {
-    g_auto(GStrv) settings = settings_of(target, launch, false);
+    const rk_target *target = runner->target;
+    g_auto(GStrv) settings = settings_of(runner, launch, false);
     for (char **setting = settings; *setting; setting++) {
         /* A target's paths are this machine's, and its other settings serve the checker. */
         bool is_targets = g_strv_contains((const char *const *)target->environment, *setting);
-        if (portable &&
-            (is_targets ? !launch->checker || strchr(*setting, '/') : g_str_has_prefix(*setting, "LD_")))
+        if (portable && (is_targets ? !launch->checker || strchr(*setting, '/')
+                                    : !target->sanitized && g_str_has_prefix(*setting, "LD_")))
             continue;
         int name = (int)strcspn(*setting, "=");
         g_autofree char *value = rk_shell_word(*setting + name + 1);
@@ -265,7 +279,7 @@ static void append_guard_py(GString *command, const rk_launch *launch) {
 
 static void append_run(GString *command, const rk_runner *runner, const rk_launch *launch, bool portable) {
     const rk_target *target = runner->target;
-    append_settings(command, target, launch, portable);
+    append_settings(command, runner, launch, portable);
     char *python = portable || !target->python ? "python" : target->python;
     if (!runner->is_c)
         append_words(command, (char *[]){python, NULL}, " ");

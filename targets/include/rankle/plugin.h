@@ -69,6 +69,10 @@ typedef struct rk_request {
     /* With an `optimizer`: NULL, or the passes and rules to turn off, separated by semicolons. */
     const char *disabled_passes;
     rk_trace trace;
+    /* RK_AUDITED: unless it is NULL, also hold the call to what its operator declares. A breach leaves the
+     * status RK_OK, and goes in the reply's message as "what differs: a sentence". `reproduce` gets "what
+     * differs" here. */
+    const char *audit;
 } rk_request;
 
 /* How a plug-in answers a request. */
@@ -131,7 +135,7 @@ enum {
     RK_PRIVATE = 1 << 0, /* fuzzed only when named or asked for */
     RK_RANDOM = 1 << 1,  /* the library marks its results as not repeatable */
     RK_LOADED = 1 << 2,  /* it comes from a file of --load: see rankle/loaded.h */
-    RK_AUDITED = 1 << 3, /* the plug-in's `auditor` has something to check in its calls */
+    RK_AUDITED = 1 << 3, /* it declares something that a request with `audit` checks */
 };
 
 typedef struct rk_schema {
@@ -161,6 +165,7 @@ enum {
     RK_TAKES_GRAPHS = 1 << 3,  /* without it, the host runs a graph node by node */
     RK_OMITS_OUTPUTS = 1 << 4, /* without it, the host asks for every output, and drops those omitted */
     RK_TAKES_PARTS = 1 << 5,   /* without it, a call with a value made of parts is unsupported */
+    RK_TAKES_FILES = 1 << 6,   /* it opens the files of --load: see rankle/loaded.h */
 };
 
 typedef struct rk_plugin {
@@ -197,8 +202,6 @@ typedef struct rk_plugin {
     const struct rk_conventions *conventions;
     /* Optional. The operators that are functions of each element, ending in {0}: see rankle/functions.h. */
     const struct rk_function_operator *functions;
-    /* Optional. Checks calls against what their operators declare: see rankle/auditor.h. */
-    const struct rk_auditor *auditor;
     /* Optional. The graph optimiser: see rankle/optimizer.h. Called after `load`. */
     const struct rk_optimizer *(*optimizer)(void);
 } rk_plugin;

@@ -19,6 +19,8 @@ typedef struct comparison {
 } comparison;
 
 static const char *why_not(const rk_catalog *catalog, const rk_subject *subject) {
+    if (subject->schema_count && subject->schemas->flags & RK_LOADED)
+        return "a custom operator need not mean what its name does";
     return rk_is_function(catalog->plugin, subject->op) ? NULL : "the operator is no elementwise function";
 }
 
@@ -121,7 +123,9 @@ static bool is_excused(const rk_trial *trial, const rk_function_call *call, cons
 static bool answer(rk_trial *trial, rk_claim *claim) {
     comparison *self = RK_NEW(trial->arena, comparison, 1);
     /* A description has its own account of what the operator may get wrong. */
-    if (trial->shown.described || !rk_read_function_call(trial, &self->call))
+    const rk_schema *schema = trial->outcome->lowered.schema;
+    if (trial->shown.described || (schema && schema->flags & RK_LOADED) ||
+        !rk_read_function_call(trial, &self->call))
         return false;
     const rk_array *result = self->call.result;
     self->count = rk_array_count(result) && is_uniform(&self->call) ? 1 : rk_array_count(result);

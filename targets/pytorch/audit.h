@@ -1,0 +1,144 @@
+/* Holds a call to its operator's schema and Meta kernel. It is C++, and only dispatcher.cc includes it, so
+ * that PyTorch's headers are compiled once. reproduce_audit.c writes the same checks in Python. */
+#ifndef RK_PYTORCH_AUDIT_H
+#define RK_PYTORCH_AUDIT_H
+
+#include "dispatcher.h"
+
+#include <ATen/EmptyTensor.h>
+#include <ATen/core/Tensor.h>
+#include <ATen/core/dispatch/Dispatcher.h>
+#include <c10/core/InferenceMode.h>
+
+#include <optional>
+
+class Audit {
+    using Stack = std::vector<c10::IValue>;
+    /* A tensor, and the position of the parameter or the return that it belongs to. */
+    struct Placed {
+        size_t position;
+        at::Tensor tensor;
+    };
+
+    const rk_torch_operator &op;
+    const c10::OperatorHandle &handle;
+    std::vector<Placed> inputs;
+    std::vector<std::string> bytes_before; /* beside `inputs` */
+    std::optional<Stack> meta_results;
+
+    static std::vector<Placed> tensors_in(const Stack &values) {
+        std::vector<Placed> found;
+        for (size_t i = 0; i < values.size(); i++)
+            for (const c10::IValue &item :
+                 values[i].isList() ? values[i].toListRef() : c10::ArrayRef(values[i]))
+                if (item.isTensor() && item.toTensor().defined())
+                    found.push_back({i, item.toTensor()});
+        return found;
+    }
+
+    static std::string_view bytes_of(const at::Tensor &tensor) {
+        return {static_cast<const char *>(tensor.storage().data()), tensor.storage().nbytes()};
+    }
+
+    static bool shares(const at::Tensor &left, const at::Tensor &right) {
+        return left.has_storage() && right.has_storage() && left.numel() && right.numel() &&
+               left.is_alias_of(right);
+    }
+
+    static c10::IValue on_meta(const c10::IValue &value) {
+        if (value.isTensor()) {
+            const at::Tensor &tensor = value.toTensor();
+            return at::Tensor(
+                at::detail::empty_strided_meta(tensor.sizes(), tensor.strides(), tensor.scalar_type()));
+        }
+        if (!value.isList())
+            return value;
+        c10::impl::GenericList list(value.toList().elementType());
+        for (const c10::IValue &item : value.toListRef())
+            list.push_back(on_meta(item));
+        return list;
+    }
+
+    std::string undeclared_write() const {
+        for (size_t i = 0; i < inputs.size(); i++)
+            if (const rk_torch_parameter &parameter = op.parameters[inputs[i].position];
+                !parameter.written && bytes_of(inputs[i].tensor) != bytes_before[i])
+                return c10::str("write to ", parameter.name, ": The call writes to ", parameter.name,
+                                ", which its schema does not mark as in Tensor(a!).");
+        return {};
+    }
+
+    bool may_alias(const c10::Argument &left, const c10::Argument &right) const {
+        return left.alias_info() && right.alias_info();
+    }
+
+    std::string undeclared_alias(const std::vector<Placed> &outputs) const {
+        const auto &returns = handle.schema().returns();
+        for (const Placed &output : outputs) {
+            for (const Placed &input : inputs)
+                if (const char *name = op.parameters[input.position].name;
+                    shares(output.tensor, input.tensor) &&
+                    !may_alias(returns[output.position], handle.schema().arguments()[input.position]))
+                    return c10::str("alias of ", name, ": Result ", output.position,
+                                    " shares its memory with ", name,
+                                    ", and the schema does not mark both as in Tensor(a).");
+            for (const Placed *other = outputs.data(); other->position < output.position; other++)
+                if (shares(output.tensor, other->tensor) &&
+                    !may_alias(returns[output.position], returns[other->position]))
+                    return c10::str("aliased results: Results ", other->position, " and ", output.position,
+                                    " share their memory, and the schema does not say so.");
+        }
+        return {};
+    }
+
+    std::string meta_difference(const std::vector<Placed> &outputs) const {
+        std::vector<Placed> foretold = tensors_in(*meta_results);
+        if (foretold.size() != outputs.size())
+            return c10::str("Meta count: The call gives ", outputs.size(),
+                            " tensors, and the Meta kernel gives ", foretold.size(), ".");
+        for (size_t i = 0; i < outputs.size(); i++) {
+            const at::Tensor &real = outputs[i].tensor, &meta = foretold[i].tensor;
+            if (real.is_nested())
+                continue;
+            if (real.sizes() != meta.sizes())
+                return c10::str("Meta shape: Output ", i, " has the shape ", real.sizes(),
+                                ", and the Meta kernel gives ", meta.sizes(), ".");
+            if (real.scalar_type() != meta.scalar_type())
+                return c10::str("Meta dtype: Output ", i, " is ", real.scalar_type(),
+                                ", and the Meta kernel gives ", meta.scalar_type(), ".");
+        }
+        return {};
+    }
+
+  public:
+    /* Before the call. */
+    Audit(const rk_torch_operator &op, const Stack &arguments)
+        : op(op), handle(*static_cast<const c10::OperatorHandle *>(op.handle)),
+          inputs(tensors_in(arguments)) {
+        for (size_t i = 0; op.trusts_schema && i < inputs.size(); i++)
+            bytes_before.emplace_back(bytes_of(inputs[i].tensor));
+        if (!op.has_meta || inputs.empty())
+            return;
+        /* A Meta kernel refuses where a shape depends on the values, and then says nothing. */
+        try {
+            c10::InferenceMode without_autograd; /* which 1.13 lacks for Meta tensors */
+            Stack stack;
+            for (const c10::IValue &argument : arguments)
+                stack.push_back(on_meta(argument));
+            handle.callBoxed(&stack);
+            meta_results = std::move(stack);
+        } catch (const std::exception &) {
+        }
+    }
+
+    /* After it: as in rk_request's `audit`, or empty. */
+    std::string breach(const Stack &results) const {
+        std::vector<Placed> outputs = tensors_in(results);
+        std::string found = op.trusts_schema ? undeclared_write() : "";
+        if (found.empty() && op.trusts_schema)
+            found = undeclared_alias(outputs);
+        return found.empty() && meta_results ? meta_difference(outputs) : found;
+    }
+};
+
+#endif
