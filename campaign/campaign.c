@@ -141,12 +141,9 @@ static bool choose_operators(const rk_campaign *campaign, GPtrArray *chosen, GEr
         if (!g_ptr_array_find(chosen, entry, NULL))
             g_ptr_array_add(chosen, (void *)entry);
     }
-<<<<<<< Updated upstream
     if (options->graphs && !*options->names)
         return true;
-=======
     const Rk__Pb__Operator *left_out = NULL;
->>>>>>> Stashed changes
     for (size_t i = 0; !*options->names && i < operators->count; i++) {
         Rk__Pb__Operator *entry = operators->items[i];
         left_out = !left_out && entry->loaded && *entry->left_out ? entry : left_out;

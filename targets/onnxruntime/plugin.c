@@ -135,13 +135,9 @@ static rk_status warm_up(rk_message *message) {
 
 static rk_status load(const char *folder, rk_message *message) {
     rk_ort_names_prepare();
-<<<<<<< Updated upstream
-    RK_TRY(rk_ort_schemas_load(folder, message));
-    RK_TRY(rk_ort_patterns_load(folder, message));
-=======
->>>>>>> Stashed changes
     RK_TRY(rk_ort_start(message));
     RK_TRY(rk_ort_schemas_load(folder, rk_ort_custom_describe, message));
+    RK_TRY(rk_ort_patterns_load(folder, message));
     RK_TRY(rk_ort_status(rk_ort->CreateCpuMemoryInfo(OrtDeviceAllocator, OrtMemTypeDefault, &host_memory),
                          message));
     return warm_up(message);
