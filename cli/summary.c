@@ -1,6 +1,6 @@
 #include "cli/summary.h"
 
-#include "findings/finding.h"
+#include "findings/causes.h"
 #include "host/text/messages.h"
 
 #include <inttypes.h>
@@ -41,8 +41,13 @@ static void print_json(const rk_campaign *campaign, const char *folder, const GP
                    {"fixed_findings", fixed}};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         json_object_object_add(object, numbers[i].key, json_object_new_uint64(numbers[i].value));
-    for (guint i = 0; i < findings->len; i++)
-        json_object_array_add(list, rk_finding_to_json(findings->pdata[i]));
+    g_autoptr(GPtrArray) causes = rk_causes_of(findings);
+    json_object_object_add(object, "causes", json_object_new_uint64(causes->len));
+    for (guint i = 0; i < causes->len; i++) {
+        const GPtrArray *cause = causes->pdata[i];
+        for (guint k = 0; k < cause->len; k++)
+            json_object_array_add(list, rk_finding_to_json(cause->pdata[k]));
+    }
     json_object_object_add(object, "findings", list);
     g_autoptr(GPtrArray) unreached = idle_operators(campaign, false),
                          refused = idle_operators(campaign, true);
@@ -70,6 +75,49 @@ static void print_idle(const GPtrArray *names, const char *what, const char *rem
         g_string_append_printf(line, "%s %s", i ? "," : "", (char *)names->pdata[i]);
     g_autofree char *shown = rk_printable(line->str);
     printf("%s%s.%s\n", shown, names->len > MOST_NAMED ? " and others" : "", remedy);
+}
+
+static void print_cause(const GPtrArray *cause, const char *folder) {
+    const rk_finding *finding = cause->pdata[0];
+    g_autofree char *title = rk_printable(finding->title), *path = rk_finding_path(finding, folder, NULL);
+    g_autoptr(GString) facts = g_string_new(NULL);
+    g_string_printf(facts, "priority %" PRId64 ": %s%s%s", finding->priority, finding->priority_reason,
+                    finding->suppressed ? "; suppressed" : "", finding->reopened ? "; back after a fix" : "");
+    if (cause->len > 1)
+        g_string_append_printf(facts, "; %u more finding%s this cause", cause->len - 1,
+                               cause->len == 2 ? " has" : "s have");
+    printf("\n%s\n", title);
+    print_indented(facts->str);
+    print_indented(path);
+}
+
+static void print_counts(const GPtrArray *causes, const char *out) {
+    unsigned counts[RK_LAST_PRIORITY + 1] = {0};
+    for (guint i = 0; i < causes->len; i++) {
+        const rk_finding *finding = ((const GPtrArray *)causes->pdata[i])->pdata[0];
+        counts[finding->suppressed ? 0 : finding->priority]++;
+    }
+    printf("\nCauses by priority:");
+    for (int priority = 1; priority <= RK_LAST_PRIORITY; priority++)
+        printf("%s %u at %d", priority > 1 ? "," : "", counts[priority], priority);
+    if (counts[0])
+        printf(", and %u suppressed", counts[0]);
+    printf(". `rankle report %s` shows them all.\n", out);
+}
+
+static void print_findings(const GPtrArray *findings, size_t fresh, const char *folder, const char *out) {
+    enum { MOST_SHOWN = 10 };
+    g_autoptr(GPtrArray) causes = rk_causes_of(findings);
+    printf("%u finding%s, %zu new", findings->len, findings->len == 1 ? "" : "s", fresh);
+    if (findings->len > 1)
+        printf(", with %u cause%s", causes->len, causes->len == 1 ? "" : "s");
+    if (causes->len > MOST_SHOWN)
+        printf(". The first %d", MOST_SHOWN);
+    printf(":\n");
+    for (guint i = 0; i < MIN(causes->len, MOST_SHOWN); i++)
+        print_cause(causes->pdata[i], folder);
+    if (causes->len > MOST_SHOWN)
+        print_counts(causes, out);
 }
 
 static void print_text(const rk_campaign *campaign, const char *folder, const GPtrArray *findings,
@@ -101,20 +149,7 @@ static void print_text(const rk_campaign *campaign, const char *folder, const GP
         printf("No findings%s. The corpus is in %s.\n",
                unreached->len || refused->len ? " in the operators that were tested" : "", out);
     else
-        printf("%u finding%s, %zu new:\n", findings->len, findings->len == 1 ? "" : "s",
-               campaign->tally.fresh);
-    for (guint i = 0; i < findings->len; i++) {
-        const rk_finding *finding = findings->pdata[i];
-        g_autofree char *title = g_strdup_printf(
-            "%s in %s (%s%s%s)", rk_kinds[finding->kind].name, finding->op ? finding->op : "?",
-            finding->reproduced ? "reproduced" : "not reproduced", finding->suppressed ? ", suppressed" : "",
-            finding->reopened ? ", back after a fix" : "");
-        g_autofree char *shown = rk_printable(title), *path = rk_finding_path(finding, folder, NULL);
-        printf("\n%s\n", shown);
-        print_indented(finding->summary);
-        print_indented(finding->explanation);
-        print_indented(path);
-    }
+        print_findings(findings, campaign->tally.fresh, folder, out);
 }
 
 void rk_summary_print(const rk_campaign *campaign, const char *folder, bool json) {

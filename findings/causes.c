@@ -1,11 +1,14 @@
 #include "findings/causes.h"
 
+#include "harnesses/oracles/overflow.h"
+
 #include <string.h>
 
 const rk_cause_class rk_cause_classes[] = {
     {"rank", "Missing rank checks"},
     {"empty", "Missing checks for empty inputs"},
     {"shape", "Missing checks that shapes agree"},
+    {"overflow", "Missing checks for sizes that overflow"},
     {"value", "Missing range checks on the values of inputs"},
     {"attribute", "Missing range checks on attributes"},
     {"length", "Missing checks on the lengths of lists"},
@@ -32,7 +35,13 @@ static bool is(const char *member, const char *word) {
     return g_strcmp0(member, word) == 0;
 }
 
+static bool is_allowed_overflow(const rk_finding *finding) {
+    return g_str_has_suffix(finding->signature, RK_ALLOWED_OVERFLOW);
+}
+
 static effect effect_of(const rk_finding *finding) {
+    if (is_allowed_overflow(finding))
+        return (effect){WASTES, "an overflow on the way to the result, which the library documents"};
     if (is(finding->access, "write"))
         return (effect){CORRUPTS, "an invalid write"};
     if (is(finding->access, "read"))
@@ -69,6 +78,8 @@ static int invalidity_of(const rk_finding *finding) {
 }
 
 static int priority_of(const rk_finding *finding) {
+    if (is_allowed_overflow(finding))
+        return RK_LAST_PRIORITY;
     /* A library that returns a wrong result has itself taken the input for valid. */
     int invalidity = invalidity_of(finding), is_mild = effect_of(finding).harm != CORRUPTS;
     bool is_valid = invalidity == 0 || (invalidity == 1 && finding->kind == RK_WRONG_RESULT);
@@ -79,7 +90,7 @@ static int priority_of(const rk_finding *finding) {
 static char *reason_of(const rk_finding *finding) {
     static const char *const inputs[] = {" on valid input", "", " on invalid input"};
     GString *reason = g_string_new(effect_of(finding).words);
-    g_string_append(reason, inputs[invalidity_of(finding)]);
+    g_string_append(reason, is_allowed_overflow(finding) ? "" : inputs[invalidity_of(finding)]);
     if (finding->exposure)
         g_string_append_printf(reason, ", in a %s operator", finding->exposure);
     if (!finding->reproduced)
@@ -93,8 +104,9 @@ void rk_finding_rank(rk_finding *finding) {
     finding->priority_reason = reason_of(finding);
     if (!finding->title)
         finding->title = g_strdup_printf("%s in %s", rk_kinds[finding->kind].title, finding->op);
+    g_autofree char *key = rk_finding_key(finding);
     if (!finding->cause)
-        finding->cause = rk_finding_id(finding->target, finding->signature);
+        finding->cause = rk_finding_id(finding->target, key);
 }
 
 int rk_finding_compare(const rk_finding *left, const rk_finding *right) {
@@ -102,6 +114,7 @@ int rk_finding_compare(const rk_finding *left, const rk_finding *right) {
         rk_finding_is_fixed(left) - rk_finding_is_fixed(right),
         left->suppressed - right->suppressed,
         priority_of(left) - priority_of(right),
+        is_allowed_overflow(left) - is_allowed_overflow(right),
         invalidity_of(left) - invalidity_of(right),
         (int)effect_of(left).harm - (int)effect_of(right).harm,
         right->reproduced - left->reproduced,

@@ -1,4 +1,4 @@
-/* Which findings to read first, and which of them one fix would close. docs/findings.md gives the rules. */
+/* Which findings to read first, and which of them one fix would close. docs/triage.md gives the rules. */
 #ifndef RK_FINDINGS_CAUSES_H
 #define RK_FINDINGS_CAUSES_H
 

@@ -35,6 +35,7 @@ const rk_field rk_finding_fields[] = {
     TEXT(signature),
     OPTIONAL(variant, TEXT),
     OPTIONAL(trigger_key, TEXT),
+    OPTIONAL(family, TEXT),
     OPTIONAL(sites, SET),
     TEXT(against),
     TEXT(summary),
@@ -189,8 +190,11 @@ void rk_finding_join(rk_finding *into, const rk_finding *from) {
     join_table(into->added, from->added);
     join_counts(into->counts, from->counts);
     join_counts(into->state_changes, from->state_changes);
-    if (g_strcmp0(into->checked_build, from->checked_build) != 0)
+    if (g_strcmp0(into->checked_build, from->checked_build) == 0) {
+        join_table(into->sites, from->sites);
+    } else {
         g_clear_pointer(&into->checked_build, g_free);
+    }
     /* The rest was said of a case that has been replaced since. */
     if (from->reopened < into->reopened)
         return;

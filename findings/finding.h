@@ -31,9 +31,12 @@ typedef struct rk_finding {
     char *exposure; /* "backward" or "private"; NULL for an operator that users call */
 
     /* What tells the faults that share a signature apart. */
-    char *trigger_key; /* the trigger without its sizes and values */
-    GTree *sites;      /* a set: the instructions at which it has failed in `checked_build` */
-    char *variant;     /* NULL for the first fault of a signature; for a later one, part of its ID */
+    /* A word for each thing that it needs, without sizes and values: "rank:x dtype". Empty where none was
+     * found, and NULL until triage has looked. */
+    char *trigger_key;
+    char *family;  /* shared by operators that run the same code, such as the overloads of one */
+    GTree *sites;  /* a set: the instructions at which it has failed in `checked_build` */
+    char *variant; /* NULL for the first fault of a signature; for a later one, part of its ID */
 
     char *explanation; /* what matters: "needs float16, and ...; values don't matter" */
     char *nearest;     /* how the nearest case that passes differs */

@@ -1,5 +1,6 @@
 #include "findings/merge.h"
 
+#include "findings/faults.h"
 #include "findings/store.h"
 #include "host/files/read.h"
 #include "host/text/messages.h"
@@ -90,17 +91,100 @@ static bool join_copies(const char *out, const char *id, GPtrArray *list, GError
     return rk_finding_update(best, out, error);
 }
 
+/* A folder in the output keeps its name, so those come first. Then those that were their campaign's first
+ * fault of the signature, of which the same one gets the signature's own ID in any order. */
+static int by_claim_to_id(const void *left, const void *right) {
+    const copy *one = *(copy *const *)left, *other = *(copy *const *)right;
+    int order = other->is_output - one->is_output;
+    order = order ? order : g_strcmp0(one->finding->variant, other->finding->variant);
+    order = order ? order : g_strcmp0(one->finding->trigger_key, other->finding->trigger_key);
+    return order ? order : strcmp(one->rank, other->rank);
+}
+
+static const rk_finding *founder_of(const GPtrArray *fault) {
+    return ((const copy *)fault->pdata[0])->finding;
+}
+
+/* Two findings that the output has apart stay apart. */
+static GPtrArray *fault_for(const GPtrArray *faults, const copy *offered) {
+    const rk_finding *finding = offered->finding;
+    GPtrArray *found = NULL;
+    for (guint i = faults->len; i-- > 0;) {
+        const rk_finding *founder = founder_of(faults->pdata[i]);
+        if (offered->is_output
+                ? g_strcmp0(finding->variant, founder->variant) == 0
+                : finding->trigger_key && (g_strcmp0(finding->trigger_key, founder->trigger_key) == 0 ||
+                                           g_strcmp0(finding->trigger_key, founder->variant) == 0))
+            return faults->pdata[i];
+        found = !offered->is_output && rk_findings_may_be_one(finding, founder) ? faults->pdata[i] : found;
+    }
+    return found;
+}
+
+/* Campaigns may have met the faults of a signature in any order. The result has an array of copies for each,
+ * all with one `variant`. */
+static GPtrArray *faults_of(GPtrArray *copies) {
+    GPtrArray *faults = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) variants = g_hash_table_new(g_str_hash, g_str_equal);
+    g_ptr_array_sort(copies, by_claim_to_id);
+    for (guint i = 0; i < copies->len; i++) {
+        rk_finding *finding = ((copy *)copies->pdata[i])->finding;
+        GPtrArray *fault = fault_for(faults, copies->pdata[i]);
+        if (fault || g_hash_table_contains(variants, finding->variant ? finding->variant : "")) {
+            g_free(finding->variant);
+            finding->variant = g_strdup(fault ? founder_of(fault)->variant : finding->trigger_key);
+        }
+        if (!fault) {
+            g_ptr_array_add(faults, fault = g_ptr_array_new());
+            g_hash_table_add(variants, finding->variant ? finding->variant : "");
+        }
+        g_ptr_array_add(fault, copies->pdata[i]);
+    }
+    return faults;
+}
+
+/* Findings from different campaigns may have one cause, or one title. */
+static bool relate(const char *out, GError **error) {
+    g_autoptr(GPtrArray) findings = rk_findings_load(out, NULL), changed = g_ptr_array_new();
+    g_autoptr(GHashTable) titles =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
+    rk_findings_link(findings, changed);
+    for (guint i = 0; i < findings->len; i++) {
+        rk_finding *finding = findings->pdata[i];
+        if (!finding->title || rk_finding_is_fixed(finding))
+            continue;
+        if (!g_hash_table_contains(titles, finding->target))
+            g_hash_table_insert(titles, g_strdup(finding->target),
+                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL));
+        GHashTable *taken = g_hash_table_lookup(titles, finding->target);
+        if (g_hash_table_contains(taken, finding->title))
+            g_ptr_array_add(changed, finding);
+        rk_finding_take_title(finding, taken, (const char *[]){NULL});
+    }
+    for (guint i = 0; i < changed->len; i++)
+        if (!rk_finding_update(changed->pdata[i], out, error))
+            return false;
+    return true;
+}
+
 bool rk_merge_findings(rk_merge *merge, GError **error) {
     g_autoptr(GHashTable) copies =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     add_campaign(merge, copies, merge->out);
     for (char **source = merge->sources; *source; source++)
         add_campaign(merge, copies, *source);
-    merge->findings = g_hash_table_size(copies);
+    merge->findings = 0;
     GHashTableIter each;
     g_hash_table_iter_init(&each, copies);
-    for (void *id, *list; g_hash_table_iter_next(&each, &id, &list);)
-        if (!join_copies(merge->out, id, list, error))
-            return false;
-    return true;
+    for (void *list; g_hash_table_iter_next(&each, NULL, &list);) {
+        g_autoptr(GPtrArray) faults = faults_of(list);
+        merge->findings += faults->len;
+        for (guint i = 0; i < faults->len; i++) {
+            const rk_finding *founder = founder_of(faults->pdata[i]);
+            g_autofree char *key = rk_finding_key(founder), *id = rk_finding_id(founder->target, key);
+            if (!join_copies(merge->out, id, faults->pdata[i], error))
+                return false;
+        }
+    }
+    return relate(merge->out, error);
 }

@@ -1,7 +1,9 @@
 #include "triage/investigation.h"
 
+#include "harnesses/oracles/oracle.h"
 #include "harnesses/search/large.h"
 #include "host/operators.h"
+#include "triage/explain/names.h"
 #include "triage/minimise/edits.h"
 #include "triage/minimise/minimiser.h"
 
@@ -9,8 +11,8 @@
 
 enum {
     MINIMISING_REPLAYS = 500,
-    EXPLAINING_REPLAYS = 200,
-    EXPLAINING_DEATHS = 32,
+    EXPLAINING_REPLAYS = 400,
+    EXPLAINING_DEATHS = 64,
     HANGING_ATTEMPTS = 6,
     CONFIRMATIONS = 2,
     RATE_REPLAYS = 20,
@@ -23,6 +25,7 @@ typedef struct session {
     rk_attempts attempts;
     bool strict; /* each in a fresh child, and traced */
     unsigned large_attempts;
+    GHashTable *sites; /* for each path through the library, where it fails alike */
     GError *error;
 } session;
 
@@ -79,18 +82,48 @@ static bool is_wrong_alike(const rk_replayed *first, const rk_replayed *replayed
            strcmp(first->run.wrong.difference, replayed->run.wrong.difference) == 0;
 }
 
-static rk_attempt classify(const rk_investigation *investigation, const rk_case *item,
-                           const rk_replayed *replayed) {
+/* What chooses among the copies of a kernel's code: the dtypes of the data, and how the call is made. */
+static char *path_of(const rk_case *item) {
+    rk_array *arrays[RK_MAX_INPUTS];
+    rk_dtypes dtypes = 0;
+    bool is_plain = !item->transformation_count && item->options.threads <= 1;
+    for (size_t i = 0, count = rk_case_arrays(item, arrays); i < count; i++) {
+        dtypes |= RK_ONLY(arrays[i]->dtype);
+        is_plain &= !arrays[i]->has_strides && !arrays[i]->constant;
+    }
+    return g_strdup_printf(
+        "%llx %d", (unsigned long long)(dtypes & ~RK_INDICES ? dtypes & ~RK_INDICES : dtypes), is_plain);
+}
+
+/* Another instruction on the same path may be another fault, which the case must not slide to. */
+static bool is_at_same_site(session *state, const rk_case *item, const char *site) {
+    if (!site)
+        return true;
+    g_autofree char *path = path_of(item);
+    const char *known = g_hash_table_lookup(state->sites, path);
+    if (!known)
+        g_hash_table_insert(state->sites, g_steal_pointer(&path),
+                            rk_arena_string(state->investigation->arena, site));
+    return !known || strcmp(known, site) == 0;
+}
+
+/* A call with no transformation is what the oracle of that name compares with. */
+static bool went_unjudged(const rk_replayed *first, const rk_case *item, const rk_replayed *replayed) {
+    return rk_is_judged(first) && replayed->run.status == RK_OK && !replayed->run.compared &&
+           (item->transformation_count || rk_oracle_named(first->run.wrong.oracle) != RK_ORACLE_TRANSFORM);
+}
+
+static rk_attempt classify(session *state, const rk_case *item, const rk_replayed *replayed) {
+    const rk_investigation *investigation = state->investigation;
     const rk_replayed *first = investigation->first;
     if (!replayed->signature)
-        return replayed->run.died ||
-                       (rk_is_judged(first) && replayed->run.status == RK_OK && !replayed->run.compared)
-                   ? RK_UNTRIED
-               : replayed->run.status == RK_OK ? RK_ACCEPTED
-                                               : RK_REFUSED;
+        return replayed->run.died || went_unjudged(first, item, replayed) ? RK_UNTRIED
+               : replayed->run.status == RK_OK                            ? RK_ACCEPTED
+                                                                          : RK_REFUSED;
     if (strcmp(replayed->signature, first->signature) == 0)
         return replayed->needs_checker > first->needs_checker ||
-                       replayed->after_refusal > first->after_refusal
+                       replayed->after_refusal > first->after_refusal ||
+                       !is_at_same_site(state, item, replayed->site)
                    ? RK_FAILS_WEAKLY
                    : RK_FAILS_ALIKE;
     if (is_wrong_alike(first, replayed))
@@ -143,13 +176,23 @@ static rk_attempt attempt(void *context, const rk_case *item) {
         !is_kind(investigation->first, RK_HANG))
         state->attempts.left /= 2;
     rk_note_replay(investigation->skip_list, item, &replayed, false);
-    return classify(investigation, item, &replayed);
+    return classify(state, item, &replayed);
 }
 
 static bool draw_case(void *context, unsigned number, rk_case *item) {
     const rk_investigation *investigation = ((session *)context)->investigation;
     return rk_draw_numbered(investigation->worker, investigation->arena, investigation->original->op, number,
                             item);
+}
+
+static bool recall_case(void *context, unsigned number, rk_case *item) {
+    const rk_investigation *investigation = ((session *)context)->investigation;
+    return rk_skip_list_recall(investigation->skip_list, investigation->arena, number, item);
+}
+
+static const char *name_argument(void *context, const rk_case *item, rk_argument_id argument) {
+    const rk_investigation *investigation = ((session *)context)->investigation;
+    return rk_argument_name(investigation->worker, investigation->arena, item, argument);
 }
 
 static rk_status validity_of(const rk_investigation *investigation, const rk_case *item,
@@ -164,23 +207,21 @@ static bool is_not_forbidden(void *context, const rk_case *item) {
     return validity_of(((session *)context)->investigation, item, NULL) != RK_INVALID;
 }
 
-static const char *validity_text(const rk_investigation *investigation, const rk_case *item) {
+static void judge_validity(const rk_investigation *investigation, rk_conclusion *conclusion) {
     rk_message why;
-    rk_status status = validity_of(investigation, item, &why);
-    if (status == RK_OK)
-        return "The spec allows this input: a valid input fails.";
-    if (status != RK_INVALID)
-        return "It is not known whether the spec allows this input.";
-    g_autofree char *text = g_strdup_printf(
-        "The spec does not allow this input (%s): an invalid input is not rejected.", why.text);
-    return rk_arena_string(investigation->arena, text);
+    rk_status status = validity_of(investigation, &conclusion->minimal, &why);
+    g_autofree char *refusal = g_strdup_printf("The spec does not allow this input: %s.", why.text);
+    conclusion->input = status == RK_OK ? "valid" : status == RK_INVALID ? "invalid" : NULL;
+    conclusion->validity = status == RK_OK        ? "The spec allows this input."
+                           : status == RK_INVALID ? rk_arena_string(investigation->arena, refusal)
+                                                  : NULL;
 }
 
 /* Replays the minimal case in fresh children, and measures a rate if they disagree. */
-static bool confirm(const rk_investigation *investigation, rk_conclusion *conclusion, GError **error) {
-    bool hangs = is_kind(investigation->first, RK_HANG);
+static bool confirm(session *state, unsigned wanted, rk_conclusion *conclusion, GError **error) {
+    const rk_investigation *investigation = state->investigation;
     rk_run_options options = run_options(investigation, true, investigation->options->milliseconds);
-    unsigned wanted = hangs ? 1 : investigation->flaky ? RATE_REPLAYS : CONFIRMATIONS, runs = 0, failures = 0;
+    unsigned runs = 0, failures = 0;
     for (; runs < wanted && !(runs && is_hurried(investigation)); runs++) {
         rk_replayed replayed;
         if (!rk_replay_once(investigation->worker, investigation->arena, &conclusion->minimal, &options,
@@ -193,7 +234,7 @@ static bool confirm(const rk_investigation *investigation, rk_conclusion *conclu
         if (!rk_replay_trace(investigation->worker, investigation->arena, &conclusion->minimal, &options,
                              &replayed, error))
             return false;
-        rk_attempt result = classify(investigation, &conclusion->minimal, &replayed);
+        rk_attempt result = classify(state, &conclusion->minimal, &replayed);
         if (result >= RK_FAILS_ALIKE && strcmp(replayed.signature, investigation->first->signature) == 0)
             conclusion->replayed = failures++ ? conclusion->replayed : replayed;
         if (failures && failures <= runs)
@@ -204,6 +245,12 @@ static bool confirm(const rk_investigation *investigation, rk_conclusion *conclu
     return true;
 }
 
+static unsigned confirmations(const rk_investigation *investigation, bool is_doubtful) {
+    return is_kind(investigation->first, RK_HANG) ? 1
+           : is_doubtful || investigation->flaky  ? RATE_REPLAYS
+                                                  : CONFIRMATIONS;
+}
+
 static bool minimise(session *state, rk_conclusion *conclusion, GError **error) {
     const rk_investigation *investigation = state->investigation;
     bool hangs = is_kind(investigation->first, RK_HANG);
@@ -211,8 +258,8 @@ static bool minimise(session *state, rk_conclusion *conclusion, GError **error) 
         .keeps_sizes =
             hangs || is_kind(investigation->first, RK_MEMORY) || investigation->first->after_refusal,
         .may_empty = g_str_has_prefix(investigation->first->signature, "failed check"),
-        .admits =
-            validity_of(investigation, investigation->original, NULL) == RK_OK ? is_not_forbidden : NULL};
+        .admits = validity_of(investigation, investigation->original, NULL) != RK_INVALID ? is_not_forbidden
+                                                                                          : NULL};
     rk_attempts_clear(&state->attempts);
     state->attempts.left = MINIMISING_REPLAYS - state->attempts.used;
     state->attempts.failures_left = hangs ? HANGING_ATTEMPTS : MINIMISING_REPLAYS;
@@ -220,9 +267,49 @@ static bool minimise(session *state, rk_conclusion *conclusion, GError **error) 
         rk_minimise(investigation->arena, investigation->original, &state->attempts, &options);
     conclusion->replays = state->attempts.used;
     if (!state->error)
-        return confirm(investigation, conclusion, error);
+        return confirm(state, confirmations(investigation, false), conclusion, error);
     g_propagate_error(error, state->error);
     return false;
+}
+
+static bool is_same_case(const rk_case *left, const rk_case *right) {
+    RK_SCOPED_ARENA(arena);
+    rk_bytes one = rk_case_pack(&arena, left), other = rk_case_pack(&arena, right);
+    return one.size == other.size && memcmp(one.data, other.data, one.size) == 0;
+}
+
+static bool explain(session *state, rk_conclusion *conclusion, GError **error) {
+    const rk_investigation *investigation = state->investigation;
+    const rk_replayed *first = investigation->first;
+    rk_case bare = conclusion->minimal;
+    bare.expected = (rk_arrays){0};
+    state->attempts.left = EXPLAINING_REPLAYS;
+    state->attempts.failures_left = is_kind(first, RK_HANG) ? HANGING_ATTEMPTS
+                                    : first->run.died       ? EXPLAINING_DEATHS
+                                                            : EXPLAINING_REPLAYS;
+    rk_explainer_options options = {.draw = draw_case,
+                                    .recall = recall_case,
+                                    .admits = is_not_forbidden,
+                                    .name = name_argument,
+                                    .is_valid = is_kind(first, RK_WRONG_RESULT) ||
+                                                g_strcmp0(conclusion->input, "valid") == 0,
+                                    .is_wrong = rk_is_judged(first)};
+    rk_conclusion moved = *conclusion;
+    moved.explanation = rk_explain(investigation->arena, &bare, &state->attempts, &options);
+    if (state->error) {
+        g_propagate_error(error, state->error);
+        return false;
+    }
+    if (!is_same_case(&bare, &moved.explanation.failing)) {
+        moved.minimal = rk_case_clone(investigation->arena, &moved.explanation.failing);
+        if (!confirm(state, 1, &moved, error))
+            return false;
+        judge_validity(investigation, &moved);
+    }
+    /* One that failed only in a child that had run other cases explains nothing. */
+    if (moved.holds)
+        *conclusion = moved;
+    return true;
 }
 
 static bool conclude(session *state, rk_conclusion *conclusion, GError **error) {
@@ -237,14 +324,12 @@ static bool conclude(session *state, rk_conclusion *conclusion, GError **error) 
     }
     if (!conclusion->holds && !investigation->unconfirmed) {
         conclusion->minimal = *investigation->original;
-        rk_investigation doubtful = *investigation;
-        doubtful.flaky |= !is_whole;
-        if (!confirm(&doubtful, conclusion, error))
+        if (!confirm(state, confirmations(investigation, !is_whole), conclusion, error))
             return false;
     }
     if (!conclusion->holds)
         return true;
-    conclusion->validity = validity_text(investigation, &conclusion->minimal);
+    judge_validity(investigation, conclusion);
     /* A variant of a flaky case may pass by chance, which would make the explanation untrue. */
     if (is_whole || conclusion->rate > 0)
         return true;
@@ -253,22 +338,23 @@ static bool conclude(session *state, rk_conclusion *conclusion, GError **error) 
             "was found with over a million elements, where variants are too slow to try";
         return true;
     }
-    rk_case bare = conclusion->minimal;
-    bare.expected = (rk_arrays){0};
-    state->attempts.left = EXPLAINING_REPLAYS;
-    state->attempts.failures_left = hangs                           ? HANGING_ATTEMPTS / 2
-                                    : conclusion->replayed.run.died ? EXPLAINING_DEATHS
-                                                                    : EXPLAINING_REPLAYS;
-    conclusion->explanation = rk_explain(investigation->arena, &bare, &state->attempts, draw_case);
-    if (state->error)
-        g_propagate_error(error, state->error);
-    return !state->error;
+    return explain(state, conclusion, error);
 }
 
 bool rk_investigate(const rk_investigation *investigation, rk_conclusion *conclusion, GError **error) {
-    session state = {.investigation = investigation, .attempts = {.run = attempt, .context = &state}};
+    g_autoptr(GHashTable) sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    session state = {
+        .investigation = investigation, .attempts = {.run = attempt, .context = &state}, .sites = sites};
     *conclusion = (rk_conclusion){0};
+    is_at_same_site(&state, investigation->original, investigation->first->site);
     bool done = conclude(&state, conclusion, error);
     rk_attempts_clear(&state.attempts);
+    conclusion->was_cut_short = is_hurried(investigation);
+    conclusion->sites = RK_NEW(investigation->arena, const char *, g_hash_table_size(sites) + 1);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, sites);
+    size_t count = 0;
+    for (void *site; g_hash_table_iter_next(&each, NULL, &site);)
+        conclusion->sites[count++] = site;
     return done;
 }

@@ -21,13 +21,15 @@ typedef struct rk_investigation {
 } rk_investigation;
 
 typedef struct rk_conclusion {
-    bool holds; /* false if it did not fail again; then nothing else is set */
-    rk_case minimal;
+    bool holds;           /* false if it did not fail again; then nothing else is set */
+    rk_case minimal;      /* as small as can be, or else next to a call that works */
     rk_replayed replayed; /* of the minimal case, in a fresh child */
     unsigned replays;     /* spent on minimising */
     double rate;          /* as in rk_finding */
     rk_explanation explanation;
-    const char *validity;
+    const char *input, *validity; /* as in rk_finding */
+    const char **sites;           /* at which it has failed, ending in NULL */
+    bool was_cut_short;
 } rk_conclusion;
 
 /* A wrong result's signature tells of its dtype and of NaNs, though the fault may lie in shapes alone. If the

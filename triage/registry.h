@@ -60,7 +60,9 @@ struct rk_triage {
     _Atomic int64_t slow_time; /* the microseconds that examining slow cases has taken */
     GMutex lock;               /* for the rest */
     GCond released;
-    GHashTable *findings, *fixed; /* the open ones and the others, by signature */
+    GHashTable *findings, *fixed; /* the open ones and the others, by rk_finding_key */
+    GHashTable *titles;           /* a set */
+    GHashTable *fruitless;        /* a signature -> how many cases were examined only to prove known */
     size_t unreadable;
     GHashTable *claimed;         /* signatures that some thread is working on */
     GHashTable *fresh, *unsaved; /* sets of findings */
@@ -74,6 +76,31 @@ rk_operator_notes *rk_registry_notes(rk_triage *triage, const char *name);
 /* True if the signature is new, or its finding is fixed: the caller must then release it. Waits while another
  * thread has it. */
 bool rk_registry_claim(rk_triage *triage, const char *signature);
+/* The same, but the caller has the signature whether it is new or not, and must release it. */
+void rk_registry_hold(rk_triage *triage, const char *signature);
+
+/* The next three are for the holder of a signature. Keys last until the triage is closed. */
+
+typedef struct rk_recognition {
+    const char *key;    /* of an open finding with the signature, or NULL */
+    bool may_differ;    /* only the case's trigger can tell whether it is that fault */
+    unsigned fruitless; /* cases of the signature that were examined for that, and were no new fault */
+} rk_recognition;
+/* `site` is where a process died. A wrong result has none, and always `may_differ`. */
+rk_recognition rk_registry_recognise(rk_triage *triage, const char *signature, const char *site,
+                                     bool is_wrong);
+/* The key of the open finding that `finding` is one fault with, which gets its sites. Otherwise NULL, and
+ * `finding` gets its `variant` and its ID. */
+const char *rk_registry_match(rk_triage *triage, rk_finding *finding);
+/* Makes the title of a new finding its own, by `details` as in rk_finding_take_title, and gives it its cause.
+ */
+void rk_registry_introduce(rk_triage *triage, rk_finding *finding, const char *const *details);
+
+/* The open findings whose triggers have not been looked for, in a new array that does not own them. */
+GPtrArray *rk_registry_unexplained(rk_triage *triage);
+/* Comes after one of those has been given its headline. */
+void rk_registry_complete(rk_triage *triage, rk_finding *finding, const char *const *details);
+
 /* Makes the finding of a claimed signature the return of the fixed one, if there is one. */
 void rk_registry_inherit(rk_triage *triage, rk_finding *finding);
 /* Takes the finding, which is published, and whose case is `minimal`; NULL if there turned out to be none. */
@@ -86,8 +113,8 @@ void rk_registry_check(rk_triage *triage, rk_finding *finding, bool fails);
 /* Whether it has an open finding. */
 bool rk_registry_has(rk_triage *triage, const char *signature);
 /* Describes a finding that is in the registry, brings its condition for `name` up to date, and counts `item`
- * unless that is NULL. */
-void rk_registry_visit(rk_triage *triage, const char *signature, const char *name, const rk_case *item,
+ * unless that is NULL. The key of a signature's first finding is the signature. */
+void rk_registry_visit(rk_triage *triage, const char *key, const char *name, const rk_case *item,
                        rk_triaged *triaged);
 
 #endif

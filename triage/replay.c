@@ -78,6 +78,8 @@ static void read_death(rk_arena *arena, const rk_case *item, rk_replayed *replay
     replayed->kind = verdict->kind;
     replayed->signature = rk_arena_string(arena, verdict->signature);
     replayed->summary = rk_arena_string(arena, verdict->summary);
+    replayed->site = verdict->site ? rk_arena_string(arena, verdict->site) : NULL;
+    replayed->access = verdict->access;
     replayed->needs_checker = verdict->needs_checker;
     replayed->after_refusal = verdict->after_refusal;
     replayed->needs_trace = verdict->needs_trace;

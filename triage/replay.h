@@ -9,9 +9,10 @@ typedef struct rk_replayed {
     rk_run run;
     const char *status; /* "ok", "rejected", "unsupported", "over-budget" or "finding" */
     rk_kind kind;
-    const char *signature; /* NULL unless it is a finding */
-    const char *summary;   /* of a finding; otherwise why the case gave no result, or "" */
-    const char *log;       /* "" unless the process died */
+    const char *signature;     /* NULL unless it is a finding */
+    const char *summary;       /* of a finding; otherwise why the case gave no result, or "" */
+    const char *site, *access; /* as in rk_verdict */
+    const char *log;           /* "" unless the process died */
     bool needs_checker, after_refusal, needs_trace; /* as in rk_verdict */
 } rk_replayed;
 

@@ -4,15 +4,17 @@
 #include "harnesses/oracles/oracle.h"
 #include "host/operators.h"
 #include "triage/graphs/triage_graph.h"
+#include "triage/headline.h"
 #include "triage/investigation.h"
 #include "triage/minimise/edits.h"
 #include "triage/reproduce/publish.h"
 #include "triage/review.h"
+#include "triage/validity.h"
 #include "triage/workload.h"
 
 #include <string.h>
 
-enum { FIRST_REPLAYS = 3, MOST_FOLLOWED = 8, MOST_SUSPECTS = 3, LIMITS_FOR_A_HANG = 3 };
+enum { FIRST_REPLAYS = 3, MOST_FOLLOWED = 8, MOST_SUSPECTS = 3, MOST_FRUITLESS = 3, LIMITS_FOR_A_HANG = 3 };
 
 struct rk_triager {
     rk_triage *triage;
@@ -115,15 +117,13 @@ static bool dismiss(job *job, const rk_case *item, bool is_nuisance, const char 
     return learn(job, error);
 }
 
-static rk_finding *publish(job *job, const rk_case *given, const rk_case *original,
-                           const rk_conclusion *conclusion, GError **error) {
+static rk_finding *finding_of(job *job, const rk_case *original, const rk_conclusion *conclusion) {
     rk_triage *triage = job->triager->triage;
     const rk_replayed *last = &conclusion->replayed;
-    g_autoptr(rk_finding) finding = rk_finding_new(job->options->target->label, last->kind, last->signature);
+    rk_finding *finding = rk_finding_new(job->options->target->label, last->kind, last->signature);
+    rk_headline_write(finding, conclusion, job->triager->worker);
     finding->summary = g_strdup(last->summary);
-    finding->explanation = g_strdup(conclusion->explanation.text);
     finding->nearest = g_strdup(conclusion->explanation.nearest);
-    finding->validity = g_strdup(conclusion->validity);
     finding->rate = conclusion->rate;
     finding->replays = conclusion->replays;
     finding->needs_checker = last->needs_checker;
@@ -134,7 +134,18 @@ static rk_finding *publish(job *job, const rk_case *given, const rk_case *origin
     finding->checked_build = g_strdup(triage->build);
     if (!last->run.died && rk_oracle_named(last->run.wrong.oracle) == RK_ORACLE_AGAINST)
         finding->against = g_strdup(job->options->against->label);
+    return finding;
+}
+
+static bool publish(job *job, rk_finding *finding, const rk_case *given, const rk_case *original,
+                    const rk_conclusion *conclusion, GError **error) {
+    rk_triage *triage = job->triager->triage;
+    const rk_replayed *last = &conclusion->replayed;
+    g_auto(GStrv) details = rk_headline_details(conclusion);
+    if (!is_hurried(job))
+        rk_ask_library_of_validity(finding, conclusion, job->triager->worker, job->triager->runner);
     rk_registry_inherit(triage, finding);
+    rk_registry_introduce(triage, finding, (const char *const *)details);
     rk_finding_count(finding, triage->campaign_id, given);
     rk_evidence evidence = {.minimal = &conclusion->minimal,
                             .original = original,
@@ -144,24 +155,48 @@ static rk_finding *publish(job *job, const rk_case *given, const rk_case *origin
                             .milliseconds = job->options->milliseconds,
                             .cap = job->options->cap,
                             .against = job->options->against};
-    bool published = rk_finding_publish(finding, triage->folder, &evidence, job->triager->worker,
-                                        job->triager->runner, error);
-    return published ? g_steal_pointer(&finding) : NULL;
+    return rk_finding_publish(finding, triage->folder, &evidence, job->triager->worker, job->triager->runner,
+                              error);
 }
 
-/* The caller has claimed the signature. */
-static bool investigate(job *job, const rk_case *given, const rk_investigation *investigation, bool *holds,
-                        GError **error) {
-    rk_conclusion conclusion;
+/* Which finding a failure belongs to. */
+typedef struct placement {
+    const char *key; /* NULL if it has not failed again */
+    bool is_new;
+} placement;
+
+static bool investigate(const rk_investigation *investigation, rk_conclusion *conclusion, GError **error) {
     int64_t start = g_get_monotonic_time();
-    bool done = rk_investigate(investigation, &conclusion, error);
-    g_debug("%s: examined in %d ms", investigation->first->signature,
-            (int)((g_get_monotonic_time() - start) / 1000));
-    *holds = conclusion.holds;
-    rk_finding *finding =
-        done && *holds ? publish(job, given, investigation->original, &conclusion, error) : NULL;
-    rk_registry_release(job->triager->triage, investigation->first->signature, finding, &conclusion.minimal);
-    return done && (finding || !*holds);
+    bool done = rk_investigate(investigation, conclusion, error);
+    g_debug("%s: examined in %d ms: %s", investigation->first->signature,
+            (int)((g_get_monotonic_time() - start) / 1000),
+            conclusion->explanation.key ? conclusion->explanation.key : "");
+    return done;
+}
+
+/* A known signature at a new site, or with a wrong result, may be another fault. Only its trigger can tell,
+ * and fuzzing stops asking after a few that were not. */
+static bool place(job *job, const rk_case *given, rk_event event, const rk_investigation *investigation,
+                  placement *placed, GError **error) {
+    rk_triage *triage = job->triager->triage;
+    const rk_replayed *first = investigation->first;
+    rk_registry_hold(triage, first->signature);
+    rk_recognition known = rk_registry_recognise(triage, first->signature, first->site, rk_is_judged(first));
+    *placed = (placement){known.key, false};
+    bool is_settled = known.key && (!known.may_differ || is_hurried(job) || investigation->is_large ||
+                                    (event == RK_EVENT_DIED && known.fruitless >= MOST_FRUITLESS));
+    rk_conclusion conclusion = {0};
+    bool done = is_settled || investigate(investigation, &conclusion, error);
+    g_autoptr(rk_finding) finding =
+        done && conclusion.holds ? finding_of(job, investigation->original, &conclusion) : NULL;
+    if (finding && !(placed->key = rk_registry_match(triage, finding))) {
+        g_autofree char *key = rk_finding_key(finding);
+        done = publish(job, finding, given, investigation->original, &conclusion, error);
+        *placed = (placement){rk_arena_string(job->arena, key), done};
+    }
+    rk_registry_release(triage, first->signature, placed->is_new ? g_steal_pointer(&finding) : NULL,
+                        &conclusion.minimal);
+    return done;
 }
 
 /* In fresh children, until it fails or has had its chances. */
@@ -244,10 +279,10 @@ static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *t
             return job->options->defer(job->options->context, job->name, item, error) &&
                    dismiss(job, item, true, "slow, and left for the end of the campaign", triaged, error);
     }
-    bool is_new = rk_registry_claim(triage, first.signature), holds = true;
-    if (is_new && !investigate(job, item, &investigation, &holds, error))
+    placement placed;
+    if (!place(job, item, event, &investigation, &placed, error))
         return false;
-    if (!holds)
+    if (!placed.key)
         return dismiss(job, item, stops_fuzzing,
                        is_hang(&first) ? "slow, but it ends within the time limit"
                                        : "it failed once, and never again",
@@ -258,8 +293,8 @@ static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *t
         if (!learn(job, error))
             return false;
     }
-    triaged->result = is_new ? RK_NEW_FINDING : RK_KNOWN_FINDING;
-    rk_registry_visit(triage, first.signature, job->name, is_new ? NULL : item, triaged);
+    triaged->result = placed.is_new ? RK_NEW_FINDING : RK_KNOWN_FINDING;
+    rk_registry_visit(triage, placed.key, job->name, placed.is_new ? NULL : item, triaged);
     return true;
 }
 
@@ -352,7 +387,8 @@ static bool review(rk_triager *triager, GError **error) {
         if (!triage_case(triager, suspect->name, &suspect->item, RK_EVENT_GIVEN, &(rk_triaged){0}, error))
             return false;
     }
-    return rk_triage_save(triage, error);
+    return rk_explain_stored(triage, triager->worker, triager->runner, error) &&
+           rk_triage_save(triage, error);
 }
 
 static bool start_worker(rk_triager *triager, GError **error) {

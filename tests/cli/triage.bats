@@ -14,7 +14,7 @@ load models
     holds '.inputs[1].shape == [2]' case.json
     run -1 rankle run original.pb --target "$(plugin "$overrun")"
     grep -q heap-buffer-overflow log.txt
-    for words in '# Out-of-bounds access in aten::index_select' 'rk_index_select(&call)' 'found by fuzzing'; do
+    for words in '# index_select writes out of bounds when ' 'rk_index_select(&call)' 'found by fuzzing'; do
         grep -qF "$words" issue.md
     done
     run -1 grep -F "$HOME/" log.txt issue.md

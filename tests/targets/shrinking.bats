@@ -26,24 +26,24 @@ is_explained_as() {
 @test "PyTorch 1.13: index_select of a scalar" {
     shrinks pytorch@system 3 '{op: "aten::index_select", attrs: {dim: -1},
         inputs: [noise("float64"; []), {dtype: "int32", shape: [5003], fill: 0}]}'
-    is_explained_as "needs input 0 of rank 0, and input 1 longer than 1; float values don't matter"
-    grep -qx 'def test():' "$finding/repro.py"
+    is_explained_as "fails when self has rank 0"
+    grep -qF 'torch.index_select(' "$finding/repro.py"
     grep -q 'write just past the end of a block of 4 bytes' "$finding/issue.md"
 }
 
 @test "ONNX Runtime 1.16.3: Min of float16" {
     shrinks onnxruntime@1.16.3 12 '{op: "onnx::Min", opset: 12,
         inputs: [noise("float16"; [97, 131]), noise("float16"; [97, 1])]}'
-    is_explained_as "needs float16, and input 0 broadcast against input 1; values don't matter"
+    is_explained_as "fails when input 0 is broadcast against input 1 and input 0 is float16; values don't matter"
     grep -qF 'OpTester test("Min", 12);' "$finding/repro_test.cc"
     grep -q 'AddOutput<MLFloat16>(.*MLFloat16(1.0f)' "$finding/repro_test.cc"
     run -0 rankle run "$finding/case.json" --target onnxruntime@1.24.2
 }
 
 @test "TensorFlow 2.8.0: GRUBlockCell with wrong ranks" {
-    shrinks tensorflow@2.8.0 7 '{op: "tf::GRUBlockCell",
+    shrinks tensorflow@2.8.0 11 '{op: "tf::GRUBlockCell",
         inputs: [[23, 0, 19], [23, 31, 5], [31, 62, 3, 1, 2, 1], [31, 31, 7], [62], [31]] | map(noise("float32"; .))}'
-    is_explained_as "needs input 3 of a rank above 2; values don't matter"
+    is_explained_as "fails when w_c has rank 3"
     grep -qF 'tf.raw_ops.GRUBlockCell(' "$finding/repro.py"
     grep -qF 'Check failed: NDIMS == dims()' "$finding/log.txt"
 }
@@ -51,7 +51,8 @@ is_explained_as() {
 @test "ONNX Runtime 1.24.2: ConstantOfShape folded while loading" {
     shrinks onnxruntime@1.24.2 1 '{op: "onnx::ConstantOfShape", opset: 12, attrs: {value: noise("float64"; [1])},
         inputs: [{dtype: "int64", shape: [7], values: [37, 5, 29, 53, 3, 61, 7], constant: true}]}'
-    is_explained_as 'needs input 0 as an initializer, and a value like'
+    is_explained_as 'fails when input holds '
+    holds '.trigger | endswith("input is an initializer")' "$finding/finding.json"
     (($(wc -c <"$finding/model.onnx") <= 68))
     grep -qE 'loading a model of [0-9]{2} bytes asks for [0-9]{9,} bytes' "$finding/issue.md"
     run -1 rankle run "$finding/model.onnx" --target "$target"

@@ -38,7 +38,7 @@ runs() {
     # The expected values are wrong on purpose.
     mirror aten::reflection_pad1d '"expected": [{"dtype": "float32", "shape": [1, 5], "fill": 9}]'
     run -1 "$rankle" triage case.json --target pytorch@2.14.1 --out out
-    grep -F "# Wrong result in aten::reflection_pad1d" out/findings/*/issue.md
+    grep -F "# reflection_pad1d returns " out/findings/*/issue.md
     printf '[known]\noperator = aten::reflection_pad1d\ncondition = %s\n' 'value(padding, 1) == 1' >known.ini
     run -0 "$rankle" triage case.json --target pytorch@2.14.1 --out again --suppressions known.ini
 }

@@ -4,6 +4,13 @@ target_link_libraries(injected-triage PRIVATE rankle-plugin rankle-kernels)
 set_target_properties(injected-triage PROPERTIES PREFIX "" OUTPUT_NAME plugin
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/injected")
 
+add_library(several-faults MODULE several.c)
+# Optimised, the faults of one function would share an instruction.
+target_compile_options(several-faults PRIVATE -UNDEBUG -O0)
+target_link_libraries(several-faults PRIVATE rankle-plugin rankle-kernels)
+set_target_properties(several-faults PROPERTIES PREFIX "" OUTPUT_NAME plugin
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/several")
+
 add_executable(failing-cases failing_cases.c)
 target_link_libraries(failing-cases PRIVATE rankle-cli)
 rankle_bats_tests()

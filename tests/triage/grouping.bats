@@ -13,7 +13,7 @@ load ../cli/findings
         mkdir "$fault"
         "$RANKLE_BUILD/tests/failing-cases" "$(plugin "$fault")" "$(sed -n 's/^Operator: //p' "$patch")" 50 "$fault" "${hangs[@]}"
         run -1 rankle triage "$fault" --target "$(plugin "$fault")" --out "$fault.out" "${limits[@]}"
-        holds --slurp 'length == 1 and .[0].count == 50 and .[0].reproduced' "$fault.out"/findings/*/finding.json
+        holds --slurp 'length == 1 and .[0].count == 50 and .[0].reproduced and .[0].trigger' "$fault.out"/findings/*/finding.json
     done
 }
 
@@ -25,7 +25,7 @@ load ../cli/findings
     run -1 grep -q nan out/findings/*/case.json
     holds '(.replays | numbers) <= 100' out/findings/*/finding.json
     [ "$(jq -r .explanation out/findings/*/finding.json)" = \
-        "needs float16, and input 1 broadcast on its last axis; values don't matter" ]
+        "fails when input 1 is broadcast along its last axis and input 0 is float16; values don't matter" ]
     run -0 rankle run out/findings/*/passing.json --target "$(plugin min-broadcast-overrun)"
 }
 

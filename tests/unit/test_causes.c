@@ -1,5 +1,6 @@
 /* The order of findings, and their grouping by cause. */
 #include "findings/causes.h"
+#include "findings/faults.h"
 #include "host/files/tree.h"
 #include "tests/unit/check.h"
 
@@ -50,6 +51,72 @@ static void a_cause_is_led_by_its_worst_finding(void **state) {
     assert_order(findings, "grave+mild alone");
 }
 
+static void an_overflow_that_the_library_documents_comes_last(void **state) {
+    (void)state;
+    g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func((GDestroyNotify)rk_finding_free);
+    add(findings, "a (allowed overflow)", RK_WRONG_RESULT, "valid");
+    rk_finding *least = add(findings, "b", RK_WRONG_RESULT, NULL);
+    least->reproduced = false;
+    least->exposure = g_strdup("private");
+    assert_order(findings, "b a (allowed overflow)");
+}
+
+static rk_finding *add_fault(GPtrArray *findings, const char *family, const char *key, const char *site) {
+    g_autofree char *signature = g_strdup_printf("%u", findings->len);
+    rk_finding *finding = add(findings, signature, site ? RK_OUT_OF_BOUNDS : RK_WRONG_RESULT, NULL);
+    finding->family = g_strdup(family);
+    finding->trigger_key = g_strdup(key);
+    finding->checked_build = g_strdup("build");
+    if (site)
+        g_tree_insert(finding->sites, g_strdup(site), NULL);
+    return finding;
+}
+
+static void faults_differ_only_if_both_site_and_trigger_do(void **state) {
+    (void)state;
+    static const struct {
+        const char *keys[2], *sites[2];
+        bool is_one;
+    } rows[] = {
+        {{"rank:x", "rank:w"}, {"a", "b"}, false},
+        {{"rank:x", "rank:w"}, {"a", "a"}, true},
+        {{"rank:x", "rank:x dtype"}, {"a", "b"}, true},
+        {{"empty:x attribute:perm", "attribute:perm shape:x"}, {"a", "b"}, true},
+        {{"rank:x", ""}, {"a", "b"}, true},
+        {{"size large", "nan size"}, {0}, false},
+        {{"size", "layout size"}, {0}, false},
+        {{"window size", "attribute:ceil_mode window size"}, {0}, true},
+        {{"dtype size large", "dtype values size"}, {0}, true},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func((GDestroyNotify)rk_finding_free);
+        rk_finding *one = add_fault(findings, "op", rows[i].keys[0], rows[i].sites[0]),
+                   *other = add_fault(findings, "op", rows[i].keys[1], rows[i].sites[1]);
+        assert_int_equal(rk_findings_may_be_one(one, other), rows[i].is_one);
+        assert_int_equal(rk_findings_may_be_one(other, one), rows[i].is_one);
+    }
+}
+
+static void a_cause_spans_operators_only_through_shared_code(void **state) {
+    (void)state;
+    g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func((GDestroyNotify)rk_finding_free);
+    const rk_finding *first = add_fault(findings, "a", "empty:b", "1"),
+                     *same_family = add_fault(findings, "a", "shape:b dtype", "2"),
+                     *same_site = add_fault(findings, "c", "empty:other", "1"),
+                     *other_trigger = add_fault(findings, "a", "rank:b", "1"),
+                     *other_code = add_fault(findings, "d", "empty:b", "3");
+    rk_findings_link(findings, NULL);
+    assert_string_equal(first->cause, same_family->cause);
+    assert_string_equal(first->cause, same_site->cause);
+    assert_string_not_equal(first->cause, other_trigger->cause);
+    assert_string_not_equal(first->cause, other_code->cause);
+    g_autoptr(GPtrArray) reversed = g_ptr_array_new(), changed = g_ptr_array_new();
+    for (guint i = findings->len; i-- > 0;)
+        g_ptr_array_add(reversed, findings->pdata[i]);
+    rk_findings_link(reversed, changed);
+    assert_int_equal(changed->len, 0);
+}
+
 static void a_users_own_priority_is_kept(void **state) {
     (void)state;
     g_autofree char *folder = g_dir_make_tmp("rankle-XXXXXX", NULL),
@@ -70,6 +137,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_worst_comes_first),
         cmocka_unit_test(a_cause_is_led_by_its_worst_finding),
+        cmocka_unit_test(an_overflow_that_the_library_documents_comes_last),
+        cmocka_unit_test(faults_differ_only_if_both_site_and_trigger_do),
+        cmocka_unit_test(a_cause_spans_operators_only_through_shared_code),
         cmocka_unit_test(a_users_own_priority_is_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

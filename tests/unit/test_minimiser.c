@@ -56,7 +56,8 @@ static void assert_meets(const char *text, const rk_case *item) {
 
 static rk_explanation explained(rk_arena *arena, injected *target, const rk_case *minimal) {
     g_auto(rk_attempts) attempts = trials_of(target, 200);
-    rk_explanation explanation = rk_explain(arena, minimal, &attempts, NULL);
+    rk_explanation explanation =
+        rk_explain(arena, minimal, &attempts, &(rk_explainer_options){.is_valid = true});
     assert_non_null(explanation.passing);
     assert_int_equal(run(target, explanation.passing), RK_ACCEPTED);
     return explanation;
@@ -84,8 +85,9 @@ static void shapes_take_the_blame_and_not_nans(void **state) {
                  "constant(1) == 0 and threads == 1",
                  &minimal);
     assert_in_range(target.deaths, 1, 12);
-    assert_string_equal(explained(&arena, &target, &minimal).text,
-                        "needs float16, and input 1 broadcast on its last axis; values don't matter");
+    assert_string_equal(
+        explained(&arena, &target, &minimal).text,
+        "fails when input 1 is broadcast along its last axis and input 0 is float16; values don't matter");
 }
 
 static void one_value_is_found_in_a_large_tensor(void **state) {
@@ -105,8 +107,9 @@ static void a_layout_that_matters_stays(void **state) {
     injected target = {.fault = "strided(0) == 1 and dim(0, -1) > 21"};
     rk_case item = random_min(&arena), minimal = minimised(&arena, &target, &item, false);
     assert_meets("count(0) == 22", &minimal);
-    assert_true(g_str_has_prefix(explained(&arena, &target, &minimal).text,
-                                 "needs input 0 strided, and input 0 longer than 21; values"));
+    assert_true(g_str_has_prefix(
+        explained(&arena, &target, &minimal).text,
+        "fails when input 0 is not contiguous and input 0 has more than 21 elements; values"));
 }
 
 static void it_does_not_slide_to_another_fault(void **state) {
@@ -236,7 +239,7 @@ static void any_case_can_be_minimised_and_explained(void **state) {
         rk_case item = rk_decode(&arena, &subject, (rk_bytes){bytes, sizeof bytes});
         g_auto(rk_attempts)
             attempts = {.run = run_at_random, .context = random, .left = 200, .failures_left = 200};
-        rk_explain(&arena, &item, &attempts, NULL);
+        rk_explain(&arena, &item, &attempts, &(rk_explainer_options){0});
         attempts.left = 200;
         rk_case minimal =
             rk_minimise(&arena, &item, &attempts, &(rk_minimiser_options){.may_empty = round % 2});

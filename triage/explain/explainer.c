@@ -1,135 +1,309 @@
 #include "triage/explain/explainer.h"
 
+#include "harnesses/translation.h"
 #include "triage/explain/variants.h"
 
-static void explain_dtype(rk_variants *variants, rk_dtype dtype, unsigned *needs) {
-    enum { MOST_ALIKE = 2 };
-    static const rk_dtype others[] = {RK_FLOAT32,  RK_FLOAT64, RK_INT32, RK_FLOAT16,   RK_INT64,
-                                      RK_BFLOAT16, RK_UINT8,   RK_INT8,  RK_INT16,     RK_UINT16,
-                                      RK_UINT32,   RK_UINT64,  RK_BOOL,  RK_COMPLEX64, RK_COMPLEX128};
-    g_autoptr(GPtrArray) alike = g_ptr_array_new();
-    const char *name = rk_dtype_name(dtype), *passing = NULL;
-    size_t next = 0;
-    for (; next < G_N_ELEMENTS(others) && alike->len < MOST_ALIKE && !rk_attempts_spent(variants->attempts);
-         next++) {
-        const char *other = rk_dtype_name(others[next]);
-        if (others[next] == dtype)
+enum { MOST_ANCHORS = 3, MOST_IN_TRIGGER = 3, MOST_CONTRASTED = 4 };
+
+static bool is_suspect(const rk_variants *variants, rk_argument_id argument) {
+    for (size_t i = 0; i < variants->suspects.count; i++)
+        if (rk_argument_equal(variants->suspects.items[i], argument))
+            return true;
+    return false;
+}
+
+static bool contrast_with_anchor(rk_variants *variants, rk_argument_id argument) {
+    rk_argument_take(variants->arena, rk_variants_draft(variants), variants->anchor, argument);
+    return rk_variants_works(variants) && rk_note_contrast(variants, (rk_argument_ids){&argument, 1});
+}
+
+/* A list gets the anchor's length, with the anchor's items where it has none. */
+static bool explain_list_length(rk_variants *variants, size_t index) {
+    rk_argument_id argument = {index, NULL};
+    const rk_input *own = &variants->failing.inputs[index];
+    if (!own->is_list || !rk_argument_is_given(variants->anchor, argument) ||
+        own->count == variants->anchor->inputs[index].count)
+        return false;
+    rk_case *draft = rk_variants_draft(variants);
+    rk_argument_take(variants->arena, draft, variants->anchor, argument);
+    for (size_t i = 0; i < MIN(own->count, draft->inputs[index].count); i++)
+        draft->inputs[index].items[i] = own->items[i];
+    if (rk_variants_works(variants))
+        return rk_note_contrast(variants, (rk_argument_ids){&argument, 1});
+    return !rk_variants_adopt(variants) && contrast_with_anchor(variants, argument);
+}
+
+/* Other values might then only keep the call from the elements that are missing. */
+static bool is_short(const rk_variants *variants, size_t field) {
+    const rk_array *guide = rk_variants_guide(variants, field), own = rk_field_get(&variants->failing, field);
+    return guide && rk_array_count(&own) < rk_array_count(guide);
+}
+
+static bool explain_suspect(rk_variants *variants, rk_argument_id argument) {
+    if (argument.attr)
+        return rk_explain_attr(variants, argument.attr) || contrast_with_anchor(variants, argument);
+    if (rk_argument_is_given(&variants->failing, argument) && explain_list_length(variants, argument.input))
+        return true;
+    for (size_t field = 0; field < rk_case_tensor_count(&variants->failing); field++)
+        if (rk_argument_equal(rk_argument_of_field(&variants->failing, field, NULL), argument) &&
+            (rk_explain_shape(variants, field) ||
+             (!is_short(variants, field) && rk_explain_values(variants, field))))
+            return true;
+    return contrast_with_anchor(variants, argument);
+}
+
+/* The anchor may share a mode or a flag that the failure needs. */
+static void explain_shared_settings(rk_variants *variants) {
+    for (size_t i = 0; i < variants->failing.attr_count; i++) {
+        const rk_attr *attr = &variants->failing.attrs[i];
+        if (attr->kind != RK_ATTR_STRING || is_suspect(variants, (rk_argument_id){0, attr->name}) ||
+            g_str_equal(attr->name, RK_VIA))
             continue;
-        rk_edit_dtype(variants->arena, rk_variants_draft(variants), dtype, others[next]);
-        rk_attempt result =
-            rk_variants_test(variants, NULL, rk_variants_text(variants, "%s in place of %s", other, name));
-        if (result == RK_FAILS_ALIKE)
-            g_ptr_array_add(alike, (char *)other);
-        passing = !passing && result == RK_ACCEPTED ? other : passing;
-    }
-    if (passing && next == G_N_ELEMENTS(others)) {
-        g_ptr_array_insert(alike, 0, (char *)name);
-        g_ptr_array_insert(variants->needs, (int)(*needs)++,
-                           (char *)rk_variants_listed(variants, alike, " or "));
-    } else if (alike->len) {
-        rk_add_phrase(variants->remarks,
-                      rk_variants_text(variants, "also fails with %s in place of %s%s%s",
-                                       rk_variants_listed(variants, alike, " or "), name,
-                                       passing ? ", but not with " : "", passing ? passing : ""));
+        rk_explain_attr(variants, attr->name);
     }
 }
 
-static void explain_dtypes(rk_variants *variants) {
-    rk_dtypes seen = 0;
-    unsigned needs = 0;
-    for (size_t field = 0; field < rk_case_tensor_count(variants->minimal); field++) {
-        rk_dtype dtype = rk_field_get(variants->minimal, field).dtype;
-        if (!rk_dtype_in(dtype, seen | (field ? RK_INDICES : 0)))
-            explain_dtype(variants, dtype, &needs);
-        seen |= RK_ONLY(dtype);
+/* The anchor has lost the optional inputs that the failing case lacks, though the failure may need that. */
+static void explain_shared_omissions(rk_variants *variants) {
+    rk_argument_ids dropped = rk_arguments_differing(variants->arena, variants->anchor, &variants->complete);
+    rk_case whole = rk_case_copy(variants->arena, &variants->failing);
+    for (size_t i = 0; i < dropped.count; i++)
+        if (rk_argument_is_given(&variants->complete, dropped.items[i]))
+            rk_argument_take(variants->arena, &whole, &variants->complete, dropped.items[i]);
+    variants->draft = whole;
+    if (!dropped.count || !rk_variants_works(variants))
+        return;
+    for (size_t i = 0; i < dropped.count; i++) {
+        variants->draft = rk_case_copy(variants->arena, &whole);
+        rk_argument_take(variants->arena, &variants->draft, &variants->failing, dropped.items[i]);
+        if (rk_variants_try(variants) != RK_FAILS_ALIKE)
+            continue;
+        variants->draft = whole;
+        rk_note_contrast(variants, (rk_argument_ids){&dropped.items[i], 1});
+        return;
     }
 }
 
-static void explain_layouts(rk_variants *variants) {
-    for (size_t field = 0; field < rk_case_tensor_count(variants->minimal); field++) {
-        const char *name = rk_field_name(variants->arena, variants->minimal, field);
-        rk_array array = rk_field_get(variants->minimal, field), dense = array;
-        rk_edit_dense(&dense);
-        if (array.has_strides || array.offset) {
-            rk_field_set(variants->arena, rk_variants_draft(variants), field, dense);
-            rk_variants_test(
-                variants,
-                rk_variants_text(variants, "%s %s", name, array.has_strides ? "strided" : "at an offset"),
-                rk_variants_text(variants, "%s is contiguous", name));
+static rk_aspect first_aspect(const rk_variants *variants) {
+    return g_array_index(variants->needs, rk_need, 0).aspect;
+}
+
+static void explain_from_anchor(rk_variants *variants) {
+    for (size_t i = 0; i < variants->suspects.count; i++)
+        explain_suspect(variants, variants->suspects.items[i]);
+    if (!variants->needs->len)
+        rk_explain_all_shapes(variants);
+    if (!variants->needs->len)
+        return;
+    explain_shared_settings(variants);
+    explain_shared_omissions(variants);
+    /* A value that is right for the anchor's sizes may be wrong for others. */
+    for (size_t field = 0;
+         field < rk_case_tensor_count(&variants->failing) && first_aspect(variants) == RK_NEEDS_SIZE; field++)
+        rk_explain_values(variants, field);
+}
+
+/* Arguments that must agree can only change together. */
+static void explain_jointly(rk_variants *variants) {
+    variants->draft = *variants->anchor;
+    rk_note_contrast(variants, variants->suspects);
+}
+
+/* One operand fewer of an elementwise operator is only another sum. */
+static void explain_presence(rk_variants *variants, rk_argument_id argument) {
+    const rk_operator *described = rk_operator_find(variants->failing.op);
+    rk_argument_take(variants->arena, rk_variants_draft(variants), &(rk_case){0}, argument);
+    if (!(described && described->traits & RK_ELEMENTWISE) && rk_variants_works(variants))
+        rk_note_contrast(variants, (rk_argument_ids){&argument, 1});
+}
+
+/* The last input before it stands in, or the first. */
+static void explain_omission(rk_variants *variants, rk_argument_id argument) {
+    const size_t models[] = {argument.input - 1, 0};
+    for (size_t i = 0; i < G_N_ELEMENTS(models); i++) {
+        rk_case *draft = rk_variants_draft(variants);
+        if (argument.input == draft->input_count)
+            rk_case_add_input(variants->arena, draft, NULL);
+        draft->inputs[argument.input] = draft->inputs[models[i]];
+        if (rk_case_input(draft, argument.input) && rk_variants_works(variants)) {
+            rk_note_contrast(variants, (rk_argument_ids){&argument, 1});
+            return;
         }
-        if (array.constant) {
-            array.constant = false;
-            rk_field_set(variants->arena, rk_variants_draft(variants), field, array);
-            rk_variants_test(variants, rk_variants_text(variants, "%s as an initializer", name),
-                             rk_variants_text(variants, "%s is fed at run time", name));
-        }
     }
 }
 
-static void explain_omissions(rk_variants *variants) {
-    const rk_case *minimal = variants->minimal;
-    for (size_t i = 1; i < minimal->input_count; i++)
-        if (!minimal->inputs[i].count && !minimal->inputs[i].is_list && rk_case_input(minimal, i - 1)) {
-            rk_variants_draft(variants)->inputs[i] = minimal->inputs[i - 1];
-            if (rk_variants_try(variants) == RK_ACCEPTED)
-                rk_variants_test(variants, rk_variants_text(variants, "input %zu omitted", i),
-                                 rk_variants_text(variants, "input %zu is a copy of input %zu", i, i - 1));
-        }
+static void explain_optional_inputs(rk_variants *variants) {
+    const rk_explainer_options *options = variants->options;
+    size_t end = variants->failing.input_count + (!options->is_valid && !variants->needs->len);
+    for (rk_argument_id argument = {1, NULL}; argument.input < end; argument.input++) {
+        bool is_given = rk_argument_is_given(&variants->failing, argument);
+        /* Any input that is added changes a result, and so may hide a wrong one. */
+        if (is_given && options->is_wrong)
+            explain_presence(variants, argument);
+        else if (!is_given && !options->is_wrong)
+            explain_omission(variants, argument);
+    }
 }
 
-static void explain_settings(rk_variants *variants) {
-    const rk_case *minimal = variants->minimal;
-    if (minimal->options.static_shapes) {
-        rk_variants_draft(variants)->options.static_shapes = false;
-        rk_variants_test(variants, "static shapes", "the model declares no shapes");
+/* With no anchor, every part of the case is a suspect. */
+static void explain_alone(rk_variants *variants) {
+    const rk_case *failing = &variants->failing;
+    size_t tensors = rk_case_tensor_count(failing);
+    bool has_shape = false;
+    for (size_t field = 0; field < tensors && !has_shape; field++)
+        has_shape = rk_explain_shape(variants, field);
+    if (!has_shape)
+        rk_explain_all_shapes(variants);
+    if (!failing->graph)
+        explain_optional_inputs(variants);
+    rk_dtypes idle = rk_remark_on_values(variants);
+    for (size_t field = 0; field < tensors; field++)
+        if (!rk_dtype_in(rk_field_get(failing, field).dtype, idle))
+            rk_explain_values(variants, field);
+    for (size_t i = 0; i < failing->attr_count; i++)
+        if (!g_str_equal(failing->attrs[i].name, RK_VIA))
+            rk_explain_attr(variants, failing->attrs[i].name);
+    rk_explain_sizes(variants);
+}
+
+static void explain_call(rk_variants *variants) {
+    rk_explain_layouts(variants);
+    rk_explain_options(variants);
+    rk_explain_dtypes(variants);
+}
+
+static bool needs_values(const rk_variants *variants) {
+    for (unsigned i = 0; i < variants->needs->len; i++)
+        if (g_str_has_prefix(g_array_index(variants->needs, rk_need, i).key, "value") ||
+            g_str_equal(g_array_index(variants->needs, rk_need, i).key, "nan"))
+            return true;
+    return false;
+}
+
+/* True if it has found a need. Otherwise the failing case is again the one that was given. */
+static bool explain_by_anchors(rk_variants *variants) {
+    rk_anchors *anchors = rk_anchors_new(variants);
+    rk_variants start = *variants, fewest = {0};
+    for (int round = 0; round < MOST_ANCHORS && !variants->needs->len && rk_anchors_next(anchors); round++) {
+        g_ptr_array_set_size(variants->remarks, 0);
+        if (!variants->anchor) {
+            explain_alone(variants);
+            explain_call(variants);
+            continue;
+        }
+        explain_from_anchor(variants);
+        if (!fewest.anchor || variants->suspects.count < fewest.suspects.count)
+            fewest = *variants;
+        if (!variants->needs->len && variants->suspects.count <= 2)
+            break;
     }
-    if (minimal->options.unoptimized) {
-        rk_variants_draft(variants)->options.unoptimized = false;
-        rk_variants_test(variants, "graph optimisation off", "graph optimisation is on");
+    if (!variants->needs->len && fewest.anchor && fewest.suspects.count <= MOST_CONTRASTED) {
+        *variants = fewest;
+        explain_jointly(variants);
     }
-    if (minimal->options.threads > 1) {
-        rk_variants_draft(variants)->options.threads = 0;
-        rk_variants_test(variants, "more than one thread", "it runs on one thread");
+    if (!variants->needs->len) {
+        *variants = start;
+        g_ptr_array_set_size(variants->remarks, 0);
+        return false;
     }
-    if (minimal->transformation_count) {
-        const char *name = minimal->transformations[minimal->transformation_count - 1].name;
-        rk_variants_draft(variants)->transformation_count--;
-        rk_variants_test(variants, rk_variants_text(variants, "the transformation %s", name),
-                         rk_variants_text(variants, "the transformation %s is left out", name));
+    if (variants->anchor) {
+        if (!needs_values(variants))
+            rk_remark_on_values(variants);
+        explain_call(variants);
     }
+    return true;
+}
+
+static const char *class_of(const rk_variants *variants, const rk_need *need) {
+    static const char *const classes[] = {
+        [RK_NEEDS_OMISSION] = "omitted", [RK_NEEDS_LENGTH] = "length",   [RK_NEEDS_RANK] = "rank",
+        [RK_NEEDS_MISMATCH] = "shape",   [RK_NEEDS_EMPTINESS] = "empty", [RK_NEEDS_MIXED_DTYPES] = "dtype",
+        [RK_NEEDS_ODD_VALUE] = "value",  [RK_NEEDS_DTYPE] = "dtype",     [RK_NEEDS_HUGE_SHAPE] = "overflow",
+        [RK_NEEDS_SIZE] = NULL};
+    if (variants->options->is_valid)
+        return NULL;
+    return need->aspect == RK_NEEDS_ODD_VALUE && g_str_has_prefix(need->key, "attribute")
+               ? "attribute"
+               : classes[need->aspect];
+}
+
+/* Beside a rule that is broken, an ordinary value only gets the call as far as the fault. */
+static bool is_in_trigger(const rk_need *needs, unsigned index, unsigned taken, bool is_wrong) {
+    if (needs[index].aspect == RK_NEEDS_VALUE &&
+        needs[0].aspect < (is_wrong ? RK_NEEDS_ODD_VALUE : RK_NEEDS_LAYOUT))
+        return false;
+    return taken < (needs[index].aspect < RK_NEEDS_VALUE ? MOST_IN_TRIGGER : MOST_IN_TRIGGER - 1);
+}
+
+static void add_key(GPtrArray *keys, const char *key) {
+    if (!g_ptr_array_find_with_equal_func(keys, key, g_str_equal, NULL))
+        g_ptr_array_add(keys, (char *)key);
+}
+
+static const rk_case *nearest_working(rk_variants *variants) {
+    for (unsigned i = 0; i < variants->needs->len; i++) {
+        const rk_need *need = &g_array_index(variants->needs, rk_need, i);
+        if (need->works)
+            return rk_arena_copy(variants->arena, &need->draft, sizeof need->draft);
+    }
+    return NULL;
+}
+
+static rk_explanation conclude(rk_variants *variants) {
+    rk_explanation explanation = {.failing = variants->failing, .passing = nearest_working(variants)};
+    const rk_need *needs = (const rk_need *)variants->needs->data;
+    g_autoptr(GPtrArray) all = g_ptr_array_new(), chief = g_ptr_array_new(), keys = g_ptr_array_new();
+    for (unsigned i = 0; i < variants->needs->len; i++) {
+        g_ptr_array_add(all, (char *)needs[i].clause);
+        if (is_in_trigger(needs, i, chief->len, variants->options->is_wrong))
+            g_ptr_array_add(chief, (char *)needs[i].clause);
+        add_key(keys, needs[i].key);
+    }
+    if (all->len) {
+        explanation.trigger = rk_variants_listed(variants, chief, " and ");
+        explanation.cause_class = class_of(variants, needs);
+        explanation.text = rk_variants_text(
+            variants, "fails when %s%s", rk_variants_listed(variants, all, " and "),
+            explanation.passing
+                ? ""
+                : "; without that it ends in another error, and no call that works was found");
+    }
+    if (explanation.passing)
+        explanation.nearest = rk_nearest_text(variants, explanation.passing);
+    /* A window's attributes hold each other in place, so that often no one of them can be changed. */
+    for (size_t i = 0; i < variants->failing.attr_count && keys->len && variants->options->is_wrong; i++)
+        if (rk_attr_shapes_a_window(&variants->failing.attrs[i]))
+            add_key(keys, "window");
+    for (unsigned i = 0; i < keys->len; i++)
+        explanation.key =
+            i ? rk_variants_text(variants, "%s %s", explanation.key, (char *)keys->pdata[i]) : keys->pdata[0];
+    for (unsigned i = 0; i < variants->remarks->len; i++)
+        explanation.text = explanation.text ? rk_variants_text(variants, "%s; %s", explanation.text,
+                                                               (char *)variants->remarks->pdata[i])
+                                            : variants->remarks->pdata[i];
+    return explanation;
 }
 
 rk_explanation rk_explain(rk_arena *arena, const rk_case *minimal, rk_attempts *attempts,
-                          rk_case_source *source) {
-    enum { MOST_HINTS = 3 };
-    g_autoptr(GPtrArray) needs = g_ptr_array_new(), hints = g_ptr_array_new(), remarks = g_ptr_array_new();
+                          const rk_explainer_options *options) {
+    g_autoptr(GArray) needs = g_array_new(FALSE, FALSE, sizeof(rk_need));
+    g_autoptr(GPtrArray) remarks = g_ptr_array_new();
     rk_variants variants = {.arena = arena,
-                            .minimal = minimal,
                             .attempts = attempts,
+                            .options = options,
+                            .failing = *minimal,
+                            .draft = *minimal,
                             .needs = needs,
-                            .hints = hints,
+
                             .remarks = remarks};
-    explain_layouts(&variants);
-    explain_settings(&variants);
-    /* How a call is made breaks no rule, so these hints are sure. */
-    g_ptr_array_extend(needs, hints, NULL, NULL);
-    g_ptr_array_set_size(hints, 0);
-    explain_omissions(&variants);
-    rk_explain_shapes(&variants);
-    rk_explain_values(&variants);
-    rk_explain_attrs(&variants);
-    explain_dtypes(&variants);
-    if (source && !variants.explanation.passing)
-        rk_explain_by_contrast(&variants, source);
-    g_ptr_array_set_size(hints, (int)MIN(hints->len, MOST_HINTS));
-    const GPtrArray *chosen = needs->len ? needs : hints;
-    if (chosen->len)
-        g_ptr_array_insert(remarks, 0,
-                           (char *)rk_variants_text(&variants, "%sneeds %s", needs->len ? "" : "probably ",
-                                                    rk_variants_listed(&variants, chosen, ", and ")));
-    for (unsigned i = 0; i < remarks->len; i++)
-        variants.explanation.text =
-            i ? rk_variants_text(&variants, "%s; %s", variants.explanation.text, (char *)remarks->pdata[i])
-              : remarks->pdata[0];
-    return variants.explanation;
+    /* A valid case breaks no rule, and so is next to calls that work as it is. */
+    if (!minimal->graph && !options->is_valid && explain_by_anchors(&variants))
+        return conclude(&variants);
+    explain_alone(&variants);
+    explain_call(&variants);
+    if (!minimal->graph && options->is_valid && !needs->len)
+        explain_by_anchors(&variants);
+    if (!needs->len && !minimal->graph && !options->is_wrong)
+        rk_explain_without_working_call(&variants);
+    return conclude(&variants);
 }

@@ -4,14 +4,36 @@
 
 #include "triage/minimise/attempts.h"
 
-/* All of it lives in the arena. */
+/* All of it lives in the arena. Any but the first may be NULL. */
 typedef struct rk_explanation {
-    const char *text; /* "needs float16, and ...; values don't matter", or NULL if no variant told anything */
-    const rk_case *passing; /* the nearest case that is accepted, or NULL */
-    const char *nearest;    /* how that one differs */
+    rk_case failing; /* the case that the rest speaks of: the one given, or one nearer to a call that works */
+    const char
+        *text; /* "fails when X has rank 0; values don't matter", or NULL if no variant told anything */
+    const rk_case *passing;  /* the nearest call that works; a trigger without one is less sure */
+    const char *nearest;     /* how that one differs */
+    const char *trigger;     /* "X has rank 0 (expected 4)" */
+    const char *key;         /* a word for each need, the trigger's first: "rank:x dtype" */
+    const char *cause_class; /* of rk_cause_classes; NULL for valid input, or where none fits */
 } rk_explanation;
 
-/* Gives a case of the same operator for each number, or false. `context` is that of the attempts. */
-typedef bool rk_case_source(void *context, unsigned number, rk_case *item);
+/* An input by its position, or an attribute. */
+typedef struct rk_argument_id {
+    size_t input;
+    const char *attr; /* NULL for an input */
+} rk_argument_id;
+
+/* The callbacks are optional, and their `context` is that of the attempts. */
+typedef struct rk_explainer_options {
+    /* Gives a call of the same operator for each number, or false. These are generated to be valid. */
+    bool (*draw)(void *context, unsigned number, rk_case *item);
+    /* The same for calls that the library has been seen to take, valid or not. */
+    bool (*recall)(void *context, unsigned number, rk_case *item);
+    /* False for a call that the specification forbids. */
+    bool (*admits)(void *context, const rk_case *item);
+    /* The library's name for an argument of `item`, or NULL. */
+    const char *(*name)(void *context, const rk_case *item, rk_argument_id argument);
+    bool is_valid; /* the failing call is known to be, so nothing else is "expected" of it */
+    bool is_wrong; /* its result is at fault, rather than its end */
+} rk_explainer_options;
 
 #endif

@@ -1,171 +1,300 @@
-/* What a failure needs of its tensors' shapes. */
-#include "harnesses/operator.h"
+/* What a failure needs of its tensors' ranks and sizes. */
 #include "triage/explain/variants.h"
 
 #include <inttypes.h>
 
-static const char *name_of(rk_variants *variants, size_t field) {
-    return rk_field_name(variants->arena, variants->minimal, field);
+enum { GREATEST_RANK = 5, FEW = 4 };
+
+static rk_shape shape_of(const rk_variants *variants, size_t field) {
+    return rk_field_get(&variants->failing, field).shape;
 }
 
-static const char *axis_text(rk_variants *variants, const rk_shape *shape, int axis) {
-    return axis == shape->rank - 1 ? "its last axis" : rk_variants_text(variants, "axis %d", axis);
-}
-
-static rk_attempt test_dim(rk_variants *variants, size_t field, int axis, int64_t size, const char *need) {
-    rk_edit_dim(variants->arena, rk_variants_draft(variants), field, axis, size, false);
-    return rk_variants_test_shape(variants, field, need);
-}
-
-static void explain_emptiness(rk_variants *variants, size_t field) {
-    rk_shape shape = rk_field_get(variants->minimal, field).shape;
-    if (rk_shape_count(&shape) != 0)
-        return;
-    const char *need = rk_variants_text(variants, "%s empty", name_of(variants, field));
-    rk_case *draft = rk_variants_draft(variants);
+static void fill_up(rk_variants *variants, size_t field) {
+    rk_shape shape = shape_of(variants, field);
     for (int axis = 0; axis < shape.rank; axis++)
         if (shape.dims[axis] == 0)
-            rk_edit_dim(variants->arena, draft, field, axis, 1, false);
-    rk_variants_test_shape(variants, field, need);
+            rk_edit_dim(variants->arena, &variants->draft, field, axis, 1, false);
 }
 
-/* Lines the tensor's axes up with another's from the end, and makes one pair of them equal. */
-static bool explain_difference(rk_variants *variants, size_t field, size_t other, bool broadcasts) {
-    rk_shape own = rk_field_get(variants->minimal, field).shape,
-             theirs = rk_field_get(variants->minimal, other).shape;
-    /* The length of a list of pads or axes is no measure for the data. */
-    bool is_parameter = !broadcasts && theirs.rank == 1 &&
-                        rk_dtype_in(rk_field_get(variants->minimal, other).dtype, RK_INDICES) &&
-                        !rk_dtype_in(rk_field_get(variants->minimal, field).dtype, RK_INDICES);
-    for (int axis = MAX(own.rank - theirs.rank, 0); axis < own.rank; axis++) {
-        int64_t size = own.dims[axis], wanted = theirs.dims[axis + theirs.rank - own.rank];
-        if (size == 0 || size >= wanted)
+static bool note_empty(rk_variants *variants, size_t field) {
+    rk_shape shape = shape_of(variants, field);
+    return rk_variants_note(variants, RK_NEEDS_EMPTINESS, rk_variants_field_key(variants, "empty", field),
+                            shape.rank > 1 ? "%s is empty (shape %s)" : "%s is empty",
+                            rk_variants_field_name(variants, field), rk_shape_format(&shape).text);
+}
+
+static bool explain_emptiness(rk_variants *variants, size_t field) {
+    rk_shape shape = shape_of(variants, field);
+    int axis = 0;
+    while (axis < shape.rank && shape.dims[axis])
+        axis++;
+    if (axis == shape.rank)
+        return false;
+    rk_variants_draft(variants);
+    fill_up(variants, field);
+    rk_attempt result = rk_variants_try(variants);
+    if (result == RK_ACCEPTED)
+        return rk_explain_empty_as_short(variants, field, axis) || note_empty(variants, field);
+    if (result == RK_FAILS_ALIKE && variants->anchor)
+        rk_variants_adopt(variants);
+    return false;
+}
+
+/* By adding or dropping axes of size 1, from the front or from the end. False if there are too few of them.
+ */
+static bool draft_with_rank(rk_variants *variants, size_t field, int rank, bool at_end) {
+    rk_case *draft = rk_variants_draft(variants);
+    rk_edit_raise_rank(variants->arena, draft, field, rank, at_end);
+    for (rk_shape shape; (shape = rk_field_get(draft, field).shape).rank > rank;) {
+        int axis = at_end ? shape.rank - 1 : 0;
+        while (axis >= 0 && axis < shape.rank && shape.dims[axis] != 1)
+            axis += at_end ? -1 : 1;
+        if (axis < 0 || axis == shape.rank)
+            return false;
+        rk_edit_drop_axis(variants->arena, draft, field, axis);
+    }
+    return true;
+}
+
+/* Axes at the front renumber the others, and axes at the end change what is broadcast. A rank is only to
+ * blame if the failure goes away with both. The draft is left at the attempt whose result is given. */
+static rk_attempt try_rank(rk_variants *variants, size_t field, int rank) {
+    rk_attempt result = RK_UNTRIED;
+    rk_case working = {0};
+    for (int at_end = 1; at_end >= 0; at_end--) {
+        result = draft_with_rank(variants, field, rank, at_end) ? rk_variants_try(variants) : RK_UNTRIED;
+        if (result == RK_FAILS_ALIKE)
+            return result;
+        working = result == RK_ACCEPTED ? variants->draft : working;
+    }
+    variants->draft = working.op ? working : variants->draft;
+    return working.op ? RK_ACCEPTED : result;
+}
+
+/* The rank may be right, and a list with an item for each axis too long. */
+static bool explain_rank_by_list(rk_variants *variants, size_t field, int good) {
+    const rk_case *failing = &variants->failing;
+    int own = shape_of(variants, field).rank;
+    const rk_attr *first = NULL;
+    rk_case *draft = rk_variants_draft(variants);
+    for (size_t i = 0, tensors = rk_case_tensor_count(failing); i < failing->attr_count; i++) {
+        rk_array list = rk_field_get(failing, tensors + i);
+        int64_t length = (int64_t)failing->attrs[i].count, changed = length + own - good;
+        if (failing->attrs[i].kind != RK_ATTR_INT || !failing->attrs[i].is_list || length > good ||
+            changed < 1)
             continue;
-        rk_edit_dim(variants->arena, rk_variants_draft(variants), field, axis, wanted, false);
-        if (rk_variants_try(variants) != RK_ACCEPTED)
+        rk_field_set(variants->arena, draft, tensors + i,
+                     rk_array_resized(variants->arena, &list, RK_SHAPE(changed)));
+        first = first ? first : &failing->attrs[i];
+    }
+    return first && rk_variants_works(variants) &&
+           rk_variants_note(variants, RK_NEEDS_RANK, rk_variants_field_key(variants, "rank", field),
+                            "%s has rank %d but %s has length %zu", rk_variants_field_name(variants, field),
+                            own, rk_variants_name(variants, (rk_argument_id){0, first->name}), first->count);
+}
+
+/* Or it may have to go with another tensor's: be equal to it, or at least keep its distance. */
+static bool explain_rank_by_partner(rk_variants *variants, size_t field, int good) {
+    enum { MOST_TRIED = 3 };
+    int own = shape_of(variants, field).rank;
+    for (size_t other = 0, tried = 0; other < rk_case_tensor_count(&variants->failing) && tried < MOST_TRIED;
+         other++) {
+        int theirs = shape_of(variants, other).rank, shifted = theirs + own - good;
+        if (other == field || (theirs != good && own < good) || shifted > RK_MAX_RANK)
             continue;
-        const char *name = name_of(variants, field), *where = axis_text(variants, &own, axis);
-        rk_variants_test_shape(
-            variants, field,
-            broadcasts && size == 1 ? rk_variants_text(variants, "%s broadcast on %s", name, where)
-            : is_parameter
-                ? rk_variants_text(variants, "%s shorter than %" PRId64 " on %s", name, wanted, where)
-                : rk_variants_text(variants, "%s shorter than %s on %s", name, name_of(variants, other),
-                                   where));
-        return true;
+        tried++;
+        if (draft_with_rank(variants, other, shifted, false) && rk_variants_works(variants))
+            return rk_variants_note(
+                variants, RK_NEEDS_RANK, rk_variants_field_key(variants, "rank", own < good ? field : other),
+                "%s has rank %d but %s has rank %d", rk_variants_field_name(variants, field), own,
+                rk_variants_field_name(variants, other), theirs);
     }
     return false;
 }
 
-static bool explain_broadcast(rk_variants *variants, size_t field, size_t other) {
-    rk_array array = rk_field_get(variants->minimal, field), theirs = rk_field_get(variants->minimal, other);
-    rk_shape shape;
-    if (!rk_shape_broadcast(&array.shape, &theirs.shape, &shape) || !rk_shape_equal(&shape, &theirs.shape) ||
-        rk_shape_count(&shape) <= rk_array_count(&array))
-        return false;
-    rk_field_set(variants->arena, rk_variants_draft(variants), field,
-                 rk_array_expanded(variants->arena, &array, shape));
-    return rk_variants_try(variants) == RK_ACCEPTED &&
-           rk_variants_test_shape(variants, field,
-                                  rk_variants_text(variants, "%s broadcast against %s",
-                                                   name_of(variants, field), name_of(variants, other))) ==
-               RK_ACCEPTED;
+/* The draft works. Ranks between its own and the failing one may too, and so may those beyond. */
+static bool note_rank(rk_variants *variants, size_t field, bool is_rule) {
+    rk_case working = variants->draft;
+    int own = shape_of(variants, field).rank, good = rk_field_get(&working, field).shape.rank,
+        step = good > own ? 1 : -1;
+    const char *name = rk_variants_field_name(variants, field),
+               *key = rk_variants_field_key(variants, "rank", field);
+    /* In a valid call, a rank other than 0 is seldom more than a way to reach some code. */
+    if (variants->options->is_valid)
+        return rk_variants_note(variants, own ? RK_NEEDS_SIZE : RK_NEEDS_RANK, own ? "size" : key,
+                                "%s has rank %d", name, own);
+    if (own &&
+        (explain_rank_by_list(variants, field, good) || explain_rank_by_partner(variants, field, good)))
+        return true;
+    bool is_open = false;
+    if (good != own + step && try_rank(variants, field, own + step) == RK_ACCEPTED) {
+        is_open = true;
+        good = own + step;
+        working = variants->draft;
+    } else if (good + step >= 0 && good + step <= RK_MAX_RANK) {
+        is_open = draft_with_rank(variants, field, good + step, false) && rk_variants_works(variants);
+    }
+    variants->draft = working;
+    const char *wanted = rk_variants_text(variants, "%s%d",
+                                          !is_open || !is_rule ? ""
+                                          : step > 0           ? "at least "
+                                                               : "at most ",
+                                          good);
+    return rk_variants_note(variants, RK_NEEDS_RANK, key, "%s has rank %d%s", name, own,
+                            rk_variants_expected(variants, wanted, is_rule));
 }
 
-/* Axes at the front renumber the others, and axes at the end change what is broadcast. A rank is only to
- * blame if the failure goes away with both. The draft is left with those at the front. */
-static rk_attempt try_raised(rk_variants *variants, size_t first, size_t end, int rank) {
+static bool works_with_guide(rk_variants *variants, size_t field, const rk_array *guide) {
+    rk_variants_draft_with(variants, field, *guide);
+    return rk_variants_works(variants);
+}
+
+static bool explain_rank_by_guide(rk_variants *variants, size_t field, const rk_array *guide) {
+    rk_shape shape = shape_of(variants, field);
+    if (shape.rank == guide->shape.rank)
+        return false;
+    rk_attempt result = try_rank(variants, field, guide->shape.rank);
+    if (result == RK_FAILS_ALIKE) {
+        rk_variants_adopt(variants);
+        return false;
+    }
+    if (result == RK_ACCEPTED)
+        return note_rank(variants, field, true);
+    /* Where it is empty too, or larger, either may be to blame. */
+    return rk_shape_count(&shape) && shape.rank < guide->shape.rank &&
+           works_with_guide(variants, field, guide) && note_rank(variants, field, shape.rank < 2);
+}
+
+static int64_t tamed(G_GNUC_UNUSED const rk_resizing *resizing, int64_t size) {
+    return size > 1 << 16 ? 1 : size;
+}
+
+/* Such a tensor is empty, or it could not exist. But it is the product of its sizes that overflows. */
+static bool explain_huge_dimension(rk_variants *variants, size_t field) {
+    rk_array array = rk_field_get(&variants->failing, field);
+    if (!rk_has_huge_dimension(&array))
+        return false;
+    rk_edit_sizes(variants->arena, rk_variants_draft(variants), &(rk_resizing){.size_for = tamed});
+    return rk_variants_works(variants) &&
+           rk_variants_note(variants, RK_NEEDS_HUGE_SHAPE, rk_variants_field_key(variants, "huge", field),
+                            "%s has the huge shape %s", rk_variants_field_name(variants, field),
+                            rk_shape_format(&array.shape).text);
+}
+
+bool rk_explain_shape(rk_variants *variants, size_t field) {
+    if (explain_huge_dimension(variants, field))
+        return true;
+    if (explain_emptiness(variants, field))
+        return true;
+    const rk_array *guide = rk_variants_guide(variants, field);
+    if (guide && explain_rank_by_guide(variants, field, guide))
+        return true;
+    if (guide && rk_shape_equal(&guide->shape, (rk_shape[]){shape_of(variants, field)}))
+        return false;
+    /* The last steps may have given it the guide's rank. */
+    if (guide && explain_emptiness(variants, field))
+        return true;
+    return rk_explain_too_short(variants, field) || (guide && rk_explain_too_long(variants, field));
+}
+
+static bool explain_all_empty(rk_variants *variants) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    size_t first = 0;
+    rk_variants_draft(variants);
+    for (size_t field = rk_case_tensor_count(&variants->failing); field-- > 0;) {
+        if (rk_shape_count((rk_shape[]){shape_of(variants, field)}))
+            continue;
+        fill_up(variants, field);
+        g_ptr_array_insert(names, 0, (char *)rk_variants_field_name(variants, field));
+        first = field;
+    }
+    return names->len > 1 && rk_variants_works(variants) &&
+           rk_variants_note(variants, RK_NEEDS_EMPTINESS, rk_variants_field_key(variants, "empty", first),
+                            "%s are empty", rk_variants_listed(variants, names, " and "));
+}
+
+static rk_attempt try_all_raised(rk_variants *variants, int rank) {
     rk_attempt result = RK_UNTRIED;
     for (int at_end = 1; at_end >= 0 && result != RK_FAILS_ALIKE; at_end--) {
         rk_case *draft = rk_variants_draft(variants);
-        for (size_t field = first; field < end; field++)
+        for (size_t field = 0; field < rk_case_tensor_count(draft); field++)
             rk_edit_raise_rank(variants->arena, draft, field, rank, at_end);
         result = rk_variants_try(variants);
     }
     return result;
 }
 
-/* All ranks rise together for as long as it fails, which spares a dying process for each tensor. A higher
- * rank that is refused shows nothing: attributes may have an item for each axis. */
-static void explain_low_ranks(rk_variants *variants) {
-    enum { GREATEST_RANK = 5 };
-    size_t tensors = rk_case_tensor_count(variants->minimal);
+/* All ranks rise together for as long as it fails, which spares a dying process for each tensor. */
+static bool explain_low_ranks(rk_variants *variants) {
     int rank = 1;
-    while (rank <= GREATEST_RANK && try_raised(variants, 0, tensors, rank) == RK_FAILS_ALIKE)
+    while (rank <= GREATEST_RANK && try_all_raised(variants, rank) == RK_FAILS_ALIKE)
         rank++;
     if (rank > GREATEST_RANK)
-        return;
-    unsigned noted = variants->needs->len;
-    for (size_t field = 0; field < tensors; field++) {
-        const char *name = name_of(variants, field);
-        int raised = MAX(rank, rk_field_get(variants->minimal, field).shape.rank + 1);
-        if (try_raised(variants, field, field + 1, MIN(raised, RK_MAX_RANK)) == RK_ACCEPTED)
-            rk_variants_test_shape(variants, field,
-                                   raised == 1
-                                       ? rk_variants_text(variants, "%s of rank 0", name)
-                                       : rk_variants_text(variants, "%s of a rank below %d", name, raised));
+        return false;
+    for (size_t field = 0; field < rk_case_tensor_count(&variants->failing); field++) {
+        int raised = MAX(rank, shape_of(variants, field).rank + 1);
+        if (raised <= RK_MAX_RANK && try_rank(variants, field, raised) == RK_ACCEPTED)
+            return note_rank(variants, field, true);
     }
-    if (noted == variants->needs->len && try_raised(variants, 0, tensors, rank) == RK_ACCEPTED)
-        rk_variants_test(
-            variants, rk_variants_text(variants, "an input of a rank below %d", rank),
-            rk_variants_text(variants, "leading axes of size 1 bring every input up to rank %d", rank));
+    if (try_all_raised(variants, rank) != RK_ACCEPTED)
+        return false;
+    rk_argument_ids raised = rk_arguments_differing(variants->arena, &variants->failing, &variants->draft);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < raised.count; i++)
+        g_ptr_array_add(names, (char *)rk_variants_name(variants, raised.items[i]));
+    return raised.count &&
+           rk_variants_note(variants, RK_NEEDS_RANK, rk_variants_key(variants, "rank", raised.items[0]),
+                            "%s %s a rank below %d",
+                            raised.count > 3 ? "the inputs" : rk_variants_listed(variants, names, " and "),
+                            raised.count > 1 ? "have" : "has", rank);
 }
 
-static void explain_high_rank(rk_variants *variants, size_t field) {
-    rk_shape shape = rk_field_get(variants->minimal, field).shape;
-    for (int axis = 0; axis < shape.rank && shape.rank > 1; axis++) {
-        rk_edit_drop_axis(variants->arena, rk_variants_draft(variants), field, axis);
-        if (shape.dims[axis] != 1 || rk_variants_try(variants) != RK_ACCEPTED)
-            continue;
-        rk_variants_test_shape(
-            variants, field,
-            rk_variants_text(variants, "%s of a rank above %d", name_of(variants, field), shape.rank - 1));
-        return;
+static bool explain_high_ranks(rk_variants *variants) {
+    for (size_t field = 0; field < rk_case_tensor_count(&variants->failing); field++) {
+        int rank = shape_of(variants, field).rank;
+        if (rank > 1 && try_rank(variants, field, rank - 1) == RK_ACCEPTED)
+            return note_rank(variants, field, true);
     }
+    return false;
+}
+
+bool rk_explain_all_shapes(rk_variants *variants) {
+    return explain_all_empty(variants) || explain_low_ranks(variants) || explain_high_ranks(variants);
 }
 
 static void explain_size(rk_variants *variants, int64_t size) {
     size_t places = 0, field = 0;
     int axis = 0;
-    for (size_t i = 0; i < rk_case_tensor_count(variants->minimal); i++) {
-        rk_shape shape = rk_field_get(variants->minimal, i).shape;
+    for (size_t i = 0; i < rk_case_tensor_count(&variants->failing); i++) {
+        rk_shape shape = shape_of(variants, i);
         for (int at = 0; at < shape.rank; at++)
             if (shape.dims[at] == size && places++ == 0) {
                 field = i;
                 axis = at;
             }
     }
-    rk_shape shape = rk_field_get(variants->minimal, field).shape;
-    const char *name = name_of(variants, field);
-    if (places == 1) {
-        test_dim(variants, field, axis, size - 1,
-                 shape.rank == 1 ? rk_variants_text(variants, "%s longer than %" PRId64, name, size - 1)
-                                 : rk_variants_text(variants, "%s longer than %" PRId64 " on %s", name,
-                                                    size - 1, axis_text(variants, &shape, axis)));
-        return;
-    }
     rk_edit_sizes(variants->arena, rk_variants_draft(variants),
                   &(rk_resizing){.size_for = rk_size_swapped, .from = size, .to = size - 1});
-    rk_variants_test(variants, rk_variants_text(variants, "sizes above %" PRId64, size - 1),
-                     rk_variants_text(variants, "every size of %" PRId64 " is %" PRId64, size, size - 1));
+    if (!rk_variants_works(variants))
+        return;
+    const char *name = rk_variants_field_name(variants, field), *key = size > FEW ? "size large" : "size";
+    if (shape_of(variants, field).rank == 1)
+        rk_variants_note(variants, RK_NEEDS_SIZE, key, "%s has more than %" PRId64 " element%s", name,
+                         size - 1, size == 2 ? "" : "s");
+    else
+        rk_variants_note(variants, RK_NEEDS_SIZE, key, "%s is longer than %" PRId64 " on axis %d", name,
+                         size - 1, axis);
 }
 
-void rk_explain_shapes(rk_variants *variants) {
-    enum { MOST_COMPARED = 6 };
-    size_t tensors = rk_case_tensor_count(variants->minimal);
-    const rk_operator *described = rk_operator_find(variants->minimal->op);
-    bool differs = false, broadcasts = described && (described->traits & RK_ELEMENTWISE);
-    for (size_t field = 0; field < tensors; field++) {
-        explain_emptiness(variants, field);
-        for (size_t other = 0; other < MIN(tensors, MOST_COMPARED) && !differs; other++)
-            differs = explain_difference(variants, field, other, broadcasts) ||
-                      (broadcasts && explain_broadcast(variants, field, other));
+void rk_explain_sizes(rk_variants *variants) {
+    /* That a mismatch takes a size of 2 to show goes without saying. */
+    int64_t size = 1;
+    for (unsigned i = 0; i < variants->needs->len; i++) {
+        rk_aspect aspect = g_array_index(variants->needs, rk_need, i).aspect;
+        if (aspect == RK_NEEDS_HUGE_SHAPE)
+            return;
+        size = aspect == RK_NEEDS_MISMATCH ? 2 : size;
     }
-    if (!differs)
-        explain_low_ranks(variants);
-    /* That a difference takes its axis, and a size of 2, to show goes without saying. */
-    for (size_t field = 0; field < tensors && !differs; field++)
-        explain_high_rank(variants, field);
-    for (int64_t size = differs ? 2 : 1; (size = rk_case_next_size(variants->minimal, size));)
+    while ((size = rk_case_next_size(&variants->failing, size)))
         explain_size(variants, size);
 }

@@ -1,4 +1,6 @@
 /* What a failure needs of its values and attributes. */
+#include "harnesses/generate/roles.h"
+#include "harnesses/term.h"
 #include "triage/explain/variants.h"
 
 #include <inttypes.h>
@@ -10,13 +12,16 @@ static const char *value_text(rk_variants *variants, const rk_array *array, int6
         return rk_variants_text(variants, "%" PRId64, rk_array_get(array, position).sint);
     if (rk_dtype_in(array->dtype, RK_UNSIGNED | RK_ONLY(RK_BOOL)))
         return rk_variants_text(variants, "%" PRIu64, rk_array_get(array, position).uint);
+    if (rk_dtype_in(array->dtype, RK_COMPLEX))
+        return rk_variants_text(variants, "%g%+gj",
+                                rk_load(rk_dtype_part(array->dtype), array->values, 2 * position).real,
+                                rk_load(rk_dtype_part(array->dtype), array->values, 2 * position + 1).real);
     if (!isfinite(real))
         return isnan(real) ? "NaN" : real < 0 ? "-inf" : "inf";
-    return rk_arena_string(variants->arena, rk_real_format(rk_dtype_part(array->dtype), real).text);
+    return rk_arena_string(variants->arena, rk_real_format(array->dtype, real).text);
 }
 
-/* NULL if they are too many to show. */
-static const char *values_text(rk_variants *variants, const rk_array *array) {
+const char *rk_values_text(rk_variants *variants, const rk_array *array) {
     enum { MOST_SHOWN = 8 };
     g_autoptr(GPtrArray) values = g_ptr_array_new();
     if (rk_array_stored(array) > MOST_SHOWN)
@@ -27,15 +32,31 @@ static const char *values_text(rk_variants *variants, const rk_array *array) {
                             rk_variants_listed(variants, values, ", "));
 }
 
+const char *rk_attr_text(rk_variants *variants, const rk_attr *attr) {
+    if (!attr || attr->kind == RK_ATTR_NONE)
+        return attr ? "None" : "omitted";
+    if (attr->kind == RK_ATTR_BOOL && !attr->is_list)
+        return attr->ints[0] ? "true" : "false";
+    if (attr->kind == RK_ATTR_STRING)
+        return !attr->count ? "[]"
+                            : rk_variants_text(variants,
+                                               !attr->is_list    ? "\"%.60s\""
+                                               : attr->count > 1 ? "[\"%.60s\", ...]"
+                                                                 : "[\"%.60s\"]",
+                                               attr->strings[0]);
+    rk_array numbers = rk_attr_numbers(attr);
+    const char *text = rk_values_text(variants, &numbers);
+    if (!text)
+        return rk_variants_text(variants, "%" PRId64 " numbers", rk_array_count(&numbers));
+    return attr->is_list && attr->count == 1 ? rk_variants_text(variants, "[%s]", text) : text;
+}
+
 enum { ZEROS, MIXED, ONES, TWOS };
 
-static const struct {
-    double first, step;
-    const char *words;
-} value_changes[] = {{0, 0, "0"}, {-2.5, 1.75, "mixed values"}, {1, 0, "1"}, {2, 0, "2"}};
+static const struct { double first, step; } value_changes[] = {{0, 0}, {-2.5, 1.75}, {1, 0}, {2, 0}};
 
 static void change_values(rk_variants *variants, size_t field, size_t change) {
-    rk_dtype dtype = rk_field_get(variants->minimal, field).dtype;
+    rk_dtype dtype = rk_field_get(&variants->failing, field).dtype;
     if (value_changes[change].step == 0)
         rk_edit_fill(variants->arena, &variants->draft, field,
                      rk_scalar_from_real(dtype, value_changes[change].first));
@@ -47,8 +68,8 @@ static void change_values(rk_variants *variants, size_t field, size_t change) {
 static bool fails_with(rk_variants *variants, rk_dtypes dtypes, size_t change) {
     bool any = false;
     rk_variants_draft(variants);
-    for (size_t field = 0; field < rk_case_tensor_count(variants->minimal); field++) {
-        rk_array array = rk_field_get(variants->minimal, field);
+    for (size_t field = 0; field < rk_case_tensor_count(&variants->failing); field++) {
+        rk_array array = rk_field_get(&variants->failing, field);
         if (rk_dtype_in(array.dtype, dtypes) && rk_array_count(&array)) {
             change_values(variants, field, change);
             any = true;
@@ -57,81 +78,166 @@ static bool fails_with(rk_variants *variants, rk_dtypes dtypes, size_t change) {
     return any && rk_variants_try(variants) == RK_FAILS_ALIKE;
 }
 
-/* What can be said of all float values together, or NULL. Zeros hide most wrong results. */
-static const char *float_remark(rk_variants *variants) {
-    if (!fails_with(variants, RK_FLOATS, MIXED))
-        return NULL;
-    if (fails_with(variants, RK_FLOATS, ZEROS))
-        return "float values don't matter";
-    return fails_with(variants, RK_FLOATS, TWOS) ? "it shows with ordinary float values, but not with zeros"
-                                                 : NULL;
+rk_dtypes rk_remark_on_values(rk_variants *variants) {
+    if (fails_with(variants, RK_ALL_DTYPES, MIXED) && fails_with(variants, RK_ALL_DTYPES, ZEROS)) {
+        g_ptr_array_insert(variants->remarks, 0, "values don't matter");
+        return RK_ALL_DTYPES;
+    }
+    /* Zeros hide most wrong results. */
+    const char *remark = !fails_with(variants, RK_FLOATS, MIXED)  ? NULL
+                         : fails_with(variants, RK_FLOATS, ZEROS) ? "float values don't matter"
+                         : fails_with(variants, RK_FLOATS, TWOS)
+                             ? "it shows with ordinary float values, but not with zeros"
+                             : NULL;
+    if (remark)
+        g_ptr_array_insert(variants->remarks, 0, (char *)remark);
+    return remark ? RK_FLOATS : 0;
 }
 
-/* Values are only given as an example, since others may fail too. */
-static const char *values_need(rk_variants *variants, size_t field, const rk_array *array) {
-    const rk_case *minimal = variants->minimal;
-    const char *name = rk_field_name(variants->arena, minimal, field), *shown = values_text(variants, array);
-    size_t tensors = rk_case_tensor_count(minimal);
-    if (!shown)
-        return rk_variants_text(variants, "certain values in %s", name);
-    if (field < tensors)
-        return rk_variants_text(variants, "%s like %s in %s",
-                                rk_array_stored(array) == 1 ? "a value" : "values", shown, name);
-    if (minimal->attrs[field - tensors].kind == RK_ATTR_BOOL && !array->shape.rank)
-        return rk_variants_text(variants, "%s %s", name, rk_array_int(array, 0) ? "true" : "false");
-    return rk_variants_text(variants, "a setting like %s = %s", name, shown);
-}
-
-static void explain_field(rk_variants *variants, size_t field) {
-    rk_array array = rk_field_get(variants->minimal, field);
-    if (!rk_array_count(&array))
-        return;
-    const char *name = rk_field_name(variants->arena, variants->minimal, field),
-               *need = values_need(variants, field, &array);
+/* Leaves a draft that works with other values in the field. */
+static bool find_other_values(rk_variants *variants, size_t field) {
+    static const size_t order[] = {ONES, ZEROS, MIXED, TWOS};
+    rk_array array = rk_field_get(&variants->failing, field);
     unsigned alike = 0;
-    for (size_t change = 0; change < G_N_ELEMENTS(value_changes) && alike < 2; change++) {
-        if (rk_array_stored(&array) == 1 && rk_array_real(&array, 0) == value_changes[change].first)
+    for (size_t i = 0; i < G_N_ELEMENTS(order) && alike < 3 && rk_array_count(&array); i++) {
+        if (rk_array_stored(&array) == 1 && rk_array_real(&array, 0) == value_changes[order[i]].first)
             continue;
         rk_variants_draft(variants);
-        change_values(variants, field, change);
-        rk_attempt result = rk_variants_test(
-            variants, need, rk_variants_text(variants, "%s holds %s", name, value_changes[change].words));
+        change_values(variants, field, order[i]);
+        rk_attempt result = rk_variants_try(variants);
         if (result == RK_ACCEPTED)
-            return;
+            return true;
         alike += result == RK_FAILS_ALIKE;
     }
-    /* A value that other values can stand in for, and that none makes pass, is no hint. */
-    unsigned index;
-    if (alike && g_ptr_array_find_with_equal_func(variants->hints, need, g_str_equal, &index))
-        g_ptr_array_remove_index(variants->hints, index);
+    return false;
 }
 
-void rk_explain_values(rk_variants *variants) {
-    if (fails_with(variants, RK_ALL_DTYPES, ZEROS) && fails_with(variants, RK_ALL_DTYPES, MIXED)) {
-        g_ptr_array_insert(variants->remarks, 0, "values don't matter");
-        return;
-    }
-    const char *of_floats = float_remark(variants);
-    if (of_floats)
-        g_ptr_array_insert(variants->remarks, 0, (char *)of_floats);
-    for (size_t field = 0; field < rk_case_tensor_count(variants->minimal); field++)
-        if (!of_floats || !rk_dtype_in(rk_field_get(variants->minimal, field).dtype, RK_FLOATS))
-            explain_field(variants, field);
+/* In rising order of how likely it is to be to blame. */
+typedef enum oddness { ORDINARY, ZERO, NEGATIVE, TINY, LARGE, INFINITE, NOT_A_NUMBER } oddness;
+
+static oddness oddness_of(double value) {
+    enum { LEAST_LARGE = 64 };
+    return isnan(value)                    ? NOT_A_NUMBER
+           : isinf(value)                  ? INFINITE
+           : fabs(value) >= LEAST_LARGE    ? LARGE
+           : value == 0                    ? ZERO
+           : fabs(value) * (1 << 16) < 1.0 ? TINY
+           : value < 0                     ? NEGATIVE
+                                           : ORDINARY;
 }
 
-void rk_explain_attrs(rk_variants *variants) {
-    const rk_case *minimal = variants->minimal;
-    for (size_t i = 0; i < minimal->attr_count; i++) {
-        const char *name = minimal->attrs[i].name, *word = rk_case_string(minimal, name, NULL);
-        unsigned before = variants->needs->len;
-        explain_field(variants, rk_case_tensor_count(minimal) + i);
-        if (variants->needs->len > before)
-            continue;
-        rk_case_remove_attr(rk_variants_draft(variants), name);
-        if (rk_variants_try(variants) == RK_ACCEPTED)
-            rk_variants_test(variants,
-                             word ? rk_variants_text(variants, "a setting like %s = \"%.60s\"", name, word)
-                                  : rk_variants_text(variants, "%s set", name),
-                             rk_variants_text(variants, "%s is left at its default", name));
+static int64_t oddest_position(const rk_array *array) {
+    int64_t oddest = 0;
+    for (int64_t i = 1; i < rk_array_stored(array); i++) {
+        double value = rk_array_real(array, i), best = rk_array_real(array, oddest);
+        oddest = oddness_of(value) > oddness_of(best) ||
+                         (oddness_of(value) == oddness_of(best) && fabs(value) > fabs(best))
+                     ? i
+                     : oddest;
     }
+    return oddest;
+}
+
+static bool holds_indices(const char *name, const rk_array *array) {
+    uint64_t roles = RK_ROLES(INDEX) | RK_ROLES(SEGMENTS) | RK_ROLES(LABELS) | RK_ROLES(PIVOTS);
+    return rk_dtype_in(array->dtype, RK_INTEGERS) && (roles >> rk_meaning_of(name)->role & 1);
+}
+
+static bool note_values(rk_variants *variants, size_t field) {
+    /* Any of a wrong result's operands may hold the value, and its size decides how it goes wrong. */
+    static const char *const keys[] = {
+        "values", "values", "values negative", "values tiny", "values large", "values large", "nan"};
+    rk_array array = rk_field_get(&variants->failing, field);
+    int64_t position = oddest_position(&array);
+    oddness odd = oddness_of(rk_array_real(&array, position));
+    const rk_explainer_options *options = variants->options;
+    const char *name = rk_variants_field_name(variants, field), *all = rk_values_text(variants, &array),
+               *one = value_text(variants, &array, position),
+               *key = options->is_wrong ? keys[odd] : rk_variants_field_key(variants, "value", field);
+    if (!options->is_valid && !options->is_wrong && holds_indices(name, &array))
+        return rk_variants_note(variants, RK_NEEDS_ODD_VALUE, key, "%s holds an index out of range (%s)",
+                                name, all ? all : one);
+    bool is_odd = odd > ZERO || (odd == ZERO && !options->is_wrong);
+    return rk_variants_note(variants, is_odd ? RK_NEEDS_ODD_VALUE : RK_NEEDS_VALUE, key, "%s holds %s", name,
+                            odd >= INFINITE ? one
+                            : all           ? all
+                                            : rk_variants_text(variants, "values such as %s", one));
+}
+
+bool rk_explain_values(rk_variants *variants, size_t field) {
+    rk_array array = rk_field_get(&variants->failing, field);
+    const rk_array *guide = rk_variants_guide(variants, field);
+    if (guide && rk_array_count(guide) && rk_array_count(&array)) {
+        rk_array resized = rk_array_resized(variants->arena, guide, array.shape);
+        resized.constant = array.constant;
+        rk_variants_draft_with(variants, field, rk_array_cast(variants->arena, &resized, array.dtype));
+        if (rk_variants_works(variants))
+            return note_values(variants, field);
+    }
+    return find_other_values(variants, field) && note_values(variants, field);
+}
+
+bool rk_attr_shapes_a_window(const rk_attr *attr) {
+    uint64_t roles = RK_ROLES(KERNEL) | RK_ROLES(STRIDE) | RK_ROLES(DILATION) | RK_ROLES(PADS);
+    return roles >> rk_meaning_of(attr->name)->role & 1 && (attr->is_list || attr->kind == RK_ATTR_STRING);
+}
+
+/* A window can be spelled in many ways, and one fault in it shows with most of them. */
+static const char *setting_key(rk_variants *variants, const rk_attr *attr) {
+    if (variants->options->is_wrong && rk_attr_shapes_a_window(attr))
+        return "window";
+    if (!variants->options->is_wrong || attr->kind != RK_ATTR_STRING || !attr->count)
+        return rk_variants_text(variants, "attribute:%s", attr->name);
+    g_autofree char *word = g_uri_escape_string(attr->strings[0], NULL, FALSE);
+    return rk_variants_text(variants, "attribute:%s=%.40s", attr->name, word);
+}
+
+static bool note_setting(rk_variants *variants, const rk_attr *attr) {
+    rk_array numbers = rk_attr_numbers(attr);
+    bool is_odd = numbers.dtype && rk_array_count(&numbers) && attr->kind != RK_ATTR_BOOL &&
+                  !variants->options->is_wrong &&
+                  oddness_of(rk_array_real(&numbers, oddest_position(&numbers))) > ORDINARY;
+    return rk_variants_note(variants,
+                            is_odd                          ? RK_NEEDS_ODD_VALUE
+                            : rk_attr_shapes_a_window(attr) ? RK_NEEDS_WINDOW
+                                                            : RK_NEEDS_SETTING,
+                            setting_key(variants, attr), "%s is %s",
+                            rk_variants_name(variants, (rk_argument_id){0, attr->name}),
+                            rk_attr_text(variants, attr));
+}
+
+/* With its own values, repeated or cut short. */
+static bool works_with_length(rk_variants *variants, size_t field, size_t length) {
+    rk_array numbers = rk_field_get(&variants->failing, field);
+    if (!numbers.dtype)
+        return false;
+    rk_variants_draft_with(variants, field,
+                           rk_array_resized(variants->arena, &numbers, RK_SHAPE((int64_t)length)));
+    return rk_variants_works(variants);
+}
+
+bool rk_explain_attr(rk_variants *variants, const char *name) {
+    const rk_case *failing = &variants->failing;
+    const rk_attr *attr = rk_case_attr(failing, name),
+                  *guide = variants->anchor ? rk_case_attr(variants->anchor, name) : NULL;
+    if (!attr || attr->kind == RK_ATTR_NONE)
+        return false;
+    rk_argument_id argument = {0, attr->name};
+    size_t field = rk_case_tensor_count(failing) + (size_t)(attr - failing->attrs);
+    if (guide && attr->is_list && guide->is_list && guide->count != attr->count) {
+        if (works_with_length(variants, field, guide->count))
+            return rk_note_contrast(variants, (rk_argument_ids){&argument, 1});
+        /* Unless the right length fails too, the contrast with the anchor says the same. */
+        if (rk_variants_try(variants) != RK_FAILS_ALIKE)
+            return false;
+    }
+    if (guide) {
+        rk_argument_take(variants->arena, rk_variants_draft(variants), variants->anchor, argument);
+        if (rk_variants_works(variants))
+            return note_setting(variants, attr);
+    }
+    if (rk_attr_numbers(attr).dtype && find_other_values(variants, field))
+        return note_setting(variants, attr);
+    rk_case_remove_attr(rk_variants_draft(variants), name);
+    return rk_variants_works(variants) && note_setting(variants, attr);
 }

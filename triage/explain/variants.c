@@ -1,8 +1,28 @@
 #include "triage/explain/variants.h"
 
 rk_case *rk_variants_draft(rk_variants *variants) {
-    variants->draft = rk_case_copy(variants->arena, variants->minimal);
+    variants->draft = rk_case_copy(variants->arena, &variants->failing);
     return &variants->draft;
+}
+
+void rk_variants_draft_with(rk_variants *variants, size_t field, rk_array array) {
+    rk_field_set(variants->arena, rk_variants_draft(variants), field, array);
+}
+
+rk_attempt rk_variants_try(rk_variants *variants) {
+    rk_attempt result = rk_try(variants->attempts, &variants->draft);
+    return result == RK_FAILS_WEAKLY ? RK_FAILS_ALIKE : result;
+}
+
+bool rk_variants_works(rk_variants *variants) {
+    return rk_variants_try(variants) == RK_ACCEPTED;
+}
+
+bool rk_variants_adopt(rk_variants *variants) {
+    if (variants->needs->len || rk_try(variants->attempts, &variants->draft) != RK_FAILS_ALIKE)
+        return false;
+    variants->failing = rk_case_copy(variants->arena, &variants->draft);
+    return true;
 }
 
 const char *rk_variants_text(rk_variants *variants, const char *format, ...) {
@@ -11,38 +31,6 @@ const char *rk_variants_text(rk_variants *variants, const char *format, ...) {
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     return rk_arena_string(variants->arena, text);
-}
-
-rk_attempt rk_variants_try(rk_variants *variants) {
-    rk_attempt result = rk_try(variants->attempts, &variants->draft);
-    return result == RK_FAILS_WEAKLY ? RK_FAILS_ALIKE : result;
-}
-
-void rk_add_phrase(GPtrArray *phrases, const char *phrase) {
-    if (!g_ptr_array_find_with_equal_func(phrases, phrase, g_str_equal, NULL))
-        g_ptr_array_add(phrases, (char *)phrase);
-}
-
-rk_attempt rk_variants_test(rk_variants *variants, const char *need, const char *change) {
-    rk_attempt result = rk_variants_try(variants);
-    if (need && result != RK_UNTRIED && result != RK_FAILS_ALIKE)
-        rk_add_phrase(result == RK_ACCEPTED ? variants->needs : variants->hints, need);
-    if (result == RK_ACCEPTED && !variants->explanation.passing) {
-        variants->explanation.passing = rk_arena_copy(variants->arena, &variants->draft, sizeof(rk_case));
-        variants->explanation.nearest = change;
-    }
-    return result;
-}
-
-rk_attempt rk_variants_test_shape(rk_variants *variants, size_t field, const char *need) {
-    rk_shape old = rk_field_get(variants->minimal, field).shape,
-             new = rk_field_get(&variants->draft, field).shape;
-    if (rk_shape_equal(&old, &new))
-        return RK_UNTRIED;
-    return rk_variants_test(variants, need,
-                            rk_variants_text(variants, "%s has shape %s in place of %s",
-                                             rk_field_name(variants->arena, variants->minimal, field),
-                                             rk_shape_format(&new).text, rk_shape_format(&old).text));
 }
 
 const char *rk_variants_listed(rk_variants *variants, const GPtrArray *phrases, const char *last) {
@@ -54,4 +42,69 @@ const char *rk_variants_listed(rk_variants *variants, const GPtrArray *phrases, 
                                                        : ", ",
                                (char *)phrases->pdata[i]);
     return rk_arena_string(variants->arena, text->str);
+}
+
+const char *rk_variants_expected(rk_variants *variants, const char *value, bool is_rule) {
+    return rk_variants_text(
+        variants, is_rule && !variants->options->is_valid ? " (expected %s)" : " (%s works)", value);
+}
+
+const char *rk_variants_name(rk_variants *variants, rk_argument_id argument) {
+    const rk_case *failing = &variants->failing;
+    if (failing->graph && !argument.attr && argument.input < failing->input_count)
+        return rk_variants_text(variants, "tensor \"%s\"", failing->inputs[argument.input].name);
+    /* A translation shows where an argument goes only if it is there, and has elements. */
+    const rk_case *calls[] = {variants->anchor, &variants->draft, failing};
+    for (size_t i = 0; i < G_N_ELEMENTS(calls) && variants->options->name; i++) {
+        const char *name =
+            calls[i] ? variants->options->name(variants->attempts->context, calls[i], argument) : NULL;
+        if (name)
+            return name;
+    }
+    return argument.attr ? argument.attr : rk_variants_text(variants, "input %zu", argument.input);
+}
+
+const char *rk_variants_field_name(rk_variants *variants, size_t field) {
+    size_t member = 0;
+    rk_argument_id argument = rk_argument_of_field(&variants->failing, field, &member);
+    const char *name = rk_variants_name(variants, argument);
+    return !argument.attr && variants->failing.inputs[argument.input].is_list
+               ? rk_variants_text(variants, "%s[%zu]", name, member)
+               : name;
+}
+
+const char *rk_variants_key(rk_variants *variants, const char *word, rk_argument_id argument) {
+    g_autofree char *name = g_ascii_strdown(rk_variants_name(variants, argument), -1);
+    return rk_variants_text(variants, "%s:%s", word, g_strdelimit(name, " ", '_'));
+}
+
+const char *rk_variants_field_key(rk_variants *variants, const char *word, size_t field) {
+    return rk_variants_key(variants, word, rk_argument_of_field(&variants->failing, field, NULL));
+}
+
+bool rk_variants_note(rk_variants *variants, rk_aspect aspect, const char *key, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *clause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    unsigned at = 0;
+    for (unsigned i = 0; i < variants->needs->len; i++) {
+        const rk_need *noted = &g_array_index(variants->needs, rk_need, i);
+        if (g_str_equal(noted->clause, clause))
+            return true;
+        at += noted->aspect <= aspect;
+    }
+    rk_need need = {aspect, key, rk_arena_string(variants->arena, clause),
+                    rk_case_copy(variants->arena, &variants->draft), rk_variants_works(variants)};
+    g_array_insert_val(variants->needs, at, need);
+    return true;
+}
+
+const rk_array *rk_variants_guide(const rk_variants *variants, size_t field) {
+    size_t member = 0;
+    rk_argument_id argument = rk_argument_of_field(&variants->failing, field, &member);
+    if (!variants->anchor || argument.attr || argument.input >= variants->anchor->input_count)
+        return NULL;
+    const rk_input *input = &variants->anchor->inputs[argument.input];
+    return member < input->count && input->items[member].dtype ? &input->items[member] : NULL;
 }

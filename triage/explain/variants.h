@@ -1,39 +1,117 @@
-/* What the parts of the explainer share. */
+/* What the parts of the explainer share. Each makes a draft that lacks one thing which the failing case has.
+ * If the draft works, that thing is a need of the failure. */
 #ifndef RK_TRIAGE_EXPLAIN_VARIANTS_H
 #define RK_TRIAGE_EXPLAIN_VARIANTS_H
 
-#include "triage/explain/explanation.h"
+#include "triage/explain/arguments.h"
 #include "triage/minimise/edits.h"
+
+/* In the order that a trigger names them. */
+typedef enum rk_aspect {
+    RK_NEEDS_OMISSION,
+    RK_NEEDS_HUGE_SHAPE,
+    RK_NEEDS_LENGTH,
+    RK_NEEDS_RANK,
+    RK_NEEDS_MISMATCH,
+    RK_NEEDS_EMPTINESS,
+    RK_NEEDS_MIXED_DTYPES,
+    RK_NEEDS_ODD_VALUE,
+    RK_NEEDS_LAYOUT,
+    RK_NEEDS_SETTING,
+    RK_NEEDS_PRESENCE,
+    RK_NEEDS_WINDOW,
+    RK_NEEDS_OPTION,
+    RK_NEEDS_DTYPE,
+    /* From here on they may only be what it takes for the fault to show. */
+    RK_NEEDS_VALUE,
+    RK_NEEDS_SIZE,
+} rk_aspect;
+
+typedef struct rk_need {
+    rk_aspect aspect;
+    const char *key, *clause;
+    rk_case draft; /* without it */
+    bool works;
+} rk_need;
 
 typedef struct rk_variants {
     rk_arena *arena;
-    const rk_case *minimal;
     rk_attempts *attempts;
-    rk_case draft;
-    /* Phrases. A change that is refused may only have broken another rule, so it gives just a hint. */
-    GPtrArray *needs, *hints, *remarks;
-    rk_explanation explanation;
+    const rk_explainer_options *options;
+    rk_case failing, draft;
+    /* NULL, or a call that works, and that fails once it has the suspects as `failing` has them. */
+    const rk_case *anchor;
+    rk_argument_ids suspects;
+    rk_case complete; /* the anchor, with the optional arguments that it was drawn with */
+    GArray *needs;
+    GPtrArray *remarks; /* phrases */
 } rk_variants;
 
-/* Makes the draft a copy of the minimal case. */
+/* Makes the draft a copy of the failing case. */
 rk_case *rk_variants_draft(rk_variants *variants);
-__attribute__((format(printf, 2, 3))) const char *rk_variants_text(rk_variants *variants, const char *format,
-                                                                   ...);
+/* The same, with one tensor replaced. */
+void rk_variants_draft_with(rk_variants *variants, size_t field, rk_array array);
 /* Runs the draft. RK_FAILS_WEAKLY comes back as RK_FAILS_ALIKE. */
 rk_attempt rk_variants_try(rk_variants *variants);
-/* Runs the draft, which has made `change` and so lacks `need`, and notes the need if the failure is gone. */
-rk_attempt rk_variants_test(rk_variants *variants, const char *need, const char *change);
-/* Tests a draft that differs in the shape of one tensor. */
-rk_attempt rk_variants_test_shape(rk_variants *variants, size_t field, const char *need);
+bool rk_variants_works(rk_variants *variants);
+/* Makes the draft the failing case, if it fails in just the same way and nothing has been noted yet. */
+bool rk_variants_adopt(rk_variants *variants);
 
-/* Unless it is there. */
-void rk_add_phrase(GPtrArray *phrases, const char *phrase);
+__attribute__((format(printf, 2, 3))) const char *rk_variants_text(rk_variants *variants, const char *format,
+                                                                   ...);
 /* "a, b", then `last`, then "c". */
 const char *rk_variants_listed(rk_variants *variants, const GPtrArray *phrases, const char *last);
+/* " (expected 4)"; or " (4 works)" for valid input, and where others may be right too. */
+const char *rk_variants_expected(rk_variants *variants, const char *value, bool is_rule);
+const char *rk_variants_name(rk_variants *variants, rk_argument_id argument);
+const char *rk_variants_field_name(rk_variants *variants, size_t field);
+/* "rank:x", or "length:pads". */
+const char *rk_variants_key(rk_variants *variants, const char *word, rk_argument_id argument);
+const char *rk_variants_field_key(rk_variants *variants, const char *word, size_t field);
+/* The draft has just been run, and lacks the need. Returns true. */
+__attribute__((format(printf, 4, 5))) bool rk_variants_note(rk_variants *variants, rk_aspect aspect,
+                                                            const char *key, const char *format, ...);
+/* The anchor's counterpart of a tensor, or NULL. */
+const rk_array *rk_variants_guide(const rk_variants *variants, size_t field);
 
-void rk_explain_shapes(rk_variants *variants);
-void rk_explain_values(rk_variants *variants);
-void rk_explain_attrs(rk_variants *variants);
-void rk_explain_by_contrast(rk_variants *variants, rk_case_source *source);
+/* anchor.c. Finds the anchor for one more round, and moves `failing` next to it. */
+typedef struct rk_anchors rk_anchors;
+rk_anchors *rk_anchors_new(rk_variants *variants);
+bool rk_anchors_next(rk_anchors *anchors);
+
+/* Each of these is true if it has noted a need. */
+/* shapes.c: of one tensor, and of what only all tensors together show. */
+bool rk_explain_shape(rk_variants *variants, size_t field);
+bool rk_explain_all_shapes(rk_variants *variants);
+void rk_explain_sizes(rk_variants *variants);
+/* mismatches.c: it is shorter than another; it is longer than others; it is empty, where any length that is
+ * too short would do. The last is given the draft in which its axis has size 1. */
+bool rk_explain_too_short(rk_variants *variants, size_t field);
+bool rk_explain_too_long(rk_variants *variants, size_t field);
+bool rk_explain_empty_as_short(rk_variants *variants, size_t field, int axis);
+/* stopgaps.c. Where no call works, it looks for a change that ends this failure, though another error
+ * follows.
+ */
+bool rk_explain_without_working_call(rk_variants *variants);
+/* values.c. The first adds remarks, and gives the dtypes whose values don't matter. */
+rk_dtypes rk_remark_on_values(rk_variants *variants);
+bool rk_explain_values(rk_variants *variants, size_t field);
+bool rk_explain_attr(rk_variants *variants, const char *name);
+/* Whether it is the size, stride, dilation or padding of a window. */
+bool rk_attr_shapes_a_window(const rk_attr *attr);
+/* How the values of a tensor or an attribute read: "[1, 2]". NULL if they are too many to show. */
+const char *rk_values_text(rk_variants *variants, const rk_array *array);
+const char *rk_attr_text(rk_variants *variants, const rk_attr *attr);
+/* calls.c: how the call is made, and in which dtypes. */
+void rk_explain_layouts(rk_variants *variants);
+void rk_explain_options(rk_variants *variants);
+void rk_explain_dtypes(rk_variants *variants);
+/* contrast.c. Notes how the arguments differ from those of the draft, which works, with no further attempt.
+ */
+bool rk_note_contrast(rk_variants *variants, rk_argument_ids arguments);
+/* Whether it has a dimension that no machine could fill. */
+bool rk_has_huge_dimension(const rk_array *array);
+/* "X has shape [1] in place of []". */
+const char *rk_nearest_text(rk_variants *variants, const rk_case *passing);
 
 #endif

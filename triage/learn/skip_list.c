@@ -222,6 +222,15 @@ bool rk_skip_list_take_untried(rk_skip_list *skip_list, rk_arena *arena, rk_case
     return bytes && unpack(arena, bytes, item);
 }
 
+bool rk_skip_list_recall(rk_skip_list *skip_list, rk_arena *arena, unsigned number, rk_case *item) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&skip_list->lock);
+    const GPtrArray *accepted = skip_list->accepted.cases, *untried = skip_list->untried.cases;
+    return number < accepted->len + untried->len &&
+           unpack(arena,
+                  number < accepted->len ? accepted->pdata[number] : untried->pdata[number - accepted->len],
+                  item);
+}
+
 bool rk_skip_list_is_thin(rk_skip_list *skip_list) {
     enum { ENOUGH = 48 };
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&skip_list->lock);

@@ -24,6 +24,11 @@ void rk_skip_list_failure(rk_skip_list *skip_list, const rk_case *item, const ch
 /* Takes out a pass that was noted as RK_UNTRIED, to be run and noted again. False if there is none. */
 bool rk_skip_list_take_untried(rk_skip_list *skip_list, rk_arena *arena, rk_case *item);
 
+/* One of the cases that have passed, whether accepted or not known to be, from the oldest. False past the
+ * last.
+ */
+bool rk_skip_list_recall(rk_skip_list *skip_list, rk_arena *arena, unsigned number, rk_case *item);
+
 /* Whether too few accepted cases have been noted for a condition to be narrow. */
 bool rk_skip_list_is_thin(rk_skip_list *skip_list);
 

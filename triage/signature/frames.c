@@ -114,28 +114,44 @@ static bool leaves_library(const rk_frame *inner, const rk_frame *frame) {
            rk_symbols_defines(frame->module, "rk_plugin_entry");
 }
 
-char *rk_frames_culprit(const GPtrArray *stack) {
-    const rk_frame *inner = NULL;
+/* A line holds for every instance of a template, so it is better than an address. */
+static char *site_of(const rk_frame *frame, const rk_source_location *place) {
+    if (place && place->file && place->line)
+        return g_strdup_printf("%s:%d", file_name(place->file), place->line);
+    return *frame->module
+               ? g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", file_name(frame->module), frame->offset)
+               : NULL;
+}
+
+static rk_culprit unnamed(const rk_frame *innermost) {
+    return (rk_culprit){NULL, innermost ? site_of(innermost, NULL) : NULL};
+}
+
+rk_culprit rk_frames_culprit(const GPtrArray *stack) {
+    const rk_frame *inner = NULL, *innermost = NULL;
     for (guint i = 0; i < stack->len; i++) {
         const rk_frame *frame = stack->pdata[i];
         if (rk_pattern_matches(rk_rule_pattern(RK_RULE_HELPER_MODULE), frame->module))
             continue;
         if (leaves_library(inner, frame))
-            return NULL;
+            break;
+        innermost = innermost ? innermost : frame;
         for (guint j = 0; j < frame->places->len; j++) {
             const rk_source_location *place = &g_array_index(frame->places, rk_source_location, j);
             if (!place->function || rk_pattern_matches(helper_files, place->file))
                 continue;
             if (is_entrance(place))
-                return NULL;
-            char *name = blame(place);
+                return unnamed(innermost);
+            g_autofree char *name = blame(place);
+            if (rk_pattern_matches(rk_rule_pattern(RK_RULE_REGISTRAR), name))
+                return unnamed(frame);
             if (name)
-                return name;
+                return (rk_culprit){g_steal_pointer(&name), site_of(frame, place)};
         }
         if (rk_pattern_matches("\\.so[\\d.]*$", frame->module))
             inner = frame;
     }
-    return NULL;
+    return unnamed(innermost);
 }
 
 char *rk_frames_loading_step(const GPtrArray *stack) {

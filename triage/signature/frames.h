@@ -17,9 +17,16 @@ void rk_frame_free(void *frame);
 /* Appends a line for each place, without the last newline, and without the module's folder. */
 void rk_frame_print(const rk_frame *frame, GString *out);
 
+/* Both are for g_free, and may be NULL. */
+typedef struct rk_culprit {
+    char *function;
+    char *site; /* "file.c:12" or "lib.so+0x1f2e": where it failed, or called the helper that did */
+} rk_culprit;
+
 /* The innermost function of `stack` that belongs to an operator's kernel, rather than to the runtime or a
- * general helper, for g_free. NULL if there is none before the dispatcher or the plug-in. */
-char *rk_frames_culprit(const GPtrArray *stack);
+ * general helper. Where there is none before the dispatcher or the plug-in, the site is the library's
+ * innermost frame. */
+rk_culprit rk_frames_culprit(const GPtrArray *stack);
 /* The step of loading a model that ran the kernel, if that is what should have limited its memory; or NULL.
  */
 char *rk_frames_loading_step(const GPtrArray *stack);

@@ -32,6 +32,8 @@ static const struct form {
          ")[-.][^/]*$"},
     [RK_RULE_ENTRANCE] = {"entrances", "^(?:", "main$|rk_invoke$|LLVMFuzzer|fuzzer::|_?Py|pybind11::", ")"},
     [RK_RULE_HOST_MODULE] = {"host-modules", "(?:^|/)(?:", "(lib)?python[\\d.]*", ")(?:\\.so[\\d.]*)?$"},
+    [RK_RULE_REGISTRAR] = {"registrars", "^(?:", "(*FAIL)", ")$"},
+    [RK_RULE_RELATIVES] = {"relatives", "(?<name>", "(*FAIL)", ")"},
     [RK_RULE_VARIANT] = {"variant-namespaces", "\\b(?:", "(*FAIL)", ")::"},
     [RK_RULE_LOADING_STEP] = {"loading-steps", "^(?<name>", "(*FAIL)", ")"},
     [RK_RULE_FATAL_LINE] = {"fatal-prefixes", "^(?:",

@@ -3,6 +3,7 @@
 #include "host/text/pattern.h"
 #include "probes/report.h"
 #include "triage/signature/frames.h"
+#include "triage/signature/rules.h"
 #include "triage/signature/symptom.h"
 
 #include <rankle/plugin.h>
@@ -68,16 +69,30 @@ static char *one_line(const char *text, long longest) {
     return g_strstrip(g_utf8_substring(flat, 0, MIN(longest, g_utf8_strlen(flat, -1))));
 }
 
-static char *place_of(const rk_symptom *symptom, const GPtrArray *stack, const char *op) {
-    char *place = symptom->kind == RK_MEMORY ? rk_frames_loading_step(stack) : NULL;
-    if (!place && !(symptom->flags & RK_SYMPTOM_ELSEWHERE))
-        place = rk_frames_culprit(stack);
-    return place ? place : one_line(op, LONGEST_DETAIL);
+/* A class of calls and a step of loading have no site, since each is meant to be one finding. */
+static rk_culprit culprit_of(const rk_symptom *symptom, const reading *state) {
+    if (state->class_of_calls)
+        return (rk_culprit){one_line(state->class_of_calls, LONGEST_DETAIL), NULL};
+    char *step = symptom->kind == RK_MEMORY ? rk_frames_loading_step(state->stack) : NULL;
+    return step || symptom->flags & RK_SYMPTOM_ELSEWHERE ? (rk_culprit){step, NULL}
+                                                         : rk_frames_culprit(state->stack);
+}
+
+static const char *access_of(const rk_symptom *symptom, const char *log) {
+    if (symptom->flags & RK_SYMPTOM_CANARY || g_str_has_prefix(symptom->words, "stack smashing"))
+        return "write";
+    if (!g_str_equal(symptom->title, "invalid access"))
+        return NULL;
+    g_auto(GStrv) own = rk_pattern_groups("\\b(read|write|load|store)\\b", symptom->words),
+                  sanitizers =
+                      own ? NULL : rk_pattern_groups("\\b(READ|WRITE) (?:of size|memory access)", log);
+    const char *word = own ? own[1] : sanitizers ? sanitizers[1] : NULL;
+    return !word ? NULL : strchr("wWs", *word) ? "write" : "read";
 }
 
 static rk_verdict *judge(const rk_symptom *symptom, const reading *state, const char *op) {
-    g_autofree char *place = state->class_of_calls ? one_line(state->class_of_calls, LONGEST_DETAIL)
-                                                   : place_of(symptom, state->stack, op);
+    rk_culprit culprit = culprit_of(symptom, state);
+    g_autofree char *place = culprit.function ? culprit.function : one_line(op, LONGEST_DETAIL);
     g_autofree char *detail = one_line(symptom->detail ? symptom->detail : "", LONGEST_DETAIL);
     /* Out of its log, "write 0 bytes after a block" reads as a write of no bytes. */
     g_autofree char *plain =
@@ -89,6 +104,8 @@ static rk_verdict *judge(const rk_symptom *symptom, const reading *state, const 
         .signature = g_strdup_printf("%s in %s%s%s", symptom->title, place, *detail ? ": " : "", detail),
         .summary = g_strdup_printf("%c%s in %s: %s%s", g_ascii_toupper(*symptom->title), symptom->title + 1,
                                    place, words, g_str_has_suffix(words, ".") ? "" : "."),
+        .site = culprit.site,
+        .access = access_of(symptom, state->log->str),
         .log = g_strdup(state->log->str),
         .needs_trace = symptom->flags & RK_SYMPTOM_CANARY,
         .needs_checker = symptom->flags & RK_SYMPTOM_CHECKER,
@@ -123,6 +140,14 @@ void rk_verdict_free(rk_verdict *verdict) {
         return;
     g_free(verdict->signature);
     g_free(verdict->summary);
+    g_free(verdict->site);
     g_free(verdict->log);
     g_free(verdict);
+}
+
+char *rk_signature_today(const char *signature, const char *op) {
+    g_auto(GStrv) parts = rk_pattern_groups("^(.*? in )(\\S+?)((?:: .*)?)$", signature);
+    return parts && rk_pattern_matches(rk_rule_pattern(RK_RULE_REGISTRAR), parts[2])
+               ? g_strconcat(parts[1], op, parts[3], NULL)
+               : g_strdup(signature);
 }

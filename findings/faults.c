@@ -1,0 +1,154 @@
+#include "findings/faults.h"
+
+#include <string.h>
+
+/* A trigger's key, word by word. */
+static char **words_of(const rk_finding *finding, bool with_arguments) {
+    char **words = g_strsplit(finding->trigger_key ? finding->trigger_key : "", " ", -1);
+    for (char **word = words; *word && !with_arguments; word++)
+        (*word)[strcspn(*word, ":")] = '\0';
+    return words;
+}
+
+static bool has(char **words, const char *word) {
+    return g_strv_contains((const char *const *)words, word);
+}
+
+static bool is_within(char **words, char **others) {
+    while (*words && has(others, *words))
+        words++;
+    return !*words;
+}
+
+/* One fault shows in many cases, and some take more to show it. So only needs that neither has all of tell
+ * two faults. */
+static bool triggers_differ(char **left, char **right) {
+    static char *vague[] = {"size", "values", "dtype", NULL},
+                *numeric[] = {"size", "values", "dtype", "large", "tiny", "negative", NULL};
+    if (!*left || !*right)
+        return false;
+    if (is_within(left, numeric) && is_within(right, numeric)) {
+        /* A sum that loses precision does so over many terms, or over a few that are far apart. */
+        if (has(left, "dtype") && has(left, "size") && has(right, "dtype") && has(right, "size"))
+            return false;
+    } else if (is_within(left, vague) || is_within(right, vague)) {
+        /* A fault that plain calls show would have shown without the other's special need. */
+        return true;
+    }
+    return !is_within(left, right) && !is_within(right, left);
+}
+
+static bool share_a_site(const rk_finding *left, const rk_finding *right) {
+    RK_EACH_NODE (node, left->sites)
+        if (g_tree_lookup_node(right->sites, g_tree_node_key(node)))
+            return true;
+    return false;
+}
+
+bool rk_findings_may_be_one(const rk_finding *left, const rk_finding *right) {
+    if (g_strcmp0(left->checked_build, right->checked_build) == 0 && share_a_site(left, right))
+        return true;
+    /* Other operators have other names for what they hand to the function that they share. */
+    bool with_arguments = g_strcmp0(left->family, right->family) == 0;
+    g_auto(GStrv) one = words_of(left, with_arguments), other = words_of(right, with_arguments);
+    /* A missing check has its first need to blame, whatever else led to each site. */
+    if (left->kind != RK_WRONG_RESULT && right->kind != RK_WRONG_RESULT && *one && *other &&
+        (has(one, *other) || has(other, *one)))
+        return true;
+    return !triggers_differ(one, other);
+}
+
+/* A missing check has the first of its needs to blame, and the rest only lead to one place or another. A
+ * wrong result has them all, and where it needs a dtype, the code for that class of dtypes. */
+static char *fault_of(const rk_finding *finding) {
+    g_auto(GStrv) words = words_of(finding, true);
+    const char *argument = strchr(words[0], ':');
+    /* One check of a length is missed by an empty tensor and by a short one. */
+    if (finding->kind != RK_WRONG_RESULT && argument)
+        return g_strconcat(finding->target, "\n", finding->family, "\n",
+                           g_str_has_prefix(words[0], "empty:") ? "shape" : words[0],
+                           g_str_has_prefix(words[0], "empty:") ? argument : "", NULL);
+    const char *difference = strchr(finding->signature, ' ');
+    GString *fault = g_string_new(NULL);
+    g_string_printf(fault, "%s\n%s\n%s\n", finding->target, finding->family,
+                    has(words, "dtype") && difference ? difference : "");
+    for (char **word = words; *word; word++)
+        g_string_append(fault, word == words || !g_str_equal(*word, "size") ? *word : "");
+    return g_string_free(fault, FALSE);
+}
+
+typedef struct member {
+    rk_finding *finding;
+    char *label;           /* the cause that it would have alone */
+    struct member *leader; /* NULL for the one with the least label in its group */
+} member;
+
+static member *leader_of(member *one) {
+    member *leader = one;
+    while (leader->leader)
+        leader = leader->leader;
+    one->leader = leader == one ? NULL : leader;
+    return leader;
+}
+
+/* Takes `link`, and joins the member to any other that has had it. */
+static void join_by(GHashTable *links, member *one, char *link) {
+    member *other = g_hash_table_lookup(links, link);
+    g_hash_table_insert(links, link, one);
+    if (!other || (other = leader_of(other)) == (one = leader_of(one)))
+        return;
+    if (strcmp(one->label, other->label) < 0)
+        other->leader = one;
+    else
+        one->leader = other;
+}
+
+static void enter(GHashTable *links, member *one, rk_finding *finding) {
+    char *fault = fault_of(finding);
+    g_autofree char *aspect = g_strndup(finding->trigger_key, strcspn(finding->trigger_key, ": ")),
+                    *name = g_strdup_printf("%s\n%s", finding->family, fault);
+    *one = (member){finding, rk_finding_id(finding->target, name), NULL};
+    join_by(links, one, fault);
+    /* Any other site may be in a general helper that a stripped library does not name. */
+    RK_EACH_NODE (node, finding->sites)
+        if (finding->kind == RK_OUT_OF_BOUNDS && finding->checked_build)
+            join_by(links, one,
+                    g_strjoin("\n", finding->checked_build, (char *)g_tree_node_key(node), aspect, NULL));
+}
+
+void rk_findings_link(const GPtrArray *findings, GPtrArray *changed) {
+    g_autofree member *members = g_new(member, findings->len);
+    g_autoptr(GHashTable) links = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    size_t count = 0;
+    for (guint i = 0; i < findings->len; i++) {
+        rk_finding *finding = findings->pdata[i];
+        if (finding->family && finding->trigger_key && *finding->trigger_key && *finding->trigger_key != ' ')
+            enter(links, &members[count++], finding);
+    }
+    for (member *one = members; one < members + count; one++) {
+        if (g_strcmp0(one->finding->cause, leader_of(one)->label) == 0)
+            continue;
+        g_free(one->finding->cause);
+        one->finding->cause = g_strdup(leader_of(one)->label);
+        if (changed)
+            g_ptr_array_add(changed, one->finding);
+    }
+    for (member *one = members; one < members + count; one++)
+        g_free(one->label);
+}
+
+void rk_finding_take_title(rk_finding *finding, GHashTable *taken, const char *const *details) {
+    g_autofree char *plain = finding->title;
+    const char *hash = strrchr(finding->id, '-');
+    finding->title = g_strdup(plain);
+    for (bool is_last = false; !is_last && g_hash_table_contains(taken, finding->title);
+         details += !is_last) {
+        is_last = !*details;
+        g_free(finding->title);
+        finding->title = g_strdup_printf("%s [%s]", plain,
+                                         *details ? *details
+                                         : hash   ? hash + 1
+                                                  : finding->id);
+    }
+    g_hash_table_add(taken, g_strdup(finding->title));
+}

@@ -1,0 +1,85 @@
+/* The kernels, with several injected faults in one function, and one fault in several. */
+#include <rankle/adapter.h>
+
+#include <assert.h>
+#include <string.h>
+
+static volatile int *volatile nowhere;
+
+/* The first check comes too late, so a minimal case breaks the others too. */
+static rk_status grid_sample(rk_call *call) {
+    assert(!call->input_count || call->inputs[0].shape.rank > 0);
+    return rk_kernel_find("onnx::GridSample")->run(call);
+}
+
+static rk_status two_crashes(rk_call *call) {
+    const rk_tensor *x = call->input_count ? call->inputs : NULL;
+    if (x && x->dtype == RK_FLOAT32 && rk_shape_count(&x->shape) == 0)
+        *nowhere = 1;
+    if (x && x->dtype == RK_FLOAT32 && x->shape.rank > 3)
+        *nowhere = 2;
+    return rk_kernel_find("onnx::Neg")->run(call);
+}
+
+static rk_status three_wrong_results(rk_call *call) {
+    RK_TRY(rk_kernel_find("onnx::Abs")->run(call));
+    int64_t count = rk_shape_count(&call->inputs[0].shape);
+    if (call->inputs[0].dtype != RK_FLOAT32 || !count)
+        return RK_OK;
+    float *y = call->outputs[0].data;
+    for (int64_t i = 0; i < count; i++)
+        y[i] = y[i] > 0 && y[i] < 1e-6F ? 1 : y[i];
+    y[count - 1] += count > 8 ? 1.0F : 0.0F;
+    y[0] += rk_tensor_is_contiguous(&call->inputs[0]) ? 0.0F : 2.0F;
+    return RK_OK;
+}
+
+__attribute__((noinline)) static void first_of_narrow(void) {
+    *nowhere = 3;
+}
+
+__attribute__((noinline)) static void first_of_wide(void) {
+    *nowhere = 4;
+}
+
+static rk_status one_crash_in_two_copies(rk_call *call) {
+    if (call->input_count && rk_shape_count(&call->inputs[0].shape) == 0)
+        (call->inputs[0].dtype == RK_FLOAT64 ? first_of_wide : first_of_narrow)();
+    return rk_kernel_find("onnx::Exp")->run(call);
+}
+
+static const rk_input_schema sampled[] = {{.name = "X", .dtypes = RK_FLOATS, .type_group = 1},
+                                          {.name = "grid", .dtypes = RK_FLOATS, .type_group = 1}};
+static const rk_schema listed[] = {{.op = "onnx::GridSample",
+                                    .opset = 16,
+                                    .inputs = sampled,
+                                    .input_count = 2,
+                                    .least_outputs = 1,
+                                    .most_outputs = 1},
+                                   {.op = "onnx::Neg"},
+                                   {.op = "onnx::Abs"},
+                                   {.op = "onnx::Exp"}};
+static rk_status (*const kernels[])(rk_call *) = {grid_sample, two_crashes, three_wrong_results,
+                                                  one_crash_in_two_copies};
+
+static const rk_schema *schemas(size_t *count) {
+    *count = sizeof listed / sizeof *listed;
+    return listed;
+}
+
+static rk_status run(const rk_request *request, rk_reply *reply) {
+    for (size_t i = 0; i < sizeof listed / sizeof *listed; i++)
+        if (strcmp(request->op, listed[i].op) == 0)
+            return rk_answer(request, reply, kernels[i]);
+    return RK_FAIL(&reply->message, RK_UNSUPPORTED, "there is no %s", request->op);
+}
+
+const rk_plugin *rk_plugin_entry(void) {
+    static const rk_plugin plugin = {.abi = RK_PLUGIN_ABI,
+                                     .name = "several",
+                                     .abilities = RK_TAKES_STRIDES,
+                                     .alignment = 16,
+                                     .schemas = schemas,
+                                     .run = run};
+    return &plugin;
+}

@@ -1,0 +1,54 @@
+#include "triage/explain/names.h"
+
+#include "harnesses/term.h"
+#include "host/schemas.h"
+#include "triage/explain/arguments.h"
+#include "triage/minimise/edits.h"
+
+/* False if the argument has no values to change. */
+static bool mark(rk_arena *arena, rk_case *item, rk_argument_id argument) {
+    for (size_t field = 0; field < rk_field_count(item); field++) {
+        rk_array array = rk_field_get(item, field);
+        if (!rk_argument_equal(rk_argument_of_field(item, field, NULL), argument) || !array.dtype ||
+            !rk_array_count(&array))
+            continue;
+        rk_edit_fill(arena, item, field, rk_scalar_from_real(array.dtype, rk_array_real(&array, 0) != 1));
+        return true;
+    }
+    return false;
+}
+
+static bool has_stayed(rk_arena *arena, const rk_case *item, const rk_case *native, rk_argument_id argument) {
+    rk_argument_ids differing = rk_arguments_differing(arena, item, native);
+    for (size_t i = 0; i < differing.count; i++)
+        if (rk_argument_equal(differing.items[i], argument))
+            return false;
+    return rk_argument_is_given(item, argument);
+}
+
+/* A translation may move an argument anywhere. Changing its values shows where to. */
+static bool follow(rk_worker *worker, rk_arena *arena, const rk_case *item, const rk_case *native,
+                   rk_argument_id *argument) {
+    rk_case marked = rk_case_copy(arena, item), lowered;
+    if (!mark(arena, &marked, *argument) || !rk_worker_lower(worker, arena, &marked, &lowered, NULL) ||
+        !g_str_equal(lowered.op, native->op))
+        return has_stayed(arena, item, native, *argument);
+    rk_argument_ids differing = rk_arguments_differing(arena, native, &lowered);
+    if (differing.count)
+        *argument = differing.items[0];
+    return differing.count > 0;
+}
+
+const char *rk_argument_name(rk_worker *worker, rk_arena *arena, const rk_case *item,
+                             rk_argument_id argument) {
+    rk_case plain = *item, native;
+    plain.transformation_count = 0;
+    if (!rk_worker_lower(worker, arena, &plain, &native, NULL) ||
+        (!g_str_equal(native.op, item->op) && !follow(worker, arena, &plain, &native, &argument)))
+        return NULL;
+    if (argument.attr)
+        return argument.attr;
+    const rk_input_schema *input =
+        rk_schema_input(rk_worker_schema_of(worker, arena, &native), argument.input);
+    return input && !(input->flags & RK_VARIADIC) && input->name && *input->name ? input->name : NULL;
+}
