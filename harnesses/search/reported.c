@@ -8,20 +8,33 @@
 
 enum { MOST_FOR_A_SIGNATURE = 8 };
 /* The bits of a case's circumstances. */
-enum { STRIDED, EMPTY, NOT_FINITE, VAST_VALUE, FIRST_INPUT, FIRST_ATTR = FIRST_INPUT + 16, BITS = 64 };
+enum {
+    STRIDED,
+    EMPTY,
+    NOT_FINITE,
+    VAST_VALUE,
+    TINY_VALUE,
+    NEGATIVE,
+    LONG,
+    FIRST_INPUT,
+    FIRST_ATTR = FIRST_INPUT + 16,
+    BITS = 64
+};
 
 static uint64_t bit(bool is_set, uint64_t place) {
     return (uint64_t)is_set << place;
 }
 
 static uint64_t circumstances_of_array(const rk_array *array) {
-    uint64_t found = bit(array->has_strides, STRIDED) | bit(!rk_array_count(array), EMPTY);
+    uint64_t found = bit(array->has_strides, STRIDED) | bit(!rk_array_count(array), EMPTY) |
+                     bit(rk_array_count(array) > 4, LONG);
     if (!rk_dtype_in(array->dtype, RK_FLOATS))
         return found;
     double vast = sqrt(rk_dtype_huge(array->dtype));
     for (int64_t i = 0, count = rk_array_count(array) ? rk_array_stored(array) : 0; i < count; i++) {
         double size = fabs(rk_array_real(array, i));
         found |= isfinite(size) ? bit(size > vast, VAST_VALUE) : bit(true, NOT_FINITE);
+        found |= bit(size > 0 && size * vast < 1, TINY_VALUE) | bit(rk_array_real(array, i) < 0, NEGATIVE);
     }
     return found;
 }

@@ -64,6 +64,7 @@ static rk_finding *publish(const job *self, const char *signature, const rk_conc
     const rk_replayed *last = &self->fault.replayed;
     g_autoptr(rk_finding) finding = rk_finding_new(options->target->label, last->kind, signature);
     rk_fault_describe(&self->fault, finding);
+    finding->trigger = g_strdup(conclusion->explanation.trigger);
     finding->explanation = g_strdup(conclusion->explanation.text);
     finding->nearest = g_strdup(conclusion->explanation.nearest);
     finding->input = g_strdup(self->fault.is_valid ? "valid" : NULL);
@@ -80,6 +81,7 @@ static rk_finding *publish(const job *self, const char *signature, const rk_conc
     if (!last->run.died && rk_oracle_named(last->run.wrong.oracle) == RK_ORACLE_AGAINST)
         finding->against = g_strdup(options->against->label);
     rk_registry_inherit(triage, finding);
+    rk_registry_introduce(triage, finding, (const char *[]){NULL});
     rk_finding_count(finding, triage->campaign_id, self->original);
     rk_run_options limits = rk_graph_limits(options, &self->fault.item);
     rk_evidence evidence = {.minimal = &self->fault.item,
