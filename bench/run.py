@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import bugs
+import graphs
 import guidance
 import minimiser
 import plot
@@ -19,7 +20,7 @@ from common import LIBRARIES, ROOT, Settings, read_json
 PARTS = {"real": bugs.real, "injected": bugs.injected, "native": speed.native, "engines": speed.engines,
          "recovery": speed.recovery, "sameness": speed.sameness, "coverage": guidance.coverage,
          "mutator": guidance.mutator, "minimiser": minimiser.measure, "sweep": sweep.measure,
-         "references": references.judged, "oracles": references.cost}
+         "references": references.judged, "oracles": references.cost, "graphs": graphs.measure}
 
 
 def main() -> None:

@@ -3,15 +3,15 @@
 #include "harnesses/graphs/fingerprint.h"
 #include "harnesses/graphs/grow.h"
 #include "harnesses/graphs/notation.h"
-#include "harnesses/oracles/comparison/compare.h"
+
 #include "harnesses/oracles/graphs/model.h"
 #include "harnesses/search/features.h"
 #include "probes/coverage.h"
 
 #include <string.h>
 
-/* One graph in so many is asked which rules fired, is checked thoroughly, or empties the log. */
-enum { RULES_EVERY = 64, THOROUGH_EVERY = 128, LOG_EVERY = 256 };
+/* One graph in so many is asked which passes fired, is checked thoroughly, or empties the log. */
+enum { PASSES_EVERY = 4, THOROUGH_EVERY = 256, LOG_EVERY = 256 };
 /* For rk_caution_note. */
 enum { COST_OF_DEATH = 64, COST_OF_KNOWN_FAULT = 2 };
 /* Triage gets one graph for each set of operators, and of one cause this many before it gets ever fewer. */
@@ -41,7 +41,7 @@ void rk_graph_loop_enter(rk_loop *loop) {
     executor->drops_outputs = false;
     rk_graph_memory *memory = &board->graphs;
     if (memory->caution.in_hand)
-        rk_caution_note(&memory->caution, memory->caution.in_hand, COST_OF_DEATH);
+        rk_caution_note(&memory->caution, memory->caution.in_hand, memory->caution.cost);
     memory->caution.in_hand = 0;
     if (memory->subject != board->subject)
         memory->parent_count = memory->has_corpus = 0;
@@ -103,10 +103,9 @@ static void report_if_new(rk_loop *loop, const rk_builder *builder, const rk_cas
 }
 
 /* False if the graph is wrong. */
-static bool judge(rk_loop *loop, const rk_builder *builder, const rk_case *item, const rk_arrays *values,
-                  const rk_outcome *outcome) {
-    rk_judgement judgement = {.compared =
-                                  outcome->status == RK_OK && rk_same_outputs(values, &outcome->outputs)};
+static bool judge(rk_loop *loop, const rk_builder *builder, const rk_case *item, const rk_outcome *outcome) {
+    rk_judgement judgement = {.compared = outcome->status == RK_OK &&
+                                          rk_builder_agrees(builder, item->graph, &outcome->outputs)};
     if (!judgement.compared)
         rk_judge_model(&loop->host->judge, &loop->arena, item, outcome, &judgement);
     board->counts.compared += judgement.compared && outcome->status == RK_OK;
@@ -117,26 +116,25 @@ static bool judge(rk_loop *loop, const rk_builder *builder, const rk_case *item,
 
 /* True if the graph is worth keeping. */
 static bool try_graph(rk_loop *loop, const rk_builder *builder, bool is_stored) {
-    rk_arrays values;
-    rk_case item = rk_builder_case(builder, rk_builder_all(builder), &values);
+    rk_case item = rk_builder_case(builder, rk_builder_all(builder), &(rk_arrays){0});
     rk_bytes packed = rk_case_pack(&loop->arena, &item);
     if (packed.size > RK_LONGEST_INPUT || rk_case_check(&item, NULL) != RK_OK)
         return false;
     size_t blocks = rk_coverage_count();
     rk_outcome outcome, again;
     board->graphs.caution.in_hand = builder->lineage;
-    run_traced(loop, &loop->arena, &item, loop->search.steps % RULES_EVERY ? RK_TRACE_PASSES : RK_TRACE_RULES,
-               false, &outcome);
+    board->graphs.caution.cost = COST_OF_DEATH;
+    run_traced(loop, &loop->arena, &item,
+               loop->search.steps % PASSES_EVERY ? RK_TRACE_NOTHING : RK_TRACE_PASSES, false, &outcome);
     rk_coverage_collect(NULL, 0);
     bool is_novel = rk_coverage_count() != blocks;
-    if (is_novel || loop->search.steps % THOROUGH_EVERY == 1) {
+    if (!is_stored && (is_novel || loop->search.steps % THOROUGH_EVERY == 1)) {
         run_traced(loop, &loop->arena, &item, RK_TRACE_RULES, false, &outcome);
         run_traced(loop, &loop->arena, &item, RK_TRACE_NOTHING, true, &again);
     }
     board->counts.accepted += outcome.status == RK_OK;
     bool has_new_passes = note_passes(&item, &outcome.fired);
-    bool passes =
-        !(loop->schedule.oracles & RK_ORACLE_REFERENCE) || judge(loop, builder, &item, &values, &outcome);
+    bool passes = !(loop->schedule.oracles & RK_ORACLE_REFERENCE) || judge(loop, builder, &item, &outcome);
     board->graphs.caution.in_hand = 0;
     if (is_stored || !passes || outcome.status != RK_OK || loop->burst->unguided ||
         !(is_novel || has_new_passes))

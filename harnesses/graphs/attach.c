@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* A try on a described operator seldom reaches the library, and so is cheap. */
-enum { TRIES = 3, DESCRIBED_TRIES = 8, DRAWS = 6, ATTACHED = 100 };
+enum { TRIES = 3, DESCRIBED_TRIES = 8, DRAWS = 6 };
 
 const char *rk_draw_operator(rk_builder *builder) {
     const rk_catalog *catalog = &builder->executor->catalog;
@@ -82,7 +82,7 @@ static bool draw_sketch(rk_builder *builder, const rk_schema *schema, rk_value *
     int64_t opset = sketch->call.opset;
     sketch->call = draw_call(builder, schema, value);
     sketch->call.opset = opset;
-    sketch->origin = ATTACHED;
+    sketch->origin = RK_ATTACHED;
     rk_case *call = &sketch->call;
     if (call->input_count > RK_MOST_OPERANDS || rk_case_elements(call) > RK_MOST_GROWN_ELEMENTS)
         return false;
@@ -96,9 +96,11 @@ static bool draw_sketch(rk_builder *builder, const rk_schema *schema, rk_value *
                                                                : rk_dtype_in(operand->dtype, RK_INDICES) ? 7
                                                                                                          : 5);
     }
+    bool is_alike = !value || !first || first->shape.rank == value->array.shape.rank;
     if (value && first)
         rk_sketch_set(builder->arena, sketch, 0, value, NULL);
-    return true;
+    /* With no description to say so, an input of another rank is most likely wrong. */
+    return is_alike || rk_operator_find(call->op);
 }
 
 /* Puts nodes before the last one, which is known to be valid, if it takes what they give. */

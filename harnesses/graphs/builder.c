@@ -1,6 +1,9 @@
 #include "harnesses/graphs/builder.h"
 
+#include "harnesses/oracles/comparison/bounds.h"
+#include "harnesses/oracles/comparison/compare.h"
 #include "harnesses/oracles/graphs/survey.h"
+#include "harnesses/oracles/graphs/usual_rules.h"
 #include "harnesses/reference.h"
 
 #include <math.h>
@@ -9,6 +12,8 @@
 
 /* A graph has to fit an engine's input. */
 enum { MOST_TENSOR_BYTES = 40000, MOST_RANK = 8, REFERENCE_BUDGET = 1 << 20 };
+/* For rk_caution_note. An operator that crashes alone is better fuzzed alone. */
+enum { COST_OF_USUAL_CALL = 16, COST_OF_UNUSUAL_CALL = 2048 };
 
 rk_draft rk_builder_draft(rk_builder *builder, rk_case *item) {
     return (rk_draft){.choices = &builder->choices, .arena = builder->arena, .item = item};
@@ -118,30 +123,65 @@ static bool has_room(const rk_builder *builder, const rk_sketch *sketch) {
     return bytes <= MOST_TENSOR_BYTES;
 }
 
-/* Rankle's kernels are quicker than the library, and do not crash on what the specification forbids. */
-static bool may_be_valid(const rk_builder *builder, const rk_case *call) {
-    const rk_operator *described = rk_operator_find(call->op);
-    if (!described)
-        return true;
-    rk_arrays outputs;
-    rk_status status = rk_reference_run(builder->arena, call, REFERENCE_BUDGET, &outputs, NULL);
-    if (status != RK_OK)
-        return status == RK_UNSUPPORTED;
-    return are_fit(builder, &outputs) && !(described->undefined && described->undefined(call, &outputs));
+/* The schema lists the dtypes that the library has a kernel for, and the attributes that this opset has. */
+static bool fits_schema(const rk_schema *schema, const rk_case *call) {
+    for (size_t i = 0; i < call->input_count; i++) {
+        const rk_input_schema *input = &schema->inputs[i < schema->input_count ? i : schema->input_count - 1];
+        const rk_array *array = rk_case_input(call, i);
+        if (!schema->input_count || (i >= schema->input_count && !(input->flags & RK_VARIADIC)) ||
+            (array && !rk_dtype_in(array->dtype, input->dtypes)))
+            return false;
+    }
+    size_t known = 0;
+    for (size_t i = 0; i < schema->attr_count; i++)
+        known += rk_case_attr(call, schema->attrs[i].name) != NULL;
+    return known == call->attr_count;
 }
 
+/* Shape inference, which needs declared shapes, refuses much that a kernel would crash on. But such a session
+ * cannot be used again. */
+static bool run_in_library(rk_builder *builder, const rk_sketch *sketch, bool infers, rk_arrays *outputs) {
+    rk_case call = sketch->call;
+    call.options = (rk_call_options){.static_shapes = true, .unoptimized = true};
+    rk_outcome outcome;
+    if (infers)
+        rk_execute(builder->executor, builder->arena, &call, &outcome);
+    else
+        rk_execute_plainly(builder->executor, builder->arena, &(rk_node){0}, &call, &outcome);
+    *outputs = outcome.outputs;
+    return outcome.status == RK_OK;
+}
+
+/* Rankle's kernels are far quicker than a new session, and do not crash on what the specification forbids.
+ * But the library may lack what an unusual call needs, so it has the last word on those. */
 static bool run(rk_builder *builder, const rk_sketch *sketch, rk_arrays *outputs) {
     const rk_case *call = &sketch->call;
-    uint64_t key = rk_hash(sketch->origin, call->op, strlen(call->op));
-    if (!has_room(builder, sketch) || rk_case_check(call, NULL) != RK_OK || !may_be_valid(builder, call) ||
-        !rk_caution_admits(builder->caution, key))
+    const rk_schema *schema = rk_builder_schema(builder, call->op);
+    if (!schema || !has_room(builder, sketch) || !fits_schema(schema, call) ||
+        !rk_keeps_usual_rules(schema, call) || rk_case_check(call, NULL) != RK_OK)
         return false;
-    rk_outcome outcome;
+    const rk_operator *described = rk_operator_find(call->op);
+    rk_status status =
+        described ? rk_reference_run(builder->arena, call, REFERENCE_BUDGET, outputs, NULL) : RK_UNSUPPORTED;
+    if (status != RK_UNSUPPORTED && (status != RK_OK || !are_fit(builder, outputs) ||
+                                     (described->undefined && described->undefined(call, outputs))))
+        return false;
+    if (status == RK_OK && sketch->origin != RK_ATTACHED &&
+        outputs->count == (call->outputs ? call->outputs : 1))
+        return true;
+    uint64_t key = rk_hash(sketch->origin, call->op, strlen(call->op));
+    if (!rk_caution_admits(builder->caution, key))
+        return false;
     builder->caution->in_hand = key;
-    rk_execute_plainly(builder->executor, builder->arena, &(rk_node){0}, call, &outcome);
+    builder->caution->cost = sketch->origin ? COST_OF_UNUSUAL_CALL : COST_OF_USUAL_CALL;
+    bool is_accepted = run_in_library(builder, sketch, status != RK_OK && sketch->origin, outputs);
     builder->caution->in_hand = 0;
-    *outputs = outcome.outputs;
-    return outcome.status == RK_OK && are_fit(builder, outputs);
+    return is_accepted && are_fit(builder, outputs);
+}
+
+static bool rounds(const rk_case *call) {
+    const rk_operator *described = rk_operator_find(call->op);
+    return !described || (described->tolerance && strcmp(call->op, "onnx::Cast") != 0);
 }
 
 const rk_grown_node *rk_builder_place(rk_builder *builder, const rk_sketch *sketch) {
@@ -150,16 +190,18 @@ const rk_grown_node *rk_builder_place(rk_builder *builder, const rk_sketch *sket
         return NULL;
     rk_grown_node *node = &builder->nodes[builder->node_count];
     *node = (rk_grown_node){.sketch = *sketch, .output_count = outputs.count};
-    bool is_constant = true;
+    bool is_constant = true, is_rounded = rounds(&sketch->call);
     for (size_t i = 0; i < sketch->call.input_count; i++) {
         const rk_array *array = rk_case_input(&sketch->call, i);
         rk_value **source = &node->sketch.sources[i];
         *source = !array ? NULL : *source ? *source : rk_builder_tensor(builder, array);
         is_constant &= !array || array->constant;
+        is_rounded |= array && (*source)->is_rounded;
     }
     for (size_t k = 0; k < outputs.count; k++) {
         outputs.items[k].constant = is_constant;
         node->outputs[k] = new_value(builder, &outputs.items[k], (int)builder->node_count);
+        node->outputs[k]->is_rounded = is_rounded;
     }
     builder->node_count++;
     return node;
@@ -177,6 +219,28 @@ rk_value *rk_builder_any(rk_builder *builder) {
     if (operand && rk_choose(&builder->choices, 3) == 0)
         return operand;
     return node->outputs[rk_choose(&builder->choices, node->output_count)];
+}
+
+static bool is_near(const rk_value *value, const rk_array *result) {
+    const rk_array *own = &value->array;
+    if (!rk_same_form(own, result))
+        return false;
+    bool is_rounded = value->is_rounded && rk_dtype_in(own->dtype, RK_FLOATS);
+    double allowed = is_rounded ? fmax(1e-4, 2 * rk_dtype_epsilon(own->dtype)) * rk_scale_of(own) : 0;
+    for (int64_t i = 0, count = rk_array_count(own); i < count; i++)
+        if (!(rk_distance(own, result, i) <= allowed))
+            return false;
+    return true;
+}
+
+bool rk_builder_agrees(const rk_builder *builder, const rk_graph *graph, const rk_arrays *results) {
+    size_t next = 0;
+    for (const rk_grown_node *node = builder->nodes; node < builder->nodes + builder->node_count; node++)
+        for (size_t k = 0; k < node->output_count && next < results->count; k++)
+            if (node->outputs[k]->name == graph->results[next] &&
+                !is_near(node->outputs[k], &results->items[next++]))
+                return false;
+    return next == graph->result_count;
 }
 
 static bool has_node(uint64_t kept, int node) {

@@ -1,5 +1,5 @@
-/* A graph that grows node by node. Each node is run before it is kept, so the next one can be drawn to fit
- * real values, and the graph is valid without a solver. */
+/* A graph that grows node by node. Each node is run before it is kept, by Rankle's own kernel or else by the
+ * library, so the next one can be drawn to fit real values, and the graph is valid without a solver. */
 #ifndef RK_HARNESSES_GRAPHS_BUILDER_H
 #define RK_HARNESSES_GRAPHS_BUILDER_H
 
@@ -18,13 +18,16 @@ typedef struct rk_value {
     rk_array array; /* a node's output is `constant` if all its operands are */
     int node;       /* that gives it; -1 for a tensor of the graph */
     bool is_exported;
+    bool is_rounded; /* some node that it depends on rounds */
 } rk_value;
+
+enum { RK_ATTACHED = 100 };
 
 /* A node that is not yet in the graph. Its inputs are tensors or omitted, and at most RK_MOST_OPERANDS. */
 typedef struct rk_sketch {
     rk_case call;
     rk_value *sources[RK_MOST_OPERANDS]; /* NULL where the input is to be a new tensor */
-    unsigned origin;                     /* how it was made, for `caution` */
+    unsigned origin; /* 0 as a pattern has it, RK_ATTACHED, or the kind of near miss that it is */
 } rk_sketch;
 
 typedef struct rk_grown_node {
@@ -73,6 +76,9 @@ const rk_grown_node *rk_builder_place(rk_builder *builder, const rk_sketch *sket
 rk_value *rk_builder_last(const rk_builder *builder);
 /* An operand or an output of some node; NULL in an empty graph. */
 rk_value *rk_builder_any(rk_builder *builder);
+
+/* Whether a model's results are so near the graph's values that no oracle could object. */
+bool rk_builder_agrees(const rk_builder *builder, const rk_graph *graph, const rk_arrays *results);
 
 /* The Case of the nodes with the bit 1 << index in `kept`, of which there is one at least. The others'
  * outputs become tensors. Its results are the exported values and the first outputs that nothing uses;

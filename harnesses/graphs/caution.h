@@ -9,6 +9,7 @@
 /* Starts zeroed, and outlives the processes that use it. A key is a hash of how a call or graph was made. */
 typedef struct rk_caution {
     uint64_t in_hand; /* the key of what the library is running, or 0 */
+    unsigned cost;    /* to note for that key, should the library die */
     struct {
         uint32_t failures, rest;
     } keys[1 << 14];

@@ -2,17 +2,9 @@
 #ifndef RK_HARNESSES_GRAPHS_EXPRESSION_H
 #define RK_HARNESSES_GRAPHS_EXPRESSION_H
 
-#include "harnesses/graphs/builder.h"
+#include "harnesses/graphs/numbers.h"
 
-enum { RK_MOST_NUMBERS = 16, RK_MOST_BINDINGS = 96, RK_LONGEST_WORD = 48 };
-
-/* One number, or a list. */
-typedef struct rk_numbers {
-    double items[RK_MOST_NUMBERS];
-    size_t count;
-    bool is_list, is_real;
-    rk_value *value; /* NULL, or the value whose name this was: the numbers are then its shape */
-} rk_numbers;
+enum { RK_MOST_BINDINGS = 96, RK_LONGEST_WORD = 48 };
 
 typedef struct rk_word {
     char text[RK_LONGEST_WORD];
@@ -44,10 +36,5 @@ rk_status rk_script_complain(rk_script *script, const char *what);
 /* NULL if it is not bound. */
 const rk_numbers *rk_script_find(const rk_script *script, const char *name);
 rk_status rk_script_bind(rk_script *script, const char *name, const rk_numbers *numbers);
-
-rk_numbers rk_numbers_of_one(double number);
-rk_numbers rk_numbers_of_value(rk_value *value);
-/* Saturated. */
-int64_t rk_numbers_int(const rk_numbers *numbers, size_t index);
 
 #endif

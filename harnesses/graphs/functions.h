@@ -2,7 +2,7 @@
 #ifndef RK_HARNESSES_GRAPHS_FUNCTIONS_H
 #define RK_HARNESSES_GRAPHS_FUNCTIONS_H
 
-#include "harnesses/graphs/expression.h"
+#include "harnesses/graphs/numbers.h"
 
 enum { RK_MOST_FUNCTION_ARGUMENTS = 3 };
 

@@ -17,7 +17,8 @@ typedef struct mover {
     rk_choices choices;
 } mover;
 
-/* The first two rounds move every value one way. */
+/* The first two rounds move every value one way. Every third goes only part of the way, since a whole step
+ * may carry a value past a pole. */
 static void move(mover *state, const rk_node_error *error, const rk_array *listed, rk_array *output) {
     bool is_float = rk_dtype_in(output->dtype, RK_FLOATS);
     for (int64_t i = 0, count = rk_array_count(output); i < count; i++) {
@@ -26,6 +27,8 @@ static void move(mover *state, const rk_node_error *error, const rk_array *liste
             step += error->relative * fabs(value) + error->absolute + rk_dtype_tiny(output->dtype);
         else if (!is_float && error->is_quantised)
             step = 1;
+        if (is_float && state->round % 3 == 2)
+            step *= (double)(1 + rk_choose(&state->choices, 16)) / 16;
         bool rises = state->round < 2 ? state->round : rk_choose(&state->choices, 2);
         if (step > 0 && isfinite(step))
             rk_array_set(output, i, rk_scalar_from_real(output->dtype, rises ? value + step : value - step));
@@ -72,13 +75,15 @@ static rk_array least_bounds(rk_arena *arena, const rk_survey *survey, size_t k,
     return bounds;
 }
 
-/* An integer that jumps sits on a step and has no bound, unless it is a quantised number. */
+/* An integer that jumps sits on a step and has no bound, unless it is a quantised number. Nor has a float
+ * that keeps no digit. */
 static void widen(rk_array *bounds, const rk_array *least, const rk_array *result, const rk_array *moved,
                   bool is_continuous) {
     double *values = bounds->values;
+    double lost = rk_dtype_in(result->dtype, RK_FLOATS) ? fmax(rk_scale_of(result), 1) / 4 : INFINITY;
     for (int64_t i = 0, count = rk_array_count(result); i < count; i++) {
         double distance = rk_distance(result, moved, i);
-        bool jumps = isnan(distance) || (distance > 0 && !is_continuous);
+        bool jumps = !(distance <= lost) || (distance > 0 && !is_continuous);
         values[i] = fmax(values[i], jumps ? INFINITY : rk_array_real(least, i) + MARGIN * distance);
     }
 }

@@ -4,6 +4,7 @@
 #include "harnesses/oracles/comparable.h"
 #include "harnesses/oracles/comparison/bounds.h"
 #include "harnesses/oracles/comparison/compare.h"
+#include "harnesses/oracles/graphs/usual_rules.h"
 
 #include <math.h>
 #include <string.h>
@@ -79,8 +80,8 @@ static bool feeds_only_casts(const rk_graph *graph, const rk_node *node) {
     return true;
 }
 
-static bool copies_input(const rk_case *call, const rk_arrays *outputs) {
-    const rk_array *input = rk_case_input(call, 0), *output = outputs->items;
+static bool copies_input(const rk_case *call, size_t index, const rk_arrays *outputs) {
+    const rk_array *input = rk_case_input(call, index), *output = outputs->items;
     if (!input || !outputs->count || input->dtype != output->dtype ||
         rk_array_count(input) != rk_array_count(output))
         return false;
@@ -100,7 +101,7 @@ static bool is_exact(const rk_survey *survey, const rk_node *node, const rk_tria
     if (is_cast(node) && outputs->count && rk_dtype_in(outputs->items->dtype, RK_FLOATS))
         return rk_dtype_size(outputs->items->dtype) > 2 || feeds_only_casts(survey->item->graph, node);
     const rk_operator *described = rk_operator_find(node->op);
-    return described ? !described->tolerance : copies_input(trial->item, outputs);
+    return described ? !described->tolerance : copies_input(trial->item, 0, outputs);
 }
 
 /* False if the description's errors are not for these outputs. */
@@ -169,13 +170,19 @@ static bool gives_bytes(const rk_arrays *outputs) {
 static void follow_quantisation(const rk_survey *survey, const rk_node *node, const rk_trial *trial,
                                 rk_node_error *error) {
     const rk_array *data = rk_case_input(trial->item, 0);
-    const rk_node_error *source = error_of_input(survey, node, 0);
     if (is_operator(node, "DequantizeLinear")) {
         error->quantum = greatest_of(rk_case_input(trial->item, 1));
         error->is_wide = data && data->dtype == RK_INT8 && greatest_of(data) > 64;
-    } else if (is_exact(survey, node, trial)) {
-        error->quantum = source->quantum;
-        error->is_wide = source->is_wide;
+    } else {
+        /* An optimiser may remove a node that happens to change nothing, such as an addition of 0. */
+        bool is_move = is_exact(survey, node, trial);
+        for (size_t i = 0; i < node->input_count; i++) {
+            const rk_node_error *source = error_of_input(survey, node, i);
+            if (source->quantum > 0 && (is_move || copies_input(trial->item, i, &trial->outcome->outputs))) {
+                error->quantum = fmax(error->quantum, source->quantum);
+                error->is_wide |= source->is_wide;
+            }
+        }
     }
     allow_integer_product(survey, node, error);
 }
@@ -224,7 +231,7 @@ static rk_status survey_node(void *context, rk_arena *arena, const rk_node *node
                       .shown = is_small ? rk_solve(survey->executor, arena, *call)
                                         : (rk_solved){.item = *call, .status = RK_UNSUPPORTED},
                       .outcome = &outcome};
-    if (trial.shown.status == RK_INVALID)
+    if (trial.shown.status == RK_INVALID || !rk_keeps_usual_rules(outcome.lowered.schema, call))
         return RK_FAIL(message, RK_INVALID, "the specification forbids it");
     rk_node_error *error = &survey->errors[node - survey->item->graph->nodes];
     error->is_open = !rk_comparable(&trial, RK_ORACLE_REFERENCE);

@@ -1,0 +1,35 @@
+#include "harnesses/oracles/graphs/usual_rules.h"
+
+#include <rankle/names.h>
+
+static const char flags[] =
+    "keepdims noop_with_empty_axes select_last_index ceil_mode count_include_pad allowzero "
+    "largest sorted exclusive reverse upper exclude_outside antialias storage_order";
+static const char lists[] =
+    "axes starts ends steps split shape pads repeats roi sizes ratio training_mode min max "
+    "constant_value";
+
+static bool has_zero(const rk_array *array) {
+    for (int64_t i = 0, count = rk_array_stored(array); i < count; i++)
+        if (rk_array_real(array, i) == 0)
+            return true;
+    return false;
+}
+
+static bool keeps_rules(const char *op, const char *name, const rk_array *input) {
+    if (input->shape.rank > 1 &&
+        (rk_name_in(lists, name) || (rk_name_in("scales", name) && rk_name_in("onnx::*", op))))
+        return false;
+    return !rk_name_in("*_scale", name) || !has_zero(input);
+}
+
+bool rk_keeps_usual_rules(const rk_schema *schema, const rk_case *call) {
+    for (const rk_attr *attr = call->attrs; attr < call->attrs + call->attr_count; attr++)
+        if (attr->kind == RK_ATTR_INT && attr->count && (uint64_t)attr->ints[0] > 1 &&
+            rk_name_in(flags, attr->name))
+            return false;
+    for (size_t i = 1; schema && i < schema->input_count; i++)
+        if (rk_case_input(call, i) && !keeps_rules(call->op, schema->inputs[i].name, rk_case_input(call, i)))
+            return false;
+    return true;
+}

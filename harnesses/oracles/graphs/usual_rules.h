@@ -1,0 +1,14 @@
+/* Rules that ONNX's operators share, and that a library's kernels often let pass. An optimiser may rely on
+ * them, and only a description would tell that a node breaks one. */
+#ifndef RK_HARNESSES_ORACLES_GRAPHS_USUAL_RULES_H
+#define RK_HARNESSES_ORACLES_GRAPHS_USUAL_RULES_H
+
+#include "case/case.h"
+
+#include <rankle/plugin.h>
+
+/* A flag is 0 or 1, a list or a scalar has no second axis, and a quantiser's scale is not 0. `schema` may be
+ * NULL. */
+bool rk_keeps_usual_rules(const rk_schema *schema, const rk_case *call);
+
+#endif
