@@ -34,3 +34,10 @@ ORT=onnxruntime@1.24.2
     run -2 rankle fuzz --graphs SequenceEmpty --target "$ORT" --runs 20 --out out
     [[ $output == *"accepted none"* ]]
 }
+
+@test "a campaign with no operator named has graphs, unless it is of the described operators" {
+    run --separate-stderr rankle fuzz --target "$ORT" --shard 1/1000 --runs 20 --seed 1 --oracles none --out all
+    holds '.operators.graph.accepted > 0 and (.operators | length) == 2' all/stats.json
+    run --separate-stderr rankle fuzz --described --target "$ORT" --shard 1/1000 --runs 20 --seed 1 --oracles none --out described
+    holds '.operators | keys == ["abs"]' described/stats.json
+}

@@ -49,3 +49,48 @@ after() {
     run --separate-stderr rankle run invalid.json --target "$ORT" --json
     holds '.status == "rejected"' <<<"$output"
 }
+
+constant() { echo "{\"dtype\": \"$1\", \"shape\": [$2], \"values\": [$3], \"constant\": true}"; }
+
+# differs_rightly: graph.json gives another result optimised than unoptimised, and that is no finding.
+differs_rightly() {
+    run -0 --separate-stderr rankle run graph.json --target "$ORT" --json
+    local optimised=$output
+    jq '.unoptimized = true' graph.json >plain.json
+    run -0 --separate-stderr rankle run plain.json --target "$ORT" --json
+    [ "$(jq -c .outputs <<<"$optimised")" != "$(jq -c .outputs <<<"$output")" ]
+}
+
+@test "weights that the optimiser quantises by design are no finding, even behind a node that it removes" {
+    cat >graph.json <<EOF
+{"opset": 21, "static_shapes": true,
+ "tensors": {"x": {"dtype": "uint8", "shape": [1, 2], "values": [220, 220]}, "w": $(constant float32 "1, 2" "100, 0.3"),
+             "zero": $(constant float32 "" 0), "v": $(constant float32 1 -22000), "one": $(constant float32 "" 1)},
+ "nodes": [{"op": "onnx::DequantizeLinear", "inputs": ["x", "one"], "outputs": ["d"]},
+           {"op": "Add", "inputs": ["d", "zero"], "outputs": ["a"]},
+           {"op": "Gemm", "inputs": ["a", "w", "v"], "outputs": ["g"], "attrs": {"transB": 1}},
+           {"op": "onnx::QuantizeLinear", "inputs": ["g", "one"], "outputs": ["y"]}]}
+EOF
+    differs_rightly
+}
+
+@test "half precision that is kept in float32 between nodes is no finding, even beside a pole" {
+    cat >graph.json <<EOF
+{"opset": 17, "tensors": {"x": {"dtype": "float16", "shape": [1], "values": [1.5703125]}, "k": $(constant float16 1 0.00048)},
+ "nodes": [{"op": "Add", "inputs": ["x", "k"], "outputs": ["s"]}, {"op": "Tan", "inputs": ["s"], "outputs": ["y"]}]}
+EOF
+    run -0 --separate-stderr rankle run graph.json --target "$ORT" --json
+    holds '.outputs[0].values[0] > 10000' <<<"$output"
+}
+
+@test "a graph with a flag that is neither 0 nor 1 is invalid, so its refusal is no finding" {
+    cat >graph.json <<EOF
+{"opset": 20, "static_shapes": true, "tensors": {"x": {"dtype": "float32", "shape": [1, 2], "fill": 1}},
+ "nodes": [{"op": "Transpose", "inputs": ["x"], "outputs": ["t"], "attrs": {"perm": [1, 0]}},
+           {"op": "ReduceSumSquare", "inputs": ["t"], "outputs": ["y"], "attrs": {"keepdims": 2}}]}
+EOF
+    run --separate-stderr rankle run graph.json --target "$ORT" --json
+    holds '.status == "rejected"' <<<"$output"
+    jq '.unoptimized = true' graph.json >plain.json
+    run -0 rankle run plain.json --target "$ORT"
+}
