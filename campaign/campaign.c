@@ -173,8 +173,8 @@ static bool schedule_graphs(rk_campaign *campaign, bool takes_graphs, GError **e
     static const double SHARE_OF_GRAPHS = 0.2;
     const rk_campaign_options *options = &campaign->options;
     rk_schedule *schedule = &campaign->schedule;
-    bool shares = takes_graphs && !options->graphs && !*options->names && !options->only_described &&
-                  !options->triage.against;
+    bool shares = takes_graphs && !options->triage.target->loaded && !options->graphs && !*options->names &&
+                  !options->only_described && !options->triage.against;
     if (!options->graphs && !shares)
         return true;
     for (size_t i = 0; options->graphs && i < schedule->count; i++) {

@@ -20,7 +20,7 @@ static const struct {
     {"convert", rk_command_convert, "write a Case as JSON, protobuf or an ONNX model"},
     {"ops", rk_command_ops, "list a target's operators, or show one's schema and a Case"},
     {"install", rk_command_install, "install a library and build its adapter"},
-    {"triage", rk_command_triage, "turn Cases, models or an engine's crash files into findings"},
+    {"triage", rk_command_triage, "turn Cases, models, scripts or an engine's crash files into findings"},
     {"verify", rk_command_verify, "say which findings still fail on which targets"},
     {"import", rk_command_import, "add ONNX models to a campaign's corpus"},
     {"merge", rk_command_merge, "join campaigns"},

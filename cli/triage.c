@@ -7,6 +7,8 @@
 
 static void print_result(const rk_given_result *result) {
     g_autoptr(GString) place = g_string_new(result->file);
+    if (result->line)
+        g_string_append_printf(place, ", line %u", result->line);
     if (result->test_data)
         g_string_append_printf(place, ", %s", result->test_data);
     if (result->node)
@@ -24,6 +26,8 @@ static json_object *result_to_json(const rk_given_result *result) {
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
         if (members[i][1])
             json_object_object_add(entry, members[i][0], rk_json_text(members[i][1]));
+    if (result->line)
+        json_object_object_add(entry, "line", json_object_new_int64(result->line));
     return entry;
 }
 
@@ -72,10 +76,10 @@ int rk_command_triage(int argc, char **argv) {
         RK_OPTION_CAP(&cap),
         RK_OPTION_JSON(&json),
         {0}};
-    if (!rk_parse_options(
-            &argc, &argv, "FILE_OR_DIR...",
-            "Turns Cases, ONNX models and the crash files of libFuzzer, AFL++ and ClusterFuzz into findings.",
-            entries))
+    if (!rk_parse_options(&argc, &argv, "FILE_OR_DIR...",
+                          "Turns Cases, ONNX models, Python scripts and the crash files of libFuzzer, AFL++ "
+                          "and ClusterFuzz into findings.",
+                          entries))
         return RK_EXIT_FAULT;
     if (argc < 2)
         return rk_complain("triage takes one or more files or folders");

@@ -4,3 +4,4 @@ target_link_libraries(rankle-host PUBLIC rankle-channel rankle-json rankle-onnx 
 rankle_share("${PROJECT_SOURCE_DIR}/scripts/guard.py" share/rankle/scripts)
 rankle_share("${PROJECT_SOURCE_DIR}/scripts/serve_reproducers.py" share/rankle/scripts)
 rankle_share("${PROJECT_SOURCE_DIR}/scripts/serve_opinion.py" share/rankle/scripts)
+rankle_share("${PROJECT_SOURCE_DIR}/scripts/record_calls.py" share/rankle/scripts)

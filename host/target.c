@@ -11,6 +11,7 @@ void rk_target_free(rk_target *target) {
     g_strfreev(target->opinions);
     g_strfreev(target->loaded);
     g_free(target->preload);
+    g_free(target->recorder);
     g_free(target->module);
     g_free(target->security_policy);
     g_free(target);

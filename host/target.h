@@ -12,6 +12,7 @@ typedef struct rk_target {
     char *python;          /* an interpreter that imports this very library, or NULL */
     char **environment;    /* NAME=VALUE settings for workers and that interpreter; never NULL */
     char **opinions;       /* more settings for workers, of second opinions and loaded files; or NULL */
+    char *recorder;        /* the Python file that records a script's calls, or NULL */
     char *module;          /* the Python module that reproducers import, or NULL */
     char *security_policy; /* a URL, or NULL */
     char **loaded;         /* absolute paths of the files of --load; or NULL */

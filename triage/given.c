@@ -15,7 +15,7 @@ const char *rk_given_status_name(rk_given_status status) {
 static void tell(rk_given *given, rk_given_status status, const char *message, const char *id) {
     given->counts[status]++;
     given->listen(given->context,
-                  &(rk_given_result){status, message, id, given->file, given->test_data, given->node});
+                  &(rk_given_result){status, message, id, given->file, given->test_data, given->node, 0});
 }
 
 void rk_given_tell(rk_given *given, rk_given_status status, const char *format, ...) {

@@ -25,6 +25,7 @@ typedef struct rk_given_result {
     rk_given_status status;
     const char *message, *id;
     const char *file, *test_data, *node;
+    unsigned line; /* of a script, or 0 */
 } rk_given_result;
 
 typedef void rk_given_listener(void *context, const rk_given_result *result);

@@ -4,8 +4,10 @@
 #include "case/formats/json.h"
 #include "host/files/inputs.h"
 #include "host/files/read.h"
+#include "host/script.h"
 #include "host/text/messages.h"
 #include "triage/given_model.h"
+#include "triage/given_script.h"
 
 /* A file that is not named as a Case may be an engine's, whose bytes mean something only for one operator. */
 static bool read_case(rk_given *given, const char *chosen_op, rk_arena *arena, rk_case *item,
@@ -19,6 +21,8 @@ static bool read_case(rk_given *given, const char *chosen_op, rk_arena *arena, r
     if (rk_case_read_json(arena, bytes, item, NULL) == RK_OK ||
         (rk_looks_like_case(bytes) && rk_case_unpack(arena, bytes, item, NULL) == RK_OK))
         return true;
+    if (rk_is_script_path(given->file))
+        return rk_refuse(error, "it is a script, which runs only when it is itself named");
     const char *other = rk_input_other_kind(given->file, bytes);
     if (other)
         return rk_refuse(
@@ -48,8 +52,10 @@ static bool triage_file(rk_given *given, const char *op, GError **error) {
 }
 
 static bool triage_path(rk_given *given, const char *op, const char *path, GError **error) {
-    g_autoptr(GArray) inputs = rk_inputs_gather(path);
     given->file = path;
+    if (rk_is_script_path(path))
+        return rk_given_script(given, error);
+    g_autoptr(GArray) inputs = rk_inputs_gather(path);
     if (!inputs->len)
         rk_given_tell(given, RK_GIVEN_SKIPPED, "the folder has no Case, model or crash file");
     for (guint i = 0; i < inputs->len; i++) {

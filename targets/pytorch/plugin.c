@@ -5,6 +5,7 @@
 
 #include <rankle/loaded.h>
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,8 +14,27 @@ static rk_schema *schemas; /* one for each operator */
 static bool *draws;        /* for each, whether it draws random numbers */
 static size_t operator_count;
 
+static int compare_name(const void *name, const void *op) {
+    return strcmp(name, ((const rk_torch_operator *)op)->name);
+}
+
+/* Python replaces most of the library's Meta kernels with its own, and a fault in one that it replaces shows
+ * in no script. */
+static void mark_own_meta_kernels(const char *folder) {
+    char path[PATH_MAX], name[256];
+    snprintf(path, sizeof path, "%s/meta.txt", folder);
+    FILE *list = fopen(path, "re");
+    while (list && fscanf(list, "%255s", name) == 1) {
+        const rk_torch_operator *op =
+            bsearch(name, operators, operator_count, sizeof *operators, compare_name);
+        if (op && op->has_meta)
+            schemas[op - operators].flags |= RK_AUDITED;
+    }
+    if (list)
+        fclose(list);
+}
+
 static rk_status load(const char *folder, rk_message *message) {
-    (void)folder;
     rk_torch_start();
     for (const char *const *path = rk_loaded_files(); *path; path++) {
         size_t before = rk_torch_registrations();
@@ -30,16 +50,13 @@ static rk_status load(const char *folder, rk_message *message) {
             return RK_FAIL(message, RK_NO_MEMORY, "no memory for PyTorch's schemas");
         draws[i] = (schemas[i].flags & RK_RANDOM) && rk_torch_is_random(&operators[i]);
     }
+    mark_own_meta_kernels(folder);
     return RK_OK;
 }
 
 static const rk_schema *list_schemas(size_t *count) {
     *count = operator_count;
     return schemas;
-}
-
-static int compare_name(const void *name, const void *op) {
-    return strcmp(name, ((const rk_torch_operator *)op)->name);
 }
 
 static rk_status bind_request(rk_torch_binding *binding, const rk_request *request, rk_message *message) {

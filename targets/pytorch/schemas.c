@@ -159,7 +159,7 @@ bool rk_torch_describe(const rk_torch_operator *op, rk_schema *schema) {
     *schema = (rk_schema){.op = op->name,
                           .flags = (is_private ? RK_PRIVATE : 0U) | (is_random ? RK_RANDOM : 0U) |
                                    (op->loaded ? RK_LOADED : 0U) |
-                                   (op->has_meta || op->trusts_schema ? RK_AUDITED : 0U),
+                                   ((op->loaded && op->has_meta) || op->trusts_schema ? RK_AUDITED : 0U),
                           .left_out = rk_torch_left_out(op),
                           .inputs = inputs,
                           .attrs = attrs,
