@@ -63,10 +63,9 @@ static bool add_needs(needs *all, const rk_target *target, const rk_library *lib
 
 /* The interpreter is never started: its library only has to be there for the file to link. */
 static bool add_python(needs *all, const rk_target *target, const char *file, GError **error) {
-    char *argv[] = {target->python, "-I", "-c",
-                    "import sysconfig as s; print(s.get_config_var('LIBDIR'), s.get_config_var('LDVERSION'), "
-                    "sep='\\n', end='')",
-                    NULL};
+    static char question[] =
+        "import sysconfig as s; print(*s.get_config_vars('LIBDIR', 'LDVERSION'), sep='\\n', end='')";
+    char *argv[] = {target->python, "-I", "-c", question, NULL};
     g_autofree char *printed = NULL;
     if (target->python && !g_spawn_sync(NULL, argv, NULL, 0, NULL, NULL, &printed, NULL, NULL, error))
         return false;

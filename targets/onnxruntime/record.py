@@ -21,7 +21,8 @@ def varint(number: int) -> bytes:
 def tensor_proto(name: str, array: Any) -> bytes:
     """The fields dims, data_type, name and raw_data."""
     head = b"".join(b"\x08" + varint(size) for size in array.shape) + b"\x10" + varint(DTYPES.index(array.dtype.name))
-    return head + b"\x42" + varint(len(name.encode())) + name.encode() + b"\x4a" + varint(array.nbytes) + array.tobytes()
+    head += b"\x42" + varint(len(name.encode())) + name.encode()
+    return head + b"\x4a" + varint(array.nbytes) + array.tobytes()
 
 
 def record_model(journal: Any, model: Any, folders: Dict[bytes, Path]) -> Path:

@@ -24,7 +24,8 @@ def decomposed() -> List[str]:
 
 
 def with_own_meta() -> List[str]:
-    tables = {name: torch._C._dispatch_dump(name) for name in torch._C._dispatch_get_all_op_names()}
+    names = [f"{schema.name}.{schema.overload_name}".rstrip(".") for schema in torch._C._jit_get_all_schemas()]
+    tables = {name: torch._C._dispatch_dump(name) for name in names if name.startswith("aten::")}
     return sorted(name for name, table in tables.items() if "\nMeta:" in table and "\nMeta (inactive)" not in table)
 
 

@@ -15,7 +15,7 @@ DTYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 bfloat1
 
 
 def name_of(value: Any) -> str:
-    return str(value)[len("torch.") :]
+    return str(value).rpartition(".")[2]
 
 
 def tensor(journal: Any, value: Any) -> Any:

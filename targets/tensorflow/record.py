@@ -19,7 +19,7 @@ def tensor(journal: Any, value: Any) -> Any:
 
 def attr(journal: Any, kind: str, value: Any) -> Any:
     if kind.startswith("list("):
-        return [attr(journal, kind[len("list(") : -1], item) for item in value]
+        return [attr(journal, kind[5:-1], item) for item in value]
     if kind == "type":
         return tf.as_dtype(value).name
     if kind == "shape":
@@ -60,7 +60,8 @@ def recording(journal: Any) -> Iterator[None]:
         name = tf.compat.as_str(op_name)
         definition, pairs = op_def_registry.get(name), attrs or ()
         if definition:
-            journal.call("tf::" + name, lambda: describe(journal, definition, inputs, dict(zip(pairs[::2], pairs[1::2]))))
+            given = dict(zip(pairs[::2], pairs[1::2]))
+            journal.call("tf::" + name, lambda: describe(journal, definition, inputs, given))
         else:
             journal.unrecorded("a compiled function")
         return slow_path(op_name, num_outputs, inputs, attrs, *more, **named)

@@ -58,8 +58,10 @@ fails_by_itself() {
 
 # refused TARGET FILE TEXT
 refused() {
-    run -2 rankle fuzz --target "$1" --load "$2" --out out
-    [[ ${lines[-1]} == *"$2"*"$3"* && ! -e out ]]
+    local status=0
+    rankle fuzz --target "$1" --load "$2" --out out 2>said || status=$?
+    cat said
+    [[ $status == 2 && $(tail -n 1 said) == *"$2"*"$3"* && ! -e out ]]
 }
 
 @test "a file that does not load, is for another version or registers nothing is named" {

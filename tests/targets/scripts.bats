@@ -65,8 +65,9 @@ END
 # says CODE TEXT
 says() {
     echo "$1" >bug.py
-    run -2 rankle triage bug.py --target onnxruntime@1.24.2 --out out
-    [[ $output == *"$2"* ]]
+    local status=0
+    rankle triage bug.py --target onnxruntime@1.24.2 --out out >said 2>&1 || status=$?
+    grep -F -- "$2" said && [ "$status" -eq 2 ]
 }
 
 @test "what is not a failing call is said, and is no all-clear" {
