@@ -46,6 +46,8 @@ static bool conclude(job *self, const rk_whole_model *whole, rk_onnx_model *mode
     bool runs_models = rk_runs_models(given->options->target);
     g_autofree char *nodes = g_strdup_printf("%zu of %zu nodes were run, and none fails alone", self->passed,
                                              self->passed + self->skipped);
+    if (verdict.triaged.result == RK_DOES_NOT_FAIL)
+        rk_message_set(&self->trace->doubt, "%s", model->gap ? model->gap : verdict.doubt.text);
     if (verdict.triaged.result != RK_DOES_NOT_FAIL)
         rk_given_finding(given, &verdict.triaged);
     else if (rk_is_in_finding(given->file))
@@ -69,16 +71,20 @@ static bool conclude(job *self, const rk_whole_model *whole, rk_onnx_model *mode
 bool rk_given_run_model(rk_given *given, const rk_whole_model *whole, rk_onnx_model *model, const char *sizes,
                         rk_model_trace *trace, GError **error) {
     const rk_triage_options *options = given->options;
-    rk_run_options limits = {
-        .oracles = options->oracles, .milliseconds = options->milliseconds, .cap = options->cap};
+    rk_run_options limits = {.oracles = options->oracles,
+                             .reference_budget = rk_reference_budget(rk_onnx_count_nodes(model)),
+                             .milliseconds = options->milliseconds,
+                             .cap = options->cap};
     job self = {given, .trace = trace};
     size_t suppressed = given->counts[RK_GIVEN_SUPPRESSED];
     if (!rk_model_walk(model, given->worker, &limits, visit_node, &self, error))
         return false;
     if (!self.failed)
         return conclude(&self, whole, model, sizes, error);
-    if (given->counts[RK_GIVEN_SUPPRESSED] - suppressed == self.failed && rk_onnx_is_compound(model))
-        rk_given_tell(given, RK_GIVEN_SKIPPED, "the whole model is not tested while a node of it fails");
+    if (given->counts[RK_GIVEN_SUPPRESSED] - suppressed == self.failed && rk_onnx_is_compound(model)) {
+        rk_message_set(&trace->doubt, "the whole model is not tested while a node of it fails");
+        rk_given_tell(given, RK_GIVEN_SKIPPED, "%s", trace->doubt.text);
+    }
     return true;
 }
 

@@ -2,7 +2,7 @@
 
 #include "campaign/corpus.h"
 #include "campaign/folder.h"
-#include "campaign/models/resize.h"
+#include "campaign/models/shrink.h"
 #include "host/files/inputs.h"
 #include "host/files/read.h"
 #include "host/script.h"

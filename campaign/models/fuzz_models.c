@@ -43,7 +43,7 @@ typedef struct job {
     unsigned taken[RK_SIZE_RANGES], refused[RK_SIZE_RANGES];
     GHashTable *covered, *sizes; /* sets: of nodes' origins, and of strings */
     rk_message last_refusal, first_skip;
-    bool is_random;
+    bool is_random, is_in_piece;
 } job;
 
 static void on_interrupt(int number) {
@@ -84,10 +84,8 @@ static void take_result(void *context, const rk_given_result *result) {
         return;
     if (result->node && !*self->first_skip.text)
         rk_message_set(&self->first_skip, "node \"%s\": %s", result->node, result->message);
-    /* A node that some other input covers is no gap, and a second release is a better witness than a doubt.
-     */
-    if (!result->node && !self->figures.upgrade && !*self->first_skip.text && !self->figures.untested->len)
-        note_untested(self, "%s", result->message);
+    if (self->is_in_piece)
+        note_untested(self, "a piece of it: %s", result->message);
 }
 
 /* Each range is tried in turn, and then as often as the model has taken it. */
@@ -104,6 +102,7 @@ static size_t choose_range(const job *self, uint64_t draw) {
 }
 
 static bool walk(job *self, rk_onnx_model *model, const char *sizes, rk_model_trace *trace, GError **error) {
+    self->is_in_piece = false;
     if (!rk_given_run_model(self->given, &self->whole, model, sizes, trace, error))
         return false;
     self->is_random |= trace->is_random;
@@ -119,6 +118,9 @@ static bool fuzz_run(job *self, rk_onnx_model *model, const char *sizes, GError 
     g_auto(rk_model_trace) trace = {0};
     if (!walk(self, model, sizes, &trace, error))
         return false;
+    if (*trace.doubt.text && !self->figures.untested->len)
+        note_untested(self, "%s", trace.doubt.text);
+    self->is_in_piece = true;
     size_t count = rk_trace_flatten(&trace, model) ? MAX(trace.flat.graph->node_count, LEAST_PIECES) : 0;
     for (size_t i = 0; i < count && !is_over(self->session, 0); i++)
         if (!rk_fuzz_piece(&self->pieces, &trace, error))

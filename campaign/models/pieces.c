@@ -1,11 +1,19 @@
 #include "campaign/models/pieces.h"
 
-#include "campaign/models/resize.h"
+#include "campaign/models/shrink.h"
 #include "triage/graphs/fault.h"
+#include "triage/graphs/sizes.h"
 
 #include <math.h>
 
-enum { MOST_NODES = 12, VARIANTS = 8, LARGEST_SIZE = 16, MOST_ELEMENTS = 1 << 18, MOST_TRIAGED = 4 };
+enum {
+    MOST_NODES = 12,
+    VARIANTS = 8,
+    LARGEST_SIZE = 8,
+    MOST_ELEMENTS = 1 << 13,
+    MOST_UNSHRUNK = 1 << 18,
+    MOST_TRIAGED = 4
+};
 
 void rk_pieces_clear(rk_pieces *pieces) {
     g_clear_pointer(&pieces->seen, g_hash_table_unref);
@@ -18,9 +26,12 @@ static int64_t below(const rk_pieces *self, int64_t end) {
 /* Vector widths and the sizes beside them are where kernels go wrong. */
 static void vary_size(const rk_pieces *self, rk_arena *arena, rk_case *item) {
     static const int64_t sizes[] = {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 24, 31, 32, 33, 63, 64, 65};
-    int64_t from = rk_size_below(item, 3 + below(self, rk_size_below(item, INT64_MAX) + LARGEST_SIZE / 2));
-    if (from > 1)
-        *item = rk_resized(arena, item, from, sizes[below(self, G_N_ELEMENTS(sizes))]);
+    int64_t from = rk_size_below(item, 3 + below(self, rk_size_below(item, INT64_MAX) + LARGEST_SIZE));
+    if (from < 2)
+        return;
+    rk_case resized = rk_resized(arena, item, from, sizes[below(self, G_N_ELEMENTS(sizes))]);
+    if (rk_case_elements(&resized) <= MAX(MOST_ELEMENTS, rk_case_elements(item)))
+        *item = resized;
 }
 
 /* Values stay finite, and keep their sign where all have one, since that may be what makes them valid. A lone
@@ -53,7 +64,7 @@ static void vary_values(const rk_pieces *self, rk_arena *arena, rk_array *array)
 
 static rk_case variant_of(const rk_pieces *self, rk_arena *arena, const rk_case *piece) {
     rk_case item = rk_case_copy(arena, piece);
-    for (int64_t changes = below(self, 3); changes > 0 && rk_case_elements(&item) <= MOST_ELEMENTS; changes--)
+    for (int64_t changes = below(self, 3); changes > 0; changes--)
         vary_size(self, arena, &item);
     for (size_t i = 0; i < item.input_count; i++)
         if (below(self, 2))
@@ -69,7 +80,7 @@ static bool try_variant(rk_pieces *self, const rk_case *item, GError **error) {
     RK_SCOPED_ARENA(arena);
     rk_run_options limits = rk_graph_limits(given->options, item);
     rk_replayed replayed;
-    if (rk_case_elements(item) > MOST_ELEMENTS || rk_validity_of(given->worker, &limits, item) != RK_VALID)
+    if (rk_validity_of(given->worker, &limits, item) != RK_VALID)
         return true;
     if (!rk_replay_once(given->worker, &arena, item, &limits, &replayed, error))
         return false;
@@ -95,7 +106,7 @@ bool rk_fuzz_piece(rk_pieces *pieces, const rk_model_trace *trace, GError **erro
     rk_run_options limits = rk_graph_limits(options, &cut);
     rk_case piece = rk_shrunk(pieces->given->worker, &limits, &arena, &cut, LARGEST_SIZE, RK_VALID);
     for (int i = 0;
-         i < VARIANTS && rk_case_elements(&piece) <= MOST_ELEMENTS && !options->hurry(options->context);
+         i < VARIANTS && rk_case_elements(&piece) <= MOST_UNSHRUNK && !options->hurry(options->context);
          i++) {
         RK_SCOPED_ARENA(scratch);
         rk_case item = variant_of(pieces, &scratch, &piece);

@@ -24,9 +24,10 @@ static bool replay(const rk_release *release, rk_arena *arena, const rk_case *it
             (rk_replayed){{.status = RK_UNSUPPORTED}, "unsupported", .summary = "it has no such operator"};
         return true;
     }
-    rk_run_options limits =
-        item->graph ? rk_graph_limits(options, item)
-                    : (rk_run_options){.milliseconds = options->milliseconds, .cap = options->cap};
+    rk_run_options limits = item->graph ? rk_graph_limits(options, item)
+                                        : (rk_run_options){.milliseconds = options->milliseconds,
+                                                           .cap = options->cap,
+                                                           .reference_budget = rk_reference_budget(1)};
     limits.no_outputs = false;
     limits.oracles = oracles;
     return rk_replay(release->lab.worker, arena, item, &limits, replayed, error);

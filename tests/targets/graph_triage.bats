@@ -20,7 +20,8 @@ buried() {
     buried m.onnx 6 6
     run -1 rankle triage m.onnx --target "$ORT" --out out
     [[ $output == *'To avoid it, turn off GemmTransposeFusion.'* ]]
-    holds "$BLAMED"' and .signature == "wrong result in GemmTransposeFusion: value"' out/findings/*/finding.json
+    holds "$BLAMED"' and .signature == "wrong result in GemmTransposeFusion on Gemm, Transpose: value"
+        and (.trigger | startswith("Transpose feeds Gemm"))' out/findings/*/finding.json
     holds '(.nodes | map(.op)) == ["onnx::Transpose", "onnx::Gemm"] and all(.tensors[].shape[]; . <= 2)' out/findings/*/case.json
     [[ $(cat out/findings/*/log.txt) == *unoptimised:*'the workaround holds'*optimised:*'wrong result'* ]]
     run -1 rankle triage "$BATS_TEST_DIRNAME/../cli/transpose-gemm.json" --target "$ORT" --out out

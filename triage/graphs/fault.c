@@ -8,7 +8,13 @@
 
 #include <rankle/model_file.h>
 
+#include <string.h>
+
 enum { REDUCING_REPLAYS = 400, HANGING_ATTEMPTS = 8, NODES_FOR_A_LIMIT = 16, BYTES_FOR_A_LIMIT = 4 << 20 };
+
+size_t rk_reference_budget(size_t nodes) {
+    return CLAMP(((size_t)1 << 30) / MAX(nodes, 1), RK_LEAST_REFERENCE_BUDGET, (size_t)1 << 25);
+}
 
 rk_run_options rk_graph_limits(const rk_triage_options *options, const rk_case *item) {
     size_t bytes = (size_t)rk_case_elements(item) * sizeof(float) + rk_model_size(item->graph);
@@ -16,6 +22,7 @@ rk_run_options rk_graph_limits(const rk_triage_options *options, const rk_case *
     /* Loading holds the weights several times: as read, as parsed, as optimised and as packed. */
     return (rk_run_options){.no_outputs = true,
                             .oracles = options->oracles,
+                            .reference_budget = rk_reference_budget(item->graph->node_count),
                             .milliseconds = (unsigned)MIN(options->milliseconds * limits, G_MAXINT / 8),
                             .cap = (options->cap ? options->cap : RK_REPLAY_CAP) +
                                    4 * (bytes / BYTES_FOR_A_LIMIT) * BYTES_FOR_A_LIMIT};
@@ -25,6 +32,11 @@ static bool is_of_values(const char *difference) {
     return g_strcmp0(difference, "value") == 0 || g_strcmp0(difference, "non-finite") == 0;
 }
 
+const char *rk_refusal_words(const rk_replayed *replayed) {
+    const char *colon = replayed->kind == RK_REFUSAL ? strrchr(replayed->signature, ':') : NULL;
+    return colon ? colon : "";
+}
+
 bool rk_graphs_fail_alike(const rk_replayed *one, const rk_replayed *other) {
     if (!one->kind || !other->kind)
         return false;
@@ -32,7 +44,8 @@ bool rk_graphs_fail_alike(const rk_replayed *one, const rk_replayed *other) {
         !g_str_has_prefix(other->signature, RK_GRAPH_OP "("))
         return g_str_equal(one->signature, other->signature);
     const rk_wrong *left = &one->run.wrong, *right = &other->run.wrong;
-    return one->kind == other->kind && g_strcmp0(left->oracle, right->oracle) == 0 &&
+    return one->kind == other->kind && g_str_equal(rk_refusal_words(one), rk_refusal_words(other)) &&
+           g_strcmp0(left->oracle, right->oracle) == 0 &&
            (g_strcmp0(left->difference, right->difference) == 0 ||
             (is_of_values(left->difference) && is_of_values(right->difference)));
 }
@@ -51,7 +64,10 @@ static rk_run_options limits_of(const trial *self, const rk_case *item) {
     if (first->kind == RK_HANG)
         options.milliseconds = rk_short_limit(&options);
     options.oracles &= rk_is_judged(first) ? rk_oracles_up_to(first->run.wrong.oracle) : 0;
-    return rk_graph_limits(&options, item);
+    rk_run_options limits = rk_graph_limits(&options, item);
+    if (g_str_has_prefix(first->signature, RK_GRAPH_OP "("))
+        limits.reference_budget = RK_LEAST_REFERENCE_BUDGET;
+    return limits;
 }
 
 static bool replay(trial *self, rk_arena *arena, const rk_case *item, rk_replayed *replayed) {
@@ -97,7 +113,7 @@ bool rk_fault_reduce(const rk_graph_lab *lab, rk_graph_fault *fault, rk_node_val
         !self.error)
         self.error = g_steal_pointer(&failure);
     if (replay(&self, lab->arena, &reduced, &replayed) && rk_graphs_fail_alike(&fault->replayed, &replayed))
-        *fault = (rk_graph_fault){reduced, replayed, .is_valid = values->all_ran};
+        *fault = (rk_graph_fault){reduced, replayed, .is_valid = values->are_valid};
     return finish(&self, error);
 }
 

@@ -39,7 +39,8 @@ static rk_status replay_node(void *context, rk_arena *arena, const rk_node *node
         (replayed.kind && self->visit && !self->visit(self->context, call, &replayed, self->error));
     if (self->has_error)
         return RK_INVALID;
-    self->has_refusal |= replayed.run.died || replayed.run.status != RK_OK;
+    self->has_refusal = self->has_refusal || replayed.run.died || replayed.run.status != RK_OK ||
+                        rk_worker_reference(self->worker, arena, call).status == RK_INVALID;
     *outputs = replayed.run.outputs;
     for (size_t i = 0; i < outputs->count && i < node->output_count; i++)
         keep(self, node->outputs[i], outputs->items[i]);
@@ -53,7 +54,7 @@ bool rk_run_nodes(rk_worker *worker, const rk_case *graph, const rk_run_options 
     values->arrays = g_hash_table_new(g_str_hash, g_str_equal);
     pass self = {worker, *options, visit, context, values, 4 * RK_MAX_BYTES, .error = error};
     self.options.fresh = self.options.no_outputs = false;
-    values->all_ran =
+    values->are_valid =
         rk_graph_run(&arena, graph, replay_node, &self, NULL, NULL) == RK_OK && !self.has_refusal;
     return !self.has_error;
 }

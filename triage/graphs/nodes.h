@@ -7,7 +7,7 @@
 /* What the nodes gave. Zero it before use. */
 typedef struct rk_node_values {
     GHashTable *arrays; /* an output's name -> rk_array, for those that were made, up to 1 GiB in all */
-    bool all_ran;       /* the library took every node */
+    bool are_valid;     /* the library took every node, and the specification forbids none */
     rk_arena arena;
 } rk_node_values;
 void rk_node_values_clear(rk_node_values *values);

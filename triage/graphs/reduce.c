@@ -1,6 +1,7 @@
 #include "triage/graphs/reduce.h"
 
 #include "triage/graphs/parts.h"
+#include "triage/graphs/sizes.h"
 #include "triage/minimise/edits.h"
 
 #include <string.h>
@@ -23,7 +24,7 @@ static bool take_values(reducer *self, const rk_case *draft) {
     options.oracles = 0;
     g_auto(rk_node_values) values = {0};
     if (!rk_run_nodes(reduction->worker, draft, &options, NULL, NULL, &values, &self->error) ||
-        values.all_ran < reduction->values->all_ran)
+        values.are_valid < reduction->values->are_valid)
         return false;
     rk_node_values former = *reduction->values;
     *reduction->values = values;
@@ -120,6 +121,16 @@ static void drop_arguments(reducer *self) {
     }
 }
 
+/* A real model's weights would make every other attempt slow. */
+static void shrink_large_sizes(reducer *self) {
+    enum { LARGEST = 16, FEW_ELEMENTS = 1 << 12 };
+    for (int64_t size = INT64_MAX; rk_case_elements(&self->best) > FEW_ELEMENTS && !is_over(self) &&
+                                   (size = rk_size_below(&self->best, size)) > LARGEST;) {
+        rk_case draft = rk_resized(&self->scratch, &self->best, size, rk_small_size(size, LARGEST));
+        offer(self, &draft, true);
+    }
+}
+
 static void drop_options(reducer *self) {
     rk_case draft = self->best;
     draft.options.disabled_passes = NULL;
@@ -136,7 +147,9 @@ bool rk_reduce_graph(const rk_reduction *reduction, rk_arena *arena, const rk_ca
     self.best.expected = (rk_arrays){0};
     self.best.tolerance = (rk_closeness){0};
     for (unsigned before = UINT_MAX; before != self.adopted && !is_over(&self);) {
+        shrink_large_sizes(&self);
         drop_nodes(&self);
+        shrink_large_sizes(&self);
         before = self.adopted;
         drop_options(&self);
         drop_results(&self);

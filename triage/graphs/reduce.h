@@ -1,4 +1,4 @@
-/* Makes a failing graph one of few nodes. Its tensors are left to the minimiser. */
+/* Makes a failing graph one of few nodes. Small tensors are left to the minimiser. */
 #ifndef RK_TRIAGE_GRAPHS_REDUCE_H
 #define RK_TRIAGE_GRAPHS_REDUCE_H
 
@@ -13,7 +13,7 @@ typedef struct rk_reduction {
 } rk_reduction;
 
 /* Drops and bypasses nodes, and then drops results, attributes and optional inputs, for as long as the
- * attempts give RK_FAILS_ALIKE. If the library took every node alone, it takes those of the result too.
+ * attempts give RK_FAILS_ALIKE. A graph whose nodes are valid stays so.
  * `reduced` lives in `arena`, and has no `expected`. */
 bool rk_reduce_graph(const rk_reduction *reduction, rk_arena *arena, const rk_case *item, rk_case *reduced,
                      GError **error);

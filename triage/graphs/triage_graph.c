@@ -64,12 +64,15 @@ static rk_finding *publish(const job *self, const char *signature, const rk_conc
     const rk_replayed *last = &self->fault.replayed;
     g_autoptr(rk_finding) finding = rk_finding_new(options->target->label, last->kind, signature);
     rk_fault_describe(&self->fault, finding);
-    finding->trigger = g_strdup(conclusion->explanation.trigger);
+    finding->trigger = rk_fault_trigger(&self->fault, conclusion->explanation.trigger);
     finding->explanation = g_strdup(conclusion->explanation.text);
     finding->nearest = g_strdup(conclusion->explanation.nearest);
-    finding->input = g_strdup(self->fault.is_valid ? "valid" : NULL);
-    finding->validity =
-        g_strdup(self->fault.is_valid ? "The library takes each of the graph's nodes alone." : NULL);
+    /* The oracle for graphs judges only valid ones. */
+    if (self->fault.is_valid || rk_oracle_named(last->run.wrong.oracle) == RK_ORACLE_REFERENCE) {
+        finding->input = g_strdup("valid");
+        finding->validity =
+            g_strdup("The library takes each node alone, and the spec forbids none that Rankle knows.");
+    }
     finding->rate = conclusion->rate;
     finding->replays = conclusion->replays;
     finding->needs_checker = last->needs_checker;
@@ -138,7 +141,7 @@ static bool shrink(job *self, const char *signature, rk_conclusion *conclusion, 
     if (!rk_run_nodes(lab->worker, &small.item, &limits, NULL, NULL, &values, error) ||
         (conclusion->rate == 0 && !rk_fault_blame(lab, &small, error)))
         return false;
-    small.is_valid = values.all_ran;
+    small.is_valid = values.are_valid;
     if (small.is_valid < self->fault.is_valid || (self->fault.blame.count && !small.blame.count) ||
         !g_str_equal(rk_fault_signature(lab->arena, &small), signature))
         *conclusion =
@@ -226,11 +229,13 @@ bool rk_triage_graph(const rk_graph_triager *triager, const rk_case *item, rk_ev
     if (first->run.oracles_call && !triage_call(&self, first->run.oracles_call, first, error))
         return false;
     g_auto(rk_node_values) values = {0};
-    rk_run_options limits = {
-        .oracles = options->oracles, .milliseconds = options->milliseconds, .cap = options->cap};
+    rk_run_options limits = {.oracles = options->oracles,
+                             .reference_budget = rk_reference_budget(item->graph->node_count),
+                             .milliseconds = options->milliseconds,
+                             .cap = options->cap};
     if (!self.is_explained &&
         !rk_run_nodes(triager->worker, item, &limits, triage_call, &self, &values, error))
         return false;
-    self.fault.is_valid = values.all_ran;
+    self.fault.is_valid = values.are_valid;
     return self.is_explained || investigate(&self, &values, error);
 }

@@ -6,7 +6,7 @@
 
 #include <rankle/model_file.h>
 
-/* One that rewrites one pattern. Others, such as constant folding, have a way to go wrong for each operator.
+/* One that rewrites one pattern. Others, such as constant folding, have code of their own for each operator.
  */
 static bool has_narrow_pass(const rk_blame *blame) {
     for (size_t i = 0; i < blame->count; i++)
@@ -15,24 +15,64 @@ static bool has_narrow_pass(const rk_blame *blame) {
     return false;
 }
 
+/* A pass often has several faults, and one that is hidden costs more than one that is told twice. */
+static const char *traits_of(rk_arena *arena, const rk_graph_fault *fault) {
+    const rk_wrong *wrong = &fault->replayed.run.wrong;
+    bool has_empty = false;
+    for (size_t i = 0; i < fault->item.input_count; i++)
+        has_empty |= fault->item.inputs[i].count && !rk_array_count(fault->item.inputs[i].items);
+    bool is_integer = g_str_equal(wrong->difference, "value") && wrong->output < wrong->expected.count &&
+                      rk_dtype_in(wrong->expected.items[wrong->output].dtype, RK_INTEGERS);
+    return rk_sentence(arena, "%s%s%s",
+                       g_str_equal(wrong->difference, "non-finite") ? "value" : wrong->difference,
+                       is_integer ? ", integer" : "", has_empty ? ", empty" : "");
+}
+
 const char *rk_fault_signature(rk_arena *arena, const rk_graph_fault *fault) {
     const rk_replayed *replayed = &fault->replayed;
+    const rk_graph *graph = fault->item.graph;
     if (!rk_is_judged(replayed))
         return replayed->signature;
     /* Whole models have no operators to be told apart by. */
-    if (rk_is_model_file(fault->item.graph) && !has_narrow_pass(&fault->blame))
-        return rk_sentence(arena, "%s, in a model of %zu bytes", replayed->signature,
-                           rk_model_size(fault->item.graph));
+    const char *subject = rk_is_model_file(graph)
+                              ? rk_sentence(arena, "a model of %zu bytes", rk_model_size(graph))
+                              : rk_graph_operators(arena, graph, true);
     if (!fault->blame.count)
-        return replayed->signature;
-    const char *place = rk_blame_text(arena, &fault->blame, "and"),
-               *difference = replayed->run.wrong.difference;
-    if (!has_narrow_pass(&fault->blame))
-        place = rk_sentence(arena, "%s on %s", place, rk_graph_operators(arena, fault->item.graph, true));
-    if (replayed->kind != RK_WRONG_RESULT)
-        return rk_sentence(arena, "%s in %s", rk_kinds[replayed->kind].name, place);
-    return rk_sentence(arena, "wrong result in %s: %s", place,
-                       g_str_equal(difference, "non-finite") ? "value" : difference);
+        return rk_is_model_file(graph) ? rk_sentence(arena, "%s, in %s", replayed->signature, subject)
+                                       : replayed->signature;
+    const char *place = rk_sentence(arena, "%s on %s", rk_blame_text(arena, &fault->blame, "and"), subject);
+    if (replayed->kind == RK_WRONG_RESULT)
+        return rk_sentence(arena, "wrong result in %s: %s", place, traits_of(arena, fault));
+    return rk_sentence(arena, "%s in %s%s", rk_kinds[replayed->kind].name, place, rk_refusal_words(replayed));
+}
+
+static bool feeds(const rk_node *from, const rk_node *to) {
+    for (size_t i = 0; from->output_count && *from->outputs && i < to->input_count; i++)
+        if (to->inputs[i].count && g_strcmp0(*to->inputs[i].names, *from->outputs) == 0)
+            return true;
+    return false;
+}
+
+char *rk_fault_trigger(const rk_graph_fault *fault, const char *of_tensors) {
+    RK_SCOPED_ARENA(arena);
+    const rk_graph *graph = fault->item.graph;
+    const rk_blame *blame = &fault->blame;
+    if (rk_is_model_file(graph))
+        return NULL;
+    GString *text = g_string_new(NULL);
+    if (graph->node_count == 2 && feeds(graph->nodes, graph->nodes + 1))
+        g_string_printf(text, "%s feeds %s",
+                        rk_graph_operators(&arena, &(rk_graph){graph->nodes, .node_count = 1}, false),
+                        rk_graph_operators(&arena, &(rk_graph){graph->nodes + 1, .node_count = 1}, false));
+    else
+        g_string_printf(text, "the graph has %s", rk_graph_operators(&arena, graph, false));
+    if (of_tensors)
+        g_string_append_printf(text, "; %s", of_tensors);
+    if (blame->count)
+        g_string_append_printf(text, "; and %s %s on",
+                               rk_blame_text(&arena, blame, blame->each_cures ? "and" : "or"),
+                               blame->each_cures && blame->count > 1 ? "are" : "is");
+    return g_string_free(text, FALSE);
 }
 
 static const char *deed_of(const rk_replayed *replayed) {

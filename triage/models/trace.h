@@ -18,6 +18,7 @@ typedef struct rk_model_trace {
     GArray *nodes;      /* rk_traced_node */
     size_t left_out;    /* nodes that were skipped, or gave no result */
     bool is_random;     /* two runs need not agree */
+    rk_message doubt;   /* why the whole model is not known to pass, though no finding counts; or "" */
     rk_case flat;       /* after rk_trace_flatten. It may be too large for the gate */
     GHashTable *values; /* the names of its nodes' outputs -> rk_array */
 } rk_model_trace;

@@ -70,11 +70,29 @@ static void judge_by_nodes(hearing *self) {
                        &self->verdict->triaged, &self->error);
 }
 
+/* Without the oracles, which cost many times as much. */
+static bool agrees_with_nodes(hearing *self, const rk_case *stretch, rk_run_options limits) {
+    RK_SCOPED_ARENA(arena);
+    size_t count = stretch->graph->result_count;
+    rk_arrays of_nodes = {RK_NEW(&arena, rk_array, count), count};
+    for (size_t i = 0; i < count; i++) {
+        const rk_array *value = g_hash_table_lookup(self->trace->values, stretch->graph->results[i]);
+        of_nodes.items[i] = value ? *value : (rk_array){0};
+    }
+    limits.oracles = 0;
+    rk_replayed replayed;
+    return rk_replay_once(self->given->worker, &arena, stretch, &limits, &replayed, NULL) &&
+           g_str_equal(replayed.status, "ok") && !rk_gap_between(&replayed.run.outputs, &of_nodes).matters;
+}
+
 static bool try_stand_in(void *context, const rk_case *item, bool is_whole) {
     hearing *self = context;
     RK_SCOPED_ARENA(arena);
     rk_run_options limits = rk_graph_limits(self->given->options, item);
     limits.no_outputs = false;
+    limits.reference_budget = RK_LEAST_REFERENCE_BUDGET;
+    if (!is_whole && agrees_with_nodes(self, item, limits))
+        return true;
     rk_replayed replayed;
     if (!rk_replay(self->given->worker, &arena, item, &limits, &replayed, &self->error))
         return false;
