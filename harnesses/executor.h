@@ -18,10 +18,11 @@ typedef struct rk_executor {
     rk_catalog catalog;
     const rk_probes *probes; /* or NULL */
     rk_checker_settings settings;
-    size_t budget;      /* bytes of results; more is over budget */
-    bool drops_outputs; /* results are counted against the budget, but not kept */
-    rk_trace trace;     /* what an outcome's `fired` holds */
-    const char *audit;  /* see rk_request */
+    size_t budget;           /* bytes of results; more is over budget */
+    size_t reference_budget; /* bytes and steps for Rankle's own kernels; 0 for `budget` */
+    bool drops_outputs;      /* results are counted against the budget, but not kept */
+    rk_trace trace;          /* what an outcome's `fired` holds */
+    const char *audit;       /* see rk_request */
     /* Optional. Is told each case before the library gets it, and NULL afterwards. */
     void (*announce)(const rk_case *item);
 } rk_executor;

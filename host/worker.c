@@ -287,6 +287,7 @@ bool rk_worker_run(rk_worker *worker, rk_arena *arena, const rk_case *item, cons
     command.oracles = options->oracles;
     command.milliseconds = options->milliseconds;
     command.cap = options->cap;
+    command.reference_budget = options->reference_budget;
     if (options->fresh && !rk_worker_retire_child(worker, error))
         return false;
     const Rk__Pb__Reply *reply = rk_worker_ask(worker, arena, &command, error);

@@ -42,6 +42,7 @@ typedef struct rk_run_options {
     unsigned oracles;        /* RK_ORACLE_ bits */
     unsigned milliseconds;   /* the time limit */
     size_t cap;              /* the memory cap; 0 for RK_REPLAY_CAP. Results may take a quarter of it */
+    size_t reference_budget; /* as in rk_executor */
 } rk_run_options;
 
 /* Its strings and arrays live in the arena. */

@@ -68,6 +68,7 @@ static rk_status run(errand *job) {
                                                .trace = command->trace,
                                                .trace_reads = command->trace_reads};
     executor->budget = cap / 4 < RK_MAX_BYTES ? cap / 4 : RK_MAX_BYTES;
+    executor->reference_budget = command->reference_budget;
     executor->drops_outputs = command->no_outputs && !command->oracles;
     rk_host_clear_log();
     rk_watchdog_start(command->milliseconds);

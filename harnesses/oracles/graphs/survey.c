@@ -127,12 +127,16 @@ static bool list_errors(surveyor *state, const rk_trial *trial, rk_node_error *e
 }
 
 /* Attributes are float32 whatever the tensors are, and a fusion may move a constant into one. */
-static void estimate_error(surveyor *state, const rk_trial *trial, const floats *in, const floats *out,
-                           rk_node_error *error) {
+static void estimate_error(surveyor *state, const rk_node *node, const rk_trial *trial, const floats *in,
+                           const floats *out, rk_node_error *error) {
     double epsilon = fmax(fmax(in->epsilon, out->epsilon), rk_dtype_epsilon(RK_FLOAT32));
     double step = epsilon > rk_dtype_epsilon(RK_FLOAT32) ? 2 * epsilon : 32 * epsilon;
     if (trial->shown.described && list_errors(state, trial, error)) {
         error->relative = out->epsilon > 0 ? 2 * epsilon : 0;
+        /* A quantiser of exact values has no rounding before it to be fused away, and moves only at a tie. */
+        error->is_quantised &= error->is_rounded || !is_operator(node, "QuantizeLinear") ||
+                               error_of_input(state->survey, node, 0)->is_rounded ||
+                               error_of_input(state->survey, node, 1)->is_rounded;
     } else if (out->epsilon > 0) {
         const rk_operator *described = rk_operator_find(trial->item->op);
         bool is_elementwise = described && described->traits & RK_ELEMENTWISE;
@@ -198,7 +202,7 @@ static void describe(surveyor *state, const rk_node *node, const rk_trial *trial
         note_floats(&out, &outputs->items[k]);
     if (!is_exact(survey, node, trial)) {
         error->is_quantised = in.epsilon > 0 && gives_bytes(outputs) && !is_cast(node);
-        estimate_error(state, trial, &in, &out, error);
+        estimate_error(state, node, trial, &in, &out, error);
         survey->is_strained |= in.has_extremes || out.has_extremes;
     }
     /* Whether a fused operator overflows, or keeps a NaN, is its own affair. */
