@@ -109,7 +109,8 @@ static void add_files(listing *self, json_object *row, const char *id) {
     for (char **name = names; *name; name++) {
         bool is_text = is_reproducer(*name) || g_str_has_prefix(*name, "repro_") ||
                        g_strv_contains(RK_NAMES("case.json", "log.txt", "issue.md"), *name);
-        if (g_utf8_validate(*name, -1, NULL) && (is_text || g_str_equal(*name, "model.onnx")))
+        if (g_utf8_validate(*name, -1, NULL) &&
+            (is_text || g_strv_contains(RK_NAMES("model.onnx", "inputs.bin"), *name)))
             rk_json_add(files, *name, json_object_new_int(is_text ? embed(self, id, *name) : -1));
     }
     bool trimmed;

@@ -49,7 +49,7 @@ static void write_expected(rk_form *form, const rk_tensor *expected, const rk_ex
 
     FILE *differs = rk_form_field(form, "differs");
     if (isnan(parts[0]) || isnan(parts[1])) {
-        fputs("actual == actual", differs);
+        fputs("\"nan\" not in str(actual)", differs);
     } else if (isinf(parts[0]) || isinf(parts[1]) || expectation->tolerance == 0 ||
                (is_integer && expectation->tolerance < 1)) {
         fputs("actual != expected", differs);
