@@ -1,6 +1,7 @@
 """Records a script's calls for scripts/record_calls.py."""
 
 import contextlib
+from types import FunctionType
 from typing import Any, Dict, Iterator, List
 
 import torch
@@ -96,6 +97,15 @@ def composite_schemas(function: Any) -> List[Any]:
     return found
 
 
+def without_overriding(function: Any) -> Any:
+    """A copy of a function written in Python that goes on to its own calls, and does not hand itself to a mode."""
+    checks = "has_torch_function", "has_torch_function_unary", "has_torch_function_variadic"
+    scope = {**function.__globals__, **{name: lambda *arguments: False for name in checks}}
+    copy = FunctionType(function.__code__, scope, function.__name__, function.__defaults__, function.__closure__)
+    copy.__kwdefaults__ = function.__kwdefaults__
+    return copy
+
+
 @contextlib.contextmanager
 def recording(journal: Any) -> Iterator[None]:
     class Kernels(TorchDispatchMode):
@@ -106,6 +116,10 @@ def recording(journal: Any) -> Iterator[None]:
 
     class Composites(TorchFunctionMode):
         def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+            is_wrapper = isinstance(function, FunctionType) and function.__code__.co_filename.endswith("functional.py")
+            if is_wrapper and set(types) <= {torch.Tensor}:
+                with Composites():
+                    return without_overriding(function)(*args, **(kwargs or {}))
             for schema in composite_schemas(function):
                 with contextlib.suppress(TypeError):
                     record(journal, schema, bind(schema, args, kwargs or {}))
