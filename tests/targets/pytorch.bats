@@ -126,6 +126,17 @@ ends() {
     grep -Fx "result = torch.neg(self)" out/findings/*/repro.py
 }
 
+@test "an overrun's issue has no local path, and its command shows the fault with no Rankle" {
+    write_case index_select "$(tensor float64 "" 3), $(tensor int64 3 "0, 0, 0")" '"dim": 0'
+    run -1 "$rankle" triage case.json --target pytorch@system --out out
+    cd out/findings/*
+    grep -F "torch.index_select(self, dim=0, index=index)" repro.py
+    run -1 grep -E '(^|[ "(=])(~|/[a-z]+)/|librankle' issue.md
+    local command
+    command=$(sed -n '/^```sh/{n;s| *python | /usr/bin/python3 |p}' issue.md)
+    run -139 env -i PATH=/usr/bin:/bin sh -c "ulimit -c 0; $command; exit"
+}
+
 @test "a backward operator is compared on what its forward call gives, and on nothing else" {
     local gradient data
     gradient=$(tensor float32 1,1,2 5,7) data=$(tensor float32 1,2,2 1,4,3,2)
