@@ -227,6 +227,8 @@ def main() -> None:
     records = [record for schema in listed_schemas() for record in schema_records(schema)]
     lines = ["\t".join(map(str, record)) + "\n" for record in records]
     Path(sys.argv[1], "schemas.tsv").write_text("".join(lines))
+    if not find_spec("onnx"):
+        Path(sys.argv[1], "lacks-onnx").write_text("Reproducers hold their models as bytes.\n")
 
 
 if __name__ == "__main__":

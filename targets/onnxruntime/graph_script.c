@@ -47,7 +47,8 @@ static rk_status write_building(const rk_request *request, rk_files *files, FILE
     }
     files->add(files, "model.onnx", model.bytes, model.size);
     rk_ort_model_free(&model);
-    return write_template(&form, files, "graph_built", out, message);
+    return write_template(&form, files, rk_ort_scripts_build_models() ? "graph_built" : "graph_bytes", out,
+                          message);
 }
 
 /* A real model's inputs are too large to read as literals. */

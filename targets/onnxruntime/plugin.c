@@ -135,6 +135,7 @@ static rk_status warm_up(rk_message *message) {
 
 static rk_status load(const char *folder, rk_message *message) {
     rk_ort_names_prepare();
+    rk_ort_scripts_prepare(folder);
     RK_TRY(rk_ort_start(message));
     RK_TRY(rk_ort_schemas_load(folder, rk_ort_custom_describe, message));
     RK_TRY(rk_ort_patterns_load(folder, message));

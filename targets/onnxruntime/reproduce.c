@@ -9,10 +9,24 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The forms of the script, numbered as rk_form_add_script does. */
 typedef enum style { EXACT, DEFAULT_SESSION, NO_ARENA, STYLE_END } style;
+
+static bool lacks_onnx;
+
+void rk_ort_scripts_prepare(const char *folder) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/lacks-onnx", folder);
+    lacks_onnx = access(path, F_OK) == 0;
+}
+
+bool rk_ort_scripts_build_models(void) {
+    return !lacks_onnx;
+}
 
 static void write_shape(FILE *out, const rk_shape *shape) {
     fputc('[', out);
@@ -64,7 +78,7 @@ static bool is_identifier(const char *name) {
 }
 
 const char *rk_ort_shown_name(const rk_ort_model *model, size_t index) {
-    const rk_schema *schema = model->request->graph ? NULL : model->schema;
+    const rk_schema *schema = model->request->graph || lacks_onnx ? NULL : model->schema;
     const rk_input_schema *input = schema && index < schema->input_count ? &schema->inputs[index] : NULL;
     bool is_own = input && !(input->flags & RK_VARIADIC) && is_identifier(input->name) &&
                   !(strchr("xy", input->name[0]) && isdigit((unsigned char)input->name[1]));
@@ -279,6 +293,8 @@ static void write_model(rk_form *form, const rk_ort_model *model, style style) {
     write_imports(rk_form_field(form, "imports"), model);
     write_graph(form, model);
     fprintf(rk_form_field(form, "ir_version"), "%d", RK_ONNX_IR_VERSION);
+    for (size_t i = 0; lacks_onnx && i < model->size; i++)
+        fprintf(rk_form_field(form, "bytes"), "%02x", ((const uint8_t *)model->bytes)[i]);
 }
 
 void rk_ort_write_model(rk_form *form, const rk_ort_model *model) {
@@ -301,7 +317,11 @@ static rk_status add_script(const rk_ort_model *model, style style, const rk_exp
     rk_status checked = expectation ? rk_form_write_check(&(rk_form){0}, expectation, files,
                                                           rk_form_field(&form, "check"), message)
                                     : RK_OK;
-    RK_TRY(rk_form_add_script(&form, style, files, message));
+    char name[32] = "repro.py";
+    if (style != EXACT)
+        snprintf(name, sizeof name, RK_PLAINER_SCRIPT, (unsigned)style);
+    RK_TRY(rk_form_add_from(&form, files->folder, lacks_onnx ? "repro_bytes.py" : "repro.py", name, files,
+                            message));
     return checked;
 }
 

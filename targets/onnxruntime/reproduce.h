@@ -20,5 +20,9 @@ const char *rk_ort_shown_name(const rk_ort_model *model, size_t index);
 /* Adds repro_test.cc alone. `expectation` may be NULL. */
 rk_status rk_ort_add_gtest(const rk_ort_model *model, const rk_expectation *expectation, rk_files *files,
                            rk_message *message);
+/* Where the library's Python lacks the package onnx, scripts hold their models as bytes. `folder` is the
+ * plug-in's. */
+void rk_ort_scripts_prepare(const char *folder);
+bool rk_ort_scripts_build_models(void);
 
 #endif

@@ -57,6 +57,11 @@ computes() {
     computes "ort@$(echo only/lib/python3.1?/site-packages)"
     "$rankle" fuzz onnx::Mish com.microsoft::QuickGelu --target ort@only --runs 300 --seed 1 --out out --fail-on none
     holds '.operators | length == 2 and all(.compared > 10 and .blocks > 100)' out/stats.json
+    jq '.expected = [{dtype: "int32", shape: [1], fill: 8}]' case.json >call.json
+    jq '{opset, tensors: {x: .inputs[0]}, expected, nodes: [{op, inputs: ["x"], outputs: ["t"]}, {op, inputs: ["t"], outputs: ["y"]}]}' \
+        call.json >graph.json
+    run -1 "$rankle" triage call.json graph.json --target ort@only --out wrong
+    jq -s . wrong/findings/*/finding.json | holds 'length == 2 and all(.reproduced)'
 }
 
 @test "latest is a release by number, and needs no package for C" {
