@@ -177,6 +177,9 @@ bool rk_resizes_in_place(const rk_trial *trial) {
     const rk_array *first = rk_case_input(native_of(trial), 0);
     const rk_arrays *outputs = &trial->outcome->outputs;
     size_t length = strcspn(native_of(trial)->op, ".");
-    return first && rk_is_written(schema, 0) && native_of(trial)->op[length - 1] == '_' &&
-           outputs->count == 1 && rk_array_count(outputs->items) != rk_array_count(first);
+    if (!first || !rk_is_written(schema, 0) || native_of(trial)->op[length - 1] != '_' || outputs->count != 1)
+        return false;
+    /* An operator of one tensor may be meant to change its shape, as a transposition is. */
+    return native_of(trial)->input_count > 1 ? !rk_shape_equal(&outputs->items->shape, &first->shape)
+                                             : rk_array_count(outputs->items) != rk_array_count(first);
 }

@@ -17,7 +17,8 @@ bool rk_may_repeat_index(const rk_trial *trial);
 /* Whether the floats among the inputs differ in sign, or are not all finite. */
 bool rk_may_cancel(const rk_trial *trial);
 bool rk_writes_to_overlap(const rk_trial *trial);
-/* Whether an in-place operator's first input came back with another number of elements. */
+/* Whether an in-place operator's first input came back with another number of elements or, if there are
+ * more inputs, another shape. */
 bool rk_resizes_in_place(const rk_trial *trial);
 
 /* Whether the operator writes to that input. `schema` may be NULL. */

@@ -1,4 +1,6 @@
 /* The oracle `schema`: a call against what its operator declares of itself. The plug-in makes the checks. */
+#include "harnesses/oracles/exclusions.h"
+#include "harnesses/oracles/hazards.h"
 #include "harnesses/oracles/oracle.h"
 
 #include <stdio.h>
@@ -9,9 +11,15 @@ static bool serves(const rk_judge *judge, const rk_subject *subject) {
     return subject->schema_count && subject->schemas->flags & RK_AUDITED;
 }
 
+/* A library may take a call that it should refuse, and owes it no shape. */
+static bool is_invalid(const rk_trial *trial) {
+    return rk_resizes_in_place(trial) || rk_broken_rule(rk_conventions_of(trial->executor->catalog.plugin),
+                                                        trial->arena, &trial->outcome->lowered.native);
+}
+
 static bool objects(rk_trial *trial) {
     const rk_schema *schema = trial->outcome->lowered.schema;
-    if (!schema || !(schema->flags & RK_AUDITED))
+    if (!schema || !(schema->flags & RK_AUDITED) || is_invalid(trial))
         return false;
     rk_executor auditing = *trial->executor;
     auditing.audit = "";

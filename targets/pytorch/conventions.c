@@ -93,6 +93,17 @@ static bool has_unfit_target_after_gradient(rk_call *call) {
     return differ_in_shape(rk_input_at(call, 1), rk_input_at(call, 2));
 }
 
+static bool has_tolerance_beyond_batch(rk_call *call) {
+    const rk_tensor *matrices = rk_input_at(call, 0);
+    for (size_t i = 1; matrices && i < call->input_count; i++) {
+        const rk_tensor *tolerance = rk_input_at(call, i);
+        if (tolerance && tolerance->shape.rank > matrices->shape.rank - 2 &&
+            rk_shape_count(&tolerance->shape) > 1)
+            return true;
+    }
+    return false;
+}
+
 static const rk_library_exclusion exclusions[] = {
     {"layout", "the result is about layout or identity", RK_STOPS_ALL,
      .operators =
@@ -120,6 +131,8 @@ static const rk_library_exclusion exclusions[] = {
      "thnn_conv2d _slow_conv2d_forward slow_conv*", .applies = misstates_kernel, .is_invalid = true},
     {"gradient-at-nan", "the notes on autograd call the gradient at a NaN arbitrary", RK_STOPS_RERUNS,
      "*_backward*", .applies = differentiates_at_nan},
+    {"tolerance-shape", "a tolerance has no more axes than the batch of matrices", RK_STOPS_RERUNS,
+     "linalg_matrix_rank", .applies = has_tolerance_beyond_batch},
     {"assumed-unique", "the caller promises that no value repeats", RK_STOPS_VALUES, "isin",
      .applies = assumes_unique},
     {0},

@@ -168,3 +168,19 @@ overflows_as_allowed() {
     overflows_as_allowed sigmoid_ '{"dtype": "complex64", "shape": [1], "values": [[-200, 1]]}'
     overflows_as_allowed float_power_.Scalar '{"dtype": "complex128", "shape": [2], "values": [[-1e269, -1e143], [2, 1]]}' '"exponent": -2'
 }
+
+@test "a tolerance that adds an axis does not make a matrix pass for a batch" {
+    on_pytorch linalg_matrix_rank.tol_tensor \
+        '{"dtype": "float64", "shape": [5, 2], "fill": 1}, {"dtype": "float64", "shape": [5], "fill": 0}' |
+        holds '.status == "ok" and (.compared | not)'
+}
+
+@test "an empty tensor that is broadcast in place is not judged" {
+    none='{"dtype": "float32", "shape": [0, 0, 0], "fill": 0}'
+    on_pytorch addbmm_ "$(halves 0), $none, $none" | holds '.status == "ok" and (.compared | not)'
+}
+
+@test "half precision may round an exponent to a whole number" {
+    on_pytorch logspace.Tensor_Tensor '{"dtype": "bfloat16", "shape": [], "fill": 4.96875}, {"dtype": "bfloat16", "shape": [], "fill": -5}' \
+        '"steps": 3, "base": -1.0, "dtype": "bfloat16"' | holds '.status == "ok"'
+}

@@ -246,6 +246,13 @@ static bool is_fault_of_dtype(const rk_trial *trial, const rk_claim *claim, cons
     /* Where no digit is sure, the narrow call may as well meet a pole. */
     if (wrong.tolerance >= DBL_MAX)
         return true;
+    /* In half precision, what several operands make is easily rounded into a function's domain, as an
+     * exponent is to a whole number. */
+    bool combines = operands.float_tensors != 1 || operands.attr_scale > 0;
+    if (combines && !operands.has_non_finite && isfinite(size) &&
+        isnan(rk_magnitude(&claim->expected.items[wrong.output], wrong.element)) &&
+        rk_dtype_in(operands.precision, HALVES))
+        return true;
     int raised = exceptions_of(trial, size);
     /* Among several elements, a large one swallows a 1 that is added to it, and a small one may be flushed.
      * So there must be an overflow, or all must be small. */

@@ -41,6 +41,7 @@ UNDEFINED: List[Row] = [
     ("bucketize", "the boundaries rise", lambda call: (call["boundaries"][1:] <= call["boundaries"][:-1]).any()),
     ("bucketize", "a scalar that the dtype cannot hold may wrap", wraps_scalar),
     ("*logit", "1 - eps may be rounded to half precision", rounds_limit),
+    ("*logit*", "eps is not negative", lambda call: (call["eps"] or 0) < 0),
     ("mvlgamma", "it is defined above (p - 1) / 2", lambda call: (call["self"] <= (call["p"] - 1) / 2).any()),
 ]
 
