@@ -17,7 +17,9 @@ static char **ask(GBytes *script, const rk_case *item, rk_worker *worker, rk_run
     g_auto(rk_ending) ending = {0};
     rk_runner_pair(runner, NULL);
     if (!rk_runner_prepare(runner, files, NULL) ||
-        !rk_runner_try(runner, &(rk_launch){.milliseconds = MILLISECONDS}, &ending, NULL) ||
+        !rk_runner_try(runner,
+                       &(rk_launch){.cap = (size_t)RK_DEFAULT_CAP << 20, .milliseconds = MILLISECONDS},
+                       &ending, NULL) ||
         ending.wait_status)
         return NULL;
     g_autofree char *output = g_utf8_make_valid(ending.output, -1);

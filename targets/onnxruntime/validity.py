@@ -7,7 +7,9 @@ from typing import Any, Dict
 from unittest import mock
 
 import onnx
+import onnx.reference.ops  # once for all findings, like every import up here
 from onnx import numpy_helper
+from onnx.reference import ReferenceEvaluator
 
 
 def judge(model: Any, feeds: Dict[str, Any]) -> None:
@@ -29,8 +31,6 @@ def judge(model: Any, feeds: Dict[str, Any]) -> None:
     # Shape inference lets much through, and the specification of ai.onnx.ml leaves much open.
     if any(node.domain for node in model.graph.node):
         return
-    from onnx.reference import ReferenceEvaluator
-
     evaluator = ReferenceEvaluator(model)
     warnings.simplefilter("error", RuntimeWarning)
     evaluator.run(None, {})

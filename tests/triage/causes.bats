@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Triggers, titles and causes, on the faults that several.c injects.
+# shellcheck disable=SC2154 # findings.bash sets the variables
 
 load ../cli/findings
 

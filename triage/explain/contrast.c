@@ -117,9 +117,10 @@ static void group(rk_variants *variants, const rk_case *own, const rk_case *good
                 g_ptr_array_add(names, (char *)rk_variants_name(variants, arguments.items[k]));
                 all[k].verb = NULL;
             }
+        if (!one.verb)
+            continue;
         one.verb = names->len > 1 ? plural(variants, one.verb) : one.verb;
-        if (names->len)
-            say(variants, arguments.items[i], rk_variants_listed(variants, names, " and "), &one, context);
+        say(variants, arguments.items[i], rk_variants_listed(variants, names, " and "), &one, context);
     }
 }
 

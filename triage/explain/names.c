@@ -39,10 +39,23 @@ static bool follow(rk_worker *worker, rk_arena *arena, const rk_case *item, cons
     return differing.count > 0;
 }
 
+/* An empty tensor has no values to follow, so it gets one. */
+static rk_case plain_form(rk_arena *arena, const rk_case *item) {
+    rk_case plain = rk_case_copy(arena, item);
+    plain.transformation_count = 0;
+    rk_array *arrays[RK_MAX_INPUTS];
+    for (size_t i = 0, count = rk_case_arrays(&plain, arrays); i < count; i++) {
+        rk_shape ones = arrays[i]->shape;
+        for (int axis = 0; axis < ones.rank; axis++)
+            ones.dims[axis] = 1;
+        *arrays[i] = rk_array_count(arrays[i]) ? *arrays[i] : rk_array_new(arena, arrays[i]->dtype, ones);
+    }
+    return plain;
+}
+
 const char *rk_argument_name(rk_worker *worker, rk_arena *arena, const rk_case *item,
                              rk_argument_id argument) {
-    rk_case plain = *item, native;
-    plain.transformation_count = 0;
+    rk_case plain = plain_form(arena, item), native;
     if (!rk_worker_lower(worker, arena, &plain, &native, NULL) ||
         (!g_str_equal(native.op, item->op) && !follow(worker, arena, &plain, &native, &argument)))
         return NULL;

@@ -49,12 +49,18 @@ static bool explain_omission(rk_variants *variants, rk_argument_id argument) {
     if (rk_argument_is_given(&variants->failing, argument) || !rk_case_input(&variants->failing, 0))
         return false;
     rk_case *draft = rk_variants_draft(variants);
-    if (argument.input == draft->input_count)
+    while (argument.input >= draft->input_count)
         rk_case_add_input(variants->arena, draft, NULL);
     draft->inputs[argument.input] = draft->inputs[0];
-    return rk_variants_try(variants) == RK_FAILS_OTHERWISE &&
+    return rk_try(variants->attempts, draft) > RK_FAILS_ALIKE &&
            rk_variants_note(variants, RK_NEEDS_OMISSION, rk_variants_key(variants, "omitted", argument),
                             "%s is omitted", rk_variants_name(variants, argument));
+}
+
+static bool is_in_schema(rk_variants *variants, rk_argument_id argument) {
+    return argument.input < variants->failing.input_count ||
+           (variants->options->name &&
+            variants->options->name(variants->attempts->context, &variants->failing, argument));
 }
 
 bool rk_explain_without_working_call(rk_variants *variants) {
@@ -65,8 +71,8 @@ bool rk_explain_without_working_call(rk_variants *variants) {
     for (size_t field = 0; field < tensors; field++)
         if (explain_low_rank(variants, field))
             return true;
-    for (size_t i = 1; i <= variants->failing.input_count; i++)
-        if (explain_omission(variants, (rk_argument_id){i, NULL}))
+    for (rk_argument_id argument = {1, NULL}; is_in_schema(variants, argument); argument.input++)
+        if (explain_omission(variants, argument))
             return true;
     return false;
 }
