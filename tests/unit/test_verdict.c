@@ -82,6 +82,27 @@ static void the_operator_stands_in_for_a_stack_that_names_no_kernel(void **state
         assert_signature(logs[i], "out-of-bounds", "invalid access in OP");
 }
 
+static void a_function_that_only_registers_kernels_is_not_named(void **state) {
+    (void)state;
+    assert_signature(
+        OVERRUN FRAME("onnxruntime::contrib::BuildKernelCreateInfo<Blur>()::{lambda(int)#1}::_FUN(int)")
+            FRAME("onnxruntime::SessionState::CreateKernels(int)"),
+        "out-of-bounds", "invalid access in OP");
+    g_autofree char *renamed = rk_signature_today("abort in onnxruntime::contrib::GetOpSchema: why", "OP"),
+                    *kept = rk_signature_today("abort in onnxruntime::Blur::Compute", "OP");
+    assert_string_equal(renamed, "abort in OP: why");
+    assert_string_equal(kept, "abort in onnxruntime::Blur::Compute");
+}
+
+static void the_site_is_where_the_kernel_called_its_helper(void **state) {
+    (void)state;
+    g_autoptr(rk_verdict) verdict = rk_verdict_read(
+        OVERRUN FRAME("std::copy(int)") "    #1 0x7f00 in lib::blur(int) (/absent/library.so+0x2f)\n",
+        SIGABRT, "OP");
+    assert_string_equal(verdict->site, "library.so+0x2f");
+    assert_string_equal(verdict->access, "read");
+}
+
 static void last_words_tell_aborts_apart(void **state) {
     (void)state;
     static const char *const rows[][2] = {
@@ -157,6 +178,8 @@ int main(void) {
         cmocka_unit_test(names_lose_what_varies),
         cmocka_unit_test(helpers_are_not_blamed),
         cmocka_unit_test(the_operator_stands_in_for_a_stack_that_names_no_kernel),
+        cmocka_unit_test(a_function_that_only_registers_kernels_is_not_named),
+        cmocka_unit_test(the_site_is_where_the_kernel_called_its_helper),
         cmocka_unit_test(last_words_tell_aborts_apart),
         cmocka_unit_test(a_class_of_calls_stands_in_for_the_function),
         cmocka_unit_test(only_faults_are_findings),
