@@ -80,7 +80,7 @@ load toy
     toy
     relu_case 1 '"expected": [{"dtype": "float32", "shape": [1], "fill": 2}]' >out/corpus/toy/relu/wrong.json
     run -1 fuzz_toy relu --runs 100
-    [[ $output == *"wrong-result in"* ]]
+    [[ $output == *"Relu returns a wrong result"* ]]
 }
 
 @test "a user's Case that cannot be read or run stays where it is, and is no all-clear" {

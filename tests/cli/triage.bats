@@ -134,9 +134,9 @@ load models
 }
 
 @test "a file that is plainly something else is not taken for an engine's input" {
-    printf 'import torch\ntorch.relu(torch.ones(3))\n' | tee script crash-1.py >crash-2
+    printf 'import torch\ntorch.relu(torch.ones(3))\n' | tee script crash-1.sh >crash-2
     printf '\x93NUMPY\x01\x00' >array
-    for file in script crash-1.py array; do
+    for file in script crash-1.sh array; do
         run -2 rankle triage "$file" --op relu --out out
         [[ $output == *"neither a Case nor an engine's input"* ]]
     done

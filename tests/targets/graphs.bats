@@ -54,7 +54,7 @@ EOF
     jq '.expected = [null, null, {"dtype": "int64", "shape": [4], "values": [2, 1, 3, 7]}]' case.json >wrong.json
     run -1 rankle triage wrong.json --target "$ORT" --out out
     holds .reproduced out/findings/*/finding.json
-    grep -q 'actual: .*\[2, 1, 3, 0\]' out/findings/*/log.txt
+    grep -q 'element 3 of output 1 is 0, expected 7' out/findings/*/log.txt
 }
 
 @test "Split crashes on an omitted output (onnxruntime#18601)" {
