@@ -56,7 +56,6 @@ static void write_model(const rk_executor *executor, const rk_patterns *patterns
 int main(int argc, char **argv) {
     if (argc != 5)
         errx(2, "usage: rankle-graph-sample TARGET CORPUS COUNT FOLDER");
-    g_setenv("ORT_DISABLE_TELEMETRY", "1", TRUE);
     const rk_plugin *plugin = load(argv[1]);
     rk_executor executor = {.catalog = rk_catalog_open(&lasting, plugin), .budget = 1 << 20};
     rk_patterns patterns = rk_patterns_read(&lasting, plugin->optimizer()->patterns);

@@ -1,5 +1,6 @@
 """A campaign on graphs: how many are valid, the passes that fire, and its speed beside a bare loop."""
 
+import os
 import resource
 import subprocess
 from pathlib import Path
@@ -19,7 +20,7 @@ def bare_rate(settings: Settings, campaign: Path) -> float:
                     "-Wl,--allow-shlib-undefined", "-lonnxruntime"], check=True)
     corpus = next(campaign.glob("corpus/*/graph"))
     subprocess.run(settings.command(TARGET, corpus, SAMPLE, folder, program="rankle-graph-sample"), check=True,
-                   capture_output=True)
+                   capture_output=True, env=os.environ | {"ORT_DISABLE_TELEMETRY": "1"})
     models = [path.name for path in folder.glob("*.onnx")]
     return float(subprocess.run(["./loop", *models], cwd=folder, check=True, capture_output=True).stdout)
 

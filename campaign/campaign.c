@@ -163,6 +163,8 @@ static bool check_graphs(const rk_campaign *campaign, bool takes_graphs, GError 
     if (options->graphs && options->triage.against)
         return rk_refuse(
             error, "--graphs takes no --against; `rankle fuzz MODEL.onnx --against` compares whole models");
+    if (options->graphs && options->triage.oracles && !(options->triage.oracles & RK_ORACLE_REFERENCE))
+        return rk_refuse(error, "no graph would be judged: --oracles leaves `reference` out");
     return !options->graphs || takes_graphs ||
            rk_refuse(error, "--graphs needs a target that runs models and lists its operators; %s does not",
                      campaign->operators.label);

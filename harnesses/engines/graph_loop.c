@@ -11,9 +11,9 @@
 #include <string.h>
 
 /* One graph in so many is asked which passes fired, is checked thoroughly, or empties the log. */
-enum { PASSES_EVERY = 4, THOROUGH_EVERY = 256, LOG_EVERY = 256 };
+enum { PASSES_EVERY = 8, THOROUGH_EVERY = 256, LOG_EVERY = 256 };
 /* For rk_caution_note. */
-enum { COST_OF_DEATH = 64, COST_OF_KNOWN_FAULT = 2 };
+enum { COST_OF_DEATH = 64, COST_OF_KNOWN_FAULT = 4 };
 /* Triage gets one graph for each set of operators, and of one cause this many before it gets ever fewer. */
 enum { GRAPHS_OF_A_CAUSE = 4 };
 

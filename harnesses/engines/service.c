@@ -49,8 +49,8 @@ static void judge(errand *job, const rk_case *item, const rk_outcome *outcome, r
     host->executor.announce = announce;
     host->board->judging = true;
     host->judge.oracles = job->command->oracles;
-    if (outcome->status != RK_OK)
-        judgement->wrong = rk_graph_refusal(&host->judge, job->arena, item, outcome);
+    if (item->graph && (outcome->status != RK_OK || job->command->quick))
+        rk_judge_as_model(&host->judge, job->arena, item, outcome, judgement);
     else
         (item->graph ? rk_judge_graph : rk_judge_case)(&host->judge, job->arena, item, outcome, judgement);
     host->board->judging = false;

@@ -86,7 +86,8 @@ rk_fingerprint rk_take_fingerprint(const rk_builder *builder, const rk_wrong *wr
     /* The dtype of a wrong element, and whether it is finite, are seldom the fault's own. */
     const char *symptom = wrong->element < 0 ? wrong->signature : "";
     rk_fingerprint fault = {.smaller = rk_builder_case(builder, kept, &(rk_arrays){0})};
-    fault.cause = rk_hash(blame(&state, kept), symptom, strlen(symptom));
     fault.operators = hash_operators(fault.smaller.graph);
+    uint64_t passes = blame(&state, kept);
+    fault.cause = rk_hash(passes ? passes : fault.operators, symptom, strlen(symptom));
     return fault;
 }

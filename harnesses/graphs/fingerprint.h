@@ -7,8 +7,9 @@
 #include "harnesses/oracles/judgement.h"
 
 typedef struct rk_fingerprint {
-    rk_case smaller;    /* the nodes without which it seems to go away. No oracle has judged it */
-    uint64_t cause;     /* a hash of the symptom, and of the passes without which it goes away */
+    rk_case smaller; /* the nodes without which it seems to go away. No oracle has judged it */
+    uint64_t
+        cause; /* a hash of the symptom, and of the passes without which it goes away; or else `operators` */
     uint64_t operators; /* a hash of the set of those in `smaller` */
 } rk_fingerprint;
 

@@ -2,7 +2,6 @@
 
 #include "harnesses/conventions.h"
 #include "harnesses/generate/generate.h"
-#include "harnesses/graphs/pattern.h"
 #include "harnesses/graphs/values.h"
 
 #include <string.h>
@@ -12,6 +11,7 @@ enum { TRIES = 6, MOST_RANK = 6 };
 /* A change is false if it does not apply. */
 typedef struct change {
     rk_builder *builder;
+    rk_macro_applier *apply_macro;
     rk_draft draft;
     const rk_schema *schema;
     rk_sketch *sketch;
@@ -156,7 +156,7 @@ static bool compute_operand(change *self) {
         source = rk_builder_tensor(self->builder, &tensor);
     }
     rk_sketch_set(self->builder->arena, self->sketch, self->index,
-                  rk_apply_macro(self->builder, "@compute", source), NULL);
+                  self->apply_macro(self->builder, "@compute", source), NULL);
     return true;
 }
 
@@ -289,14 +289,15 @@ static size_t choose_change(rk_choices *choices) {
     return row;
 }
 
-const rk_grown_node *rk_place_near_miss(rk_builder *builder, const rk_sketch *sketch) {
+const rk_grown_node *rk_place_near_miss(rk_builder *builder, const rk_sketch *sketch,
+                                        rk_macro_applier *apply_macro) {
     const rk_schema *schema = rk_builder_schema(builder, sketch->call.op);
     for (int tries = 0, draws = 0; schema && tries < TRIES && draws < 4 * TRIES; draws++) {
         rk_sketch changed = rk_sketch_copy(builder->arena, sketch);
         size_t row = choose_change(&builder->choices),
                index = rk_choose(&builder->choices, sketch->call.input_count);
-        change self = {builder, rk_builder_draft(builder, &changed.call), schema, &changed,
-                       index,   rk_case_input(&changed.call, index)};
+        change self = {builder,  apply_macro, rk_builder_draft(builder, &changed.call), schema,
+                       &changed, index,       rk_case_input(&changed.call, index)};
         if (!changes[row].apply(&self))
             continue;
         changed.origin = (unsigned)row + 1;

@@ -255,7 +255,7 @@ static rk_status read_node(application *state, const char *op, const rk_word *na
     sketch.call.outputs = name_count > 1 ? name_count : 0;
     bool misses = rk_choose(&builder->choices, state->nodes) < state->misses;
     const rk_grown_node *node =
-        misses ? rk_place_near_miss(builder, &sketch) : rk_builder_place(builder, &sketch);
+        misses ? rk_place_near_miss(builder, &sketch, rk_apply_macro) : rk_builder_place(builder, &sketch);
     if (!node)
         return *sketch.sources ? bind_value(script, names->text, *sketch.sources) : RK_OK;
     for (size_t k = 0; k < name_count && k < node->output_count; k++)

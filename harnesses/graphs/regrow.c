@@ -64,7 +64,7 @@ static void regrow_node(regrowth *state, const rk_node *node, bool changes) {
     uint64_t way = changes ? rk_choose(&builder->choices, WAYS) : WAYS;
     const rk_grown_node *grown = NULL;
     if (sketch_node(state, node, &sketch) && way != LEFT_OUT)
-        grown = way > DOUBLED && way < WAYS ? rk_place_near_miss(builder, &sketch)
+        grown = way > DOUBLED && way < WAYS ? rk_place_near_miss(builder, &sketch, rk_apply_macro)
                                             : rk_builder_place(builder, &sketch);
     for (size_t k = 0; k < node->output_count; k++)
         if (node->outputs[k])
@@ -79,7 +79,7 @@ static void regrow_node(regrowth *state, const rk_node *node, bool changes) {
     if (way == ATTACHED && rk_attach(builder, rk_draw_operator(builder), *first))
         *first = rk_builder_last(builder);
     /* Two nodes that are almost the same must not be taken for one. */
-    if (way == DOUBLED && rk_place_near_miss(builder, &sketch))
+    if (way == DOUBLED && rk_place_near_miss(builder, &sketch, rk_apply_macro))
         rk_apply_macro(builder, "@use", rk_builder_last(builder));
 }
 

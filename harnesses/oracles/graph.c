@@ -87,12 +87,16 @@ void rk_judge_graph(const rk_judge *judge, rk_arena *arena, const rk_case *item,
         judgement->wrong.signature = signature_with_operators(arena, item->graph, judgement->wrong.signature);
 }
 
-rk_wrong rk_graph_refusal(const rk_judge *judge, rk_arena *arena, const rk_case *item,
-                          const rk_outcome *outcome) {
-    rk_judgement judgement = {0};
+void rk_judge_as_model(const rk_judge *judge, rk_arena *arena, const rk_case *item, const rk_outcome *outcome,
+                       rk_judgement *judgement) {
+    *judgement = (rk_judgement){0};
     if (judge->oracles & RK_ORACLE_REFERENCE && !outcome->lowered.by_node)
-        rk_judge_model(judge, arena, item, outcome, &judgement);
-    if (judgement.wrong.kind)
-        judgement.wrong.signature = signature_with_operators(arena, item->graph, judgement.wrong.signature);
-    return judgement.wrong;
+        rk_judge_model(judge, arena, item, outcome, judgement);
+    if (judgement->wrong.kind)
+        judgement->wrong.signature = signature_with_operators(arena, item->graph, judgement->wrong.signature);
+}
+
+bool rk_is_fault_of_model(const rk_wrong *wrong) {
+    return wrong->kind && rk_oracle_named(wrong->oracle) == RK_ORACLE_REFERENCE &&
+           strncmp(wrong->signature, RK_GRAPH_OP "(", strlen(RK_GRAPH_OP "(")) == 0;
 }

@@ -9,8 +9,10 @@
  * a model's results are compared with theirs. `expected` comes last. */
 void rk_judge_graph(const rk_judge *judge, rk_arena *arena, const rk_case *item, const rk_outcome *outcome,
                     rk_judgement *judgement);
-/* For a graph that was not accepted: an RK_REFUSAL, or no kind. */
-rk_wrong rk_graph_refusal(const rk_judge *judge, rk_arena *arena, const rk_case *item,
-                          const rk_outcome *outcome);
+/* Only the model against its nodes, which is far quicker. It also takes a graph that was refused. */
+void rk_judge_as_model(const rk_judge *judge, rk_arena *arena, const rk_case *item, const rk_outcome *outcome,
+                       rk_judgement *judgement);
+/* Whether that is what found it. */
+bool rk_is_fault_of_model(const rk_wrong *wrong);
 
 #endif

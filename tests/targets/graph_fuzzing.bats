@@ -31,6 +31,8 @@ ORT=onnxruntime@1.24.2
     [[ $output == *"needs a target that runs models"* ]]
     run -2 rankle fuzz --graphs --target "$ORT" --against onnxruntime@1.16.3 --out out
     [[ $output == *"takes no --against"* ]]
+    run -2 rankle fuzz --graphs --target "$ORT" --oracles poison --out out
+    [[ $output == *"no graph would be judged"* ]]
     run -2 rankle fuzz --graphs SequenceEmpty --target "$ORT" --runs 20 --out out
     [[ $output == *"accepted none"* ]]
 }

@@ -101,6 +101,7 @@ void rk_judge_model(const rk_judge *judge, rk_arena *arena, const rk_case *item,
                     rk_judgement *judgement) {
     rk_executor executor = *judge->executor;
     executor.trace = RK_TRACE_NOTHING;
+    executor.settings.thorough = false;
     rk_survey survey;
     if (outcome->status != RK_OK)
         judge_refusal(&executor, arena, item, outcome, judgement);
