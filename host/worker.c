@@ -284,6 +284,7 @@ bool rk_worker_run(rk_worker *worker, rk_arena *arena, const rk_case *item, cons
     command.trace = options->trace;
     command.trace_reads = options->trace_reads;
     command.no_outputs = options->no_outputs;
+    command.quick = options->quick;
     command.oracles = options->oracles;
     command.milliseconds = options->milliseconds;
     command.cap = options->cap;

@@ -39,7 +39,8 @@ typedef struct rk_run_options {
     bool fresh; /* in a child that has run no case; otherwise the last one is used while it lives */
     bool trace, trace_reads; /* see rk_checker_settings */
     bool no_outputs;         /* the caller will not read them, and they may be large */
-    unsigned oracles;        /* RK_ORACLE_ bits */
+    bool quick;       /* without the thorough checker; and a graph's nodes are not judged, only the model */
+    unsigned oracles; /* RK_ORACLE_ bits */
     unsigned milliseconds;   /* the time limit */
     size_t cap;              /* the memory cap; 0 for RK_REPLAY_CAP. Results may take a quarter of it */
     size_t reference_budget; /* as in rk_executor */

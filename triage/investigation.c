@@ -1,5 +1,6 @@
 #include "triage/investigation.h"
 
+#include "harnesses/oracles/graph.h"
 #include "harnesses/oracles/oracle.h"
 #include "harnesses/search/large.h"
 #include "host/operators.h"
@@ -62,6 +63,7 @@ static unsigned oracles_for(const rk_replayed *first) {
 static rk_run_options run_options(const rk_investigation *investigation, bool fresh, unsigned milliseconds) {
     return (rk_run_options){.fresh = fresh,
                             .no_outputs = true,
+                            .quick = !fresh && rk_is_fault_of_model(&investigation->first->run.wrong),
                             .oracles = investigation->options->oracles & oracles_for(investigation->first),
                             .milliseconds = milliseconds,
                             .cap = investigation->options->cap};

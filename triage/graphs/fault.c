@@ -1,5 +1,6 @@
 #include "triage/graphs/fault.h"
 
+#include "harnesses/oracles/graph.h"
 #include "harnesses/oracles/oracle.h"
 #include "host/passes.h"
 #include "triage/graphs/reduce.h"
@@ -67,6 +68,7 @@ static rk_run_options limits_of(const trial *self, const rk_case *item) {
     rk_run_options limits = rk_graph_limits(&options, item);
     if (g_str_has_prefix(first->signature, RK_GRAPH_OP "("))
         limits.reference_budget = RK_LEAST_REFERENCE_BUDGET;
+    limits.quick = rk_is_fault_of_model(&first->run.wrong);
     return limits;
 }
 
