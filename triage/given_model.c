@@ -102,7 +102,9 @@ static void choose_sizes(rk_arena *arena, const rk_whole_model *whole, rk_onnx_m
         rk_onnx_model drawn;
         if (rk_onnx_read_again(arena, model, NULL, &drawn, NULL) != RK_OK)
             break;
-        rk_onnx_draw_inputs(&drawn, &rk_size_ranges[i], sizes);
+        rk_onnx_draw draw = rk_size_ranges[i];
+        draw.has_full_batch = true;
+        rk_onnx_draw_inputs(&drawn, &draw, sizes);
         if (rk_whole_model_takes(whole, &drawn, NULL)) {
             *model = drawn;
             return;

@@ -52,7 +52,7 @@ static int64_t size_of_name(const drawing *self, const char *name, size_t length
     const rk_onnx_draw *draw = self->draw;
     uint64_t bits = mixed(draw->seed + 1);
     if (length ? is_batch(self, name, length) : leads)
-        return 1 + (int64_t)(mixed(bits + 1) % (uint64_t)draw->batch);
+        return draw->has_full_batch ? draw->batch : 1 + (int64_t)(mixed(bits + 1) % (uint64_t)draw->batch);
     for (size_t i = 0; draw->seed % 2 && i < length; i++)
         bits = mixed(bits + (unsigned char)name[i]);
     int64_t step = draw->step ? draw->step : 1;

@@ -9,7 +9,8 @@ typedef struct rk_onnx_draw {
     /* An open dimension gets a size from `least` to `most`, and one that leads an input from 1 to `batch`.
      * With a `most` of 0, an input that has test data keeps its shape. */
     int64_t least, most, batch;
-    int64_t step; /* sizes are `least` and multiples of this more; 0 means 1 */
+    bool has_full_batch; /* it is always `batch` */
+    int64_t step;        /* sizes are `least` and multiples of this more; 0 means 1 */
 } rk_onnx_draw;
 
 /* Gives the inputs of a model that has not run yet their values, which count as made up. Its test data, if it

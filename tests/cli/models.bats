@@ -134,3 +134,18 @@ END
     run -2 rankle import m.onnx --out out
     [[ $output == *'Nodes skipped: 1.' ]]
 }
+
+@test "a function's attribute has its default where the call gives none" {
+    local function
+    function="name: 'F' domain: 'local' input: 'p' output: 'q' opset_import { version: 14 }
+        node { op_type: 'Constant' output: 'd' attribute { name: 'value_int' type: INT ref_attr_name: 'by' } } $(node Div 'p d' q)"
+    model m.onnx "$(initializer a 6) $(declared output y int64 1) $(node F a y "domain: 'local'")" "opset_import { domain: 'local' version: 1 }"
+    # The system's onnx.proto may lack the field of defaults, which is 11. Field 25 of a model is a function.
+    protoc-c -I/usr/include --encode=onnx.FunctionProto onnx/onnx.proto <<<"$function" | python3 -c 'import sys
+body = sys.stdin.buffer.read() + b"\x5a\x09\x0a\x02by\x18\x03\xa0\x01\x02"
+assert len(body) < 128
+sys.stdout.buffer.write(b"\xca\x01" + bytes([len(body)]) + body)' >>m.onnx
+    run -0 rankle import m.onnx --out out
+    run -0 --separate-stderr rankle run out/corpus/imported/onnx::Div/*.pb --json
+    holds '.outputs[0].values == [2]' <<<"$output"
+}

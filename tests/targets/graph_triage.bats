@@ -61,11 +61,10 @@ buried() {
 
 @test "a large model is loaded from its own files, and only from its own folder" {
     mkdir m
-    cd m
-    model model.onnx "$(tensor input x N 1024) $(weight w 1024 1100) $(tensor output y N 1100) $(node MatMul 'x w' p) $(node Relu p y)"
-    cd ..
+    model m/model.onnx "$(tensor input x N 1024) $(weight w 1024 1100) $(tensor output y N 1100) $(node MatMul 'x w' p) $(node Relu p y)"
+    mv w.bin m
     run -0 rankle triage m --target "$ORT" --out out
-    [[ $output == *'nor does the whole model'*'for N='* ]]
+    [[ $output == *'nor does the whole model'*'for N=3'* ]]
     mv m/w.bin .
     ln -s ../w.bin m/w.bin
     run -2 rankle triage m/model.onnx --target "$ORT" --out out
@@ -105,4 +104,12 @@ buried() {
     model m.onnx "$(tensor input x 4) $(tensor output y 4) $(node Add 'x absent' y)"
     run -2 rankle fuzz m.onnx --target "$ORT" --against "$OLD" --runs 2 --out out
     [[ $output == *'the model could not be run: '*absent* ]]
+}
+
+@test "drawn inputs keep to what the model can take: token IDs, and sizes that are sums" {
+    local ids='input { name: "ids" type { tensor_type { elem_type: 7 shape { dim { dim_param: "N" } dim { dim_param: "S" } } } } }'
+    model m.onnx "$ids $(tensor input past N P 4) $(tensor input bias N 'P + S' 4) $(tensor output y N T 4) $(weight w 50 4)
+        $(node Gather 'w ids' e) $(node Concat 'past e' c "attribute { name: 'axis' type: INT i: 1 }") $(node Add 'c bias' y)"
+    run -0 --separate-stderr rankle fuzz m.onnx --target "$ORT" --against "$ORT" --runs 16 --seed 1 --out out --json
+    holds '.models[0] | .runs == 16 and .refused == 0 and .sizes > 8' <<<"$output"
 }

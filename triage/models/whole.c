@@ -50,7 +50,7 @@ static bool start_own_worker(rk_whole_model *whole, const char *scratch, const c
 bool rk_whole_model_open(rk_whole_model *whole, const rk_graph_lab *shared, const char *scratch,
                          const char *path, rk_onnx_model *model, GError **error) {
     *whole = (rk_whole_model){shared->options, shared->worker, .runner = shared->runner};
-    size_t size;
+    size_t size = 0;
     rk_message why;
     if (!rk_runs_models(shared->options->target))
         whole->why_not = g_strdup("the target loads no models");
