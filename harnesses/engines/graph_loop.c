@@ -134,7 +134,8 @@ static bool try_graph(rk_loop *loop, const rk_builder *builder, bool is_stored) 
     }
     board->counts.accepted += outcome.status == RK_OK;
     bool has_new_passes = note_passes(&item, &outcome.fired);
-    bool passes = !(loop->schedule.oracles & RK_ORACLE_REFERENCE) || judge(loop, builder, &item, &outcome);
+    bool passes = builder->is_invalid || !(loop->schedule.oracles & RK_ORACLE_REFERENCE) ||
+                  judge(loop, builder, &item, &outcome);
     board->graphs.caution.in_hand = 0;
     if (is_stored || !passes || outcome.status != RK_OK || loop->burst->unguided ||
         !(is_novel || has_new_passes))

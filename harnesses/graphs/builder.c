@@ -138,6 +138,23 @@ static bool fits_schema(const rk_schema *schema, const rk_case *call) {
     return known == call->attr_count;
 }
 
+static bool is_well_formed(const rk_builder *builder, const rk_sketch *sketch) {
+    const rk_case *call = &sketch->call;
+    const rk_schema *schema = rk_builder_schema(builder, call->op);
+    return schema && has_room(builder, sketch) && fits_schema(schema, call) &&
+           rk_keeps_usual_rules(schema, call) && rk_case_check(call, NULL) == RK_OK;
+}
+
+/* False if such calls are resting. Otherwise the call is in hand, until the caller says that it is not. */
+static bool take_care(rk_builder *builder, const rk_case *call, unsigned origin) {
+    uint64_t key = rk_hash(origin, call->op, strlen(call->op));
+    if (!rk_caution_admits(builder->caution, key))
+        return false;
+    builder->caution->in_hand = key;
+    builder->caution->cost = origin ? COST_OF_UNUSUAL_CALL : COST_OF_USUAL_CALL;
+    return true;
+}
+
 /* Shape inference, which needs declared shapes, refuses much that a kernel would crash on. But such a session
  * cannot be used again. */
 static bool run_in_library(rk_builder *builder, const rk_sketch *sketch, bool infers, rk_arrays *outputs) {
@@ -156,9 +173,7 @@ static bool run_in_library(rk_builder *builder, const rk_sketch *sketch, bool in
  * But the library may lack what an unusual call needs, so it has the last word on those. */
 static bool run(rk_builder *builder, const rk_sketch *sketch, rk_arrays *outputs) {
     const rk_case *call = &sketch->call;
-    const rk_schema *schema = rk_builder_schema(builder, call->op);
-    if (!schema || !has_room(builder, sketch) || !fits_schema(schema, call) ||
-        !rk_keeps_usual_rules(schema, call) || rk_case_check(call, NULL) != RK_OK)
+    if (!is_well_formed(builder, sketch))
         return false;
     const rk_operator *described = rk_operator_find(call->op);
     rk_status status =
@@ -169,11 +184,8 @@ static bool run(rk_builder *builder, const rk_sketch *sketch, rk_arrays *outputs
     if (status == RK_OK && sketch->origin != RK_ATTACHED &&
         outputs->count == (call->outputs ? call->outputs : 1))
         return true;
-    uint64_t key = rk_hash(sketch->origin, call->op, strlen(call->op));
-    if (!rk_caution_admits(builder->caution, key))
+    if (!take_care(builder, call, sketch->origin))
         return false;
-    builder->caution->in_hand = key;
-    builder->caution->cost = sketch->origin ? COST_OF_UNUSUAL_CALL : COST_OF_USUAL_CALL;
     bool is_accepted = run_in_library(builder, sketch, status != RK_OK && sketch->origin, outputs);
     builder->caution->in_hand = 0;
     return is_accepted && are_fit(builder, outputs);
@@ -184,10 +196,7 @@ static bool rounds(const rk_case *call) {
     return !described || (described->tolerance && strcmp(call->op, "onnx::Cast") != 0);
 }
 
-const rk_grown_node *rk_builder_place(rk_builder *builder, const rk_sketch *sketch) {
-    rk_arrays outputs;
-    if (!run(builder, sketch, &outputs))
-        return NULL;
+static const rk_grown_node *add_node(rk_builder *builder, const rk_sketch *sketch, rk_arrays outputs) {
     rk_grown_node *node = &builder->nodes[builder->node_count];
     *node = (rk_grown_node){.sketch = *sketch, .output_count = outputs.count};
     bool is_constant = true, is_rounded = rounds(&sketch->call);
@@ -205,6 +214,26 @@ const rk_grown_node *rk_builder_place(rk_builder *builder, const rk_sketch *sket
     }
     builder->node_count++;
     return node;
+}
+
+const rk_grown_node *rk_builder_place(rk_builder *builder, const rk_sketch *sketch) {
+    rk_arrays outputs;
+    return run(builder, sketch, &outputs) ? add_node(builder, sketch, outputs) : NULL;
+}
+
+const rk_grown_node *rk_builder_place_invalid(rk_builder *builder, const rk_sketch *sketch) {
+    const rk_case *call = &sketch->call;
+    const rk_array *first = rk_case_input(call, 0);
+    if (!first || call->outputs || !is_well_formed(builder, sketch) ||
+        !take_care(builder, call, RK_INVALID_NODE))
+        return NULL;
+    rk_outcome outcome;
+    rk_execute_plainly(builder->executor, builder->arena, &(rk_node){0}, call, &outcome);
+    builder->caution->in_hand = 0;
+    if (outcome.status != RK_INVALID)
+        return NULL;
+    builder->is_invalid = true;
+    return add_node(builder, sketch, (rk_arrays){rk_arena_copy(builder->arena, first, sizeof *first), 1});
 }
 
 rk_value *rk_builder_last(const rk_builder *builder) {

@@ -21,7 +21,7 @@ typedef struct rk_value {
     bool is_rounded; /* some node that it depends on rounds */
 } rk_value;
 
-enum { RK_ATTACHED = 100 };
+enum { RK_ATTACHED = 100, RK_INVALID_NODE };
 
 /* A node that is not yet in the graph. Its inputs are tensors or omitted, and at most RK_MOST_OPERANDS. */
 typedef struct rk_sketch {
@@ -45,7 +45,9 @@ typedef struct rk_builder {
     rk_choices choices;
     int64_t opset;
     rk_call_options options;
-    bool is_wild; /* values may be extreme or not finite */
+    bool is_wild;    /* values may be extreme or not finite */
+    bool is_invalid; /* it has a node that is refused */
+    int64_t extent;  /* 0, or the size of nearly every axis */
 
     rk_grown_node *nodes; /* room for RK_MOST_GROWN_NODES */
     size_t node_count, value_count, tensor_bytes;
@@ -71,6 +73,11 @@ rk_value *rk_builder_tensor(rk_builder *builder, const rk_array *array);
 /* Adds the node if the specification and the library take it, and its results are small and finite.
  * Otherwise NULL. */
 const rk_grown_node *rk_builder_place(rk_builder *builder, const rk_sketch *sketch);
+
+/* For a node that could not be placed. If the library refuses it for its shapes or values, it is added all
+ * the same, with its first input standing for its output: an optimiser sees it first, and must not crash.
+ * Otherwise NULL. */
+const rk_grown_node *rk_builder_place_invalid(rk_builder *builder, const rk_sketch *sketch);
 
 /* The first output of the last node; NULL in an empty graph. */
 rk_value *rk_builder_last(const rk_builder *builder);

@@ -2,6 +2,7 @@
 
 #include "harnesses/oracles/comparison/bounds.h"
 #include "harnesses/oracles/comparison/compare.h"
+#include "harnesses/oracles/graphs/usual_rules.h"
 
 #include <string.h>
 
@@ -75,6 +76,8 @@ static uint64_t hash_operators(const rk_graph *graph) {
         while (strcmp(first->op, node->op) != 0)
             first++;
         sum += first == node ? rk_hash(0, node->op, strlen(node->op)) : 0;
+        for (const rk_attr *attr = node->attrs; attr < node->attrs + node->attr_count; attr++)
+            sum += rk_is_switch(attr) ? rk_hash((uint64_t)attr->ints[0], attr->name, strlen(attr->name)) : 0;
     }
     return sum;
 }
@@ -83,8 +86,7 @@ rk_fingerprint rk_take_fingerprint(const rk_builder *builder, const rk_wrong *wr
     search state = {builder, wrong, *builder->executor};
     state.executor.trace = RK_TRACE_NOTHING;
     uint64_t kept = drop_nodes(&state);
-    /* The dtype of a wrong element, and whether it is finite, are seldom the fault's own. */
-    const char *symptom = wrong->element < 0 ? wrong->signature : "";
+    const char *symptom = wrong->signature;
     rk_fingerprint fault = {.smaller = rk_builder_case(builder, kept, &(rk_arrays){0})};
     fault.operators = hash_operators(fault.smaller.graph);
     uint64_t passes = blame(&state, kept);

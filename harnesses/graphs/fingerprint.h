@@ -10,7 +10,7 @@ typedef struct rk_fingerprint {
     rk_case smaller; /* the nodes without which it seems to go away. No oracle has judged it */
     uint64_t
         cause; /* a hash of the symptom, and of the passes without which it goes away; or else `operators` */
-    uint64_t operators; /* a hash of the set of those in `smaller` */
+    uint64_t operators; /* a hash of the set of those in `smaller`, and of their switches */
 } rk_fingerprint;
 
 /* `wrong` is what the oracle said of the builder's whole graph. */

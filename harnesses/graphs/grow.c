@@ -109,6 +109,8 @@ void rk_grow(rk_builder *builder, const rk_recipe *recipe, const char *around) {
     builder->opset = draw_opset(builder, around);
     builder->options = draw_options(&builder->choices);
     builder->is_wild = !recipe->step_count || rk_choose(&builder->choices, WILD_EVERY) == 0;
+    /* Where all sizes are equal, a wrong axis still fits, and so gives wrong values. */
+    builder->extent = rk_choose(&builder->choices, 4) ? 0 : 2 + (int64_t)rk_choose(&builder->choices, 2);
     rk_case parent;
     bool has_parent = recipe->parent.size &&
                       rk_case_unpack(builder->arena, recipe->parent, &parent, NULL) == RK_OK && parent.graph;
@@ -127,4 +129,7 @@ void rk_grow(rk_builder *builder, const rk_recipe *recipe, const char *around) {
         builder->node_count = 0;
     if (builder->node_count && (!has_parent || rk_choose(&builder->choices, 4) == 0))
         add_users(builder);
+    /* Shape inference would refuse it before any pass has run. */
+    if (builder->is_invalid && rk_choose(&builder->choices, 4))
+        builder->options = (rk_call_options){0};
 }

@@ -218,6 +218,24 @@ static bool draw_attr(change *self) {
     return true;
 }
 
+/* An integer attribute whose default is 0 or 1 gets the other. */
+static bool flip_attr(change *self) {
+    const rk_schema *schema = self->schema;
+    for (size_t i = 0, first = rk_choose(self->draft.choices, schema->attr_count); i < schema->attr_count;
+         i++) {
+        const rk_attr_schema *attr = &schema->attrs[(first + i) % schema->attr_count];
+        const rk_attr *preset = attr->preset;
+        if (attr->type != RK_TYPE_INT || !preset || preset->is_list || !preset->ints ||
+            (uint64_t)preset->ints[0] > 1)
+            continue;
+        rk_case *call = &self->sketch->call;
+        rk_case_set_int(self->builder->arena, call, attr->name,
+                        !rk_case_int(call, attr->name, preset->ints[0]));
+        return true;
+    }
+    return false;
+}
+
 static bool nudge_attr(change *self) {
     rk_case *call = &self->sketch->call;
     if (!call->attr_count)
@@ -274,9 +292,10 @@ static const struct {
     bool (*apply)(change *self);
     unsigned weight;
 } changes[] = {
-    {raise_rank, 5},   {widen, 5},         {narrow, 3},          {make_empty, 2},    {toggle_constant, 3},
-    {change_dtype, 1}, {change_values, 5}, {compute_operand, 4}, {share_operand, 2}, {swap_operands, 3},
-    {change_arity, 2}, {add_output, 2},    {draw_attr, 6},       {nudge_attr, 6},    {change_operator, 1},
+    {raise_rank, 5},      {widen, 5},         {narrow, 3},          {make_empty, 2},
+    {toggle_constant, 3}, {change_dtype, 1},  {change_values, 5},   {compute_operand, 4},
+    {share_operand, 2},   {swap_operands, 3}, {change_arity, 2},    {add_output, 2},
+    {draw_attr, 6},       {nudge_attr, 6},    {change_operator, 1}, {flip_attr, 8},
 };
 
 static size_t choose_change(rk_choices *choices) {

@@ -10,6 +10,9 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Of the nodes that do not fit, one in so many stays in a pattern that has near misses. */
+enum { INVALID_EVERY = 4 };
+
 typedef struct application {
     rk_script script;
     rk_value *start; /* until the first `in` tensor */
@@ -256,6 +259,8 @@ static rk_status read_node(application *state, const char *op, const rk_word *na
     bool misses = rk_choose(&builder->choices, state->nodes) < state->misses;
     const rk_grown_node *node =
         misses ? rk_place_near_miss(builder, &sketch, rk_apply_macro) : rk_builder_place(builder, &sketch);
+    if (!node && state->misses && !builder->is_invalid && rk_choose(&builder->choices, INVALID_EVERY) == 0)
+        node = rk_builder_place_invalid(builder, &sketch);
     if (!node)
         return *sketch.sources ? bind_value(script, names->text, *sketch.sources) : RK_OK;
     for (size_t k = 0; k < name_count && k < node->output_count; k++)

@@ -48,5 +48,7 @@ rk_dtype rk_draw_graph_dtype(rk_builder *builder) {
 
 int64_t rk_draw_graph_extent(rk_builder *builder) {
     static const int64_t extents[] = {1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 5};
+    if (builder->extent && rk_choose(&builder->choices, 16))
+        return builder->extent;
     return rk_choose(&builder->choices, 256) ? extents[rk_choose(&builder->choices, RK_COUNT(extents))] : 0;
 }

@@ -2,7 +2,7 @@
 
 #include <rankle/names.h>
 
-static const char flags[] =
+static const char switches[] =
     "keepdims noop_with_empty_axes select_last_index ceil_mode count_include_pad allowzero "
     "largest sorted exclusive reverse upper exclude_outside antialias storage_order";
 static const char lists[] =
@@ -23,10 +23,21 @@ static bool keeps_rules(const char *op, const char *name, const rk_array *input)
     return !rk_name_in("*_scale", name) || !has_zero(input);
 }
 
+bool rk_is_switch(const rk_attr *attr) {
+    return attr->kind == RK_ATTR_INT && !attr->is_list && rk_name_in(switches, attr->name);
+}
+
+static bool counts_from_end(const rk_attr *attr) {
+    for (size_t i = 0; attr->kind == RK_ATTR_INT && i < attr->count; i++)
+        if (attr->ints[i] < 0)
+            return rk_name_in("axis axes", attr->name);
+    return false;
+}
+
 bool rk_keeps_usual_rules(const rk_schema *schema, const rk_case *call) {
+    bool is_old = call->opset > 0 && call->opset < 11 && rk_name_in("onnx::*", call->op);
     for (const rk_attr *attr = call->attrs; attr < call->attrs + call->attr_count; attr++)
-        if (attr->kind == RK_ATTR_INT && attr->count && (uint64_t)attr->ints[0] > 1 &&
-            rk_name_in(flags, attr->name))
+        if ((is_old && counts_from_end(attr)) || (rk_is_switch(attr) && (uint64_t)attr->ints[0] > 1))
             return false;
     for (size_t i = 1; schema && i < schema->input_count; i++)
         if (rk_case_input(call, i) && !keeps_rules(call->op, schema->inputs[i].name, rk_case_input(call, i)))
