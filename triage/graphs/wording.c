@@ -1,6 +1,7 @@
 #include "triage/graphs/wording.h"
 
 #include "harnesses/oracles/comparison/compare.h"
+#include "harnesses/oracles/graphs/usual_rules.h"
 #include "host/text/pattern.h"
 #include "triage/graphs/parts.h"
 
@@ -28,6 +29,16 @@ static const char *traits_of(rk_arena *arena, const rk_graph_fault *fault) {
                        is_integer ? ", integer" : "", has_empty ? ", empty" : "");
 }
 
+/* Reduction leaves only the attributes that a fault needs. One that is a switch may well be its cause. */
+static const char *switches_of(rk_arena *arena, const rk_graph *graph) {
+    const char *names = "";
+    for (const rk_node *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
+        for (const rk_attr *attr = node->attrs; attr < node->attrs + node->attr_count; attr++)
+            if (rk_is_switch(attr) && !strstr(names, attr->name))
+                names = rk_sentence(arena, "%s, %s", names, attr->name);
+    return names;
+}
+
 const char *rk_fault_signature(rk_arena *arena, const rk_graph_fault *fault) {
     const rk_replayed *replayed = &fault->replayed;
     const rk_graph *graph = fault->item.graph;
@@ -42,7 +53,8 @@ const char *rk_fault_signature(rk_arena *arena, const rk_graph_fault *fault) {
                                        : replayed->signature;
     const char *place = rk_sentence(arena, "%s on %s", rk_blame_text(arena, &fault->blame, "and"), subject);
     if (replayed->kind == RK_WRONG_RESULT)
-        return rk_sentence(arena, "wrong result in %s: %s", place, traits_of(arena, fault));
+        return rk_sentence(arena, "wrong result in %s: %s%s", place, traits_of(arena, fault),
+                           switches_of(arena, graph));
     return rk_sentence(arena, "%s in %s%s", rk_kinds[replayed->kind].name, place, rk_refusal_words(replayed));
 }
 
