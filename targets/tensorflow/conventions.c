@@ -16,15 +16,42 @@ static bool takes_halves(rk_call *call) {
     return first && rk_dtype_in(first->dtype, RK_ONLY(RK_FLOAT16) | RK_ONLY(RK_BFLOAT16));
 }
 
+static bool has_unknown_fill_mode(rk_call *call) {
+    return rk_attr_word(call, "fill_mode", "CONSTANT REFLECT WRAP NEAREST", &(int){0}) != RK_OK;
+}
+
 /* An input is dense, or repeats one element. */
-static bool leaves_unit_range(rk_call *call) {
-    const rk_tensor *image = rk_input_at(call, 0);
-    int64_t count = image ? rk_shape_count(&image->shape) : 0;
-    for (int64_t i = 0; i < count && (i == 0 || rk_tensor_is_contiguous(image)); i++) {
-        double value = rk_scalar_to_real(image->dtype, rk_load(image->dtype, image->data, i));
-        if (!(value >= 0 && value <= 1))
+static double element_of(const rk_tensor *tensor, int64_t position) {
+    int64_t stored = rk_tensor_is_contiguous(tensor) ? position : 0;
+    return rk_scalar_to_real(tensor->dtype, rk_load(tensor->dtype, tensor->data, stored));
+}
+
+static bool leaves_range(const rk_tensor *tensor, double least, double most) {
+    int64_t count = tensor && !rk_dtype_in(tensor->dtype, RK_COMPLEX) ? rk_shape_count(&tensor->shape) : 0;
+    for (int64_t i = 0; i < count && (i == 0 || rk_tensor_is_contiguous(tensor)); i++)
+        if (!(element_of(tensor, i) >= least && element_of(tensor, i) <= most))
             return true;
-    }
+    return false;
+}
+
+static bool leaves_unit_range(rk_call *call) {
+    return leaves_range(rk_input_at(call, 0), 0, 1);
+}
+
+static bool exceeds_one(rk_call *call) {
+    return leaves_range(rk_input_at(call, 0), -1, 1);
+}
+
+static bool crops_too_much(rk_call *call) {
+    const rk_tensor *input = rk_input_at(call, 0), *blocks = rk_input_at(call, 1),
+                    *crops = rk_input_at(call, 2);
+    int64_t axes = input && blocks && crops ? rk_shape_count(&blocks->shape) : 0;
+    if (!axes || axes >= input->shape.rank || rk_shape_count(&crops->shape) != 2 * axes)
+        return false;
+    for (int64_t axis = 0; axis < axes; axis++)
+        if (element_of(crops, 2 * axis) + element_of(crops, 2 * axis + 1) >
+            (double)input->shape.dims[axis + 1] * element_of(blocks, axis))
+            return true;
     return false;
 }
 
@@ -56,6 +83,14 @@ static const rk_library_exclusion exclusions[] = {
      .applies = skips_vectors},
     {"interpolation", "the interpolation is none of those documented", RK_STOPS_ALL,
      "ImageProjectiveTransform*", .applies = has_unknown_interpolation, .is_invalid = true},
+    {"fill-mode", "the fill mode is none of those documented", RK_STOPS_VALUES, "ImageProjectiveTransform*",
+     .applies = has_unknown_fill_mode, .is_invalid = true},
+    {"crops", "the crops may not exceed the extent", RK_STOPS_VALUES, "BatchToSpaceND",
+     .applies = crops_too_much, .is_invalid = true},
+    {"sigmoid-result", "y is the result of a sigmoid", RK_STOPS_RERUNS, "SigmoidGrad",
+     .applies = leaves_unit_range, .is_invalid = true},
+    {"tanh-result", "y is the result of a tanh", RK_STOPS_RERUNS, "TanhGrad", .applies = exceeds_one,
+     .is_invalid = true},
     {"half-accumulator", "a sum is kept in half precision, and nothing better is promised", RK_STOPS_VALUES,
      "Sum Mean", takes_halves, .only_rounding = true},
     {"colour-range", "colours are defined only between 0 and 1", RK_STOPS_VALUES, "HSVToRGB RGBToHSV",

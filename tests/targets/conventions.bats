@@ -184,3 +184,10 @@ overflows_as_allowed() {
     on_pytorch logspace.Tensor_Tensor '{"dtype": "bfloat16", "shape": [], "fill": 4.96875}, {"dtype": "bfloat16", "shape": [], "fill": -5}' \
         '"steps": 3, "base": -1.0, "dtype": "bfloat16"' | holds '.status == "ok"'
 }
+
+@test "TensorFlow's gradient of a sigmoid is judged only at a result that a sigmoid gives" {
+    for row in 0.5:true 2:false; do
+        echo "{\"op\": \"tf::SigmoidGrad\", \"inputs\": [{\"dtype\": \"float32\", \"shape\": [8], \"fill\": ${row%:*}}, $(halves 8)]}" >case.json
+        "$rankle" run case.json --target tensorflow@2.19.1 --oracles transform,reference --json | holds ".compared == ${row#*:}"
+    done
+}
