@@ -94,3 +94,12 @@ EOF
     jq '.unoptimized = true' graph.json >plain.json
     run -0 rankle run plain.json --target "$ORT"
 }
+
+@test "a node that an older opset forbids too is no finding" {
+    jq '.opset = 10 | .nodes[1].inputs += ["b"] | .tensors.b = {"dtype": "float32", "shape": [1], "fill": 0}' "$EXAMPLE" >graph.json
+    run -1 rankle run graph.json --target "$ORT"
+    jq '.tensors += {"s": {"dtype": "float32", "shape": [2], "fill": 1}, "v": {"dtype": "float32", "shape": [1, 2], "fill": 1}} |
+        .nodes += [{"op": "onnx::QuantizeLinear", "inputs": ["v", "s"], "outputs": ["q"]}] | .results += ["q"]' graph.json >invalid.json
+    run -0 --separate-stderr rankle run invalid.json --target "$ORT" --json
+    holds '.compared | not' <<<"$output"
+}

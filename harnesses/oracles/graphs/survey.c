@@ -216,6 +216,20 @@ static void describe(surveyor *state, const rk_node *node, const rk_trial *trial
         }
 }
 
+/* A description starts at some opset. Where an older one has the same inputs, it allows no more than that. */
+static bool is_forbidden_later(const rk_trial *trial) {
+    const rk_operator *described = rk_operator_find(trial->item->op);
+    const rk_schema *schema = trial->outcome->lowered.schema;
+    if (!described || !schema || !trial->item->opset || trial->item->opset >= described->opsets[0])
+        return false;
+    rk_case later = *trial->item;
+    later.opset = described->opsets[0];
+    rk_lowered lowered;
+    return rk_catalog_lower(&trial->executor->catalog, trial->arena, &later, &lowered, NULL) == RK_OK &&
+           lowered.schema && lowered.schema->input_count == schema->input_count &&
+           rk_solve(trial->executor, trial->arena, later).status == RK_INVALID;
+}
+
 static rk_status survey_node(void *context, rk_arena *arena, const rk_node *node, const rk_case *call,
                              rk_arrays *outputs, rk_message *message) {
     surveyor *state = context;
@@ -235,7 +249,8 @@ static rk_status survey_node(void *context, rk_arena *arena, const rk_node *node
                       .shown = is_small ? rk_solve(survey->executor, arena, *call)
                                         : (rk_solved){.item = *call, .status = RK_UNSUPPORTED},
                       .outcome = &outcome};
-    if (trial.shown.status == RK_INVALID || !rk_keeps_usual_rules(outcome.lowered.schema, call))
+    if (trial.shown.status == RK_INVALID || (is_small && is_forbidden_later(&trial)) ||
+        !rk_keeps_usual_rules(outcome.lowered.schema, call))
         return RK_FAIL(message, RK_INVALID, "the specification forbids it");
     rk_node_error *error = &survey->errors[node - survey->item->graph->nodes];
     error->is_open = !rk_comparable(&trial, RK_ORACLE_REFERENCE);

@@ -16,9 +16,15 @@ static bool has_zero(const rk_array *array) {
     return false;
 }
 
-static bool keeps_rules(const char *op, const char *name, const rk_array *input) {
+static bool is_before(const rk_case *call, int64_t opset) {
+    return call->opset > 0 && call->opset < opset && rk_name_in("onnx::*", call->op);
+}
+
+static bool keeps_rules(const rk_case *call, const char *name, const rk_array *input) {
     if (input->shape.rank > 1 &&
-        (rk_name_in(lists, name) || (rk_name_in("scales", name) && rk_name_in("onnx::*", op))))
+        (rk_name_in(lists, name) || (rk_name_in("scales", name) && rk_name_in("onnx::*", call->op))))
+        return false;
+    if (rk_name_in("x_scale y_scale", name) && rk_array_count(input) != 1 && is_before(call, 13))
         return false;
     return !rk_name_in("*_scale", name) || !has_zero(input);
 }
@@ -35,12 +41,12 @@ static bool counts_from_end(const rk_attr *attr) {
 }
 
 bool rk_keeps_usual_rules(const rk_schema *schema, const rk_case *call) {
-    bool is_old = call->opset > 0 && call->opset < 11 && rk_name_in("onnx::*", call->op);
+    bool is_old = is_before(call, 11);
     for (const rk_attr *attr = call->attrs; attr < call->attrs + call->attr_count; attr++)
         if ((is_old && counts_from_end(attr)) || (rk_is_switch(attr) && (uint64_t)attr->ints[0] > 1))
             return false;
     for (size_t i = 1; schema && i < schema->input_count; i++)
-        if (rk_case_input(call, i) && !keeps_rules(call->op, schema->inputs[i].name, rk_case_input(call, i)))
+        if (rk_case_input(call, i) && !keeps_rules(call, schema->inputs[i].name, rk_case_input(call, i)))
             return false;
     return true;
 }
