@@ -190,11 +190,10 @@ void rk_finding_join(rk_finding *into, const rk_finding *from) {
     join_table(into->added, from->added);
     join_counts(into->counts, from->counts);
     join_counts(into->state_changes, from->state_changes);
-    if (g_strcmp0(into->checked_build, from->checked_build) == 0) {
-        join_table(into->sites, from->sites);
-    } else {
+    if (g_strcmp0(into->checked_build, from->checked_build) != 0)
         g_clear_pointer(&into->checked_build, g_free);
-    }
+    else if (into->trigger_key) /* one that has not been explained has none of the members that go with it */
+        join_table(into->sites, from->sites);
     /* The rest was said of a case that has been replaced since. */
     if (from->reopened < into->reopened)
         return;

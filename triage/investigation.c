@@ -295,6 +295,7 @@ static bool explain(session *state, rk_conclusion *conclusion, GError **error) {
                                     .name = name_argument,
                                     .is_valid = is_kind(first, RK_WRONG_RESULT) ||
                                                 g_strcmp0(conclusion->input, "valid") == 0,
+                                    .is_large = investigation->is_large && rk_case_is_large(&bare),
                                     .is_wrong = rk_is_judged(first)};
     rk_conclusion moved = *conclusion;
     moved.explanation = rk_explain(investigation->arena, &bare, &state->attempts, &options);
@@ -335,11 +336,6 @@ static bool conclude(session *state, rk_conclusion *conclusion, GError **error) 
     /* A variant of a flaky case may pass by chance, which would make the explanation untrue. */
     if (is_whole || conclusion->rate > 0)
         return true;
-    if (investigation->is_large && rk_case_is_large(&conclusion->minimal)) {
-        conclusion->explanation.text =
-            "was found with over a million elements, where variants are too slow to try";
-        return true;
-    }
     return explain(state, conclusion, error);
 }
 

@@ -91,7 +91,8 @@ static rk_aspect first_aspect(const rk_variants *variants) {
 static void explain_from_anchor(rk_variants *variants) {
     for (size_t i = 0; i < variants->suspects.count; i++)
         explain_suspect(variants, variants->suspects.items[i]);
-    if (!variants->needs->len)
+    /* That an input is given says only that the anchor has none to compare it with. */
+    if (!variants->needs->len || first_aspect(variants) == RK_NEEDS_PRESENCE)
         rk_explain_all_shapes(variants);
     if (!variants->needs->len)
         return;
@@ -227,8 +228,10 @@ static const char *class_of(const rk_variants *variants, const rk_need *need) {
                : classes[need->aspect];
 }
 
-/* Beside a rule that is broken, an ordinary value only gets the call as far as the fault. */
+/* Beside a rule that is broken, an ordinary value or a given input only gets the call as far as the fault. */
 static bool is_in_trigger(const rk_need *needs, unsigned index, unsigned taken, bool is_wrong) {
+    if (needs[index].aspect == RK_NEEDS_PRESENCE && needs[0].aspect < RK_NEEDS_MIXED_DTYPES && !is_wrong)
+        return false;
     if (needs[index].aspect == RK_NEEDS_VALUE &&
         needs[0].aspect < (is_wrong ? RK_NEEDS_ODD_VALUE : RK_NEEDS_LAYOUT))
         return false;
@@ -296,6 +299,10 @@ rk_explanation rk_explain(rk_arena *arena, const rk_case *minimal, rk_attempts *
                             .needs = needs,
 
                             .remarks = remarks};
+    if (options->is_large) {
+        rk_explain_largeness(&variants);
+        return conclude(&variants);
+    }
     /* A valid case breaks no rule, and so is next to calls that work as it is. */
     if (!minimal->graph && !options->is_valid && explain_by_anchors(&variants))
         return conclude(&variants);

@@ -33,6 +33,7 @@ typedef struct rk_explainer_options {
     /* The library's name for an argument of `item`, or NULL. */
     const char *(*name)(void *context, const rk_case *item, rk_argument_id argument);
     bool is_valid; /* the failing call is known to be, so nothing else is "expected" of it */
+    bool is_large; /* its variants take seconds, so only a small one is tried */
     bool is_wrong; /* its result is at fault, rather than its end */
 } rk_explainer_options;
 

@@ -172,12 +172,34 @@ static bool explain_long_axis(rk_variants *variants, extent long_one, int64_t fr
     return false;
 }
 
+/* Any one other axis, its own tensor's too, as in a matrix that must be square. */
+static bool explain_any_short_axis(rk_variants *variants, extent long_one, int64_t from) {
+    enum { MOST_TRIED = 8 };
+    int64_t size = array_of(variants, long_one.field).shape.dims[long_one.axis];
+    unsigned tried = 0;
+    for (extent own = {0}; own.field < compared_count(variants); own.field++) {
+        rk_shape shape = array_of(variants, own.field).shape;
+        for (own.axis = shape.rank; own.axis-- > 0;) {
+            if (shape.dims[own.axis] != from || tried++ >= MOST_TRIED)
+                continue;
+            rk_edit_dim(variants->arena, rk_variants_draft(variants), own.field, own.axis, size, false);
+            if (rk_variants_works(variants))
+                return note_shorter(variants, own, long_one);
+        }
+    }
+    return false;
+}
+
 bool rk_explain_too_long(rk_variants *variants, size_t field) {
     rk_shape shape = array_of(variants, field).shape, good = rk_variants_guide(variants, field)->shape;
     for (int axis = 0; axis < shape.rank && shape.rank == good.rank; axis++)
         for (unsigned way = VECTORS | SAME_RANK; way > 0 && shape.dims[axis] > good.dims[axis]; way--)
             if (explain_long_axis(variants, (extent){field, axis}, good.dims[axis], way))
                 return true;
+    for (int axis = 0; axis < shape.rank && shape.rank == good.rank; axis++)
+        if (shape.dims[axis] > good.dims[axis] &&
+            explain_any_short_axis(variants, (extent){field, axis}, good.dims[axis]))
+            return true;
     return false;
 }
 

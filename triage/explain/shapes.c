@@ -298,3 +298,26 @@ void rk_explain_sizes(rk_variants *variants) {
     while ((size = rk_case_next_size(&variants->failing, size)))
         explain_size(variants, size);
 }
+
+static int64_t capped(const rk_resizing *resizing, int64_t size) {
+    return MIN(size, resizing->to);
+}
+
+void rk_explain_largeness(rk_variants *variants) {
+    enum { SMALL_SIDE = 32 };
+    size_t largest = 0, tensors = rk_case_tensor_count(&variants->failing);
+    int64_t most = 0;
+    for (size_t field = 0; field < tensors; field++) {
+        int64_t count = rk_shape_count((rk_shape[]){shape_of(variants, field)});
+        largest = count > most ? field : largest;
+        most = MAX(most, count);
+    }
+    rk_edit_sizes(
+        variants->arena, rk_variants_draft(variants),
+        &(rk_resizing){.item = &variants->failing, .size_for = capped, .to = SMALL_SIDE, .integers = true});
+    if (most && rk_variants_works(variants))
+        rk_variants_note(variants, RK_NEEDS_SIZE, "size large", "%s is large (%" PRId64 " elements)",
+                         rk_variants_field_name(variants, largest), most);
+    g_ptr_array_add(variants->remarks,
+                    "it was found with over a million elements, where variants are too slow to try");
+}

@@ -31,30 +31,47 @@ static bool has_unchecked_rank(rk_variants *variants, size_t field) {
     return rk_variants_try(variants) >= RK_FAILS_ALIKE;
 }
 
-static bool explain_low_rank(rk_variants *variants, size_t field) {
-    int own = rk_field_get(&variants->failing, field).shape.rank;
-    rk_edit_raise_rank(variants->arena, rk_variants_draft(variants), field, GREATEST_RANK, true);
-    if (!ends_the_failure(variants) || !has_unchecked_rank(variants, field))
-        return false;
-    int rank = own;
-    do
-        rk_edit_raise_rank(variants->arena, rk_variants_draft(variants), field, ++rank, true);
-    while (rank < GREATEST_RANK && !ends_the_failure(variants));
-    return rk_variants_note(variants, RK_NEEDS_RANK, rk_variants_field_key(variants, "rank", field),
-                            "%s has a rank below %d", rk_variants_field_name(variants, field), rank);
+static bool ends_at_rank(rk_variants *variants, size_t field, int rank) {
+    rk_edit_raise_rank(variants->arena, rk_variants_draft(variants), field, rank, true);
+    return ends_the_failure(variants);
 }
 
-/* Any tensor may stand in: if the call then fails further on, it was the absence that ended it here. */
-static bool explain_omission(rk_variants *variants, rk_argument_id argument) {
-    if (rk_argument_is_given(&variants->failing, argument) || !rk_case_input(&variants->failing, 0))
-        return false;
-    rk_case *draft = rk_variants_draft(variants);
-    while (argument.input >= draft->input_count)
-        rk_case_add_input(variants->arena, draft, NULL);
-    draft->inputs[argument.input] = draft->inputs[0];
-    return rk_try(variants->attempts, draft) > RK_FAILS_ALIKE &&
-           rk_variants_note(variants, RK_NEEDS_OMISSION, rk_variants_key(variants, "omitted", argument),
-                            "%s is omitted", rk_variants_name(variants, argument));
+static bool note_low_rank(rk_variants *variants, size_t field) {
+    int rank = rk_field_get(&variants->failing, field).shape.rank + 1;
+    while (!ends_at_rank(variants, field, rank) && rank < GREATEST_RANK)
+        rank++;
+    return rk_variants_note(variants, RK_NEEDS_RANK, rk_variants_field_key(variants, "rank", field),
+                            rank == 1 ? "%s has rank 0" : "%s has a rank below %d",
+                            rk_variants_field_name(variants, field), rank);
+}
+
+/* A scalar has no lower rank to try, so it is blamed only if no other scalar could be. */
+static bool explain_scalars(rk_variants *variants) {
+    size_t found = 0, count = 0;
+    for (size_t field = 0; field < rk_case_tensor_count(&variants->failing); field++)
+        if (rk_field_get(&variants->failing, field).shape.rank == 0 && ends_at_rank(variants, field, 1)) {
+            found = field;
+            count++;
+        }
+    return count == 1 && note_low_rank(variants, found);
+}
+
+/* An input that is refused in one dtype may only be of another. */
+static bool absence_matters(rk_variants *variants, rk_argument_id argument) {
+    const rk_dtype dtypes[] = {
+        rk_field_get(&variants->failing, 0).dtype, RK_FLOAT32, RK_INT32, RK_INT64, RK_INT8, RK_UINT8};
+    for (size_t i = 0; i < G_N_ELEMENTS(dtypes); i++) {
+        rk_case *draft = rk_variants_draft(variants), given = {0};
+        rk_array one =
+            rk_array_filled(variants->arena, dtypes[i], RK_SHAPE(1), rk_scalar_from_int(dtypes[i], 1));
+        while (given.input_count <= argument.input)
+            rk_case_add_input(variants->arena, &given, given.input_count == argument.input ? &one : NULL);
+        rk_argument_take(variants->arena, draft, &given, argument);
+        rk_attempt result = rk_try(variants->attempts, draft);
+        if (result != RK_REFUSED)
+            return result > RK_FAILS_ALIKE || result == RK_ACCEPTED;
+    }
+    return true;
 }
 
 static bool is_in_schema(rk_variants *variants, rk_argument_id argument) {
@@ -63,16 +80,35 @@ static bool is_in_schema(rk_variants *variants, rk_argument_id argument) {
             variants->options->name(variants->attempts->context, &variants->failing, argument));
 }
 
+/* Likewise only if no other omitted input could be. */
+static bool explain_omissions(rk_variants *variants) {
+    rk_argument_id found = {0};
+    rk_case draft = {0};
+    size_t count = 0;
+    for (rk_argument_id argument = {1, NULL}; is_in_schema(variants, argument); argument.input++) {
+        if (rk_argument_is_given(&variants->failing, argument) || !absence_matters(variants, argument))
+            continue;
+        /* A call that gets further before it fails was not stopped by an earlier check. */
+        bool is_sure = rk_variants_try(variants) != RK_REFUSED;
+        found = argument;
+        draft = variants->draft;
+        count = is_sure ? 1 : count + 1;
+        if (is_sure)
+            break;
+    }
+    variants->draft = draft;
+    return count == 1 &&
+           rk_variants_note(variants, RK_NEEDS_OMISSION, rk_variants_key(variants, "omitted", found),
+                            "%s is omitted", rk_variants_name(variants, found));
+}
+
 bool rk_explain_without_working_call(rk_variants *variants) {
     size_t tensors = rk_case_tensor_count(&variants->failing);
     for (size_t field = 0; field < tensors; field++)
         if (explain_empty(variants, field))
             return true;
     for (size_t field = 0; field < tensors; field++)
-        if (explain_low_rank(variants, field))
-            return true;
-    for (rk_argument_id argument = {1, NULL}; is_in_schema(variants, argument); argument.input++)
-        if (explain_omission(variants, argument))
-            return true;
-    return false;
+        if (ends_at_rank(variants, field, GREATEST_RANK) && has_unchecked_rank(variants, field))
+            return note_low_rank(variants, field);
+    return tensors && (explain_scalars(variants) || explain_omissions(variants));
 }

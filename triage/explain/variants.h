@@ -84,6 +84,7 @@ bool rk_anchors_next(rk_anchors *anchors);
 bool rk_explain_shape(rk_variants *variants, size_t field);
 bool rk_explain_all_shapes(rk_variants *variants);
 void rk_explain_sizes(rk_variants *variants);
+void rk_explain_largeness(rk_variants *variants);
 /* mismatches.c: it is shorter than another; it is longer than others; it is empty, where any length that is
  * too short would do. The last is given the draft in which its axis has size 1. */
 bool rk_explain_too_short(rk_variants *variants, size_t field);
