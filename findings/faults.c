@@ -64,7 +64,7 @@ static char *fault_of(const rk_finding *finding) {
     g_auto(GStrv) words = words_of(finding, true);
     const char *argument = strchr(words[0], ':');
     /* One check of a length is missed by an empty tensor and by a short one. */
-    if (finding->kind != RK_WRONG_RESULT && argument)
+    if (finding->kind != RK_WRONG_RESULT)
         return g_strconcat(finding->target, "\n", finding->family,
                            finding->kind == RK_UNINITIALIZED ? "\nresult " : "\n",
                            g_str_has_prefix(words[0], "empty:") ? "shape" : words[0],

@@ -104,10 +104,13 @@ static void a_cause_spans_operators_only_through_shared_code(void **state) {
                      *same_family = add_fault(findings, "a", "shape:b dtype", "2"),
                      *same_site = add_fault(findings, "c", "empty:other", "1"),
                      *other_trigger = add_fault(findings, "a", "rank:b", "1"),
-                     *other_code = add_fault(findings, "d", "empty:b", "3");
+                     *other_code = add_fault(findings, "d", "empty:b", "3"),
+                     *by_dtype = add_fault(findings, "a", "dtype", "4"),
+                     *by_size_too = add_fault(findings, "a", "dtype size large", "5");
     rk_findings_link(findings, NULL);
     assert_string_equal(first->cause, same_family->cause);
     assert_string_equal(first->cause, same_site->cause);
+    assert_string_equal(by_dtype->cause, by_size_too->cause);
     assert_string_not_equal(first->cause, other_trigger->cause);
     assert_string_not_equal(first->cause, other_code->cause);
     g_autoptr(GPtrArray) reversed = g_ptr_array_new(), changed = g_ptr_array_new();
