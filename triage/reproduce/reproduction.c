@@ -27,6 +27,7 @@ typedef struct check {
     const char *name;
     rk_launch launch;
     rk_ending ending;
+    bool dies_in_binding; /* see exception_kills_binding */
     GError *error;
 } check;
 
@@ -70,6 +71,8 @@ static bool failed_alike(const check *self) {
     const rk_ending *ending = &self->ending;
     if (is_kind(self, RK_HANG))
         return ending->timed_out;
+    if (self->dies_in_binding)
+        return WIFSIGNALED(ending->wait_status) && WTERMSIG(ending->wait_status) == SIGSEGV;
     if (is_kind(self, RK_WRONG_RESULT))
         return ending->wait_status == W_EXITCODE(1, 0) &&
                rk_pattern_matches("(?m)^wrong result", ending->output);
@@ -158,6 +161,17 @@ static bool suits(const check *self, rk_script_checker checker) {
     return !is_kind(self, RK_HANG) && (is_script || checker == RK_OWN_CHECKER);
 }
 
+/* A C++ exception that aborts a worker may reach pybind11 in a script, and crash it if the library had
+ * released Python's lock. The stack from the last run, under Rankle's own checker, tells. */
+static bool exception_kills_binding(check *self) {
+    if (self->error || !g_str_has_prefix(self->finding->signature, "uncaught exception") ||
+        !suits(self, RK_NO_CHECKER))
+        return false;
+    g_autoptr(rk_verdict) verdict = verdict_of(self);
+    self->dies_in_binding = verdict && strstr(verdict->log, "pybind11::detail::translate_exception");
+    return self->dies_in_binding && fails_under(self, RK_NO_CHECKER);
+}
+
 /* Leaves `launch` and `ending` as those of the run that failed with the least that a reader must have. */
 static bool fails(check *self) {
     static const rk_script_checker ladder[] = {RK_NO_CHECKER, RK_PERTURB, RK_GUARD_PY, RK_GUARD_PY_TIGHT,
@@ -165,7 +179,7 @@ static bool fails(check *self) {
     for (size_t i = 0; i < G_N_ELEMENTS(ladder); i++)
         if (suits(self, ladder[i]) && fails_under(self, ladder[i]))
             return true;
-    return false;
+    return exception_kills_binding(self);
 }
 
 /* A new string: the line on a wrong result. A public function that computes something else has another. */
@@ -250,6 +264,8 @@ static const char *how_it_fails(check *self, bool *needs_checker) {
     }
     if (is_kind(self, RK_INTERNAL_ERROR))
         return "is refused with the same internal error";
+    if (self->dies_in_binding)
+        return "crashes with no checker: the exception escapes the operator, and Python's binding dies of it";
     if (is_kind(self, RK_REFUSAL))
         return "is refused in the same way";
     if (is_kind(self, RK_MEMORY))
