@@ -78,7 +78,10 @@ class Journal:
         self.count += 1
         if self.overflow:
             self.unrecorded(f"the calls after the first {MOST_CALLS}, but for the last")
-            (shutil.rmtree if self.overflow.is_dir() else os.unlink)(self.overflow)
+            if self.overflow.is_dir():
+                shutil.rmtree(self.overflow)
+            else:
+                os.unlink(self.overflow)
         path = self.folder / f"{min(self.count, MOST_CALLS + 1):06}-{frame.f_lineno if frame else 0}{suffix}"
         self.overflow = path if self.count > MOST_CALLS else None
         return path

@@ -1,5 +1,6 @@
 #include "triage/validity.h"
 
+#include "host/files/tree.h"
 #include "host/home.h"
 #include "host/text/pattern.h"
 #include "host/text/privacy.h"
@@ -31,10 +32,11 @@ void rk_ask_library_of_validity(rk_finding *finding, const rk_conclusion *conclu
     const rk_target *target = rk_runner_target(runner);
     if (finding->input || finding->kind == RK_WRONG_RESULT || !target->python || !target->name)
         return;
-    g_autofree char *folder = rk_home_path("share/rankle/targets"),
-                    *path = g_build_filename(folder, target->name, "validity.py", NULL), *text = NULL;
+    g_autofree char *targets = rk_home_path("share/rankle/targets"),
+                    *folder = g_build_filename(targets, target->name, NULL), *text = NULL;
+    g_auto(GStrv) judges = rk_paths_matching(folder, "validity_*.py");
     size_t size;
-    if (!g_file_get_contents(path, &text, &size, NULL))
+    if (!*judges || !g_file_get_contents(*judges, &text, &size, NULL))
         return;
     g_autoptr(GBytes) script = g_bytes_new(text, size);
     g_auto(GStrv) answer = ask(script, &conclusion->minimal, worker, runner);

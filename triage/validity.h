@@ -1,5 +1,5 @@
 /* Whether a library's own checker or shape inference takes a call. A library has that opinion if its folder
- * in targets/ has a validity.py. The script finds the plug-in's reproducer beside it, as call.py, and ends
+ * in targets/ has a validity_*.py. The script finds the plug-in's reproducer beside it, as call.py, and ends
  * with a line "valid: REASON" or "invalid: REASON" if it can tell. */
 #ifndef RK_TRIAGE_VALIDITY_H
 #define RK_TRIAGE_VALIDITY_H

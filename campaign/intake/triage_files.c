@@ -1,5 +1,6 @@
 #include "campaign/intake/triage_files.h"
 
+#include "campaign/intake/script.h"
 #include "campaign/intake/session.h"
 #include "case/formats/json.h"
 #include "host/files/inputs.h"
@@ -7,7 +8,6 @@
 #include "host/script.h"
 #include "host/text/messages.h"
 #include "triage/given_model.h"
-#include "triage/given_script.h"
 
 /* A file that is not named as a Case may be an engine's, whose bytes mean something only for one operator. */
 static bool read_case(rk_given *given, const char *chosen_op, rk_arena *arena, rk_case *item,

@@ -1,5 +1,6 @@
 #include "host/install/install.h"
 
+#include "host/files/tree.h"
 #include "host/home.h"
 #include "host/install/adapter.h"
 #include "host/install/conda.h"
@@ -52,8 +53,8 @@ static rk_target *from_library(const rk_recipe *recipe, const rk_library *librar
     target->name = g_strdup(recipe->name);
     target->python = g_strdup(library->python);
     target->environment = rk_recipe_environment(recipe, library->version);
-    g_autofree char *recorder = g_build_filename(recipe->folder, "record.py", NULL);
-    target->recorder = g_file_test(recorder, G_FILE_TEST_EXISTS) ? g_steal_pointer(&recorder) : NULL;
+    g_auto(GStrv) recorders = rk_paths_matching(recipe->folder, "record_*.py");
+    target->recorder = g_strdup(*recorders);
     target->module = g_strdup(recipe->module);
     target->security_policy = g_strdup(recipe->security_policy);
     target->sanitized = library->facts.sanitized;

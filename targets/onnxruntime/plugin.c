@@ -2,6 +2,7 @@
 #include "cache.h"
 #include "conventions.h"
 #include "custom_schemas.h"
+#include "graph_script.h"
 #include "model.h"
 #include "passes.h"
 #include "reproduce.h"
@@ -118,6 +119,12 @@ static rk_status run(const rk_request *request, rk_reply *reply) {
     return status;
 }
 
+static rk_status reproduce(const rk_request *request, const rk_expectation *expectation, rk_files *files,
+                           rk_message *message) {
+    return (request->graph ? rk_ort_reproduce_graph : rk_ort_reproduce_call)(request, expectation, files,
+                                                                             message);
+}
+
 /* The first session registers every kernel, which would otherwise happen again after each fork. */
 static rk_status warm_up(rk_message *message) {
     rk_tensor tensor = rk_tensor_dense(RK_FLOAT32, RK_SCALAR_SHAPE, NULL);
@@ -136,7 +143,7 @@ static rk_status warm_up(rk_message *message) {
 static rk_status load(const char *folder, rk_message *message) {
     rk_ort_names_prepare();
     rk_ort_scripts_prepare(folder);
-    RK_TRY(rk_ort_start(message));
+    RK_TRY(rk_ort_start(rk_ort_passes_hear, message));
     RK_TRY(rk_ort_schemas_load(folder, rk_ort_custom_describe, message));
     RK_TRY(rk_ort_patterns_load(folder, message));
     RK_TRY(rk_ort_status(rk_ort->CreateCpuMemoryInfo(OrtDeviceAllocator, OrtMemTypeDefault, &host_memory),
@@ -160,7 +167,7 @@ const rk_plugin *rk_plugin_entry(void) {
         .version = version,
         .schemas = rk_ort_schemas,
         .run = run,
-        .reproduce = rk_ort_reproduce,
+        .reproduce = reproduce,
         .conventions = &rk_ort_conventions,
         .functions = rk_ort_functions,
         .optimizer = rk_ort_optimizer,

@@ -1,6 +1,5 @@
 #include "reproduce.h"
 
-#include "graph_script.h"
 #include "schemas.h"
 
 #include <rankle/loaded.h>
@@ -325,10 +324,8 @@ static rk_status add_script(const rk_ort_model *model, style style, const rk_exp
     return checked;
 }
 
-rk_status rk_ort_reproduce(const rk_request *request, const rk_expectation *expectation, rk_files *files,
-                           rk_message *message) {
-    if (request->graph)
-        return rk_ort_reproduce_graph(request, expectation, files, message);
+rk_status rk_ort_reproduce_call(const rk_request *request, const rk_expectation *expectation, rk_files *files,
+                                rk_message *message) {
     rk_ort_model model;
     RK_TRY(rk_ort_request_check(request, message));
     if (expectation)

@@ -7,8 +7,8 @@
 #include <rankle/source.h>
 
 /* Adds model.onnx, repro.py with its plainer forms, and repro_test.cc. */
-rk_status rk_ort_reproduce(const rk_request *request, const rk_expectation *expectation, rk_files *files,
-                           rk_message *message);
+rk_status rk_ort_reproduce_call(const rk_request *request, const rk_expectation *expectation, rk_files *files,
+                                rk_message *message);
 
 /* The fields of repro.py.in that build the model: imports, arrays, feeds, nodes, shape, outputs, constants,
  * node_names, graph_arguments, opsets and ir_version. */

@@ -2,12 +2,12 @@
 
 #include "custom.h"
 #include "model_file.h"
-#include "passes.h"
 
 #include <stdio.h>
 #include <string.h>
 
 static OrtEnv *environment;
+static rk_ort_listener *log_listener;
 
 static void hear(void *context, OrtLoggingLevel severity, const char *category, const char *logger,
                  const char *place, const char *message) {
@@ -17,10 +17,11 @@ static void hear(void *context, OrtLoggingLevel severity, const char *category, 
     if (severity == ORT_LOGGING_LEVEL_FATAL)
         fprintf(stderr, "%s: %s\n", place, message);
     else
-        rk_ort_passes_hear(message);
+        log_listener(message);
 }
 
-rk_status rk_ort_start(rk_message *message) {
+rk_status rk_ort_start(rk_ort_listener *listener, rk_message *message) {
+    log_listener = listener;
     rk_ort = OrtGetApiBase()->GetApi(RK_ORT_API_VERSION);
     if (!rk_ort)
         return RK_FAIL(message, RK_UNSUPPORTED, "ONNX Runtime %s is older than 1.%d, the oldest supported",

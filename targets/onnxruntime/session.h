@@ -4,7 +4,9 @@
 
 #include "status.h"
 
-rk_status rk_ort_start(rk_message *message);
+/* Takes each message of the library's log that is not fatal. */
+typedef void rk_ort_listener(const char *message);
+rk_status rk_ort_start(rk_ort_listener *listener, rk_message *message);
 
 /* Sets what the request says of how to load and run a model. */
 rk_status rk_ort_configure(OrtSessionOptions *options, const rk_request *request, rk_message *message);

@@ -3,7 +3,7 @@
 #ifndef RK_PYTORCH_AUDIT_H
 #define RK_PYTORCH_AUDIT_H
 
-#include "dispatcher.h"
+#include "operator.h"
 
 #include <ATen/EmptyTensor.h>
 #include <ATen/core/Tensor.h>

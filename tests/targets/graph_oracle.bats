@@ -54,11 +54,10 @@ constant() { echo "{\"dtype\": \"$1\", \"shape\": [$2], \"values\": [$3], \"cons
 
 # differs_rightly: graph.json gives another result optimised than unoptimised, and that is no finding.
 differs_rightly() {
-    run -0 --separate-stderr rankle run graph.json --target "$ORT" --json
-    local optimised=$output
+    rankle run graph.json --target "$ORT" --json >optimised.out
     jq '.unoptimized = true' graph.json >plain.json
-    run -0 --separate-stderr rankle run plain.json --target "$ORT" --json
-    [ "$(jq -c .outputs <<<"$optimised")" != "$(jq -c .outputs <<<"$output")" ]
+    rankle run plain.json --target "$ORT" --json >plain.out
+    [ "$(jq -c .outputs optimised.out)" != "$(jq -c .outputs plain.out)" ]
 }
 
 @test "weights that the optimiser quantises by design are no finding, even behind a node that it removes" {

@@ -4,13 +4,13 @@
 load ../cli/findings
 
 # judges TARGET CASE: triages a call whose `expected` is untrue, for a reproducer and the command that runs it.
-# Then `verdict SED` gives the last line of validity.py for that reproducer, as the sed script edits it.
+# Then `verdict SED` gives the last line of the target's judge for that reproducer, as the sed script edits it.
 judges() {
     echo "$2" >case.json
     run -1 rankle triage case.json --target "$1" --oracles expected --out out
     cd out/findings/*/ || return
     sed '/^print(/q' repro.py >plain.py
-    cp "$RANKLE_BUILD/share/rankle/targets/${1%@*}/validity.py" repro.py
+    cp "$RANKLE_BUILD/share/rankle/targets/${1%@*}"/validity_*.py repro.py
 }
 
 verdict() {

@@ -190,9 +190,10 @@ typedef struct rk_plugin {
      * library's users could not make. Never called before a fork, so it may start threads. */
     rk_status (*run)(const rk_request *request, rk_reply *reply);
     /* Optional; without it, the reproducer is a C file that calls `run`. Adds a repro.py or repro.c, and any
-     * other files, without running the operator. The program prints its results and exits with 0, also when
-     * the library refuses the call. Given an `expectation` that the result misses, it prints "wrong result",
-     * the expected and the actual values, and exits with 1. */
+     * other files, without running the operator. The program prints its results and exits with 0. If the
+     * library refuses the call, it prints "rejected:" and why, or ends with the library's exception. Given an
+     * `expectation` that the result misses, it prints "wrong result", the expected and the actual values, and
+     * exits with 1. */
     rk_status (*reproduce)(const rk_request *request, const rk_expectation *expectation, rk_files *files,
                            rk_message *message);
     /* Optional. For a described operator that the library approximates on purpose: the error that it allows

@@ -17,10 +17,11 @@ def check_with(error_type: Any, condition: Any, message: Any = None) -> None:
 
 
 # PyTorch's own imports SymPy, which takes far longer than the rest.
-torch._check_with = check_with
+setattr(torch, "_check_with", check_with)
 
+meta: Any = torch.device("meta")
 try:
-    with torch.device("meta"):
+    with meta:
         runpy.run_path("call.py", {"print": lambda *_: None})
 except (RuntimeError, ValueError, IndexError) as error:
     if not isinstance(error, (NotImplementedError, RecursionError)) and not INABILITY.search(str(error)):

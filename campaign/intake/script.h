@@ -1,6 +1,6 @@
 /* Triage of the operator calls that a script makes. */
-#ifndef RK_TRIAGE_GIVEN_SCRIPT_H
-#define RK_TRIAGE_GIVEN_SCRIPT_H
+#ifndef RK_CAMPAIGN_INTAKE_SCRIPT_H
+#define RK_CAMPAIGN_INTAKE_SCRIPT_H
 
 #include "triage/given.h"
 

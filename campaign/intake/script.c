@@ -1,4 +1,4 @@
-#include "triage/given_script.h"
+#include "campaign/intake/script.h"
 
 #include "host/files/read.h"
 #include "host/script.h"

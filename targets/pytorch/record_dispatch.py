@@ -59,11 +59,12 @@ def bind(schema: Any, args: Any, kwargs: Dict[str, Any]) -> Dict[str, Any]:
 def describe(journal: Any, schema: Any, given: Dict[str, Any]) -> Dict[str, Any]:
     inputs: List[Any] = []
     attrs = {}
-    first = next((value for value in given.values() if torch.is_tensor(value)), 0)
+    first: Any = next((value for value in given.values() if torch.is_tensor(value)), 0)
     for argument in schema.arguments:
         kind, value = str(argument.type), given.get(argument.name)
         if "Tensor" in kind and isinstance(value, (int, float, complex)):
-            value = torch.tensor(value, dtype=torch.result_type(first, value))
+            scalar: Any = value
+            value = torch.tensor(scalar, dtype=torch.result_type(first, scalar))
         if "Tensor" in kind:
             is_list = isinstance(value, (list, tuple))
             inputs.append([tensor(journal, item) for item in value or ()] if is_list else tensor(journal, value))
