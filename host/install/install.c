@@ -107,8 +107,12 @@ static rk_target *from_recipe(const rk_recipe *recipe, const char *where, char *
     g_autoptr(rk_library) library = NULL;
     const char *release = "local";
     g_autofree char *latest = NULL;
-    if (g_ascii_strcasecmp(where, "latest") == 0 && !(where = latest = rk_conda_latest(recipe, error)))
-        return NULL;
+    if (g_ascii_strcasecmp(where, "latest") == 0) {
+        latest = rk_conda_latest(recipe, error);
+        if (!latest)
+            return NULL;
+        where = latest;
+    }
     if (!*where) {
         rk_refuse(error, "say which %s: %s@VERSION, %s@latest, %s@system or %s@PATH", recipe->title,
                   recipe->name, recipe->name, recipe->name, recipe->name);

@@ -152,6 +152,7 @@ static void make_room(void) {
         lines += *at == '\n';
         fields += *at == '\n' || *at == '\t';
     }
+    table.count = 0;
     table.schemas = zeroed(lines, sizeof *table.schemas);
     table.outputs_of = zeroed(lines, sizeof *table.outputs_of);
     table.inputs.items = zeroed(lines, sizeof *table.inputs.items);

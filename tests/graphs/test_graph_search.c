@@ -10,9 +10,11 @@ static void a_fixed_share_holds_whatever_the_others_gain(void **state) {
     for (uint64_t blocks = 0; blocks <= 10000; blocks += 10000) {
         rk_scheduled slots[101] = {[100] = {.share = 0.2}};
         rk_schedule schedule = {slots, G_N_ELEMENTS(slots), .jobs = 1, .shortest_turn = 0.02};
-        for (double left = 600, seconds; left > 0; left -= seconds) {
+        double left = 600, seconds;
+        while (left > 0) {
             rk_scheduled *slot = rk_schedule_take(&schedule, left, &seconds);
             rk_schedule_return(slot, seconds, seconds, slot->share > 0 ? 10000 - blocks : blocks, 0);
+            left -= seconds;
         }
         assert_in_range((uint64_t)slots[100].seconds, 110, 130);
         assert_true(slots[99].turns > 0);
