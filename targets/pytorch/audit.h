@@ -24,6 +24,7 @@ class Audit {
     const c10::OperatorHandle &handle;
     std::vector<Placed> inputs;
     std::vector<std::string> bytes_before; /* beside `inputs` */
+    Stack meta_arguments; /* held, since 1.13 returns `out=` tensors that it no longer holds itself */
     std::optional<Stack> meta_results;
 
     static std::vector<Placed> tensors_in(const Stack &values) {
@@ -122,9 +123,9 @@ class Audit {
         /* A Meta kernel refuses where a shape depends on the values, and then says nothing. */
         try {
             c10::InferenceMode without_autograd; /* which 1.13 lacks for Meta tensors */
-            Stack stack;
             for (const c10::IValue &argument : arguments)
-                stack.push_back(on_meta(argument));
+                meta_arguments.push_back(on_meta(argument));
+            Stack stack = meta_arguments;
             handle.callBoxed(&stack);
             meta_results = std::move(stack);
         } catch (const std::exception &) {

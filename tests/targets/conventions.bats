@@ -82,7 +82,8 @@ put_nowhere() {
     [ "${#findings[@]}" -eq 1 ]
     holds '.kind == "internal-error" and .reproduced and .oracle == null and
            .signature == "internal error in IndexKernelUtils.h: ntensor >= 3 INTERNAL ASSERT FAILED"' "${findings[0]}/finding.json"
-    holds '.inputs[0] | .shape == [2] and .dtype == "float32"' "${findings[0]}/case.json"
+    holds '.trigger == "indices has length 0 (expected 1)"' "${findings[0]}/finding.json"
+    holds '.inputs[0] | .shape - [1] == [2] and .dtype == "float32"' "${findings[0]}/case.json"
     run -1 "$rankle" verify "${findings[0]}" --target pytorch@2.14.1
 }
 
