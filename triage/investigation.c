@@ -4,6 +4,7 @@
 #include "harnesses/oracles/oracle.h"
 #include "harnesses/search/large.h"
 #include "host/operators.h"
+#include "host/passes.h"
 #include "triage/explain/names.h"
 #include "triage/minimise/edits.h"
 #include "triage/minimise/minimiser.h"
@@ -197,6 +198,16 @@ static const char *name_argument(void *context, const rk_case *item, rk_argument
     return rk_argument_name(investigation->worker, investigation->arena, item, argument);
 }
 
+static bool has_passes(const rk_investigation *investigation) {
+    return investigation->passes && *investigation->passes;
+}
+
+static bool is_rewritten(void *context, const rk_case *item) {
+    const rk_investigation *investigation = ((session *)context)->investigation;
+    return has_passes(investigation) && rk_worker_rewrites(investigation->worker, item, investigation->passes,
+                                                           investigation->options->milliseconds);
+}
+
 static rk_status validity_of(const rk_investigation *investigation, const rk_case *item,
                              rk_message *message) {
     RK_SCOPED_ARENA(arena);
@@ -207,6 +218,20 @@ static rk_status validity_of(const rk_investigation *investigation, const rk_cas
 
 static bool is_not_forbidden(void *context, const rk_case *item) {
     return validity_of(((session *)context)->investigation, item, NULL) != RK_INVALID;
+}
+
+/* A pass may also overlook that an operand is no constant, or not the one that its pattern has. The case must
+ * not slide to such a fault from another. */
+static bool keeps_pattern(void *context, const rk_case *item) {
+    const rk_case *original = ((session *)context)->investigation->original;
+    for (size_t i = 0; i < MIN(item->input_count, original->input_count); i++) {
+        const rk_array *own = rk_case_input(item, i), *old = rk_case_input(original, i);
+        if (own && old && old->constant &&
+            (!own->constant || (own->dtype == old->dtype && rk_array_count(old) == 1 &&
+                                rk_array_count(own) == 1 && rk_array_real(own, 0) != rk_array_real(old, 0))))
+            return false;
+    }
+    return true;
 }
 
 static void judge_validity(const rk_investigation *investigation, rk_conclusion *conclusion) {
@@ -260,8 +285,9 @@ static bool minimise(session *state, rk_conclusion *conclusion, GError **error) 
         .keeps_sizes =
             hangs || is_kind(investigation->first, RK_MEMORY) || investigation->first->after_refusal,
         .may_empty = g_str_has_prefix(investigation->first->signature, "failed check"),
-        .admits = validity_of(investigation, investigation->original, NULL) != RK_INVALID ? is_not_forbidden
-                                                                                          : NULL};
+        .admits = has_passes(investigation)                                                 ? keeps_pattern
+                  : validity_of(investigation, investigation->original, NULL) != RK_INVALID ? is_not_forbidden
+                                                                                            : NULL};
     rk_attempts_clear(&state->attempts);
     state->attempts.left = MINIMISING_REPLAYS - state->attempts.used;
     state->attempts.failures_left = hangs ? HANGING_ATTEMPTS : MINIMISING_REPLAYS;
@@ -293,7 +319,8 @@ static bool explain(session *state, rk_conclusion *conclusion, GError **error) {
                                     .recall = recall_case,
                                     .admits = is_not_forbidden,
                                     .name = name_argument,
-                                    .is_valid = is_kind(first, RK_WRONG_RESULT) ||
+                                    .is_rewritten = is_rewritten,
+                                    .is_valid = is_kind(first, RK_WRONG_RESULT) || investigation->is_valid ||
                                                 g_strcmp0(conclusion->input, "valid") == 0,
                                     .is_large = investigation->is_large && rk_case_is_large(&bare),
                                     .is_wrong = rk_is_judged(first)};

@@ -13,11 +13,13 @@ typedef struct rk_investigation {
     rk_skip_list *skip_list; /* gets every attempt as a sample */
     rk_arena *arena;         /* for all that is found */
     const rk_case *original;
-    const rk_replayed *first; /* how it failed */
-    bool flaky;               /* it has also been seen not to fail */
-    bool unconfirmed;         /* it is a hang, but so far only under the short limit */
-    bool is_large;            /* it came as RK_EVENT_LARGE */
-    GHashTable *others;       /* gets a case, in the arena, for each other signature that an attempt meets */
+    const rk_replayed *first;  /* how it failed */
+    bool flaky;                /* it has also been seen not to fail */
+    bool unconfirmed;          /* it is a hang, but so far only under the short limit */
+    bool is_large;             /* it came as RK_EVENT_LARGE */
+    bool is_valid;             /* it is a graph whose nodes are all valid */
+    const char *const *passes; /* to blame for a graph, ending in NULL; or NULL */
+    GHashTable *others;        /* gets a case, in the arena, for each other signature that an attempt meets */
 } rk_investigation;
 
 typedef struct rk_conclusion {

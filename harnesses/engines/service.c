@@ -57,6 +57,15 @@ static void judge(errand *job, const rk_case *item, const rk_outcome *outcome, r
     host->executor.announce = NULL;
 }
 
+static void name_passes(errand *job, const rk_pass_set *fired) {
+    const rk_plugin *plugin = job->host->executor.catalog.plugin;
+    const rk_optimizer *optimizer = plugin->optimizer ? plugin->optimizer() : &(rk_optimizer){0};
+    job->reply->fired = RK_NEW(job->arena, char *, optimizer->pass_count);
+    for (size_t i = 0; i < optimizer->pass_count; i++)
+        if (rk_pass_set_has(fired, i))
+            job->reply->fired[job->reply->n_fired++] = (char *)optimizer->passes[i].name;
+}
+
 static rk_status run(errand *job) {
     const Rk__Pb__Command *command = job->command;
     rk_executor *executor = &job->host->executor;
@@ -75,7 +84,11 @@ static rk_status run(errand *job) {
 
     rk_case varied = rk_transformed(executor, job->arena, &item);
     rk_outcome outcome;
+    executor->trace = command->with_passes ? RK_TRACE_RULES : RK_TRACE_NOTHING;
     rk_execute(executor, job->arena, &varied, &outcome);
+    executor->trace = RK_TRACE_NOTHING;
+    if (command->with_passes)
+        name_passes(job, &outcome.fired);
     rk_coverage_collect(NULL, 0);
     job->message = outcome.message;
     rk_judgement judgement = {0};

@@ -21,7 +21,7 @@ buried() {
     run -1 rankle triage m.onnx --target "$ORT" --out out
     [[ $output == *'To avoid it, turn off GemmTransposeFusion.'* ]]
     holds "$BLAMED"' and .signature == "wrong result in GemmTransposeFusion on Gemm, Transpose: value"
-        and (.trigger | startswith("Transpose feeds Gemm"))' out/findings/*/finding.json
+        and (.trigger | startswith("Transpose feeds Gemm")) and (.title | test("when Transpose.s perm is \\[0, 1\\]$"))' out/findings/*/finding.json
     holds '(.nodes | map(.op)) == ["onnx::Transpose", "onnx::Gemm"] and all(.tensors[].shape[]; . <= 2)' out/findings/*/case.json
     [[ $(cat out/findings/*/log.txt) == *unoptimised:*'the workaround holds'*optimised:*'wrong result'* ]]
     run -1 rankle triage "$BATS_TEST_DIRNAME/../cli/transpose-gemm.json" --target "$ORT" --out out
@@ -31,6 +31,20 @@ buried() {
     sed -i 's/"checked_build": ".*"/"checked_build": "0"/' out/findings/*/finding.json
     run -1 rankle triage m.onnx --target "$ORT" --out out
     holds '.state == "open" and .reopened == 0 and .count == 3' out/findings/*/finding.json
+}
+
+@test "a graph's title names what its pass overlooks, and not what its pattern asks for" {
+    cat >graph.json <<'EOF'
+{"opset": 13,
+ "tensors": {"x": {"dtype": "float64", "shape": [2], "values": [-1, 3]},
+             "low": {"dtype": "float64", "shape": [], "values": [0.5], "constant": true}},
+ "nodes": [{"op": "onnx::Relu", "inputs": ["x"], "outputs": ["r"]},
+           {"op": "onnx::Clip", "inputs": ["r", "low"], "outputs": ["y"]}]}
+EOF
+    run -1 rankle triage graph.json --target "$ORT" --out out
+    holds '(.title | test("under FuseReluClip when Relu.s X is float64[^;]*$") and (contains("initializer") | not))
+        and (.explanation | test("Clip.s min is an initializer"))' out/findings/*/finding.json
+    holds '.tensors.low | .constant and (.fill // .values[0]) == 0.5' out/findings/*/case.json
 }
 
 @test "a model that works only unoptimised is a refusal" {

@@ -107,8 +107,9 @@ static void explain_dtype(rk_variants *variants, size_t field) {
         }
     }
     /* Whether an overrun shows depends on the width of an element, and float32 is what a reader assumes. */
-    bool is_telling = next == G_N_ELEMENTS(others) && (dtype != RK_FLOAT32 || variants->options->is_wrong),
-         is_needed = good && (is_telling || !variants->needs->len);
+    bool is_unusual_in_graph = variants->failing.graph && good == RK_FLOAT32,
+         is_telling = next == G_N_ELEMENTS(others) && (dtype != RK_FLOAT32 || variants->options->is_wrong),
+         is_needed = good && (is_telling || is_unusual_in_graph || !variants->needs->len);
     if (!is_needed && alike->len)
         g_ptr_array_add(variants->remarks,
                         (char *)rk_variants_text(variants, "also fails with %s in place of %s%s%s",

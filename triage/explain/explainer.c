@@ -155,8 +155,7 @@ static void explain_alone(rk_variants *variants) {
         has_shape = rk_explain_shape(variants, field);
     if (!has_shape)
         rk_explain_all_shapes(variants);
-    if (!failing->graph)
-        explain_optional_inputs(variants);
+    (failing->graph ? rk_explain_nodes : explain_optional_inputs)(variants);
     rk_dtypes idle = rk_remark_on_values(variants);
     for (size_t field = 0; field < tensors; field++)
         if (!rk_dtype_in(rk_field_get(failing, field).dtype, idle))
@@ -229,10 +228,19 @@ static const char *class_of(const rk_variants *variants, const rk_need *need) {
 }
 
 /* Beside a rule that is broken, an ordinary value or a given input only gets the call as far as the fault. */
-static bool is_in_trigger(const rk_need *needs, unsigned index, unsigned taken, bool is_wrong) {
+static bool is_in_trigger(const rk_variants *variants, unsigned index, unsigned taken) {
+    const rk_need *needs = (const rk_need *)variants->needs->data;
+    bool is_wrong = variants->options->is_wrong;
+    /* The others only make a graph into one that the passes take up. */
+    if (needs[0].is_overlooked)
+        return needs[index].is_overlooked && taken < MOST_IN_TRIGGER - 1;
+    /* Nearly every pass needs constants, or declared shapes. */
+    if (variants->failing.graph && needs[index].aspect >= RK_NEEDS_LAYOUT &&
+        needs[index].aspect < RK_NEEDS_DTYPE)
+        return false;
     if (needs[index].aspect == RK_NEEDS_PRESENCE && needs[0].aspect < RK_NEEDS_MIXED_DTYPES && !is_wrong)
         return false;
-    if (needs[index].aspect == RK_NEEDS_VALUE &&
+    if (needs[index].aspect == RK_NEEDS_VALUE && !variants->failing.graph &&
         needs[0].aspect < (is_wrong ? RK_NEEDS_ODD_VALUE : RK_NEEDS_LAYOUT))
         return false;
     return taken < (needs[index].aspect < RK_NEEDS_VALUE ? MOST_IN_TRIGGER : MOST_IN_TRIGGER - 1);
@@ -258,13 +266,14 @@ static rk_explanation conclude(rk_variants *variants) {
     g_autoptr(GPtrArray) all = g_ptr_array_new(), chief = g_ptr_array_new(), keys = g_ptr_array_new();
     for (unsigned i = 0; i < variants->needs->len; i++) {
         g_ptr_array_add(all, (char *)needs[i].clause);
-        if (is_in_trigger(needs, i, chief->len, variants->options->is_wrong))
+        if (is_in_trigger(variants, i, chief->len))
             g_ptr_array_add(chief, (char *)needs[i].clause);
         add_key(keys, needs[i].key);
     }
     if (all->len) {
-        explanation.trigger = rk_variants_listed(variants, chief, " and ");
+        explanation.trigger = chief->len ? rk_variants_listed(variants, chief, " and ") : NULL;
         explanation.cause_class = class_of(variants, needs);
+        explanation.is_overlooked = needs[0].is_overlooked;
         explanation.text = rk_variants_text(
             variants, "fails when %s%s", rk_variants_listed(variants, all, " and "),
             explanation.passing

@@ -14,6 +14,9 @@ typedef struct rk_explanation {
     const char *trigger;     /* "X has rank 0 (expected 4)" */
     const char *key;         /* a word for each need, the trigger's first: "rank:x dtype" */
     const char *cause_class; /* of rk_cause_classes; NULL for valid input, or where none fits */
+    /* Of a graph: without the trigger the same passes rewrite it, and rightly. So that is what they overlook.
+     */
+    bool is_overlooked;
 } rk_explanation;
 
 /* An input by its position, or an attribute. */
@@ -32,6 +35,8 @@ typedef struct rk_explainer_options {
     bool (*admits)(void *context, const rk_case *item);
     /* The library's name for an argument of `item`, or NULL. */
     const char *(*name)(void *context, const rk_case *item, rk_argument_id argument);
+    /* Whether the passes that are to blame for a graph's failure change this one too. */
+    bool (*is_rewritten)(void *context, const rk_case *item);
     bool is_valid; /* the failing call is known to be, so nothing else is "expected" of it */
     bool is_large; /* its variants take seconds, so only a small one is tried */
     bool is_wrong; /* its result is at fault, rather than its end */

@@ -120,9 +120,10 @@ static bool note_rank(rk_variants *variants, size_t field, bool is_rule) {
     const char *name = rk_variants_field_name(variants, field),
                *key = rk_variants_field_key(variants, "rank", field);
     /* In a valid call, a rank other than 0 is seldom more than a way to reach some code. */
+    bool is_telling = !own || variants->failing.graph;
     if (variants->options->is_valid)
-        return rk_variants_note(variants, own ? RK_NEEDS_SIZE : RK_NEEDS_RANK, own ? "size" : key,
-                                "%s has rank %d", name, own);
+        return rk_variants_note(variants, is_telling ? RK_NEEDS_RANK : RK_NEEDS_SIZE,
+                                is_telling ? key : "size", "%s has rank %d", name, own);
     if (own &&
         (explain_rank_by_list(variants, field, good) || explain_rank_by_partner(variants, field, good)))
         return true;

@@ -18,6 +18,11 @@ bool rk_variants_works(rk_variants *variants) {
     return rk_variants_try(variants) == RK_ACCEPTED;
 }
 
+bool rk_variants_is_rewritten(const rk_variants *variants) {
+    return variants->options->is_rewritten &&
+           variants->options->is_rewritten(variants->attempts->context, &variants->draft);
+}
+
 bool rk_variants_adopt(rk_variants *variants) {
     if (variants->needs->len || rk_try(variants->attempts, &variants->draft) != RK_FAILS_ALIKE)
         return false;
@@ -51,8 +56,6 @@ const char *rk_variants_expected(rk_variants *variants, const char *value, bool 
 
 const char *rk_variants_name(rk_variants *variants, rk_argument_id argument) {
     const rk_case *failing = &variants->failing;
-    if (failing->graph && !argument.attr && argument.input < failing->input_count)
-        return rk_variants_text(variants, "tensor \"%s\"", failing->inputs[argument.input].name);
     /* A translation shows where an argument goes only if it is there, and has elements. */
     const rk_case *calls[] = {variants->anchor, &variants->draft, failing};
     for (size_t i = 0; i < G_N_ELEMENTS(calls) && variants->options->name; i++) {
@@ -61,6 +64,8 @@ const char *rk_variants_name(rk_variants *variants, rk_argument_id argument) {
         if (name)
             return name;
     }
+    if (failing->graph && !argument.attr && argument.input < failing->input_count)
+        return rk_variants_text(variants, "tensor \"%s\"", failing->inputs[argument.input].name);
     return argument.attr ? argument.attr : rk_variants_text(variants, "input %zu", argument.input);
 }
 
@@ -82,20 +87,27 @@ const char *rk_variants_field_key(rk_variants *variants, const char *word, size_
     return rk_variants_key(variants, word, rk_argument_of_field(&variants->failing, field, NULL));
 }
 
+static int rank_of(const rk_need *need) {
+    return (int)need->aspect - (need->is_overlooked ? RK_NEEDS_SIZE : 0);
+}
+
 bool rk_variants_note(rk_variants *variants, rk_aspect aspect, const char *key, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *clause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    unsigned at = 0;
-    for (unsigned i = 0; i < variants->needs->len; i++) {
-        const rk_need *noted = &g_array_index(variants->needs, rk_need, i);
-        if (g_str_equal(noted->clause, clause))
+    for (unsigned i = 0; i < variants->needs->len; i++)
+        if (g_str_equal(g_array_index(variants->needs, rk_need, i).clause, clause))
             return true;
-        at += noted->aspect <= aspect;
-    }
     rk_need need = {aspect, key, rk_arena_string(variants->arena, clause),
-                    rk_case_copy(variants->arena, &variants->draft), rk_variants_works(variants)};
+                    rk_case_copy(variants->arena, &variants->draft), .works = rk_variants_works(variants)};
+    /* No pattern asks for an empty tensor. */
+    need.is_overlooked = variants->failing.graph && need.works && aspect < RK_NEEDS_VALUE &&
+                         aspect != RK_NEEDS_OPTION &&
+                         (aspect == RK_NEEDS_EMPTINESS || rk_variants_is_rewritten(variants));
+    unsigned at = 0;
+    for (unsigned i = 0; i < variants->needs->len; i++)
+        at += rank_of(&g_array_index(variants->needs, rk_need, i)) <= rank_of(&need);
     g_array_insert_val(variants->needs, at, need);
     return true;
 }

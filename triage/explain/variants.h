@@ -8,6 +8,7 @@
 
 /* In the order that a trigger names them. */
 typedef enum rk_aspect {
+    RK_NEEDS_NODE_SETTING,
     RK_NEEDS_OMISSION,
     RK_NEEDS_HUGE_SHAPE,
     RK_NEEDS_LENGTH,
@@ -32,6 +33,7 @@ typedef struct rk_need {
     const char *key, *clause;
     rk_case draft; /* without it */
     bool works;
+    bool is_overlooked; /* as in rk_explanation. Such needs come before all others */
 } rk_need;
 
 typedef struct rk_variants {
@@ -54,6 +56,8 @@ void rk_variants_draft_with(rk_variants *variants, size_t field, rk_array array)
 /* Runs the draft. RK_FAILS_WEAKLY comes back as RK_FAILS_ALIKE. */
 rk_attempt rk_variants_try(rk_variants *variants);
 bool rk_variants_works(rk_variants *variants);
+/* Whether the draft is a graph that the passes to blame still change. */
+bool rk_variants_is_rewritten(const rk_variants *variants);
 /* Makes the draft the failing case, if it fails in just the same way and nothing has been noted yet. */
 bool rk_variants_adopt(rk_variants *variants);
 
@@ -107,6 +111,8 @@ const char *rk_attr_text(rk_variants *variants, const rk_attr *attr);
 void rk_explain_layouts(rk_variants *variants);
 void rk_explain_options(rk_variants *variants);
 void rk_explain_dtypes(rk_variants *variants);
+/* graphs.c: the nodes' attributes, and which values are constants or results. */
+void rk_explain_nodes(rk_variants *variants);
 /* contrast.c. Notes how the arguments differ from those of the draft, which works, with no further attempt.
  */
 bool rk_note_contrast(rk_variants *variants, rk_argument_ids arguments);

@@ -63,8 +63,7 @@ static rk_finding *publish(const job *self, const char *signature, const rk_conc
     const rk_triage_options *options = self->lab.options;
     const rk_replayed *last = &self->fault.replayed;
     g_autoptr(rk_finding) finding = rk_finding_new(options->target->label, last->kind, signature);
-    rk_fault_describe(&self->fault, finding);
-    finding->trigger = rk_fault_trigger(&self->fault, conclusion->explanation.trigger);
+    rk_fault_describe(&self->fault, &conclusion->explanation, finding);
     finding->explanation = g_strdup(conclusion->explanation.text);
     finding->nearest = g_strdup(conclusion->explanation.nearest);
     /* The oracle for graphs judges only valid ones. */
@@ -130,6 +129,8 @@ static bool shrink(job *self, const char *signature, rk_conclusion *conclusion, 
                                       .first = &self->fault.replayed,
                                       .flaky = self->flaky,
                                       .unconfirmed = self->fault.replayed.kind == RK_HANG,
+                                      .is_valid = self->fault.is_valid,
+                                      .passes = self->fault.blame.passes,
                                       .others = others};
     if (!rk_investigate(&investigation, conclusion, error))
         return false;

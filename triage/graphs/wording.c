@@ -7,6 +7,8 @@
 
 #include <rankle/model_file.h>
 
+#include <string.h>
+
 /* One that rewrites one pattern. Others, such as constant folding, have code of their own for each operator.
  */
 static bool has_narrow_pass(const rk_blame *blame) {
@@ -65,7 +67,7 @@ static bool feeds(const rk_node *from, const rk_node *to) {
     return false;
 }
 
-char *rk_fault_trigger(const rk_graph_fault *fault, const char *of_tensors) {
+static char *trigger_of(const rk_graph_fault *fault, const char *of_tensors) {
     RK_SCOPED_ARENA(arena);
     const rk_graph *graph = fault->item.graph;
     const rk_blame *blame = &fault->blame;
@@ -116,7 +118,22 @@ static const char *deed_of(const rk_replayed *replayed) {
     }
 }
 
-void rk_fault_describe(const rk_graph_fault *fault, rk_finding *finding) {
+/* A pass that rewrites one pattern has a fault for each thing that it overlooks. The others have code of
+ * their own for each operator, but one check that is missing there gives one message. */
+static char *cause_of(const rk_graph_fault *fault, const rk_explanation *explanation, const char *target) {
+    RK_SCOPED_ARENA(arena);
+    const char *passes = rk_blame_text(&arena, &fault->blame, "and");
+    if (has_narrow_pass(&fault->blame)) {
+        const char *key = explanation->is_overlooked ? explanation->key : "";
+        return rk_finding_id(target, rk_sentence(&arena, "%s %.*s", passes, (int)strcspn(key, ": "), key));
+    }
+    return fault->blame.count && fault->replayed.kind == RK_REFUSAL
+               ? rk_finding_id(target,
+                               rk_sentence(&arena, "%s%s", passes, rk_refusal_words(&fault->replayed)))
+               : NULL;
+}
+
+void rk_fault_describe(const rk_graph_fault *fault, const rk_explanation *explanation, rk_finding *finding) {
     RK_SCOPED_ARENA(arena);
     const rk_blame *blame = &fault->blame;
     const rk_graph *graph = fault->item.graph;
@@ -124,8 +141,10 @@ void rk_fault_describe(const rk_graph_fault *fault, rk_finding *finding) {
                                                   : rk_sentence(&arena, "A graph of %s",
                                                                 rk_graph_operators(&arena, graph, false)),
                *passes = rk_blame_text(&arena, blame, "and"), *summary = fault->replayed.summary;
-    finding->title = g_strdup_printf("%s %s%s%s", subject, deed_of(&fault->replayed),
-                                     blame->count ? " under " : "", passes);
+    finding->title = g_strdup_printf(
+        "%s %s%s%s%s%s", subject, deed_of(&fault->replayed), blame->count ? " under " : "", passes,
+        explanation->is_overlooked ? " when " : "", explanation->is_overlooked ? explanation->trigger : "");
+    finding->trigger = trigger_of(fault, explanation->trigger);
     finding->summary = !blame->count
                            ? g_strdup(summary)
                            : g_strdup_printf("%s%s To avoid it, turn off %s.", summary,
@@ -133,6 +152,5 @@ void rk_fault_describe(const rk_graph_fault *fault, rk_finding *finding) {
                                              rk_blame_text(&arena, blame, blame->each_cures ? "or" : "and"));
     for (size_t i = 0; i < blame->count; i++)
         g_tree_insert(finding->passes, g_strdup(blame->passes[i]), NULL);
-    if (has_narrow_pass(blame))
-        finding->cause = rk_finding_id(finding->target, passes);
+    finding->cause = cause_of(fault, explanation, finding->target);
 }
