@@ -1,10 +1,13 @@
 #include "triage/graphs/reduce.h"
 
+#include "harnesses/operator.h"
 #include "triage/graphs/parts.h"
 #include "triage/graphs/sizes.h"
 #include "triage/minimise/edits.h"
 
 #include <string.h>
+
+enum { MOST_INPUTS = 3 };
 
 typedef struct reducer {
     const rk_reduction *reduction;
@@ -74,13 +77,33 @@ static void drop_nodes(reducer *self) {
 }
 
 static void bypass_nodes(reducer *self) {
-    enum { MOST_INPUTS = 3 };
     for (size_t node = self->best.graph->node_count; node-- > 0 && !is_over(self);)
         for (size_t input = 0; input < MIN(self->best.graph->nodes[node].input_count, MOST_INPUTS); input++) {
             rk_case draft;
             if (offer(self, rk_graph_bypass(&self->scratch, &self->best, node, input, &draft) ? &draft : NULL,
                       true))
                 break;
+        }
+}
+
+/* A pass may only need some node to give or take a value. One fault would then show once for each operator.
+ */
+static void replace_bystanders(reducer *self) {
+    const char *plain = rk_operator_find("abs")->op;
+    for (size_t node = 0; self->best.graph->node_count > 1 && node < self->best.graph->node_count; node++)
+        for (size_t input = 0; input < MIN(self->best.graph->nodes[node].input_count, MOST_INPUTS) &&
+                               !g_str_equal(self->best.graph->nodes[node].op, plain) && !is_over(self);
+             input++) {
+            rk_case draft = self->best;
+            rk_node *nodes;
+            rk_graph_unshare(&self->scratch, &draft, &nodes);
+            nodes[node] = (rk_node){.op = plain,
+                                    .inputs = nodes[node].inputs + input,
+                                    .input_count = 1,
+                                    .outputs = nodes[node].outputs,
+                                    .output_count = MIN(nodes[node].output_count, 1)};
+            rk_graph_drop_unused(&self->scratch, &draft);
+            offer(self, &draft, true);
         }
 }
 
@@ -155,6 +178,8 @@ bool rk_reduce_graph(const rk_reduction *reduction, rk_arena *arena, const rk_ca
         drop_results(&self);
         bypass_nodes(&self);
         drop_arguments(&self);
+        if (before == self.adopted)
+            replace_bystanders(&self);
     }
     *reduced = rk_case_clone(arena, &self.best);
     rk_arena_free(&self.kept);

@@ -119,7 +119,7 @@ static const char *deed_of(const rk_replayed *replayed) {
 }
 
 /* A pass that rewrites one pattern has a fault for each thing that it overlooks. The others have code of
- * their own for each operator, but one check that is missing there gives one message. */
+ * their own for each operator, but one check that is missing there gives one message, or one trigger. */
 static char *cause_of(const rk_graph_fault *fault, const rk_explanation *explanation, const char *target) {
     RK_SCOPED_ARENA(arena);
     const char *passes = rk_blame_text(&arena, &fault->blame, "and");
@@ -127,10 +127,12 @@ static char *cause_of(const rk_graph_fault *fault, const rk_explanation *explana
         const char *key = explanation->is_overlooked ? explanation->key : "";
         return rk_finding_id(target, rk_sentence(&arena, "%s %.*s", passes, (int)strcspn(key, ": "), key));
     }
-    return fault->blame.count && fault->replayed.kind == RK_REFUSAL
-               ? rk_finding_id(target,
-                               rk_sentence(&arena, "%s%s", passes, rk_refusal_words(&fault->replayed)))
-               : NULL;
+    if (fault->blame.count && fault->replayed.kind == RK_REFUSAL)
+        return rk_finding_id(target, rk_sentence(&arena, "%s%s", passes, rk_refusal_words(&fault->replayed)));
+    if (!fault->blame.count || !explanation->is_overlooked)
+        return NULL;
+    g_auto(GStrv) clauses = g_strsplit(explanation->trigger, " and ", 2);
+    return rk_finding_id(target, rk_sentence(&arena, "%s %s", *fault->blame.passes, *clauses));
 }
 
 void rk_fault_describe(const rk_graph_fault *fault, const rk_explanation *explanation, rk_finding *finding) {
