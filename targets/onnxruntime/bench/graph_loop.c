@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -67,6 +68,28 @@ static int survives(const model *one) {
     return waitpid(child, &status, 0) == child && status == 0;
 }
 
+/* One model may corrupt the heap and a later one die of it. Then a new child goes on with the next. */
+static double rate_of(const model *models, int count) {
+    struct {
+        int next, done;
+        clock_t ticks;
+    } *tally = mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    for (; tally->next < count; wait(NULL)) {
+        pid_t child = fork();
+        if (child < 0)
+            exit(1);
+        while (child == 0 && tally->next < count) {
+            clock_t start = clock();
+            load_and_run(&models[tally->next++]);
+            tally->ticks += clock() - start;
+            tally->done++;
+        }
+        if (child == 0)
+            _exit(0);
+    }
+    return tally->done * (double)CLOCKS_PER_SEC / (double)tally->ticks;
+}
+
 int main(int argc, char **argv) {
     setenv("ORT_DISABLE_TELEMETRY", "1", 1);
     api = OrtGetApiBase()->GetApi(ORT_API_VERSION);
@@ -79,19 +102,18 @@ int main(int argc, char **argv) {
     check(api->DisableCpuMemArena(options));
     check(api->DisableMemPattern(options));
     model models[argc];
-    int count = 0;
-    for (int i = 1; i < argc; i++) {
-        models[count] = read_model(argv[i]);
-        /* The first session registers every kernel, which each child would otherwise do again. */
-        if (survives(&models[count]) && count++ == 0)
-            load_and_run(models);
-    }
+    int count = argc - 1, first = 0;
+    for (int i = 0; i < count; i++)
+        models[i] = read_model(argv[i + 1]);
+    /* The first session registers every kernel, which each child would otherwise do again. */
+    while (first < count && !survives(&models[first]))
+        first++;
+    if (first == count)
+        return 1;
+    load_and_run(&models[first]);
     double best = 0;
     for (int round = 0; round < ROUNDS; round++) {
-        clock_t start = clock();
-        for (int i = 0; i < count; i++)
-            load_and_run(&models[i]);
-        double rate = count * (double)CLOCKS_PER_SEC / (double)(clock() - start);
+        double rate = rate_of(models, count);
         best = rate > best ? rate : best;
     }
     printf("%.0f\n", best);
