@@ -60,6 +60,18 @@ differs_rightly() {
     [ "$(jq -c .outputs optimised.out)" != "$(jq -c .outputs plain.out)" ]
 }
 
+@test "an element beside a pole keeps no digit, however great the result's other elements are" {
+    cat >graph.json <<'EOF'
+{"opset": 22,
+ "tensors": {"x": {"dtype": "float16", "shape": [1, 1, 2], "values": [14.9, -19.95]},
+             "w": {"dtype": "float16", "shape": [1, 1, 1], "fill": -26.6}, "b": {"dtype": "float16", "shape": [1], "fill": 1.934}},
+ "nodes": [{"op": "onnx::Conv", "inputs": ["x", "w"], "outputs": ["c"]}, {"op": "onnx::Add", "inputs": ["c", "b"], "outputs": ["a"]},
+           {"op": "onnx::Tan", "inputs": ["a"], "outputs": ["y"]}]}
+EOF
+    run -0 --separate-stderr rankle run graph.json --target "$ORT" --json
+    holds '.outputs[0].values[0] > 100' <<<"$output"
+}
+
 @test "weights that the optimiser quantises by design are no finding, even behind a node that it removes" {
     cat >graph.json <<EOF
 {"opset": 21, "static_shapes": true,

@@ -80,9 +80,10 @@ static rk_array least_bounds(rk_arena *arena, const rk_survey *survey, size_t k,
 static void widen(rk_array *bounds, const rk_array *least, const rk_array *result, const rk_array *moved,
                   bool is_continuous) {
     double *values = bounds->values;
-    double lost = rk_dtype_in(result->dtype, RK_FLOATS) ? fmax(rk_scale_of(result), 1) / 4 : INFINITY;
+    double least_size = rk_dtype_in(result->dtype, RK_FLOATS) ? fmax(rk_scale_of(result) / 64, 1) : INFINITY;
     for (int64_t i = 0, count = rk_array_count(result); i < count; i++) {
-        double distance = rk_distance(result, moved, i);
+        double distance = rk_distance(result, moved, i),
+               lost = fmax(fabs(rk_array_real(result, i)), least_size) / 4;
         bool jumps = !(distance <= lost) || (distance > 0 && !is_continuous);
         values[i] = fmax(values[i], jumps ? INFINITY : rk_array_real(least, i) + MARGIN * distance);
     }
