@@ -1,5 +1,7 @@
 #include "findings/faults.h"
 
+#include "harnesses/oracles/overflow.h"
+
 #include <string.h>
 
 /* A trigger's key, word by word. */
@@ -92,16 +94,21 @@ static member *leader_of(member *one) {
     return leader;
 }
 
-/* Takes `link`, and joins the member to any other that has had it. */
-static void join_by(GHashTable *links, member *one, char *link) {
-    member *other = g_hash_table_lookup(links, link);
-    g_hash_table_insert(links, link, one);
-    if (!other || (other = leader_of(other)) == (one = leader_of(one)))
+static void join(member *one, member *other) {
+    if ((other = leader_of(other)) == (one = leader_of(one)))
         return;
     if (strcmp(one->label, other->label) < 0)
         other->leader = one;
     else
         one->leader = other;
+}
+
+/* Takes `link`, and joins the member to any other that has had it. */
+static void join_by(GHashTable *links, member *one, char *link) {
+    member *other = g_hash_table_lookup(links, link);
+    g_hash_table_insert(links, link, one);
+    if (other)
+        join(one, other);
 }
 
 static void enter(GHashTable *links, member *one, rk_finding *finding) {
@@ -110,11 +117,33 @@ static void enter(GHashTable *links, member *one, rk_finding *finding) {
                     *name = g_strdup_printf("%s\n%s", finding->family, fault);
     *one = (member){finding, rk_finding_id(finding->target, name), NULL};
     join_by(links, one, fault);
+    /* One fix gives a function the checks of one sort that it lacks, for all of its arguments. */
+    if (finding->kind != RK_WRONG_RESULT && strchr(finding->trigger_key, ':'))
+        join_by(links, one,
+                g_strjoin("\n", finding->target, finding->family, finding->signature, aspect, NULL));
     /* Any other site may be in a general helper that a stripped library does not name. */
     RK_EACH_NODE (node, finding->sites)
         if (finding->kind == RK_OUT_OF_BOUNDS && finding->checked_build)
             join_by(links, one,
                     g_strjoin("\n", finding->checked_build, (char *)g_tree_node_key(node), aspect, NULL));
+}
+
+static bool is_of_shape(const rk_finding *finding) {
+    return g_str_has_suffix(finding->signature, " shape");
+}
+
+/* Overloads and dtypes each have their own signature for one wrong result, and show it in their own way. */
+static bool are_wrong_alike(const rk_finding *left, const rk_finding *right) {
+    if (left->kind != RK_WRONG_RESULT || right->kind != RK_WRONG_RESULT ||
+        !g_str_equal(left->family, right->family) || !g_str_equal(left->target, right->target) ||
+        is_of_shape(left) != is_of_shape(right) || g_str_equal(left->signature, right->signature))
+        return false;
+    if (g_str_has_suffix(left->signature, RK_ALLOWED_OVERFLOW) ||
+        g_str_has_suffix(right->signature, RK_ALLOWED_OVERFLOW))
+        return g_str_has_suffix(left->signature, RK_ALLOWED_OVERFLOW) &&
+               g_str_has_suffix(right->signature, RK_ALLOWED_OVERFLOW);
+    g_auto(GStrv) one = words_of(left, true), other = words_of(right, true);
+    return !triggers_differ(one, other);
 }
 
 void rk_findings_link(const GPtrArray *findings, GPtrArray *changed) {
@@ -126,6 +155,10 @@ void rk_findings_link(const GPtrArray *findings, GPtrArray *changed) {
         if (finding->family && finding->trigger_key && *finding->trigger_key && *finding->trigger_key != ' ')
             enter(links, &members[count++], finding);
     }
+    for (member *one = members; one < members + count; one++)
+        for (member *other = members; other < one; other++)
+            if (are_wrong_alike(one->finding, other->finding))
+                join(one, other);
     for (member *one = members; one < members + count; one++) {
         if (g_strcmp0(one->finding->cause, leader_of(one)->label) == 0)
             continue;

@@ -1,5 +1,6 @@
 #include "triage/headline.h"
 
+#include "harnesses/oracles/comparison/compare.h"
 #include "harnesses/translation.h"
 #include "host/schemas.h"
 #include "host/text/pattern.h"
@@ -47,7 +48,13 @@ static const struct {
     {RK_REFUSAL, "", "refuses a valid call"},
 };
 
-static const char *verb_of(const rk_replayed *replayed) {
+/* A second opinion may be the one that is wrong. */
+static const char *verb_of(rk_arena *arena, const rk_replayed *replayed) {
+    g_auto(GStrv) rival = rk_is_judged(replayed) && replayed->run.wrong.second.opinion
+                              ? rk_pattern_groups(", but (.+?) gives ", replayed->summary)
+                              : NULL;
+    if (rival)
+        return rk_sentence(arena, "disagrees with %s", rival[1]);
     g_autofree char *joined = g_strjoin("\n", replayed->signature, replayed->summary, replayed->access, NULL),
                     *text = g_utf8_make_valid(joined, -1);
     for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++)
@@ -71,9 +78,9 @@ static char *family_of(const char *op) {
     for (const rk_synonym *synonym = rk_synonyms; synonym->op; synonym++)
         if (g_str_equal(synonym->op, op))
             op = synonym->of;
-    g_auto(GStrv) relatives = rk_pattern_groups(rk_rule_pattern(RK_RULE_RELATIVES), op);
-    return relatives ? g_strdup(relatives[1])
-                     : rk_pattern_replace("(?<=[a-zA-Z\\d])(_|V\\d)?(\\.\\w+)?$", shown_name(op), "");
+    char *relatives = rk_relatives_of(op);
+    return relatives ? relatives
+                     : rk_pattern_replace("(?<=[a-zA-Z\\d])(_|V\\d)?(\\.\\w+)?$", without_dialect(op), "");
 }
 
 static const char *exposure_of(const char *op, const rk_schema *schema) {
@@ -92,9 +99,9 @@ void rk_headline_write(rk_finding *finding, const rk_conclusion *conclusion, rk_
     if (conclusion->minimal.graph || !rk_worker_lower(worker, &arena, &conclusion->minimal, &native, NULL))
         native = conclusion->minimal;
     g_free(finding->title);
-    finding->title = g_strdup_printf("%s %s%s%s", native.graph ? "A graph" : shown_name(native.op),
-                                     verb_of(&conclusion->replayed), explanation->trigger ? " when " : "",
-                                     explanation->trigger ? explanation->trigger : "");
+    finding->title = g_strdup_printf(
+        "%s %s%s%s", native.graph ? "A graph" : shown_name(native.op), verb_of(&arena, &conclusion->replayed),
+        explanation->trigger ? " when " : "", explanation->trigger ? explanation->trigger : "");
     replace(&finding->trigger, explanation->trigger);
     replace(&finding->trigger_key, explanation->key            ? explanation->key
                                    : conclusion->was_cut_short ? NULL

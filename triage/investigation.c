@@ -1,10 +1,12 @@
 #include "triage/investigation.h"
 
+#include "harnesses/oracles/comparison/operands.h"
 #include "harnesses/oracles/graph.h"
 #include "harnesses/oracles/oracle.h"
 #include "harnesses/search/large.h"
 #include "host/operators.h"
 #include "host/passes.h"
+#include "host/schemas.h"
 #include "triage/explain/names.h"
 #include "triage/minimise/edits.h"
 #include "triage/minimise/minimiser.h"
@@ -198,6 +200,14 @@ static const char *name_argument(void *context, const rk_case *item, rk_argument
     return rk_argument_name(investigation->worker, investigation->arena, item, argument);
 }
 
+static bool is_result(void *context, const rk_case *item, size_t input) {
+    const rk_investigation *investigation = ((session *)context)->investigation;
+    const rk_schema *schema = item->graph || rk_operator_find(item->op)
+                                  ? NULL
+                                  : rk_worker_schema_of(investigation->worker, investigation->arena, item);
+    return schema && input < schema->input_count && rk_is_result(schema, input);
+}
+
 static bool has_passes(const rk_investigation *investigation) {
     return investigation->passes && *investigation->passes;
 }
@@ -319,6 +329,7 @@ static bool explain(session *state, rk_conclusion *conclusion, GError **error) {
                                     .recall = recall_case,
                                     .admits = is_not_forbidden,
                                     .name = name_argument,
+                                    .is_result = is_result,
                                     .is_rewritten = is_rewritten,
                                     .is_valid = is_kind(first, RK_WRONG_RESULT) || investigation->is_valid ||
                                                 g_strcmp0(conclusion->input, "valid") == 0,

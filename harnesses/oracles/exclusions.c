@@ -3,6 +3,7 @@
 #include "harnesses/families/moments.h"
 #include "harnesses/families/networks.h"
 #include "harnesses/forward.h"
+#include "harnesses/oracles/graphs/usual_rules.h"
 #include "harnesses/oracles/hazards.h"
 #include "harnesses/oracles/transformations.h"
 
@@ -79,6 +80,26 @@ static bool fails_to_factorise(const rk_trial *trial) {
     return false;
 }
 
+static bool has_odd_flag(const rk_trial *trial) {
+    const rk_case *call = call_of(trial);
+    for (const rk_attr *attr = call->attrs; attr < call->attrs + call->attr_count; attr++)
+        if (rk_is_switch(attr) && (uint64_t)attr->ints[0] > 1)
+            return true;
+    return false;
+}
+
+/* As against a number that is an operand, or that takes the place of elements. */
+static bool has_nan_setting(const rk_trial *trial) {
+    static const char operands[] =
+        "self other exponent src *value *values min max *_val nan posinf neginf x n";
+    const rk_case *call = call_of(trial);
+    for (const rk_attr *attr = call->attrs; attr < call->attrs + call->attr_count; attr++)
+        for (size_t i = 0; attr->kind == RK_ATTR_FLOAT && i < attr->count; i++)
+            if (isnan(attr->floats[i]) && !rk_name_in(operands, attr->name))
+                return true;
+    return false;
+}
+
 static bool relies_on_traits(const rk_trial *trial) {
     return rk_relies_on_traits(trial->item);
 }
@@ -126,6 +147,8 @@ static const rk_exclusion general[] = {
     /* What a description would know, and a schema does not tell. */
     {ROW("traits", RERUNS, "a description's traits hold only for the cases that its kernel takes"),
      .applies = relies_on_traits, .oracles = RK_ORACLE_TRANSFORM},
+    {ROW("flag", RERUNS, "a flag is 0 or 1"), .applies = has_odd_flag},
+    {ROW("nan-setting", RERUNS, "a limit, a rate or an epsilon is a number"), .applies = has_nan_setting},
     {ROW("extremes", RERUNS, "intermediate values may overflow or vanish"), .applies = rk_has_extremes,
      .oracles = RK_ALL_ORACLES & ~RK_ORACLE_REFERENCE},
     {ROW("ties", RERUNS, "the order of ties and NaNs is open"), .classes = RK_CLASS(RANKING),

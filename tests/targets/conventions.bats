@@ -192,3 +192,37 @@ overflows_as_allowed() {
         "$rankle" run case.json --target tensorflow@2.19.1 --oracles transform,reference --json | holds ".compared == ${row#*:}"
     done
 }
+
+# is_no_finding TARGET OP INPUTS [MEMBERS]
+is_no_finding() {
+    echo "{\"op\": \"$2\", \"inputs\": [$3]${4:+, $4}}" >case.json
+    "$rankle" run case.json --target "$1" --json | holds '.status == "ok"'
+}
+
+filled() { echo "{\"dtype\": \"$1\", \"shape\": [$2], \"fill\": $3}"; }
+
+@test "either side of a branch cut is right where it passes through 0" {
+    is_no_finding pytorch@2.14.1 aten::acosh "$(filled complex64 1 '[0.0, -0.0]')"
+}
+
+@test "a setting that is NaN, or a flag that is 2, has no right result" {
+    is_no_finding pytorch@2.14.1 aten::hardshrink_backward "$(filled float32 16 1), $(filled float32 16 1)" '"attrs": {"lambd": "nan"}'
+    is_no_finding onnxruntime@1.24.2 onnx::HammingWindow "$(filled int64 1 2)" '"opset": 17, "attrs": {"output_datatype": 10, "periodic": 2}'
+}
+
+@test "float64 is no judge of a factorisation that takes other steps, or of an exponent that is rounded" {
+    is_no_finding pytorch@2.14.1 aten::linalg_cholesky_ex "$(filled float32 '6, 6' 3)"
+    is_no_finding pytorch@2.14.1 aten::logspace.Scalar_Tensor "$(filled float32 '' 2147483600)" \
+        '"attrs": {"start": 1.0, "steps": 3, "base": -1.0}'
+}
+
+@test "a result that the call has no use for may be left as it was" {
+    one=$(filled float32 1 1) none=$(filled float32 0 0)
+    is_no_finding pytorch@2.14.1 aten::native_batch_norm.out "$(filled float32 '1, 1' 1), null, null, $one, $one, $none, $none, $one" \
+        '"attrs": {"training": false, "momentum": 1.0, "eps": 1.0}'
+}
+
+@test "a second opinion does not count where the specification has no answer, or where it finds no number" {
+    is_no_finding onnxruntime@1.24.2 onnx::Dropout "$(filled float32 1 1)" '"opset": 11, "outputs": 2'
+    is_no_finding tensorflow@2.19.1 tf::SqrtGrad "$(filled float32 1 0), $(filled float32 1 0)"
+}

@@ -51,7 +51,8 @@ write_call() {
     inject_det 'return (right(self, x)[0] + 1,)'
     write_call case.json onnx::Det '[1, 1]' [3] '"opset": 13'
     run -1 "$rankle" triage case.json --target "$ORT" --out campaign
-    holds '.reproduced and (.summary | contains("3.0, but onnx.reference gives 4.0"))' <campaign/findings/*/finding.json
+    holds '.reproduced and (.summary | contains("3.0, but onnx.reference gives 4.0"))
+        and (.title | startswith("Det disagrees with onnx.reference"))' <campaign/findings/*/finding.json
     holds 'has("expected") | not' <campaign/findings/*/case.json
     command=$(jq -r .command campaign/findings/*/finding.json)
     cd campaign/findings/*/

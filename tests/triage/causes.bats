@@ -33,6 +33,19 @@ all() {
     [[ $output == ok* ]]
 }
 
+@test "an index out of range is the trigger, and not the size that would make room for it" {
+    call far Gather '{"shape": [2, 3]}' '{"dtype": "int64", "shape": [1], "fill": 7}'
+    triage out far
+    all out '.[0].trigger == "indices holds an index out of range (1)"'
+}
+
+@test "a list among the attributes may be what is too short" {
+    echo '{"op": "several::weigh", "inputs": [{"dtype": "float32", "shape": [2, 9], "fill": 1}],
+           "attrs": {"weights": [1.5, 2.5]}}' >wide.json
+    triage out wide
+    all out '.[0].trigger | . == "weights is shorter than axis 1 of X"'
+}
+
 @test "two crashes in one function are two findings, in any order, and merge as two" {
     call empty Neg '{"shape": [3, 0]}'
     call deep Neg '{"shape": [2, 3, 2, 2, 3]}'

@@ -48,6 +48,31 @@ static rk_status one_crash_in_two_copies(rk_call *call) {
     return rk_kernel_find("onnx::Exp")->run(call);
 }
 
+/* Either of two other changes would make room for the index. */
+static rk_status unchecked_index(rk_call *call) {
+    const rk_tensor *data = rk_input_at(call, 0), *indices = rk_input_at(call, 1);
+    if (data && indices && data->shape.rank && indices->dtype == RK_INT64 &&
+        rk_shape_count(&indices->shape) && data->shape.dims[0] &&
+        *(const int64_t *)indices->data >= data->shape.dims[0])
+        *nowhere = 5;
+    return rk_kernel_find("onnx::Gather")->run(call);
+}
+
+/* It has a weight for each column. */
+static rk_status weigh(rk_call *call) {
+    const rk_tensor *x = rk_input_at(call, 0);
+    const rk_attr *weights = rk_attr_find(call->attrs, call->attr_count, "weights");
+    if (!x || x->shape.rank != 2 || !weights)
+        return RK_FAIL(&call->message, RK_INVALID, "it takes a matrix and weights");
+    if ((int64_t)weights->count < x->shape.dims[1])
+        *nowhere = 6;
+    call->attr_count = 0;
+    return rk_kernel_find("onnx::Abs")->run(call);
+}
+
+static const rk_input_schema gathered[] = {{.name = "data", .dtypes = RK_FLOATS},
+                                           {.name = "indices", .dtypes = RK_ONLY(RK_INT64)}};
+static const rk_attr_schema weighed[] = {{.name = "weights", .flags = RK_LIST, .type = RK_TYPE_FLOAT}};
 static const rk_input_schema sampled[] = {{.name = "X", .dtypes = RK_FLOATS, .type_group = 1},
                                           {.name = "grid", .dtypes = RK_FLOATS, .type_group = 1}};
 static const rk_schema listed[] = {{.op = "onnx::GridSample",
@@ -58,9 +83,22 @@ static const rk_schema listed[] = {{.op = "onnx::GridSample",
                                     .most_outputs = 1},
                                    {.op = "onnx::Neg"},
                                    {.op = "onnx::Abs"},
-                                   {.op = "onnx::Exp"}};
-static rk_status (*const kernels[])(rk_call *) = {grid_sample, two_crashes, three_wrong_results,
-                                                  one_crash_in_two_copies};
+                                   {.op = "onnx::Exp"},
+                                   {.op = "onnx::Gather",
+                                    .opset = 13,
+                                    .inputs = gathered,
+                                    .input_count = 2,
+                                    .least_outputs = 1,
+                                    .most_outputs = 1},
+                                   {.op = "several::weigh",
+                                    .inputs = sampled,
+                                    .input_count = 1,
+                                    .attrs = weighed,
+                                    .attr_count = 1,
+                                    .least_outputs = 1,
+                                    .most_outputs = 1}};
+static rk_status (*const kernels[])(rk_call *) = {
+    grid_sample, two_crashes, three_wrong_results, one_crash_in_two_copies, unchecked_index, weigh};
 
 static const rk_schema *schemas(size_t *count) {
     *count = sizeof listed / sizeof *listed;

@@ -1,5 +1,6 @@
 /* A minimal case often breaks many rules at once, so that no one change makes it work. An anchor is a small
  * call that does work. The minimal case's arguments are put into it, to find the fewest that make it fail. */
+#include "harnesses/generate/roles.h"
 #include "harnesses/translation.h"
 #include "triage/explain/variants.h"
 #include "triage/minimise/minimiser.h"
@@ -143,6 +144,22 @@ static rk_attempt try_smaller(void *context, const rk_case *item) {
     return result == RK_ACCEPTED ? RK_FAILS_ALIKE : RK_REFUSED;
 }
 
+/* A size of 0 would make a call work by leaving it nothing to do. */
+static bool loses_a_size(rk_variants *variants, const rk_case *item, size_t field, const rk_array *old) {
+    rk_array own = rk_field_get(item, field);
+    if (!rk_dtype_in(own.dtype, RK_INDICES) || !variants->options->name)
+        return false;
+    bool has_new_zero = false;
+    for (int64_t i = 0; i < MIN(rk_array_count(&own), rk_array_count(old)); i++)
+        has_new_zero |= rk_array_real(&own, i) == 0 && rk_array_real(old, i) != 0;
+    const char *name = has_new_zero ? variants->options->name(variants->attempts->context, item,
+                                                              rk_argument_of_field(item, field, NULL))
+                                    : NULL;
+    uint64_t sizes = RK_ROLES(COUNT) | RK_ROLES(EXTENT) | RK_ROLES(SHAPE) | RK_ROLES(SIZE) |
+                     RK_ROLES(FILTER_SHAPE) | RK_ROLES(LENGTHS) | RK_ROLES(REPEATS);
+    return name && sizes >> rk_meaning_of(name)->role & 1;
+}
+
 /* Ranks and lengths are what a library that checks too little would let go wrong. */
 static bool keeps_structure(void *context, const rk_case *item) {
     const shrinking *state = context;
@@ -152,7 +169,7 @@ static bool keeps_structure(void *context, const rk_case *item) {
     for (size_t field = 0, tensors = rk_case_tensor_count(item); field < tensors + item->attr_count;
          field++) {
         rk_array own = rk_field_get(item, field), old = rk_field_get(anchor, field);
-        if (own.shape.rank != old.shape.rank ||
+        if (own.shape.rank != old.shape.rank || loses_a_size(state->variants, item, field, &old) ||
             (field >= tensors && rk_array_count(&own) != rk_array_count(&old)))
             return false;
     }

@@ -3,6 +3,8 @@
 #include "harnesses/translation.h"
 #include "triage/explain/variants.h"
 
+#include <string.h>
+
 enum { MOST_ANCHORS = 3, MOST_IN_TRIGGER = 3, MOST_CONTRASTED = 4 };
 
 static bool is_suspect(const rk_variants *variants, rk_argument_id argument) {
@@ -46,7 +48,8 @@ static bool explain_suspect(rk_variants *variants, rk_argument_id argument) {
         return true;
     for (size_t field = 0; field < rk_case_tensor_count(&variants->failing); field++)
         if (rk_argument_equal(rk_argument_of_field(&variants->failing, field, NULL), argument) &&
-            (rk_explain_shape(variants, field) ||
+            ((!is_short(variants, field) && rk_explain_odd_integers(variants, field)) ||
+             rk_explain_shape(variants, field) ||
              (!is_short(variants, field) && rk_explain_values(variants, field))))
             return true;
     return contrast_with_anchor(variants, argument);
@@ -89,13 +92,17 @@ static rk_aspect first_aspect(const rk_variants *variants) {
 }
 
 static void explain_from_anchor(rk_variants *variants) {
-    for (size_t i = 0; i < variants->suspects.count; i++)
-        explain_suspect(variants, variants->suspects.items[i]);
+    /* A tensor for the result is resized, so it is to blame only if nothing else is. */
+    for (int results = 0; results < 2 && !variants->needs->len; results++)
+        for (size_t i = 0; i < variants->suspects.count; i++)
+            if (rk_variants_takes_result(variants, variants->suspects.items[i]) == results)
+                explain_suspect(variants, variants->suspects.items[i]);
     /* That an input is given says only that the anchor has none to compare it with. */
     if (!variants->needs->len || first_aspect(variants) == RK_NEEDS_PRESENCE)
         rk_explain_all_shapes(variants);
     if (!variants->needs->len)
         return;
+    rk_explain_odd_shapes(variants);
     explain_shared_settings(variants);
     explain_shared_omissions(variants);
     /* A value that is right for the anchor's sizes may be wrong for others. */
@@ -200,6 +207,7 @@ static bool explain_by_anchors(rk_variants *variants) {
     if (!variants->needs->len && fewest.anchor && fewest.suspects.count <= MOST_CONTRASTED) {
         *variants = fewest;
         explain_jointly(variants);
+        rk_explain_odd_shapes(variants);
     }
     if (!variants->needs->len) {
         *variants = start;
@@ -246,6 +254,17 @@ static bool is_in_trigger(const rk_variants *variants, unsigned index, unsigned 
     return taken < (needs[index].aspect < RK_NEEDS_VALUE ? MOST_IN_TRIGGER : MOST_IN_TRIGGER - 1);
 }
 
+/* "k is given" goes without saying beside "k holds -1". */
+static bool is_implied(const rk_variants *variants, const rk_need *need) {
+    size_t subject = strlen(need->clause) - strlen("is given");
+    for (unsigned i = 0; need->aspect == RK_NEEDS_PRESENCE && i < variants->needs->len; i++) {
+        const rk_need *other = &g_array_index(variants->needs, rk_need, i);
+        if (other != need && strncmp(other->clause, need->clause, subject) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void add_key(GPtrArray *keys, const char *key) {
     if (!g_ptr_array_find_with_equal_func(keys, key, g_str_equal, NULL))
         g_ptr_array_add(keys, (char *)key);
@@ -261,6 +280,9 @@ static const rk_case *nearest_working(rk_variants *variants) {
 }
 
 static rk_explanation conclude(rk_variants *variants) {
+    for (unsigned i = variants->needs->len; i-- > 0;)
+        if (is_implied(variants, &g_array_index(variants->needs, rk_need, i)))
+            g_array_remove_index(variants->needs, i);
     rk_explanation explanation = {.failing = variants->failing, .passing = nearest_working(variants)};
     const rk_need *needs = (const rk_need *)variants->needs->data;
     g_autoptr(GPtrArray) all = g_ptr_array_new(), chief = g_ptr_array_new(), keys = g_ptr_array_new();
@@ -310,6 +332,11 @@ rk_explanation rk_explain(rk_arena *arena, const rk_case *minimal, rk_attempts *
                             .remarks = remarks};
     if (options->is_large) {
         rk_explain_largeness(&variants);
+        return conclude(&variants);
+    }
+    /* Any other change that works would only make room for the index. */
+    if (!minimal->graph && !options->is_valid && !options->is_wrong && rk_explain_indices(&variants)) {
+        explain_call(&variants);
         return conclude(&variants);
     }
     /* A valid case breaks no rule, and so is next to calls that work as it is. */

@@ -35,6 +35,8 @@ typedef struct rk_explainer_options {
     bool (*admits)(void *context, const rk_case *item);
     /* The library's name for an argument of `item`, or NULL. */
     const char *(*name)(void *context, const rk_case *item, rk_argument_id argument);
+    /* Whether an input is one that only takes a result, as `out=` does. */
+    bool (*is_result)(void *context, const rk_case *item, size_t input);
     /* Whether the passes that are to blame for a graph's failure change this one too. */
     bool (*is_rewritten)(void *context, const rk_case *item);
     bool is_valid; /* the failing call is known to be, so nothing else is "expected" of it */

@@ -77,17 +77,41 @@ static bool is_measured_by(rk_variants *variants, extent own, extent other) {
     return !is_independent;
 }
 
+/* An axis that keeps its size in the anchor, which is as small as can be, has that size by some rule, as the
+ * four corners of a box do. Another's equals it only by chance. */
+static bool has_fixed_size(const rk_variants *variants, extent other) {
+    const rk_array *guide = rk_variants_guide(variants, other.field);
+    rk_shape shape = array_of(variants, other.field).shape;
+    return guide && guide->shape.rank == shape.rank &&
+           guide->shape.dims[other.axis] == shape.dims[other.axis];
+}
+
+/* Whether the failure comes back when the other axis grows, and goes again when its own follows. */
+static bool grow_together(rk_variants *variants, extent own, extent other) {
+    rk_case working = variants->draft;
+    int64_t size = array_of(variants, other.field).shape.dims[other.axis] + PAST_ANY_PADDING;
+    variants->draft = rk_case_copy(variants->arena, &working);
+    rk_edit_dim(variants->arena, &variants->draft, other.field, other.axis, size, false);
+    bool comes_back = rk_variants_try(variants) >= RK_FAILS_ALIKE;
+    rk_edit_dim(variants->arena, &variants->draft, own.field, own.axis, size, false);
+    bool follows = comes_back && rk_variants_works(variants);
+    variants->draft = working;
+    return follows;
+}
+
 static bool explain_short_axis(rk_variants *variants, extent own) {
     int64_t size = array_of(variants, own.field).shape.dims[own.axis];
     for (extent other = {0}; other.field < compared_count(variants); other.field++) {
         rk_shape theirs = array_of(variants, other.field).shape;
         for (other.axis = theirs.rank; other.axis-- > 0;) {
             if (theirs.dims[other.axis] <= MAX(size, 1) || !may_be_linked(variants, own, other) ||
-                is_parameter(variants, other.field, own.field))
+                is_parameter(variants, other.field, own.field) ||
+                rk_variants_is_result(variants, other.field))
                 continue;
             rk_edit_dim(variants->arena, rk_variants_draft(variants), own.field, own.axis,
                         theirs.dims[other.axis], false);
-            if (rk_variants_works(variants) && is_measured_by(variants, own, other))
+            if (rk_variants_works(variants) && is_measured_by(variants, own, other) &&
+                (!has_fixed_size(variants, other) || grow_together(variants, own, other)))
                 return note_shorter(variants, own, other);
         }
     }
@@ -180,25 +204,49 @@ static bool explain_any_short_axis(rk_variants *variants, extent long_one, int64
     for (extent own = {0}; own.field < compared_count(variants); own.field++) {
         rk_shape shape = array_of(variants, own.field).shape;
         for (own.axis = shape.rank; own.axis-- > 0;) {
-            if (shape.dims[own.axis] != from || tried++ >= MOST_TRIED)
+            if (shape.dims[own.axis] != from || rk_variants_is_result(variants, own.field) ||
+                tried++ >= MOST_TRIED)
                 continue;
             rk_edit_dim(variants->arena, rk_variants_draft(variants), own.field, own.axis, size, false);
-            if (rk_variants_works(variants))
+            if (rk_variants_works(variants) && grow_together(variants, own, long_one))
                 return note_shorter(variants, own, long_one);
         }
     }
     return false;
 }
 
+/* A list among the attributes may hold a number for each item along the axis. */
+static bool explain_short_list(rk_variants *variants, extent long_one, int64_t from) {
+    const rk_case *failing = &variants->failing;
+    rk_shape shape = array_of(variants, long_one.field).shape;
+    for (size_t i = 0, tensors = rk_case_tensor_count(failing); i < failing->attr_count; i++) {
+        rk_array list = array_of(variants, tensors + i);
+        if (!list.dtype || !failing->attrs[i].is_list || rk_array_count(&list) != from)
+            continue;
+        rk_variants_draft_with(variants, tensors + i,
+                               rk_array_resized(variants->arena, &list, RK_SHAPE(shape.dims[long_one.axis])));
+        if (rk_variants_works(variants))
+            return note_shorter(variants, (extent){tensors + i, 0}, long_one);
+    }
+    return false;
+}
+
 bool rk_explain_too_long(rk_variants *variants, size_t field) {
     rk_shape shape = array_of(variants, field).shape, good = rk_variants_guide(variants, field)->shape;
+    /* Against a guide of another rank, all that can be said is that its axes are short. */
+    if (good.rank != shape.rank && rk_shape_count(&good) == 1) {
+        good = shape;
+        for (int axis = 0; axis < good.rank; axis++)
+            good.dims[axis] = 1;
+    }
     for (int axis = 0; axis < shape.rank && shape.rank == good.rank; axis++)
         for (unsigned way = VECTORS | SAME_RANK; way > 0 && shape.dims[axis] > good.dims[axis]; way--)
             if (explain_long_axis(variants, (extent){field, axis}, good.dims[axis], way))
                 return true;
     for (int axis = 0; axis < shape.rank && shape.rank == good.rank; axis++)
         if (shape.dims[axis] > good.dims[axis] &&
-            explain_any_short_axis(variants, (extent){field, axis}, good.dims[axis]))
+            (explain_any_short_axis(variants, (extent){field, axis}, good.dims[axis]) ||
+             explain_short_list(variants, (extent){field, axis}, good.dims[axis])))
             return true;
     return false;
 }

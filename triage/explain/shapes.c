@@ -100,7 +100,7 @@ static bool explain_rank_by_partner(rk_variants *variants, size_t field, int goo
     for (size_t other = 0, tried = 0; other < rk_case_tensor_count(&variants->failing) && tried < MOST_TRIED;
          other++) {
         int theirs = shape_of(variants, other).rank, shifted = theirs + own - good;
-        if (other == field || (theirs != good && own < good) || shifted > RK_MAX_RANK)
+        if (other == field || theirs == own || (theirs != good && own < good) || shifted > RK_MAX_RANK)
             continue;
         tried++;
         if (draft_with_rank(variants, other, shifted, false) && rk_variants_works(variants))
@@ -176,18 +176,24 @@ static bool explain_huge_dimension(rk_variants *variants, size_t field) {
     if (!rk_has_huge_dimension(&array))
         return false;
     rk_edit_sizes(variants->arena, rk_variants_draft(variants), &(rk_resizing){.size_for = tamed});
-    return rk_variants_works(variants) &&
+    rk_attempt result = rk_variants_try(variants);
+    return (result == RK_ACCEPTED || (result == RK_REFUSED && variants->needs->len)) &&
            rk_variants_note(variants, RK_NEEDS_HUGE_SHAPE, rk_variants_field_key(variants, "huge", field),
                             "%s has the huge shape %s", rk_variants_field_name(variants, field),
                             rk_shape_format(&array.shape).text);
 }
 
 bool rk_explain_shape(rk_variants *variants, size_t field) {
+    if (rk_variants_is_result(variants, field))
+        return false;
     if (explain_huge_dimension(variants, field))
         return true;
     if (explain_emptiness(variants, field))
         return true;
     const rk_array *guide = rk_variants_guide(variants, field);
+    /* Another rank may only have moved a long axis out of the way. */
+    if (guide && guide->shape.rank != shape_of(variants, field).rank && rk_explain_too_long(variants, field))
+        return true;
     if (guide && explain_rank_by_guide(variants, field, guide))
         return true;
     if (guide && rk_shape_equal(&guide->shape, (rk_shape[]){shape_of(variants, field)}))
@@ -205,6 +211,8 @@ static bool explain_all_empty(rk_variants *variants) {
     for (size_t field = rk_case_tensor_count(&variants->failing); field-- > 0;) {
         if (rk_shape_count((rk_shape[]){shape_of(variants, field)}))
             continue;
+        if (rk_variants_is_result(variants, field))
+            continue;
         fill_up(variants, field);
         g_ptr_array_insert(names, 0, (char *)rk_variants_field_name(variants, field));
         first = field;
@@ -212,6 +220,19 @@ static bool explain_all_empty(rk_variants *variants) {
     return names->len > 1 && rk_variants_works(variants) &&
            rk_variants_note(variants, RK_NEEDS_EMPTINESS, rk_variants_field_key(variants, "empty", first),
                             "%s are empty", rk_variants_listed(variants, names, " and "));
+}
+
+void rk_explain_odd_shapes(rk_variants *variants) {
+    size_t tensors = rk_case_tensor_count(&variants->failing);
+    rk_aspect first = g_array_index(variants->needs, rk_need, 0).aspect;
+    for (size_t field = 0; first != RK_NEEDS_HUGE_SHAPE && field < tensors; field++)
+        if (explain_huge_dimension(variants, field))
+            return;
+    if (first <= RK_NEEDS_EMPTINESS || explain_all_empty(variants))
+        return;
+    for (size_t field = 0; field < tensors; field++)
+        if (!rk_variants_is_result(variants, field) && explain_emptiness(variants, field))
+            return;
 }
 
 static rk_attempt try_all_raised(rk_variants *variants, int rank) {

@@ -154,6 +154,10 @@ static bool note_values(rk_variants *variants, size_t field) {
     const char *name = rk_variants_field_name(variants, field), *all = rk_values_text(variants, &array),
                *one = value_text(variants, &array, position),
                *key = options->is_wrong ? keys[odd] : rk_variants_field_key(variants, "value", field);
+    /* What is an input in one opset is an attribute in another. */
+    if (options->is_wrong && rk_dtype_in(array.dtype, RK_INDICES) &&
+        rk_meaning_of(name)->role > RK_ROLE_NUMBER)
+        key = rk_variants_field_key(variants, "attribute", field);
     if (!options->is_valid && !options->is_wrong && holds_indices(name, &array))
         return rk_variants_note(variants, RK_NEEDS_ODD_VALUE, key, "%s holds an index out of range (%s)",
                                 name, all ? all : one);
@@ -164,7 +168,40 @@ static bool note_values(rk_variants *variants, size_t field) {
                                             : rk_variants_text(variants, "values such as %s", one));
 }
 
+bool rk_explain_indices(rk_variants *variants) {
+    for (size_t field = 0; field < rk_case_tensor_count(&variants->failing); field++) {
+        rk_array array = rk_field_get(&variants->failing, field);
+        if (!rk_dtype_in(array.dtype, RK_INTEGERS) || !rk_array_count(&array) ||
+            !holds_indices(rk_variants_field_name(variants, field), &array))
+            continue;
+        rk_variants_draft(variants);
+        change_values(variants, field, ZEROS);
+        if (rk_variants_works(variants))
+            return note_values(variants, field);
+    }
+    return false;
+}
+
+/* With a sum or a product to keep, no other values may work. That it ends in a refusal must then do. */
+bool rk_explain_odd_integers(rk_variants *variants, size_t field) {
+    rk_array array = rk_field_get(&variants->failing, field);
+    if (!rk_dtype_in(array.dtype, RK_INDICES) || !rk_array_count(&array))
+        return false;
+    oddness odd = oddness_of(rk_array_real(&array, oddest_position(&array)));
+    rk_array plain = rk_array_unshared(variants->arena, &array);
+    for (int64_t i = 0; i < rk_array_count(&plain); i++)
+        if (oddness_of(rk_array_real(&plain, i)) == odd)
+            rk_array_set(&plain, i, rk_scalar_from_int(plain.dtype, 1));
+    rk_variants_draft_with(variants, field, plain);
+    rk_attempt result = odd == ORDINARY ? RK_UNTRIED : rk_variants_try(variants);
+    return (result == RK_ACCEPTED ||
+            (result == RK_REFUSED && odd == NEGATIVE && variants->suspects.count > 1)) &&
+           note_values(variants, field);
+}
+
 bool rk_explain_values(rk_variants *variants, size_t field) {
+    if (rk_variants_is_result(variants, field))
+        return false;
     rk_array array = rk_field_get(&variants->failing, field);
     const rk_array *guide = rk_variants_guide(variants, field);
     if (guide && rk_array_count(guide) && rk_array_count(&array)) {

@@ -1,5 +1,7 @@
 #include "triage/explain/variants.h"
 
+#include <string.h>
+
 rk_case *rk_variants_draft(rk_variants *variants) {
     variants->draft = rk_case_copy(variants->arena, &variants->failing);
     return &variants->draft;
@@ -80,6 +82,9 @@ const char *rk_variants_field_name(rk_variants *variants, size_t field) {
 
 const char *rk_variants_key(rk_variants *variants, const char *word, rk_argument_id argument) {
     g_autofree char *name = g_ascii_strdown(rk_variants_name(variants, argument), -1);
+    /* The inputs of a variadic operator are all alike. */
+    if (g_str_has_prefix(name, "input "))
+        name[strlen("input")] = '\0';
     return rk_variants_text(variants, "%s:%s", word, g_strdelimit(name, " ", '_'));
 }
 
@@ -110,6 +115,15 @@ bool rk_variants_note(rk_variants *variants, rk_aspect aspect, const char *key, 
         at += rank_of(&g_array_index(variants->needs, rk_need, i)) <= rank_of(&need);
     g_array_insert_val(variants->needs, at, need);
     return true;
+}
+
+bool rk_variants_is_result(const rk_variants *variants, size_t field) {
+    return rk_variants_takes_result(variants, rk_argument_of_field(&variants->failing, field, NULL));
+}
+
+bool rk_variants_takes_result(const rk_variants *variants, rk_argument_id argument) {
+    return !argument.attr && variants->options->is_result &&
+           variants->options->is_result(variants->attempts->context, &variants->failing, argument.input);
 }
 
 const rk_array *rk_variants_guide(const rk_variants *variants, size_t field) {

@@ -75,6 +75,9 @@ const char *rk_variants_field_key(rk_variants *variants, const char *word, size_
 /* The draft has just been run, and lacks the need. Returns true. */
 __attribute__((format(printf, 4, 5))) bool rk_variants_note(rk_variants *variants, rk_aspect aspect,
                                                             const char *key, const char *format, ...);
+/* Whether a tensor only takes a result. It may then have any size and values. */
+bool rk_variants_is_result(const rk_variants *variants, size_t field);
+bool rk_variants_takes_result(const rk_variants *variants, rk_argument_id argument);
 /* The anchor's counterpart of a tensor, or NULL. */
 const rk_array *rk_variants_guide(const rk_variants *variants, size_t field);
 
@@ -87,6 +90,8 @@ bool rk_anchors_next(rk_anchors *anchors);
 /* shapes.c: of one tensor, and of what only all tensors together show. */
 bool rk_explain_shape(rk_variants *variants, size_t field);
 bool rk_explain_all_shapes(rk_variants *variants);
+/* A tensor that is still empty or huge beside the anchor may be so only because the anchor is too. */
+void rk_explain_odd_shapes(rk_variants *variants);
 void rk_explain_sizes(rk_variants *variants);
 void rk_explain_largeness(rk_variants *variants);
 /* mismatches.c: it is shorter than another; it is longer than others; it is empty, where any length that is
@@ -101,6 +106,9 @@ bool rk_explain_without_working_call(rk_variants *variants);
 /* values.c. The first adds remarks, and gives the dtypes whose values don't matter. */
 rk_dtypes rk_remark_on_values(rk_variants *variants);
 bool rk_explain_values(rk_variants *variants, size_t field);
+/* Of integers that point into data or give sizes: an index above 0; a number that is negative, 0 or huge. */
+bool rk_explain_indices(rk_variants *variants);
+bool rk_explain_odd_integers(rk_variants *variants, size_t field);
 bool rk_explain_attr(rk_variants *variants, const char *name);
 /* Whether it is the size, stride, dilation or padding of a window. */
 bool rk_attr_shapes_a_window(const rk_attr *attr);

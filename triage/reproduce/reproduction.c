@@ -168,7 +168,9 @@ static bool exception_kills_binding(check *self) {
         !suits(self, RK_NO_CHECKER))
         return false;
     g_autoptr(rk_verdict) verdict = verdict_of(self);
-    self->dies_in_binding = verdict && strstr(verdict->log, "pybind11::detail::translate_exception");
+    g_autofree char *log = g_utf8_make_valid(verdict ? verdict->log : "", -1);
+    self->dies_in_binding = rk_pattern_matches(
+        "pybind11::detail::translate_exception|#0 .*[(/](lib)?python[\\d.]*(\\.so[\\d.]*)?\\+", log);
     return self->dies_in_binding && fails_under(self, RK_NO_CHECKER);
 }
 

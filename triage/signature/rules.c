@@ -33,7 +33,6 @@ static const struct form {
     [RK_RULE_ENTRANCE] = {"entrances", "^(?:", "main$|rk_invoke$|LLVMFuzzer|fuzzer::|_?Py|pybind11::", ")"},
     [RK_RULE_HOST_MODULE] = {"host-modules", "(?:^|/)(?:", "(lib)?python[\\d.]*", ")(?:\\.so[\\d.]*)?$"},
     [RK_RULE_REGISTRAR] = {"registrars", "^(?:", "(*FAIL)", ")$"},
-    [RK_RULE_RELATIVES] = {"relatives", "(?<name>", "(*FAIL)", ")"},
     [RK_RULE_VARIANT] = {"variant-namespaces", "\\b(?:", "(*FAIL)", ")::"},
     [RK_RULE_LOADING_STEP] = {"loading-steps", "^(?<name>", "(*FAIL)", ")"},
     [RK_RULE_FATAL_LINE] = {"fatal-prefixes", "^(?:",
@@ -43,11 +42,14 @@ static const struct form {
                                ").*)"},
 };
 
+/* Each label of [relatives], and then its GRegex. */
+static GPtrArray *relatives;
+
 static bool add_group(GKeyFile *file, const char *group, GString **alternatives, GError **error) {
     rk_rule rule = 0;
     while (rule < RK_RULE_END && !g_str_equal(forms[rule].group, group))
         rule++;
-    if (rule == RK_RULE_END)
+    if (rule == RK_RULE_END && !g_str_equal(group, "relatives"))
         return rk_refuse(error, "[%s] is no known group", group);
     g_auto(GStrv) labels = g_key_file_get_keys(file, group, NULL, NULL);
     for (char **label = labels; *label; label++) {
@@ -57,7 +59,12 @@ static bool add_group(GKeyFile *file, const char *group, GString **alternatives,
             return false;
         if (g_regex_match(regex, "", 0, NULL))
             return rk_refuse(error, "'%s' in [%s] matches everything", *label, group);
-        g_string_append_printf(alternatives[rule], "|%s", value);
+        if (rule < RK_RULE_END) {
+            g_string_append_printf(alternatives[rule], "|%s", value);
+        } else {
+            g_ptr_array_add(relatives, g_strdup(*label));
+            g_ptr_array_add(relatives, g_steal_pointer(&regex));
+        }
     }
     return true;
 }
@@ -75,6 +82,7 @@ static bool add_file(const char *path, GString **alternatives, GError **error) {
 
 static void *read_patterns(void *patterns) {
     GString *alternatives[RK_RULE_END];
+    relatives = g_ptr_array_new();
     for (rk_rule rule = 0; rule < RK_RULE_END; rule++)
         alternatives[rule] = g_string_new(forms[rule].general);
     g_autofree char *folder = rk_home_path("share/rankle/targets");
@@ -99,4 +107,16 @@ const char *rk_rule_pattern(rk_rule rule) {
     static char *patterns[RK_RULE_END];
     static GOnce once = G_ONCE_INIT;
     return ((char **)g_once(&once, read_patterns, (void *)patterns))[rule];
+}
+
+char *rk_relatives_of(const char *op) {
+    rk_rule_pattern(RK_RULE_HELPER);
+    for (guint i = 0; i < relatives->len; i += 2) {
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!g_regex_match(relatives->pdata[i + 1], op, 0, &match))
+            continue;
+        char *name = g_match_info_fetch_named(match, "name");
+        return name ? name : g_strdup(relatives->pdata[i]);
+    }
+    return NULL;
 }

@@ -10,7 +10,6 @@ typedef enum rk_rule {
     RK_RULE_ENTRANCE,      /* a function beyond which the stack is the same for every operator */
     RK_RULE_HOST_MODULE,   /* likewise, a module */
     RK_RULE_REGISTRAR,     /* a function that lends its name to the lambdas of many operators */
-    RK_RULE_RELATIVES,     /* in an operator's name; group 1 is what operators that share their code have */
     RK_RULE_VARIANT,       /* a namespace that differs from one processor to the next */
     RK_RULE_LOADING_STEP,  /* a function that runs kernels while a model loads; group 1 is its name */
     RK_RULE_FATAL_LINE,    /* group 1 is the text of a log's fatal line */
@@ -22,5 +21,7 @@ typedef enum rk_rule {
 /* For the functions of host/text/pattern.h. The first call reads the files, and ends the command if one is
  * damaged, since findings would then get other IDs. */
 const char *rk_rule_pattern(rk_rule rule);
+/* A new string that operators which share their code have in common, or NULL for one with no relatives. */
+char *rk_relatives_of(const char *op);
 
 #endif

@@ -175,6 +175,23 @@ static bool overflows(const rk_trial *trial, const rk_claim *claim, const rk_wro
            leaves_range(exceptions_of(trial, size), size);
 }
 
+/* A factorisation that stops at another pivot, or fails in one dtype alone, has other factors. */
+static bool takes_other_steps(const rk_trial *trial, const wide_call *call) {
+    const rk_arrays *narrow = &trial->outcome->outputs, *wide = &call->outcome.outputs;
+    if (!rk_is_in_class(rk_conventions_of(trial->executor->catalog.plugin), RK_CLASS_LINEAR_ALGEBRA,
+                        call->item.op))
+        return false;
+    for (size_t k = 0; k < narrow->count; k++) {
+        if (!rk_dtype_in(narrow->items[k].dtype, RK_INTEGERS) ||
+            !rk_same_form(&narrow->items[k], &wide->items[k]))
+            continue;
+        for (int64_t i = 0, count = rk_array_count(&narrow->items[k]); i < count; i++)
+            if (rk_distance(&narrow->items[k], &wide->items[k], i) != 0)
+                return true;
+    }
+    return false;
+}
+
 static bool answer(rk_trial *trial, rk_claim *claim) {
     const rk_arrays *actual = &trial->outcome->outputs;
     const rk_case *native = &trial->outcome->lowered.native;
@@ -191,6 +208,8 @@ static bool answer(rk_trial *trial, rk_claim *claim) {
             return false;
         claim->source = "the same call in float32 gives";
     }
+    if (takes_other_steps(trial, call))
+        return false;
     claim->expected = (rk_arrays){RK_NEW(trial->arena, rk_array, actual->count), actual->count};
     for (size_t k = 0; k < actual->count; k++)
         if (is_second_opinion(&call->outcome.outputs.items[k], &actual->items[k]))
@@ -246,12 +265,11 @@ static bool is_fault_of_dtype(const rk_trial *trial, const rk_claim *claim, cons
     /* Where no digit is sure, the narrow call may as well meet a pole. */
     if (wrong.tolerance >= DBL_MAX)
         return true;
-    /* In half precision, what several operands make is easily rounded into a function's domain, as an
-     * exponent is to a whole number. */
+    /* What several operands make may be rounded into a function's domain, as an exponent is to a whole
+     * number. */
     bool combines = operands.float_tensors != 1 || operands.attr_scale > 0;
     if (combines && !operands.has_non_finite && isfinite(size) &&
-        isnan(rk_magnitude(&claim->expected.items[wrong.output], wrong.element)) &&
-        rk_dtype_in(operands.precision, HALVES))
+        isnan(rk_magnitude(&claim->expected.items[wrong.output], wrong.element)))
         return true;
     int raised = exceptions_of(trial, size);
     /* Among several elements, a large one swallows a 1 that is added to it, and a small one may be flushed.

@@ -133,7 +133,13 @@ static bool answer(rk_trial *trial, rk_claim *claim) {
     for (size_t k = 0; k < actual->count; k++)
         if (outputs->items[k].dtype != actual->items[k].dtype)
             return false;
-    claim->expected = *outputs;
+    claim->expected = (rk_arrays){
+        rk_arena_copy(trial->arena, outputs->items, outputs->count * sizeof *outputs->items), outputs->count};
+    /* A call that has no use for a further result gives an empty tensor, or leaves the one that it was given.
+     */
+    for (size_t k = 1; k < outputs->count; k++)
+        if (!rk_array_count(&outputs->items[k]) && rk_array_count(&outputs->items[0]))
+            claim->expected.items[k] = (rk_array){0};
     claim->source = rk_sentence(trial->arena, "%s gives", plain->op);
     claim->context = call;
     claim->second.item = &call->item;

@@ -4,7 +4,7 @@ from fnmatch import fnmatchcase
 from typing import Any, Callable, Dict, List, Tuple
 
 import numpy as np
-from onnx import helper
+from onnx import defs, helper
 
 
 class Call:
@@ -27,6 +27,14 @@ def has_nan(call: Call) -> bool:
     values = [array for array in call.inputs if array is not None]
     values += [np.asarray(value) for value in call.attrs.values() if isinstance(value, (float, list))]
     return any(array.dtype.kind == "f" and np.isnan(array).any() for array in values)
+
+
+def is_later(op: str, opset: int) -> bool:
+    try:
+        defs.get_schema(op, opset)
+    except defs.SchemaError:
+        return True
+    return False
 
 
 def takes_integers(call: Call) -> bool:
@@ -66,6 +74,8 @@ Row = Tuple[str, str, Callable[[Call], Any]]
 UNDEFINED: List[Row] = [
     ("*", "a flag is 0 or 1", lambda call: any(call.attrs.get(name, 0) not in (0, 1) for name in FLAGS)),
     ("*", "the specification seldom says what becomes of NaN", has_nan),
+    ("*", "this opset does not have the operator", lambda call: is_later(call.op, call.opset)),
+    ("Dropout", "the mask is defined from opset 12", lambda call: call.opset < 12 and call.outputs > 1),
     ("AffineGrid", "an axis of one element has no two corners to align",
      lambda call: call.attrs.get("align_corners") and 1 in call.inputs[1][2:]),
     ("BitShift", "a shift by the whole width is open", lambda call: (call.inputs[1] >= 8 * call.x.itemsize).any()),

@@ -66,6 +66,8 @@ UNDEFINED: List[Row] = [
     ("LowerBound UpperBound", "each row must be sorted", is_unsorted),
     ("Igamma* Zeta", "the function is defined for positive arguments", is_not_all_positive),
     ("Betainc", "the function is defined for positive arguments, and x up to 1", leaves_domain_of_betainc),
+    ("QuantizeAndDequantizeV*", "a range does not end below its start",
+     lambda call: (call["input_min"].numpy() > call["input_max"].numpy()).any()),
 ]
 
 WRONG: List[Row] = [

@@ -59,7 +59,9 @@ static bool is_across_cut(const rk_function_call *call, const rk_point *point, r
             rk_number other;
             if (*part_of(&beside, part) != 0)
                 continue;
-            *part_of(&beside, part) = side * size_of(point->arguments[part / 2]) * 0x1p-60;
+            /* A cut may pass through 0, as that of acosh does. */
+            double size = size_of(point->arguments[part / 2]);
+            *part_of(&beside, part) = side * (size == 0 && size_of(value) > 0 ? 1 : size) * 0x1p-60;
             if (call->module->evaluate(call->function, &beside, &other) != RK_POINT_REGULAR)
                 return true;
             if (size_of(other) >= rk_dtype_huge(call->precision) / 2)
