@@ -22,6 +22,13 @@ static bool is_within(char **words, char **others) {
     return !*words;
 }
 
+/* A size of a few elements, or some ordinary value, may only be what it takes for a fault to show. */
+static bool is_within_in_essence(char **words, char **others) {
+    while (*words && (has(others, *words) || g_str_equal(*words, "size") || g_str_equal(*words, "values")))
+        words++;
+    return !*words;
+}
+
 /* One fault shows in many cases, and some take more to show it. So only needs that neither has all of tell
  * two faults. */
 static bool triggers_differ(char **left, char **right) {
@@ -31,13 +38,12 @@ static bool triggers_differ(char **left, char **right) {
         return false;
     if (is_within(left, numeric) && is_within(right, numeric)) {
         /* A sum that loses precision does so over many terms, or over a few that are far apart. */
-        if (has(left, "dtype") && has(left, "size") && has(right, "dtype") && has(right, "size"))
-            return false;
-    } else if (is_within(left, vague) || is_within(right, vague)) {
-        /* A fault that plain calls show would have shown without the other's special need. */
-        return true;
+        bool are_sums = has(left, "dtype") && has(left, "size") && has(right, "dtype") && has(right, "size");
+        return !are_sums && !is_within(left, right) && !is_within(right, left);
     }
-    return !is_within(left, right) && !is_within(right, left);
+    /* A fault that plain calls show would have shown without the other's special need. */
+    return is_within(left, vague) || is_within(right, vague) ||
+           (!is_within_in_essence(left, right) && !is_within_in_essence(right, left));
 }
 
 static bool share_a_site(const rk_finding *left, const rk_finding *right) {

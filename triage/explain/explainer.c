@@ -249,7 +249,7 @@ static bool is_in_trigger(const rk_variants *variants, unsigned index, unsigned 
     if (needs[index].aspect == RK_NEEDS_PRESENCE && needs[0].aspect < RK_NEEDS_MIXED_DTYPES && !is_wrong)
         return false;
     if (needs[index].aspect == RK_NEEDS_VALUE && !variants->failing.graph &&
-        needs[0].aspect < (is_wrong ? RK_NEEDS_ODD_VALUE : RK_NEEDS_LAYOUT))
+        needs[0].aspect < (is_wrong ? RK_NEEDS_SETTING : RK_NEEDS_LAYOUT))
         return false;
     return taken < (needs[index].aspect < RK_NEEDS_VALUE ? MOST_IN_TRIGGER : MOST_IN_TRIGGER - 1);
 }
