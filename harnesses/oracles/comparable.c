@@ -75,15 +75,15 @@ void rk_allow_excused(const rk_trial *trial, unsigned oracle, const rk_arrays *e
     for (size_t k = 0; k < expected->count && k < bounds->count; k++) {
         const rk_array *output = &expected->items[k];
         rk_array *bound = &bounds->items[k];
-        if (!rk_dtype_in(output->dtype, RK_FLOATS) || bound->dtype != RK_FLOAT64 ||
+        if (!rk_dtype_in(output->dtype, RK_NUMBERS) || bound->dtype != RK_FLOAT64 ||
             !rk_shape_equal(&bound->shape, &output->shape))
             continue;
         *bound = rk_array_unshared(trial->arena, bound);
         double *values = bound->values;
         for (int64_t i = 0, count = rk_array_count(output); i < count; i++) {
             double size = fabs(rk_array_real(output, i));
-            values[i] =
-                isfinite(size) && !isnan(values[i]) ? fmax(values[i], RK_GROSS_SHARE * size) : INFINITY;
+            double allowed = rk_dtype_in(output->dtype, RK_FLOATS) ? RK_GROSS_SHARE * size : 1;
+            values[i] = isfinite(size) && !isnan(values[i]) ? fmax(values[i], allowed) : INFINITY;
         }
     }
 }

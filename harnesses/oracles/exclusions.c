@@ -41,8 +41,11 @@ static bool is_undefined(const rk_trial *trial) {
 }
 
 static bool takes_halves(const rk_trial *trial) {
-    const rk_array *first = rk_case_input(call_of(trial), 0);
-    return first && rk_dtype_in(first->dtype, RK_ONLY(RK_FLOAT16) | RK_ONLY(RK_BFLOAT16));
+    rk_array *arrays[RK_MAX_INPUTS];
+    for (size_t i = 0, count = rk_case_arrays(call_of(trial), arrays); i < count; i++)
+        if (rk_dtype_in(arrays[i]->dtype, RK_FLOATS))
+            return rk_dtype_size(arrays[i]->dtype) == 2;
+    return false;
 }
 
 static bool reduces_nothing_before_13(const rk_trial *trial) {

@@ -113,6 +113,9 @@ static const rk_library_exclusion exclusions[] = {
      .operators = "*_backward*", .unless_after_forward = true},
     {"integer-image", "an image of integers may be rounded and clamped after each axis", RK_STOPS_RERUNS,
      "*upsample_bicubic2d *upsample_*_aa", .applies = takes_integers},
+    {"rounded-image", "no rounding is named for a value halfway between two integers", RK_STOPS_RERUNS,
+     "upsample_linear1d upsample_bilinear2d upsample_trilinear3d", .applies = takes_integers,
+     .only_rounding = true},
     {"reduction", "the reduction is none of those documented", RK_STOPS_VALUES,
      "*_loss* *cross_entropy* kl_div", .applies = has_unknown_reduction, .is_invalid = true},
     {"target-shape", "the target must have the input's shape, which only the Python function checks",
@@ -203,10 +206,11 @@ const rk_conventions rk_torch_conventions = {
                                         "_lu_with_info *ldl_* *lstsq"),
             [RK_CLASS_CHOLESKY] = "",
             [RK_CLASS_SCATTERING] = "scatter *index_put* index_copy put max_unpool*",
-            [RK_CLASS_ACCUMULATING] = ("*sum *mean prod cumprod cumulative_trapezoid index_add index_reduce "
+            [RK_CLASS_ACCUMULATING] = ("*sum *mean prod cumprod *trapezoid trapz index_add index_reduce "
                                        "scatter_add scatter_reduce *_loss* *norm *dist *_distance hist* std* "
                                        "var* cov corrcoef cosine_similarity"),
-            [RK_CLASS_TIED_TO_DTYPE] = "view view_copy *rms_norm linalg_pinv linalg_matrix_rank histogram*",
+            [RK_CLASS_TIED_TO_DTYPE] = "view view_copy *rms_norm linalg_pinv linalg_matrix_rank histogram* "
+                                       "*upsample_nearest* !*_backward",
         },
     .exclusions = exclusions,
     .draws_nothing = draws_nothing,

@@ -226,3 +226,17 @@ filled() { echo "{\"dtype\": \"$1\", \"shape\": [$2], \"fill\": $3}"; }
     is_no_finding onnxruntime@1.24.2 onnx::Dropout "$(filled float32 1 1)" '"opset": 11, "outputs": 2'
     is_no_finding tensorflow@2.19.1 tf::SqrtGrad "$(filled float32 1 0), $(filled float32 1 0)"
 }
+
+listed() { echo "{\"dtype\": \"$1\", \"shape\": [$2], \"values\": [$3]}"; }
+
+@test "what cancels against 1 may be scaled by two operands, and a sum of integers may be kept in half precision" {
+    is_no_finding pytorch@2.14.1 aten::glu_backward "$(filled float32 4 168.5), $(listed float32 8 '1, 1, 1, 19, 1, 1, 1, 12')" '"attrs": {"dim": 0}'
+    is_no_finding pytorch@2.14.1 aten::trapezoid.x \
+        "$(listed int64 '3, 3' '0, 0, 0, 1, 0, 0, -128, 0, 127'), $(listed bfloat16 '3, 2' '1, 1, 1, 1, 100, 1')"
+}
+
+@test "an interpolated byte may be rounded either way" {
+    is_no_finding pytorch@2.14.1 aten::upsample_bilinear2d.out \
+        "$(listed uint8 '1, 5, 2, 1' '1, 1, 1, 1, 1, 1, 1, 1, 1, 0'), $(filled uint8 1 0)" \
+        '"attrs": {"output_size": [3, 1], "align_corners": true}, "transformations": [{"name": "strides", "input": 0, "choice": 16465115}]'
+}

@@ -98,8 +98,11 @@ static void note_tensor(survey *all, const rk_array *array) {
     for (int axis = 0; rk_array_count(array) && axis < array->shape.rank; axis++)
         if (array->shape.dims[axis] > found->longest_axis)
             found->longest_axis = array->shape.dims[axis];
+    double scale = 0;
     for (int64_t i = 0, count = rk_array_stored(array) * (part == array->dtype ? 1 : 2); i < count; i++)
-        note_number(all, rk_scalar_to_real(part, rk_load(part, array->values, i)), &found->tensor_scale);
+        note_number(all, rk_scalar_to_real(part, rk_load(part, array->values, i)), &scale);
+    found->second_scale = fmax(found->second_scale, fmin(found->tensor_scale, scale));
+    found->tensor_scale = fmax(found->tensor_scale, scale);
 }
 
 static void note_attrs(survey *all, const rk_schema *schema, const rk_case *call) {

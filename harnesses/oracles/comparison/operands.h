@@ -12,6 +12,7 @@ typedef struct rk_operands {
     size_t float_tensors; /* that are read */
     int64_t most_elements, longest_axis;
     double tensor_scale, attr_scale; /* the greatest finite magnitudes */
+    double second_scale;             /* the greatest in any other tensor than that of `tensor_scale` */
     double least_attr;               /* the least magnitude above 0, or 1 if that is less */
     bool strains_range; /* the square of a finite number overflows or vanishes in a dtype of the call */
     bool has_non_finite, has_complex;

@@ -57,6 +57,9 @@ static void add_least(const rk_operands *operands, const rk_disagreement *betwee
     bool is_own_scale =
         operands->float_tensors == 1 && (operands->most_elements == 1 || operands->strains_range);
     double scale = fmax(operands->attr_scale, is_own_scale ? 0 : operands->tensor_scale);
+    /* Or two may. Half precision is computed in float32, and has that to spare. */
+    if (rk_dtype_size(operands->precision) > 2)
+        scale *= fmin(fmax(operands->second_scale, 1), 64);
     /* Integers are not moved, so a sum of them is allowed its worst case. */
     if (operands->accumulates && !operands->float_tensors)
         scale *= (double)operands->most_elements;

@@ -241,7 +241,8 @@ static void excuse_elements(const rk_trial *trial, const rk_claim *claim, rk_arr
     const wide_call *call = claim->context;
     rk_operands operands = rk_operands_of(trial, &trial->outcome->lowered.native);
     bool may_overflow = (operands.accumulates || (operands.strains_range && operands.most_elements > 1)) &&
-                        !is_plain_reduction(trial, &operands);
+                        !is_plain_reduction(trial, &operands),
+         has_nan = rk_has_nan(trial);
     for (size_t k = 0; k < claim->expected.count; k++) {
         if (!rk_has_output(&claim->expected, k))
             continue;
@@ -250,7 +251,9 @@ static void excuse_elements(const rk_trial *trial, const rk_claim *claim, rk_arr
         for (int64_t i = 0, count = rk_array_count(actual); i < count; i++) {
             double size = rk_magnitude(wide, i);
             bool too_large = isfinite(size) && size > rk_dtype_huge(operands.range) / 2;
-            if (are_counts || too_large ||
+            /* If one of the two calls passes an input's NaN on, it is not the one to blame. */
+            bool passes_nan = isnan(rk_magnitude(actual, i)) && has_nan;
+            if (are_counts || too_large || passes_nan ||
                 (!isfinite(rk_magnitude(actual, i)) && (may_overflow || !isfinite(size))))
                 ((double *)bounds->items[k].values)[i] = INFINITY;
         }

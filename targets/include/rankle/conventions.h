@@ -68,8 +68,8 @@ typedef struct rk_library_exclusion {
     const char *operators;
     /* NULL: always. `call` has the attributes and the inputs that the library got, and no outputs. */
     bool (*applies)(rk_call *call);
-    /* It excuses rounding alone: where the inputs have one sign, a result that is off by half still counts.
-     */
+    /* It excuses rounding alone: where the inputs have one sign, a result that is off by half still counts,
+     * and so does an integer that is off by more than 1. */
     bool only_rounding;
     /* For operators named X_backward: it does not hold for arguments that a call of X gives. */
     bool unless_after_forward;
