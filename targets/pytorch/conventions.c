@@ -44,11 +44,11 @@ static bool misstates_extents(rk_call *call) {
 /* The number of groups is the ratio of the input's channels to the weight's. */
 static bool has_unfit_channels(rk_call *call) {
     const rk_tensor *input = rk_input_at(call, 0), *weight = rk_input_at(call, 1);
-    if (!input || !weight || input->shape.rank != 5 || weight->shape.rank != 5)
+    if (!input || !weight || input->shape.rank < 4 || weight->shape.rank != input->shape.rank)
         return true;
     int64_t channels = input->shape.dims[1], each = weight->shape.dims[1];
-    return channels != each &&
-           (!channels || !each || channels % each || weight->shape.dims[0] % (channels / each));
+    return channels != each && (input->shape.rank == 4 || !channels || !each || channels % each ||
+                                weight->shape.dims[0] % (channels / each));
 }
 
 static bool misstates_kernel(rk_call *call) {
@@ -129,7 +129,8 @@ static const rk_library_exclusion exclusions[] = {
     {"stated-extents", "the caller promises that N, C and HxW are the input's", RK_STOPS_VALUES,
      "native_group_norm native_group_norm_backward", .applies = misstates_extents, .is_invalid = true},
     {"unfit-channels", "only the public convolution checks that the weight fits the input", RK_STOPS_RERUNS,
-     "slow_conv3d slow_conv3d_forward", .applies = has_unfit_channels, .is_invalid = true},
+     "slow_conv3d slow_conv3d_forward thnn_conv2d _slow_conv2d_forward", .applies = has_unfit_channels,
+     .is_invalid = true},
     {"stated-kernel", "the caller promises that kernel_size is the weight's", RK_STOPS_RERUNS,
      "thnn_conv2d _slow_conv2d_forward slow_conv*", .applies = misstates_kernel, .is_invalid = true},
     {"gradient-at-nan", "the notes on autograd call the gradient at a NaN arbitrary", RK_STOPS_RERUNS,

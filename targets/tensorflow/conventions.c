@@ -1,6 +1,8 @@
 /* What TensorFlow does its own way, and what it leaves undefined. */
 #include "conventions.h"
 
+#include <math.h>
+
 static bool skips_vectors(rk_call *call) {
     bool v = true, uv = true;
     return rk_attr_flag(call, "compute_v", &v) != RK_OK || rk_attr_flag(call, "compute_uv", &uv) != RK_OK ||
@@ -40,6 +42,22 @@ static bool leaves_unit_range(rk_call *call) {
 
 static bool exceeds_one(rk_call *call) {
     return leaves_range(rk_input_at(call, 0), -1, 1);
+}
+
+static bool has_negative_colour(rk_call *call) {
+    return leaves_range(rk_input_at(call, 0), 0, INFINITY);
+}
+
+static bool pools_batch_or_channels(rk_call *call) {
+    rk_ints window = {0}, strides = {0};
+    int format = 0;
+    if (rk_attr_ints(call, "ksize", &window) != RK_OK || rk_attr_ints(call, "strides", &strides) != RK_OK ||
+        rk_attr_word(call, "data_format", "NHWC NDHWC NCHW NCDHW", &format) != RK_OK || window.count < 2 ||
+        strides.count != window.count)
+        return false;
+    int channels = format < 2 ? window.count - 1 : 1;
+    return window.items[0] != 1 || strides.items[0] != 1 || window.items[channels] != 1 ||
+           strides.items[channels] != 1;
 }
 
 static bool crops_too_much(rk_call *call) {
@@ -95,6 +113,10 @@ static const rk_library_exclusion exclusions[] = {
      "Sum Mean", takes_halves, .only_rounding = true},
     {"colour-range", "colours are defined only between 0 and 1", RK_STOPS_VALUES, "HSVToRGB RGBToHSV",
      .applies = leaves_unit_range},
+    {"negative-colour", "a colour is not negative", RK_STOPS_VALUES, "AdjustHue AdjustSaturation",
+     .applies = has_negative_colour},
+    {"pooled-axes", "an average is taken over spatial axes only", RK_STOPS_RERUNS, "AvgPool AvgPool3D",
+     .applies = pools_batch_or_channels, .is_invalid = true},
     {"pool-gradient", "the gradient of a pool trusts its shape to fit a forward call", RK_STOPS_RERUNS,
      "AvgPool*Grad", .applies = fits_no_pool, .is_invalid = true},
     {0},

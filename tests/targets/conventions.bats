@@ -240,3 +240,14 @@ listed() { echo "{\"dtype\": \"$1\", \"shape\": [$2], \"values\": [$3]}"; }
         "$(listed uint8 '1, 5, 2, 1' '1, 1, 1, 1, 1, 1, 1, 1, 1, 0'), $(filled uint8 1 0)" \
         '"attrs": {"output_size": [3, 1], "align_corners": true}, "transformations": [{"name": "strides", "input": 0, "choice": 16465115}]'
 }
+
+@test "a negative colour, a pool over channels and a weight for other channels have no right result" {
+    is_no_finding tensorflow@2.19.1 tf::AdjustHue "$(listed float32 '1, 1, 3' '0, 0, -1'), $(filled float32 '' 1)"
+    is_no_finding tensorflow@2.19.1 tf::AvgPool "$(filled float32 '1, 2, 1, 1' 1)" \
+        '"attrs": {"ksize": [1, 1, 1, 1], "strides": [1, 2, 1, 1], "padding": "SAME", "data_format": "NCHW"}'
+    echo "{\"op\": \"aten::thnn_conv2d.out\", \"attrs\": {\"kernel_size\": [1, 1]},
+           \"inputs\": [$(filled int64 '1, 0, 1, 1' 0), $(filled int64 '1, 1, 1, 1' 1), null, $(filled int64 1 0)]}" >case.json
+    "$rankle" run case.json --target pytorch@2.14.1 --oracles reference --json | holds '.status == "ok"'
+    jq '.inputs[0].shape[1] = 1' case.json >fitting.json
+    "$rankle" run fitting.json --target pytorch@2.14.1 --oracles reference --json | holds '.status == "ok" and .compared'
+}
