@@ -241,7 +241,8 @@ static bool is_in_trigger(const rk_variants *variants, unsigned index, unsigned 
     bool is_wrong = variants->options->is_wrong;
     /* The others only make a graph into one that the passes take up. */
     if (needs[0].is_overlooked)
-        return needs[index].is_overlooked && taken < MOST_IN_TRIGGER - 1;
+        return needs[index].is_overlooked && (!index || needs[index].aspect < RK_NEEDS_VALUE) &&
+               taken < MOST_IN_TRIGGER - 1;
     /* Nearly every pass needs constants, or declared shapes. */
     if (variants->failing.graph && needs[index].aspect >= RK_NEEDS_LAYOUT &&
         needs[index].aspect < RK_NEEDS_DTYPE)
@@ -318,6 +319,14 @@ static rk_explanation conclude(rk_variants *variants) {
     return explanation;
 }
 
+/* The checks that kernels lack most often. Where one explains the failure, any other change that works only
+ * leads around it. */
+static bool explain_by_usual_checks(rk_variants *variants) {
+    return (!variants->options->is_wrong &&
+            (rk_explain_indices(variants) || rk_explain_stated_shape(variants))) ||
+           rk_explain_all_empty(variants);
+}
+
 rk_explanation rk_explain(rk_arena *arena, const rk_case *minimal, rk_attempts *attempts,
                           const rk_explainer_options *options) {
     g_autoptr(GArray) needs = g_array_new(FALSE, FALSE, sizeof(rk_need));
@@ -334,8 +343,8 @@ rk_explanation rk_explain(rk_arena *arena, const rk_case *minimal, rk_attempts *
         rk_explain_largeness(&variants);
         return conclude(&variants);
     }
-    /* Any other change that works would only make room for the index. */
-    if (!minimal->graph && !options->is_valid && !options->is_wrong && rk_explain_indices(&variants)) {
+    if (!minimal->graph && !options->is_valid && explain_by_usual_checks(&variants)) {
+        explain_shared_settings(&variants);
         explain_call(&variants);
         return conclude(&variants);
     }

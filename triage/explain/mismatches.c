@@ -1,4 +1,5 @@
 /* Failures that need two tensors to disagree in size. */
+#include "harnesses/generate/roles.h"
 #include "harnesses/operator.h"
 #include "triage/explain/variants.h"
 
@@ -285,5 +286,36 @@ bool rk_explain_empty_as_short(rk_variants *variants, size_t field, int axis) {
             }
     }
     variants->draft = working;
+    return false;
+}
+
+static bool explain_statement(rk_variants *variants, size_t list, size_t tensor) {
+    rk_array stated = array_of(variants, list);
+    rk_shape shape = array_of(variants, tensor).shape;
+    for (int axis = 0; rk_array_count(&stated) == shape.rank && axis < shape.rank; axis++) {
+        rk_array mended = rk_array_unshared(variants->arena, &stated);
+        rk_array_set(&mended, axis, rk_scalar_from_int(mended.dtype, shape.dims[axis]));
+        rk_variants_draft_with(variants, list, mended);
+        if (rk_array_real(&stated, axis) > 0 && shape.dims[axis] && rk_variants_works(variants))
+            return rk_variants_note(
+                variants, RK_NEEDS_MISMATCH, rk_variants_field_key(variants, "shape", list),
+                "%s does not fit the shape of %s on axis %d", rk_variants_field_name(variants, list),
+                rk_variants_field_name(variants, tensor), axis);
+    }
+    return false;
+}
+
+bool rk_explain_stated_shape(rk_variants *variants) {
+    for (size_t list = 0; list < rk_field_count(&variants->failing); list++) {
+        rk_array stated = array_of(variants, list);
+        if (!rk_dtype_in(stated.dtype, RK_INDICES) || stated.shape.rank != 1 || rk_array_count(&stated) < 3 ||
+            !((RK_ROLES(SHAPE) | RK_ROLES(SIZE)) >>
+                  rk_meaning_of(rk_variants_field_name(variants, list))->role &
+              1))
+            continue;
+        for (size_t tensor = 0; tensor < compared_count(variants); tensor++)
+            if (!rk_variants_is_result(variants, tensor) && explain_statement(variants, list, tensor))
+                return true;
+    }
     return false;
 }

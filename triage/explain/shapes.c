@@ -103,7 +103,8 @@ static bool explain_rank_by_partner(rk_variants *variants, size_t field, int goo
         if (other == field || theirs == own || (theirs != good && own < good) || shifted > RK_MAX_RANK)
             continue;
         tried++;
-        if (draft_with_rank(variants, other, shifted, false) && rk_variants_works(variants))
+        if ((draft_with_rank(variants, other, shifted, false) && rk_variants_works(variants)) ||
+            (draft_with_rank(variants, other, shifted, true) && rk_variants_works(variants)))
             return rk_variants_note(
                 variants, RK_NEEDS_RANK, rk_variants_field_key(variants, "rank", own < good ? field : other),
                 "%s has rank %d but %s has rank %d", rk_variants_field_name(variants, field), own,
@@ -204,7 +205,7 @@ bool rk_explain_shape(rk_variants *variants, size_t field) {
     return rk_explain_too_short(variants, field) || (guide && rk_explain_too_long(variants, field));
 }
 
-static bool explain_all_empty(rk_variants *variants) {
+bool rk_explain_all_empty(rk_variants *variants) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     size_t first = 0;
     rk_variants_draft(variants);
@@ -228,7 +229,7 @@ void rk_explain_odd_shapes(rk_variants *variants) {
     for (size_t field = 0; first != RK_NEEDS_HUGE_SHAPE && field < tensors; field++)
         if (explain_huge_dimension(variants, field))
             return;
-    if (first <= RK_NEEDS_EMPTINESS || explain_all_empty(variants))
+    if (first <= RK_NEEDS_EMPTINESS || rk_explain_all_empty(variants))
         return;
     for (size_t field = 0; field < tensors; field++)
         if (!rk_variants_is_result(variants, field) && explain_emptiness(variants, field))
@@ -281,7 +282,7 @@ static bool explain_high_ranks(rk_variants *variants) {
 }
 
 bool rk_explain_all_shapes(rk_variants *variants) {
-    return explain_all_empty(variants) || explain_low_ranks(variants) || explain_high_ranks(variants);
+    return rk_explain_all_empty(variants) || explain_low_ranks(variants) || explain_high_ranks(variants);
 }
 
 static void explain_size(rk_variants *variants, int64_t size) {

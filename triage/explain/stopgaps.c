@@ -102,13 +102,67 @@ static bool explain_omissions(rk_variants *variants) {
                             "%s is omitted", rk_variants_name(variants, found));
 }
 
+/* Each may be read before the other's rank is checked. */
+static bool explain_low_ranks(rk_variants *variants) {
+    for (int rank = 2; rank <= GREATEST_RANK; rank++) {
+        g_autoptr(GPtrArray) names = g_ptr_array_new();
+        rk_case *draft = rk_variants_draft(variants);
+        for (size_t field = 0; field < rk_case_tensor_count(draft); field++) {
+            rk_array array = rk_field_get(draft, field);
+            if (!array.shape.rank || array.shape.rank >= rank || rk_dtype_in(array.dtype, RK_INTEGERS))
+                continue;
+            rk_edit_raise_rank(variants->arena, draft, field, rank, true);
+            g_ptr_array_add(names, (char *)rk_variants_field_name(variants, field));
+        }
+        if (names->len == 2 && ends_the_failure(variants))
+            return rk_variants_note(variants, RK_NEEDS_RANK, rk_variants_field_key(variants, "rank", 0),
+                                    "%s have a rank below %d", rk_variants_listed(variants, names, " and "),
+                                    rank);
+    }
+    return false;
+}
+
+static bool explain_mixed_list(rk_variants *variants, size_t field) {
+    size_t member = 0;
+    rk_argument_id argument = rk_argument_of_field(&variants->failing, field, &member);
+    rk_array array = rk_field_get(&variants->failing, field);
+    rk_dtype first = variants->failing.inputs[argument.input].items->dtype;
+    if (!first || first == array.dtype)
+        return false;
+    rk_variants_draft_with(variants, field, rk_array_cast(variants->arena, &array, first));
+    return ends_the_failure(variants) &&
+           rk_variants_note(variants, RK_NEEDS_MIXED_DTYPES, rk_variants_key(variants, "dtype", argument),
+                            "%s holds both %s and %s", rk_variants_name(variants, argument),
+                            rk_dtype_name(first), rk_dtype_name(array.dtype));
+}
+
+static bool explain_vast_integer(rk_variants *variants, size_t field) {
+    rk_array array = rk_field_get(&variants->failing, field);
+    if (!rk_dtype_in(array.dtype, RK_INDICES) || !rk_array_count(&array) ||
+        rk_array_real(&array, 0) < INT32_MAX)
+        return false;
+    rk_edit_fill(variants->arena, rk_variants_draft(variants), field, rk_scalar_from_int(array.dtype, 1));
+    const char *values = rk_values_text(variants, &array);
+    return ends_the_failure(variants) &&
+           rk_variants_note(variants, RK_NEEDS_ODD_VALUE, rk_variants_field_key(variants, "value", field),
+                            "%s holds %s", rk_variants_field_name(variants, field),
+                            values ? values : "huge values");
+}
+
 bool rk_explain_without_working_call(rk_variants *variants) {
     size_t tensors = rk_case_tensor_count(&variants->failing);
+    for (size_t field = 0; field < tensors; field++)
+        if (explain_vast_integer(variants, field))
+            return true;
     for (size_t field = 0; field < tensors; field++)
         if (explain_empty(variants, field))
             return true;
     for (size_t field = 0; field < tensors; field++)
         if (ends_at_rank(variants, field, GREATEST_RANK) && has_unchecked_rank(variants, field))
             return note_low_rank(variants, field);
-    return tensors && (explain_scalars(variants) || explain_omissions(variants));
+    for (size_t field = 0; field < tensors; field++)
+        if (explain_mixed_list(variants, field))
+            return true;
+    return tensors &&
+           (explain_scalars(variants) || explain_omissions(variants) || explain_low_ranks(variants));
 }

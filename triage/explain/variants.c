@@ -92,8 +92,16 @@ const char *rk_variants_field_key(rk_variants *variants, const char *word, size_
     return rk_variants_key(variants, word, rk_argument_of_field(&variants->failing, field, NULL));
 }
 
+/* No pattern asks for an empty tensor. Constants and declared shapes decide how much of a graph is rewritten,
+ * and ordinary values whether a fault shows. */
+static bool is_overlooked(const rk_variants *variants, const rk_need *need) {
+    return variants->failing.graph && need->works && need->aspect != RK_NEEDS_VALUE &&
+           need->aspect != RK_NEEDS_OPTION && !g_str_equal(need->key, "constant") &&
+           (need->aspect == RK_NEEDS_EMPTINESS || rk_variants_is_rewritten(variants));
+}
+
 static int rank_of(const rk_need *need) {
-    return (int)need->aspect - (need->is_overlooked ? RK_NEEDS_SIZE : 0);
+    return (int)need->aspect - (need->is_overlooked ? RK_NEEDS_SIZE + 1 : 0);
 }
 
 bool rk_variants_note(rk_variants *variants, rk_aspect aspect, const char *key, const char *format, ...) {
@@ -106,10 +114,7 @@ bool rk_variants_note(rk_variants *variants, rk_aspect aspect, const char *key, 
             return true;
     rk_need need = {aspect, key, rk_arena_string(variants->arena, clause),
                     rk_case_copy(variants->arena, &variants->draft), .works = rk_variants_works(variants)};
-    /* No pattern asks for an empty tensor. */
-    need.is_overlooked = variants->failing.graph && need.works && aspect < RK_NEEDS_VALUE &&
-                         aspect != RK_NEEDS_OPTION &&
-                         (aspect == RK_NEEDS_EMPTINESS || rk_variants_is_rewritten(variants));
+    need.is_overlooked = is_overlooked(variants, &need);
     unsigned at = 0;
     for (unsigned i = 0; i < variants->needs->len; i++)
         at += rank_of(&g_array_index(variants->needs, rk_need, i)) <= rank_of(&need);

@@ -89,6 +89,7 @@ bool rk_anchors_next(rk_anchors *anchors);
 /* Each of these is true if it has noted a need. */
 /* shapes.c: of one tensor, and of what only all tensors together show. */
 bool rk_explain_shape(rk_variants *variants, size_t field);
+bool rk_explain_all_empty(rk_variants *variants);
 bool rk_explain_all_shapes(rk_variants *variants);
 /* A tensor that is still empty or huge beside the anchor may be so only because the anchor is too. */
 void rk_explain_odd_shapes(rk_variants *variants);
@@ -99,6 +100,8 @@ void rk_explain_largeness(rk_variants *variants);
 bool rk_explain_too_short(rk_variants *variants, size_t field);
 bool rk_explain_too_long(rk_variants *variants, size_t field);
 bool rk_explain_empty_as_short(rk_variants *variants, size_t field, int axis);
+/* Or a list of integers states a shape, and a tensor of that rank has another. */
+bool rk_explain_stated_shape(rk_variants *variants);
 /* stopgaps.c. Where no call works, it looks for a change that ends this failure, though another error
  * follows.
  */
