@@ -63,6 +63,7 @@ typedef struct rk_board {
     uint32_t forced_trials;            /* skips that were lifted for a case that is known to be valid */
     uint32_t donors_done, donor_tries; /* how far transplanting has come */
     bool facts[4096];                  /* how the library has treated cases so far */
+    bool has_accepted;
     uint32_t accepted_since_large;
     uint32_t novel_count;
     struct {

@@ -284,6 +284,7 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     rk_feed_back(&loop->search, input, item,
                  &(rk_merit){outcome.status, stored, novel, kept, cost, outcome.message.text});
     board->counts.accepted += outcome.status == RK_OK;
+    board->has_accepted |= outcome.status == RK_OK;
     if (outcome.status == RK_INVALID) {
         rk_wrong admitted = rk_admitted_bug(executor->catalog.plugin, &loop->arena, &outcome);
         report_if_new(loop, &admitted, item);

@@ -76,7 +76,7 @@ static void suggest_transplant(rk_search *search) {
 
 bool rk_seeks_first_call(const rk_search *search) {
     const rk_subject *subject = search->subject;
-    return !search->board->counts.accepted && !search->burst->unguided && subject->schema_count &&
+    return !search->board->has_accepted && !search->burst->unguided && subject->schema_count &&
            subject->schemas->flags & RK_LOADED;
 }
 

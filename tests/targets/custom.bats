@@ -107,8 +107,8 @@ refused() {
     [ "$(findings out '[.signature, .reproduced] | @tsv')" = $'invalid access in LaggedDifference::Compute\ttrue' ]
 }
 
-@test "torchvision's convolution, with 14 arguments that must agree, gets a call accepted" {
+@test "torchvision's convolution, with 14 arguments that must agree, gets a call accepted, also after another operator has" {
     files=(/usr/lib/python3/dist-packages/torchvision/_C*.so)
-    rankle fuzz deform_conv2d --target pytorch@system --load "${files[0]}" --runs 1500 --seed 1 --out out --fail-on none --oracles none
+    rankle fuzz nms deform_conv2d --target pytorch@system --load "${files[0]}" --runs 3000 --seed 1 --out out --fail-on none --oracles none
     holds '.operators[] | .accepted > 0' out/stats.json
 }
