@@ -224,6 +224,8 @@ filled() { echo "{\"dtype\": \"$1\", \"shape\": [$2], \"fill\": $3}"; }
 
 @test "a second opinion does not count where the specification has no answer, or where it finds no number" {
     is_no_finding onnxruntime@1.24.2 onnx::Dropout "$(filled float32 1 1)" '"opset": 11, "outputs": 2'
+    is_no_finding tensorflow@2.19.1 tf::Cast "$(filled float32 '' -2327.9)" '"attrs": {"DstT": "uint64"}'
+    is_no_finding tensorflow@2.19.1 tf::ClipByValue "$(filled float32 1 0), $(filled float32 1 1), $(filled float32 1 0)"
     is_no_finding tensorflow@2.19.1 tf::SqrtGrad "$(filled float32 1 0), $(filled float32 1 0)"
 }
 

@@ -36,6 +36,7 @@ UNDEFINED: List[Row] = [
     ("*loss* *cross_entropy*", "a reduction is 0, 1 or 2", lambda call: call.get("reduction", 0) not in (0, 1, 2)),
     ("binary_cross_entropy*", "the target has the input's shape",
      lambda call: call["self"].shape != call["target"].shape),
+    ("multi_margin_loss", "a batch has a vector of targets", lambda call: call["self"].dim() > call["target"].dim() + 1),
     ("linspace logspace", "no rounding to integers is named", gives_integers),
     ("*upsample_*", "the output's size is the input's times the scale", contradicts_scales),
     ("bucketize", "the boundaries rise", lambda call: (call["boundaries"][1:] <= call["boundaries"][:-1]).any()),

@@ -4,6 +4,7 @@ import os
 from fnmatch import fnmatchcase
 from typing import Any, Callable, Dict, List, Tuple
 
+import numpy as np
 import tensorflow as tf
 
 Call = Dict[str, Any]
@@ -55,6 +56,20 @@ def overflows_integers(call: Call) -> bool:
     return bool(base.dtype.is_integer and (abs(base.numpy().astype(float)) ** exponent.numpy() >= base.dtype.max).any())
 
 
+def leaves_integer_range(call: Call) -> bool:
+    values, dtype = call["x"].numpy(), tf.as_dtype(call["DstT"])
+    if not dtype.is_integer or call["x"].dtype.is_integer or call["x"].dtype.is_bool:
+        return False
+    reals = values.real.astype("float64")
+    return bool(((reals < dtype.min) | (reals >= dtype.max)).any())
+
+
+def has_reversed_limits(call: Call) -> bool:
+    """Such as clip_value_min above clip_value_max, or input_min above input_max."""
+    pairs = [(call[name], call.get(name.replace("min", "max"))) for name in call if "min" in name.split("_")]
+    return any(most is not None and np.any(np.asarray(least) > np.asarray(most)) for least, most in pairs)
+
+
 def always(_: Call) -> bool:
     return True
 
@@ -66,8 +81,8 @@ UNDEFINED: List[Row] = [
     ("LowerBound UpperBound", "each row must be sorted", is_unsorted),
     ("Igamma* Zeta", "the function is defined for positive arguments", is_not_all_positive),
     ("Betainc", "the function is defined for positive arguments, and x up to 1", leaves_domain_of_betainc),
-    ("QuantizeAndDequantizeV*", "a range does not end below its start",
-     lambda call: (call["input_min"].numpy() > call["input_max"].numpy()).any()),
+    ("*", "a range does not end below its start", has_reversed_limits),
+    ("Cast", "a float that the integers cannot hold has no defined value", leaves_integer_range),
 ]
 
 WRONG: List[Row] = [
