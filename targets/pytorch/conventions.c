@@ -210,8 +210,8 @@ const rk_conventions rk_torch_conventions = {
             [RK_CLASS_ACCUMULATING] = ("*sum *mean prod cumprod *trapezoid trapz index_add index_reduce "
                                        "scatter_add scatter_reduce *_loss* *norm *dist *_distance hist* std* "
                                        "var* cov corrcoef cosine_similarity"),
-            [RK_CLASS_TIED_TO_DTYPE] = "view view_copy *rms_norm linalg_pinv linalg_matrix_rank histogram* "
-                                       "*upsample_nearest* *chebyshev* !*_backward",
+            [RK_CLASS_TIED_TO_DTYPE] = ("view view_copy *rms_norm linalg_pinv linalg_matrix_rank histogram* "
+                                        "*upsample_nearest* *chebyshev* !*_backward"),
         },
     .exclusions = exclusions,
     .draws_nothing = draws_nothing,

@@ -142,7 +142,7 @@ const rk_conventions rk_tf_conventions = {
             [RK_CLASS_FACTORISATION] = "*Svd *Eig *EigV2 Qr Lu",
             [RK_CLASS_TIED_TO_DTYPE] = "Bitcast DebugNumericSummary* Stateless* RandomGammaGrad",
             [RK_CLASS_CHOLESKY] = "*Cholesky",
-            [RK_CLASS_SCATTERING] = "*Scatter* !TensorList* *DynamicStitch",
+            [RK_CLASS_SCATTERING] = "*FillEmptyRowsGrad *Scatter* !TensorList* *DynamicStitch",
             [RK_CLASS_ACCUMULATING] = ("*Sum *Mean *Prod Cum* *Backprop* *PoolGrad* *Pool3DGrad* BiasAddGrad "
                                        "*BatchNorm*Grad* LRNGrad "
                                        "*CellGrad BlockLSTMGrad* CholeskyGrad *Resize*Grad* "

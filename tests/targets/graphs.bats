@@ -79,7 +79,7 @@ EOF
     holds '.outputs[0].values == [7, 10] and .expected[0].values == [5, 11]' <<<"$output"
     run -1 rankle triage "$EXAMPLE" --target "$ORT" --out out
     holds '.op == "graph" and .reproduced and .passes == ["GemmTransposeFusion"]' out/findings/*/finding.json
-    holds '.explanation | contains("tensor \"x\"")' out/findings/*/finding.json
+    holds '.explanation | test("Transpose.s perm is \\[0, 1\\]")' out/findings/*/finding.json
     run -1 rankle verify out --target "$ORT"
     run -0 rankle verify out --target kernels
     jq '.unoptimized = true' "$EXAMPLE" >plain.json
