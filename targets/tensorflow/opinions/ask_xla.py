@@ -13,4 +13,4 @@ def answer(op: str, run: Any) -> Answer:
     if is_unreliable_in_xla(name, arguments):
         return []
     # XLA leaves out special cases such as 0 / 0, so only its finite elements count.
-    return [(values, values) for values, _ in answer_of(compiled(name, arguments))]
+    return [output and (output[0], output[0]) for output in answer_of(compiled(name, arguments))]
