@@ -224,6 +224,8 @@ bool rk_explain_all_empty(rk_variants *variants) {
 }
 
 void rk_explain_odd_shapes(rk_variants *variants) {
+    if (!variants->needs->len)
+        return;
     size_t tensors = rk_case_tensor_count(&variants->failing);
     rk_aspect first = g_array_index(variants->needs, rk_need, 0).aspect;
     for (size_t field = 0; first != RK_NEEDS_HUGE_SHAPE && field < tensors; field++)
