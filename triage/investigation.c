@@ -22,6 +22,7 @@ enum {
     RATE_REPLAYS = 20,
     MOST_OTHERS = 8,
     LARGE_ATTEMPTS = 3,
+    FEW_ELEMENTS = 4,
 };
 
 typedef struct session {
@@ -30,6 +31,9 @@ typedef struct session {
     bool strict; /* each in a fresh child, and traced */
     unsigned large_attempts;
     GHashTable *sites; /* for each path through the library, where it fails alike */
+    bool may_move;     /* to another site */
+    bool was_held;     /* by its site: a variant failed alike, but elsewhere */
+    bool stays_large;  /* for that reason, as it seems */
     GError *error;
 } session;
 
@@ -102,20 +106,26 @@ static char *path_of(const rk_case *item) {
 
 /* Another instruction on the same path may be another fault, which the case must not slide to. */
 static bool is_at_same_site(session *state, const rk_case *item, const char *site) {
-    if (!site)
+    if (!site || state->may_move)
         return true;
     g_autofree char *path = path_of(item);
     const char *known = g_hash_table_lookup(state->sites, path);
     if (!known)
         g_hash_table_insert(state->sites, g_steal_pointer(&path),
                             rk_arena_string(state->investigation->arena, site));
-    return !known || strcmp(known, site) == 0;
+    bool is_same = !known || strcmp(known, site) == 0;
+    state->was_held |= !is_same;
+    return is_same;
 }
 
 /* A call with no transformation is what the oracle of that name compares with. */
 static bool went_unjudged(const rk_replayed *first, const rk_case *item, const rk_replayed *replayed) {
     return rk_is_judged(first) && replayed->run.status == RK_OK && !replayed->run.compared &&
            (item->transformation_count || rk_oracle_named(first->run.wrong.oracle) != RK_ORACLE_TRANSFORM);
+}
+
+static bool is_write(const rk_replayed *replayed) {
+    return g_strcmp0(replayed->access, "write") == 0;
 }
 
 static rk_attempt classify(session *state, const rk_case *item, const rk_replayed *replayed) {
@@ -128,6 +138,7 @@ static rk_attempt classify(session *state, const rk_case *item, const rk_replaye
     if (strcmp(replayed->signature, first->signature) == 0)
         return replayed->needs_checker > first->needs_checker ||
                        replayed->after_refusal > first->after_refusal ||
+                       (state->may_move && is_write(first) && !is_write(replayed)) ||
                        !is_at_same_site(state, item, replayed->site)
                    ? RK_FAILS_WEAKLY
                    : RK_FAILS_ALIKE;
@@ -370,6 +381,15 @@ static bool conclude(session *state, rk_conclusion *conclusion, GError **error) 
     }
     if (!conclusion->holds)
         return true;
+    if (state->may_move) {
+        state->may_move = false;
+        rk_attempts_clear(&state->attempts);
+        is_at_same_site(state, &conclusion->minimal, conclusion->replayed.site);
+    }
+    /* A few elements more than one in each tensor do no harm. */
+    state->stays_large =
+        state->was_held && rk_case_elements(&conclusion->minimal) >
+                               FEW_ELEMENTS + (int64_t)rk_case_tensor_count(&conclusion->minimal);
     judge_validity(investigation, conclusion);
     /* A variant of a flaky case may pass by chance, which would make the explanation untrue. */
     if (is_whole || conclusion->rate > 0)
@@ -377,20 +397,54 @@ static bool conclude(session *state, rk_conclusion *conclusion, GError **error) 
     return explain(state, conclusion, error);
 }
 
-bool rk_investigate(const rk_investigation *investigation, rk_conclusion *conclusion, GError **error) {
+/* Adds the sites at which it has failed to `all_sites`. */
+static bool examine(session *state, GPtrArray *all_sites, rk_conclusion *conclusion, GError **error) {
     g_autoptr(GHashTable) sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    session state = {
-        .investigation = investigation, .attempts = {.run = attempt, .context = &state}, .sites = sites};
+    state->sites = sites;
+    state->attempts = (rk_attempts){.run = attempt, .context = state};
     *conclusion = (rk_conclusion){0};
-    is_at_same_site(&state, investigation->original, investigation->first->site);
-    bool done = conclude(&state, conclusion, error);
-    rk_attempts_clear(&state.attempts);
-    conclusion->was_cut_short = is_hurried(investigation);
-    conclusion->sites = RK_NEW(investigation->arena, const char *, g_hash_table_size(sites) + 1);
+    is_at_same_site(state, state->investigation->original, state->investigation->first->site);
+    bool done = conclude(state, conclusion, error);
+    rk_attempts_clear(&state->attempts);
     GHashTableIter each;
     g_hash_table_iter_init(&each, sites);
-    size_t count = 0;
     for (void *site; g_hash_table_iter_next(&each, NULL, &site);)
-        conclusion->sites[count++] = site;
+        g_ptr_array_add(all_sites, site);
+    return done;
+}
+
+static bool begin_alike(const char *key, const char *other) {
+    return key && other && strcspn(key, " ") == strcspn(other, " ") &&
+           strncmp(key, other, strcspn(key, " ")) == 0;
+}
+
+/* A compiler makes one loop into a vector body and a scalar tail, so a site may hold a case to the width of a
+ * vector. A smaller case at another site is the same fault if it has the same trigger. */
+static bool shrink_past_site(const rk_investigation *investigation, GPtrArray *sites,
+                             rk_conclusion *conclusion, GError **error) {
+    rk_investigation again = *investigation;
+    again.original = &conclusion->minimal;
+    g_autoptr(GPtrArray) new_sites = g_ptr_array_new();
+    rk_conclusion moved;
+    if (!examine(&(session){.investigation = &again, .may_move = true}, new_sites, &moved, error))
+        return false;
+    if (!moved.holds || !begin_alike(conclusion->explanation.key, moved.explanation.key) ||
+        rk_case_elements(&moved.minimal) >= rk_case_elements(&conclusion->minimal))
+        return true;
+    moved.replays += conclusion->replays;
+    *conclusion = moved;
+    g_ptr_array_extend(sites, new_sites, NULL, NULL);
+    return true;
+}
+
+bool rk_investigate(const rk_investigation *investigation, rk_conclusion *conclusion, GError **error) {
+    g_autoptr(GPtrArray) sites = g_ptr_array_new();
+    session state = {.investigation = investigation};
+    bool done = examine(&state, sites, conclusion, error);
+    if (done && state.stays_large && conclusion->explanation.key && !is_hurried(investigation))
+        done = shrink_past_site(investigation, sites, conclusion, error);
+    conclusion->was_cut_short = is_hurried(investigation);
+    g_ptr_array_add(sites, NULL);
+    conclusion->sites = rk_arena_copy(investigation->arena, sites->pdata, sites->len * sizeof *sites->pdata);
     return done;
 }

@@ -40,6 +40,12 @@ is_explained_as() {
     run -0 rankle run "$finding/case.json" --target onnxruntime@1.24.2
 }
 
+@test "ONNX Runtime 1.16.3: Min of float16 shrinks from the vector loop to the scalar one" {
+    shrinks onnxruntime@1.16.3 4 '{op: "onnx::Min", opset: 13,
+        inputs: [[2], [2, 2, 2, 2]] | map({dtype: "float16", shape: ., fill: 1})}'
+    holds '(.trigger | test("is broadcast")) and (.sites | length > 1)' "$finding/finding.json"
+}
+
 @test "TensorFlow 2.8.0: GRUBlockCell with wrong ranks" {
     shrinks tensorflow@2.8.0 11 '{op: "tf::GRUBlockCell",
         inputs: [[23, 0, 19], [23, 31, 5], [31, 62, 3, 1, 2, 1], [31, 31, 7], [62], [31]] | map(noise("float32"; .))}'
