@@ -7,7 +7,7 @@
 #include <rankle/graph.h>
 
 enum {
-    RK_CASE_VERSION = 3,
+    RK_CASE_VERSION = 4,
     RK_MAX_NODES = 4096,
     RK_MAX_GRAPH_TENSORS = 16384,
     RK_MAX_ATTRS = 256,
@@ -22,8 +22,11 @@ typedef struct rk_input {
     bool is_list;
     size_t count;
     rk_array *items;
-    rk_value_kind kind; /* unless it is dense, the list holds the parts of one value */
+    rk_value_kind kind; /* what the items stand for: see case/parts.h */
     const char *name;   /* in a graph; otherwise NULL */
+    /* Of a kind that has named parts. Without an outline, the input is a list of those parts. */
+    const struct rk_outline *outline;
+    bool is_many; /* they are the parts of each in a list of values */
 } rk_input;
 
 /* A change that must keep the result. What `input` and `choice` mean depends on the name. */

@@ -18,23 +18,7 @@ static bool is_name(const char *text) {
 
 /* JSON and Python source can hold nothing else. */
 static bool is_utf8(const char *text) {
-    for (const unsigned char *at = (const unsigned char *)text; *at;) {
-        uint32_t point = *at++;
-        int more = point < 0x80 ? 0 : __builtin_clz(~(point << 24)) - 1;
-        if (point < 0x80)
-            continue;
-        if (more < 1 || more > 3)
-            return false;
-        point &= 0x3FU >> more;
-        for (int i = 0; i < more; i++, at++) {
-            if ((*at & 0xC0) != 0x80)
-                return false;
-            point = point << 6 | (*at & 0x3FU);
-        }
-        if (point < (uint32_t[]){0, 0x80, 0x800, 0x10000}[more] || point > 0x10FFFF || (point >> 11) == 0x1B)
-            return false;
-    }
-    return true;
+    return rk_is_utf8((rk_string){text, strlen(text)});
 }
 
 /* Each stride must step past all that the smaller strides reach. */
@@ -131,7 +115,8 @@ static rk_status check_attrs(const rk_attr *attrs, size_t count, size_t *bytes_l
 static rk_status check_value(const rk_input *input, size_t *bytes_left, rk_message *message) {
     for (size_t k = 0; k < input->count; k++)
         RK_TRY(check_array(&input->items[k], bytes_left, message));
-    return input->kind == RK_VALUE_DENSE ? RK_OK : rk_parts_check(input, message);
+    return input->kind == RK_VALUE_DENSE && !input->is_many ? RK_OK
+                                                            : rk_parts_check(input, bytes_left, message);
 }
 
 static rk_status check_operator(const char *op, int64_t opset, rk_message *message) {
@@ -151,8 +136,10 @@ static rk_status check_count(const char *what, uint64_t count, uint64_t limit, r
 static rk_status check_counts(const rk_case *item, rk_message *message) {
     size_t tensors = 0;
     for (size_t i = 0; i < item->input_count; i++) {
-        tensors += item->inputs[i].count ? item->inputs[i].count : 1;
-        RK_TRY(check_count("inputs", item->inputs[i].count, RK_MAX_INPUTS, message));
+        const rk_input *input = &item->inputs[i];
+        size_t count = input->count * (input->outline ? rk_value_forms[input->kind].count : 1);
+        tensors += count ? count : 1;
+        RK_TRY(check_count("inputs", count, RK_MAX_INPUTS, message));
     }
     RK_TRY(item->graph ? check_count("tensors", tensors, RK_MAX_GRAPH_TENSORS, message)
                        : check_count("inputs", tensors, RK_MAX_INPUTS, message));
@@ -203,8 +190,10 @@ static rk_status check_tensors(const rk_case *item, size_t *bytes_left, rk_messa
         const rk_input *input = &item->inputs[i];
         if (check_name(input->name, &why) != RK_OK)
             return RK_FAIL(message, RK_INVALID, "tensor %zu: %s", i, why.text);
-        if (input->kind == RK_VALUE_DENSE &&
-            (input->is_list || input->count != 1 || input->items->dtype == RK_NO_DTYPE))
+        bool holds_many = rk_value_kind_in(input->kind, RK_CONTAINER_VALUES) ||
+                          ((unsigned)input->kind < RK_VALUE_KIND_END && rk_is_in_parts(input));
+        if (input->is_many ||
+            (!holds_many && (input->is_list || input->count != 1 || input->items->dtype == RK_NO_DTYPE)))
             return RK_FAIL(message, RK_INVALID, "tensor \"%.100s\" is null or a list", input->name);
         if (check_value(input, bytes_left, &why) != RK_OK)
             return RK_FAIL(message, RK_INVALID, "tensor \"%.100s\": %s", input->name, why.text);

@@ -47,7 +47,7 @@ static void count_uses(runner *state, const rk_node *node, bool is_done) {
 
 static rk_status dense_value(const runner *state, const char *name, rk_array *array, rk_message *message) {
     const rk_input *input = rk_definition_of(&state->definitions, name)->input;
-    const rk_array *known = !input ? slot_of(state, name)->array : input->is_list ? NULL : input->items;
+    const rk_array *known = !input ? slot_of(state, name)->array : input->kind ? NULL : input->items;
     if (!known)
         return RK_FAIL(message, RK_UNSUPPORTED, "the run gave no dense tensor for \"%s\"", name);
     *array = *known;

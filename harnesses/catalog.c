@@ -131,6 +131,14 @@ static rk_status check_values(const rk_plugin *plugin, const rk_case *item, rk_m
     return RK_OK;
 }
 
+static rk_status check_parts_fit(const rk_schema *schema, const rk_case *item, rk_message *message) {
+    rk_message why;
+    for (size_t i = 0; schema && i < item->input_count && i < schema->input_count; i++)
+        if (item->inputs[i].kind && schema->inputs[i].kinds && rk_parts_fit(&item->inputs[i], &why) != RK_OK)
+            return RK_FAIL(message, RK_UNSUPPORTED, "input %zu: %s", i, why.text);
+    return RK_OK;
+}
+
 /* The version in force at `opset`, or the newest for 0; NULL if there are none. */
 static const rk_schema *schema_at(const rk_schema *schemas, size_t count, int64_t opset) {
     while (opset && count > 1 && schemas[count - 1].opset > opset)
@@ -183,9 +191,10 @@ rk_status rk_catalog_lower(const rk_catalog *catalog, rk_arena *arena, const rk_
         *native = rk_case_copy(arena, item);
         if (via)
             rk_case_remove_attr(native, RK_VIA);
-    } else if (rk_case_omits_any(item)) {
-        return RK_FAIL(message, RK_UNSUPPORTED, "%s has no %s, and omitted outputs are not translated",
-                       catalog->plugin->name, item->op);
+    } else if (rk_case_omits_any(item) || !rk_case_is_dense(item)) {
+        return RK_FAIL(message, RK_UNSUPPORTED, "%s has no %s, and %s are not translated",
+                       catalog->plugin->name, item->op,
+                       rk_case_omits_any(item) ? "omitted outputs" : "values that are not dense");
     } else {
         RK_TRY(translate(catalog, arena, item, lowered, message));
         schemas = rk_catalog_find(catalog, native->op, &count);
@@ -195,6 +204,7 @@ rk_status rk_catalog_lower(const rk_catalog *catalog, rk_arena *arena, const rk_
         native->opset = schemas[count - 1].opset;
     lowered->schema = schema_at(schemas, count, native->opset);
     RK_TRY(check_left_out(lowered->schema, message));
+    RK_TRY(check_parts_fit(lowered->schema, native, message));
     drop_what_is_not_taken(catalog->plugin->abilities, native);
     return RK_OK;
 }

@@ -28,7 +28,9 @@ static void generate(rk_draft *draft, const rk_subject *subject) {
 
 rk_case rk_draw_plain_case(rk_arena *arena, const rk_subject *subject, rk_choices *choices) {
     rk_case item = {.op = subject->op};
-    generate(&(rk_draft){.choices = choices, .arena = arena, .item = &item}, subject);
+    generate(
+        &(rk_draft){.choices = choices, .arena = arena, .item = &item, .only_dense = subject->only_dense},
+        subject);
     return item;
 }
 

@@ -1,6 +1,7 @@
 #include "harnesses/executor.h"
 
 #include "case/graph.h"
+#include "case/parts.h"
 #include "harnesses/reference.h"
 #include "kernels/core/walk.h"
 
@@ -111,12 +112,16 @@ static rk_status open_request(const rk_executor *executor, rk_arena *arena, cons
         request->omitted_outputs = native->omitted_outputs;
     for (size_t i = 0; i < native->input_count; i++) {
         const rk_input *input = &native->inputs[i];
+        rk_input parts;
+        if (input->outline)
+            parts = rk_input_in_parts(arena, input), input = &parts;
         rk_operand *operands = RK_NEW(arena, rk_operand, input->count);
         arguments[i] = (rk_argument){.is_list = input->is_list,
                                      .count = input->count,
                                      .items = operands,
                                      .kind = input->kind,
-                                     .name = native->graph ? input->name : NULL};
+                                     .name = native->graph ? input->name : NULL,
+                                     .is_many = input->is_many};
         for (size_t k = 0; k < input->count; k++)
             if (!place(arena, &input->items[k], executor->catalog.plugin->alignment, &operands[k]))
                 return RK_FAIL(message, RK_OVER_BUDGET, "the inputs do not fit in the memory cap");

@@ -1,5 +1,6 @@
 #include "harnesses/reference.h"
 
+#include "case/parts.h"
 #include "harnesses/translation.h"
 
 #include <rankle/kernels.h>
@@ -11,6 +12,8 @@ rk_status rk_reference_run(rk_arena *arena, const rk_case *item, size_t budget, 
     const rk_kernel *kernel = rk_kernel_find(item->op);
     if (!kernel || (item->opset && item->opset < kernel->since))
         return RK_FAIL(message, RK_UNSUPPORTED, "there is no kernel for %s at this opset", item->op);
+    if (!rk_case_is_dense(item))
+        return RK_FAIL(message, RK_UNSUPPORTED, "the kernels take only dense tensors");
     rk_case bare = rk_without_via(arena, item);
     rk_tensor *inputs = RK_NEW(arena, rk_tensor, item->input_count);
     for (size_t i = 0; i < item->input_count; i++) {

@@ -21,6 +21,7 @@ typedef struct rk_subject {
     const rk_operator *served_by[RK_MOST_DESCRIPTIONS];
     size_t served_by_count;
     const rk_argument_style *style; /* of the schemas; NULL for the neutral one */
+    bool only_dense;                /* whatever other kinds of value the schemas allow */
     bool is_graph;                  /* then it has only `op`, and this: */
     const char *around;             /* NULL, or an operator that each graph has */
 } rk_subject;

@@ -1,6 +1,7 @@
 /* json-c's objects to a Case. */
 #include "case/formats/json_values.h"
 #include "case/graph.h"
+#include "case/parts.h"
 
 #include <string.h>
 
@@ -235,7 +236,7 @@ static rk_status read_case(rk_json_reader *from, json_object *object, rk_case *i
            "expected");
     if (members[TOLERANCE])
         WITHIN(read_tolerance(from, members[TOLERANCE], &item->tolerance), "%s", "tolerance");
-    return rk_case_check(item, from->message);
+    return rk_case_admit(from->arena, item, from->message);
 }
 
 rk_status rk_case_read_json(rk_arena *arena, rk_bytes text, rk_case *item, rk_message *message) {

@@ -1,7 +1,5 @@
 #include "case/formats/json_values.h"
 
-#include "case/parts.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -97,11 +95,16 @@ static rk_status read_dims(rk_json_reader *from, json_object *list, const char *
     return RK_OK;
 }
 
+static rk_status read_item(rk_json_reader *from, json_object *value, rk_array *array, int64_t index) {
+    return from->read_code ? from->read_code(from, value, array, index)
+                           : read_element(from, value, array->dtype, array->values, index);
+}
+
 /* Values nested as NumPy's tolist() gives them. */
 static rk_status read_nested(rk_json_reader *from, json_object *value, rk_array *array, int axis,
                              int64_t *position) {
     if (axis == array->shape.rank)
-        return read_element(from, value, array->dtype, array->values, (*position)++);
+        return read_item(from, value, array, (*position)++);
     REQUIRE(is_list(value) && (int64_t)json_object_array_length(value) == array->shape.dims[axis],
             "nested values do not match shape %s on axis %d", rk_shape_format(&array->shape).text, axis);
     for (size_t i = 0; i < json_object_array_length(value); i++)
@@ -123,12 +126,11 @@ static rk_status read_values(rk_json_reader *from, json_object *values, rk_array
     if (nested)
         return read_nested(from, values, array, 0, &position);
     for (size_t i = 0; i < given; i++)
-        RK_TRY(read_element(from, json_object_array_get_idx(values, i), array->dtype, array->values,
-                            (int64_t)i));
+        RK_TRY(read_item(from, json_object_array_get_idx(values, i), array, (int64_t)i));
     return RK_OK;
 }
 
-static rk_status read_array(rk_json_reader *from, json_object *object, rk_array *array) {
+rk_status rk_json_array(rk_json_reader *from, json_object *object, rk_array *array) {
     enum { DTYPE, SHAPE, VALUES, FILL, STRIDES, OFFSET, CONSTANT, END };
     static const char *const names[END + 1] = {"dtype",   "shape",  "values",  "fill",
                                                "strides", "offset", "constant"};
@@ -137,10 +139,14 @@ static rk_status read_array(rk_json_reader *from, json_object *object, rk_array 
         return RK_OK;
     RK_TRY(rk_json_members(from, object, names, members));
     REQUIRE(is_string(members[DTYPE]), "\"dtype\" is missing, or is no string");
-    array->dtype = rk_dtype_parse(json_object_get_string(members[DTYPE]));
+    const char *dtype = json_object_get_string(members[DTYPE]);
+    array->dtype = from->storage ? from->storage : rk_dtype_parse(dtype);
+    REQUIRE(array->dtype || !rk_value_kind_parse(dtype),
+            "dtype %.40s is only for an input, or for all tensors of an input's list",
+            text_of(members[DTYPE]));
     REQUIRE(array->dtype,
-            "dtype %.40s is unknown; use bool, int8/16/32/64, uint8/16/32/64, float16/32/64, bfloat16 or "
-            "complex64/128",
+            "dtype %.40s is unknown; use bool, int8/16/32/64, uint8/16/32/64, float16/32/64, bfloat16, "
+            "complex64/128, or for an input string, qint8, int4, float8_e5m2 and their like",
             text_of(members[DTYPE]));
     RK_TRY(read_dims(from, members[SHAPE], "shape", &array->shape));
     if (members[STRIDES]) {
@@ -160,7 +166,7 @@ static rk_status read_array(rk_json_reader *from, json_object *object, rk_array 
         return read_values(from, members[VALUES], array);
     array->is_fill = true;
     array->values = rk_arena_take(from->arena, rk_dtype_size(array->dtype));
-    return read_element(from, members[FILL], array->dtype, array->values, 0);
+    return read_item(from, members[FILL], array, 0);
 }
 
 rk_status rk_json_arrays(rk_json_reader *from, json_object *list, rk_array **arrays, size_t *count) {
@@ -168,41 +174,8 @@ rk_status rk_json_arrays(rk_json_reader *from, json_object *list, rk_array **arr
     REQUIRE(*count <= RK_MAX_INPUTS, "%zu tensors are above the limit of %d", *count, RK_MAX_INPUTS);
     *arrays = RK_NEW(from->arena, rk_array, *count);
     for (size_t i = 0; i < *count; i++)
-        RK_TRY(read_array(from, is_list(list) ? json_object_array_get_idx(list, i) : list, &(*arrays)[i]));
+        RK_TRY(rk_json_array(from, is_list(list) ? json_object_array_get_idx(list, i) : list, &(*arrays)[i]));
     return RK_OK;
-}
-
-static rk_status read_parts(rk_json_reader *from, json_object *parts, rk_input *input) {
-    const rk_value_form *form = &rk_value_forms[input->kind];
-    if (!form->count) {
-        REQUIRE(is_list(parts), "it must be a list of tensors");
-        return rk_json_arrays(from, parts, &input->items, &input->count);
-    }
-    json_object *members[RK_MOST_NAMED_PARTS] = {0};
-    RK_TRY(rk_json_members(from, parts, form->parts, members));
-    input->count = form->count;
-    input->items = RK_NEW(from->arena, rk_array, form->count);
-    for (size_t i = 0; i < form->count; i++) {
-        REQUIRE(members[i], "\"%s\" is missing", form->parts[i]);
-        WITHIN(read_array(from, members[i], &input->items[i]), "%s", form->parts[i]);
-    }
-    return RK_OK;
-}
-
-rk_status rk_json_input(rk_json_reader *from, json_object *value, rk_input *input) {
-    if (json_object_is_type(value, json_type_object) && json_object_object_length(value) == 1) {
-        struct json_object_iterator only = json_object_iter_begin(value);
-        for (int kind = RK_VALUE_DENSE + 1; kind < RK_VALUE_KIND_END; kind++) {
-            if (strcasecmp(json_object_iter_peek_name(&only), rk_value_forms[kind].name) != 0)
-                continue;
-            *input = (rk_input){.is_list = true, .kind = (rk_value_kind)kind};
-            WITHIN(read_parts(from, json_object_iter_peek_value(&only), input), "%s",
-                   rk_value_forms[kind].name);
-            return RK_OK;
-        }
-    }
-    input->is_list = is_list(value);
-    return rk_json_arrays(from, value, &input->items, &input->count);
 }
 
 static rk_attr_kind kind_of(json_object *value) {
@@ -233,7 +206,7 @@ static rk_status read_attr(rk_json_reader *from, const char *name, json_object *
     rk_attr attr = {.name = name, .kind = kind_of(value), .is_list = is_list(value), .count = value != NULL};
     if (attr.kind == RK_ATTR_TENSOR) {
         rk_array array = {0};
-        RK_TRY(read_array(from, value, &array));
+        RK_TRY(rk_json_array(from, value, &array));
         size_t count = (size_t)rk_array_count(&array), size = rk_dtype_size(array.dtype);
         REQUIRE(count <= (RK_MAX_BYTES - from->attr_bytes) / size,
                 "shape %s is negative, or above the limit of 256 MiB", rk_shape_format(&array.shape).text);

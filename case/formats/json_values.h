@@ -10,6 +10,10 @@ typedef struct rk_json_reader {
     rk_message *message;
     /* Of tensor attributes so far, whose fills are spelled out before the gate sees them. */
     size_t attr_bytes;
+    /* While a tensor of strings or of a coded dtype is read: the dtype that holds it, and, unless the
+     * elements are plain integers, what reads one. */
+    rk_dtype storage;
+    rk_status (*read_code)(struct rk_json_reader *from, json_object *value, rk_array *codes, int64_t index);
 } rk_json_reader;
 
 /* Both need a reader called `from`. */
@@ -33,9 +37,11 @@ rk_status rk_json_members(rk_json_reader *from, json_object *object, const char 
 rk_status rk_json_number(rk_json_reader *from, json_object *value, const char *name, rk_dtype dtype,
                          void *number);
 rk_status rk_json_string(rk_json_reader *from, json_object *value, const char *name, const char **text);
+/* Without an `object` it leaves `array` as it is. */
+rk_status rk_json_array(rk_json_reader *from, json_object *object, rk_array *array);
 /* A list of tensors and nulls, one tensor, or null for none. */
 rk_status rk_json_arrays(rk_json_reader *from, json_object *list, rk_array **arrays, size_t *count);
-/* The same as an input, or a value that is made of parts. */
+/* The same as an input, or a value of another kind, or a list of those. */
 rk_status rk_json_input(rk_json_reader *from, json_object *value, rk_input *input);
 /* `object` may be null. */
 rk_status rk_json_attrs(rk_json_reader *from, json_object *object, rk_attr **attrs, size_t *count);

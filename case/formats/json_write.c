@@ -11,6 +11,7 @@ typedef struct writer {
     FILE *out;
     bool plain_nans;
     int64_t most_elements; /* of each tensor; 0 for all */
+    const rk_input *coded; /* NULL, or the input of strings or of a coded dtype whose tensors are written */
 } writer;
 
 static void write_string(FILE *out, const char *text) {
@@ -89,20 +90,50 @@ static void write_elements(const writer *to, rk_dtype dtype, const void *data, i
     fputs(" ]", to->out);
 }
 
+static void write_text(FILE *out, rk_string text) {
+    if (rk_is_utf8(text)) {
+        json_object *string = json_object_new_string_len(text.bytes, (int)text.size);
+        fputs(json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE), out);
+        json_object_put(string);
+        return;
+    }
+    fputs("{ \"hex\": \"", out);
+    for (size_t i = 0; i < text.size; i++)
+        fprintf(out, "%02x", (unsigned char)text.bytes[i]);
+    fputs("\" }", out);
+}
+
+static void write_item(const writer *to, const rk_array *array, int64_t index) {
+    rk_value_kind kind = to->coded ? to->coded->kind : RK_VALUE_DENSE;
+    if (kind == RK_VALUE_STRINGS) {
+        write_text(to->out, rk_outlined_string(to->coded, (size_t)(array - to->coded->items), index));
+    } else if (rk_value_kind_in(kind, RK_FLOAT8_VALUES)) {
+        uint8_t bits = (uint8_t)rk_array_int(array, index), usual;
+        double value = rk_float8_value(kind, bits);
+        if (rk_float8_bits(kind, value, &usual) && bits != usual)
+            fprintf(to->out, "\"nan(0x%x)\"", bits);
+        else
+            write_real(to, RK_FLOAT64, &value, 0);
+    } else {
+        write_element(to, array->dtype, array->values, index);
+    }
+}
+
 static void write_array(const writer *to, const rk_array *array) {
     if (array->dtype == RK_NO_DTYPE) {
         fputs("null", to->out);
         return;
     }
-    fprintf(to->out, "{ \"dtype\": \"%s\", \"shape\": ", rk_dtype_name(array->dtype));
+    fprintf(to->out, "{ \"dtype\": \"%s\", \"shape\": ",
+            to->coded ? rk_value_dtype_name(to->coded->kind) : rk_dtype_name(array->dtype));
     write_elements(to, RK_INT64, array->shape.dims, array->shape.rank);
-    fputs(array->is_fill ? ", \"fill\": " : ", \"values\": ", to->out);
-    int64_t count = rk_array_count(array);
-    if (array->is_fill)
-        write_element(to, array->dtype, array->values, 0);
-    else
-        write_elements(to, array->dtype, array->values,
-                       to->most_elements && to->most_elements < count ? to->most_elements : count);
+    fputs(array->is_fill ? ", \"fill\":" : ", \"values\": [", to->out);
+    int64_t count = rk_array_stored(array);
+    for (int64_t i = 0; i < count && (!to->most_elements || i < to->most_elements); i++) {
+        separate(to->out, (size_t)i);
+        write_item(to, array, i);
+    }
+    fputs(array->is_fill ? "" : " ]", to->out);
     if (array->has_strides) {
         fputs(", \"strides\": ", to->out);
         write_elements(to, RK_INT64, array->strides, array->shape.rank);
@@ -135,30 +166,42 @@ static FILE *open_text(char **text, size_t *size) {
 char *rk_result_write_json(const rk_array *result, int64_t most_elements) {
     char *text;
     size_t size;
-    writer to = {open_text(&text, &size), true, most_elements};
+    writer to = {open_text(&text, &size), true, most_elements, NULL};
     write_array(&to, result);
     fclose(to.out);
     return text;
 }
 
-static void write_value(const writer *to, const rk_input *input) {
-    const rk_value_form *form = &rk_value_forms[input->kind];
-    if (input->kind != RK_VALUE_DENSE)
-        fprintf(to->out, "{ \"%s\": ", form->name);
-    if (form->count) {
-        fputc('{', to->out);
-        for (size_t i = 0; i < form->count; i++) {
-            write_key(to->out, i, form->parts[i]);
-            write_array(to, &input->items[i]);
-        }
-        fputs(" }", to->out);
-    } else if (input->is_list) {
-        write_arrays(to, input->items, input->count);
-    } else {
-        write_array(to, input->count ? input->items : &(rk_array){0});
+static void write_parts(const writer *to, const rk_value_form *form, const rk_array *parts) {
+    fprintf(to->out, "{ \"%s\": {", form->name);
+    for (size_t i = 0; i < form->count; i++) {
+        write_key(to->out, i, form->parts[i]);
+        write_array(to, &parts[i]);
     }
-    if (input->kind != RK_VALUE_DENSE)
+    fputs(" } }", to->out);
+}
+
+static void write_value(const writer *to, const rk_input *given) {
+    RK_SCOPED_ARENA(arena);
+    rk_input input = given->kind == RK_VALUE_STRINGS ? *given : rk_input_in_parts(&arena, given);
+    const rk_value_form *form = &rk_value_forms[input.kind];
+    writer within = {to->out, .coded = rk_value_dtype_name(input.kind) ? &input : NULL};
+    if (rk_is_in_parts(&input)) {
+        fputs(input.is_many ? "[ " : "", to->out);
+        for (size_t i = 0; i < input.count; i += form->count) {
+            fputs(i ? ", " : "", to->out);
+            write_parts(to, form, &input.items[i]);
+        }
+        fputs(input.is_many ? " ]" : "", to->out);
+    } else if (rk_value_kind_in(input.kind, RK_CONTAINER_VALUES)) {
+        fprintf(to->out, "{ \"%s\": ", form->name);
+        write_arrays(to, input.items, input.count);
         fputs(" }", to->out);
+    } else if (input.is_list) {
+        write_arrays(&within, input.items, input.count);
+    } else {
+        write_array(&within, input.count ? input.items : &(rk_array){0});
+    }
 }
 
 static void write_attr_item(const writer *to, const rk_attr *attr, size_t index) {

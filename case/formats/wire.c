@@ -1,6 +1,7 @@
 #include "case/formats/wire.h"
 
 #include "case.pb-c.h"
+#include "case/parts.h"
 
 #include <string.h>
 
@@ -55,6 +56,18 @@ static Rk__Pb__Tensor **pack_arrays(rk_arena *arena, const rk_array *arrays, siz
         tensor->offset = array->offset;
     }
     return tensors;
+}
+
+static Rk__Pb__Input *pack_input(rk_arena *arena, const rk_input *given, bool is_named) {
+    rk_input input = given->outline ? rk_input_in_parts(arena, given) : *given;
+    Rk__Pb__Input *packed = NEW_MESSAGE(arena, Rk__Pb__Input, RK__PB__INPUT__INIT);
+    packed->is_list = input.is_list;
+    packed->n_items = input.count;
+    packed->items = pack_arrays(arena, input.items, input.count);
+    packed->kind = input.kind;
+    packed->name = is_named ? (char *)input.name : packed->name;
+    packed->is_many = input.is_many;
+    return packed;
 }
 
 static Rk__Pb__Attr *pack_attr(rk_arena *arena, const rk_attr *attr) {
@@ -137,6 +150,9 @@ static Rk__Pb__Options *pack_options(rk_arena *arena, const rk_case *item) {
 
 /* Corpus files are named by their hash, so a Case that uses nothing new keeps its bytes. */
 static uint32_t oldest_format(const Rk__Pb__Case *packed) {
+    for (size_t i = 0; i < packed->n_inputs; i++)
+        if (packed->inputs[i]->kind > RK_VALUE_SEQUENCE || packed->inputs[i]->is_many)
+            return 4;
     const Rk__Pb__Options *options = packed->options;
     if (options && (options->symbolic_axes || options->unknown_axes || *options->disabled_passes))
         return 3;
@@ -152,14 +168,8 @@ rk_bytes rk_case_pack(rk_arena *arena, const rk_case *item) {
     packed.opset = item->opset;
     packed.n_inputs = item->input_count;
     packed.inputs = RK_NEW(arena, Rk__Pb__Input *, item->input_count);
-    for (size_t i = 0; i < item->input_count; i++) {
-        Rk__Pb__Input *input = packed.inputs[i] = NEW_MESSAGE(arena, Rk__Pb__Input, RK__PB__INPUT__INIT);
-        input->is_list = item->inputs[i].is_list;
-        input->n_items = item->inputs[i].count;
-        input->items = pack_arrays(arena, item->inputs[i].items, input->n_items);
-        input->kind = item->inputs[i].kind;
-        input->name = item->graph ? (char *)item->inputs[i].name : input->name;
-    }
+    for (size_t i = 0; i < item->input_count; i++)
+        packed.inputs[i] = pack_input(arena, &item->inputs[i], item->graph != NULL);
     packed.n_attrs = item->attr_count;
     packed.attrs = pack_attrs(arena, item->attrs, item->attr_count);
     packed.outputs = (uint32_t)item->outputs;
@@ -328,7 +338,8 @@ static rk_status unpack_inputs(rk_arena *arena, const Rk__Pb__Case *packed, rk_c
         item->inputs[i] = (rk_input){.is_list = input->is_list,
                                      .count = input->n_items,
                                      .kind = (rk_value_kind)input->kind,
-                                     .name = packed->graph ? input->name : NULL};
+                                     .name = packed->graph ? input->name : NULL,
+                                     .is_many = input->is_many};
         RK_TRY(unpack_arrays(arena, input->items, input->n_items, &item->inputs[i].items, message));
     }
     return RK_OK;
@@ -374,5 +385,5 @@ rk_status rk_case_unpack(rk_arena *arena, rk_bytes bytes, rk_case *item, rk_mess
         item->transformations[i] = (rk_transformation){step->name, step->input, step->choice};
     }
     RK_TRY(unpack_arrays(arena, packed->expected, packed->n_expected, &item->expected.items, message));
-    return rk_case_check(item, message);
+    return rk_case_admit(arena, item, message);
 }

@@ -1,6 +1,7 @@
 /* The value of one attribute in a geometry. */
 #include "harnesses/generate/critical.h"
 #include "harnesses/generate/geometry.h"
+#include "harnesses/generate/kinds.h"
 
 /* `usual`, as far as the schema allows it. */
 static size_t allowed_length(const rk_attr_schema *attr, size_t usual) {
@@ -58,6 +59,17 @@ static rk_dtype pick_attr_dtype(const rk_geometry *geometry, const rk_attr_schem
                : rk_pick_dtype(geometry->draft, allowed);
 }
 
+/* For an attribute that names a dtype, which may be one of strings or codes. */
+static rk_value_kind pick_attr_kind(const rk_geometry *geometry, const rk_attr_schema *attr) {
+    bool may_be_dense = attr->kinds & RK_VALUES(DENSE);
+    if (!attr->kinds || geometry->draft->only_dense || (may_be_dense && !geometry->kind))
+        return RK_VALUE_DENSE;
+    if (rk_value_kind_in(geometry->kind, attr->kinds) && !rk_one_in(geometry->draft, 2))
+        return geometry->kind;
+    return may_be_dense && rk_one_in(geometry->draft, 2) ? RK_VALUE_DENSE
+                                                         : rk_pick_kind(geometry->draft, attr->kinds);
+}
+
 /* An attribute that takes any number mostly gets the kind that the tensors hold. */
 static rk_attr_type settle_number(const rk_geometry *geometry) {
     if (rk_one_in(geometry->draft, 16))
@@ -109,7 +121,11 @@ void rk_geometry_set_attr(rk_geometry *geometry, const rk_attr_schema *attr, con
                                                     : RK_ATTR_STRING;
         value.count = allowed_length(attr, usual_length(geometry, attr));
         for (size_t i = 0; i < value.count; i++) {
-            if (value.kind != RK_ATTR_STRING)
+            rk_value_kind kind = pick_attr_kind(geometry, attr);
+            if (kind) {
+                ints[i] = rk_value_forms[kind].number;
+                strings[i] = rk_value_dtype_name(kind);
+            } else if (value.kind != RK_ATTR_STRING)
                 ints[i] = type == RK_TYPE_BOOL ? (int64_t)rk_one_in(draft, 2)
                                                : (int64_t)pick_attr_dtype(geometry, attr);
             else if (type == RK_TYPE_STRING || attr->choices)

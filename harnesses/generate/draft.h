@@ -17,6 +17,7 @@ typedef struct rk_draft {
     rk_case *item;
     int64_t extents[8]; /* drawn so far, for later ones to relate to */
     size_t extent_count;
+    bool only_dense; /* whatever other kinds of value a schema allows */
 } rk_draft;
 
 /* Raises the case's opset to `opset` if it is below. */

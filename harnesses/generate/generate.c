@@ -1,6 +1,7 @@
-/* Walking a schema: which arguments are given, their dtypes, and the lengths of lists. */
+/* Walking a schema: which arguments are given, their kinds and dtypes, and the lengths of lists. */
 #include "harnesses/generate/generate.h"
 #include "harnesses/generate/geometry.h"
+#include "harnesses/generate/kinds.h"
 #include "harnesses/generate/prototype.h"
 
 /* With RK_GEOMETRY_ARGUMENTS inputs, a case stays within RK_MAX_INPUTS. */
@@ -11,6 +12,8 @@ typedef struct walk {
     /* What each input so far has got; RK_NO_DTYPE and -1 where nothing was drawn. */
     rk_dtype dtypes[RK_GEOMETRY_ARGUMENTS];
     int64_t lengths[RK_GEOMETRY_ARGUMENTS];
+    rk_value_kind kinds[RK_GEOMETRY_ARGUMENTS];
+    bool has_main_kind; /* an input so far has the geometry's kind */
 } walk;
 
 static rk_dtypes allowed_dtypes(const rk_input_schema *input) {
@@ -65,6 +68,40 @@ static rk_dtype pick_dtype(walk *self, size_t index, rk_role role) {
     return rk_pick_dtype(geometry->draft, likely && !rk_one_in(geometry->draft, 3) ? likely : allowed);
 }
 
+/* The kind that the case is about: dense, but for a share of the cases of an operator that takes others. */
+static rk_value_kind pick_main_kind(rk_draft *draft, const rk_schema *schema) {
+    rk_value_kinds taken = 0;
+    for (size_t i = 0; i < schema->input_count; i++)
+        taken |= schema->inputs[i].kinds;
+    for (size_t i = 0; i < schema->attr_count; i++)
+        taken |= schema->attrs[i].kinds;
+    taken &= ~RK_VALUES(DENSE);
+    uint64_t ticket = taken && !draft->only_dense ? rk_choose(draft->choices, 32) : 0;
+    if (ticket >= 24 && taken & schema->favoured_kinds)
+        return rk_pick_kind(draft, taken & schema->favoured_kinds);
+    return ticket == 31 ? rk_pick_kind(draft, taken) : RK_VALUE_DENSE;
+}
+
+static rk_value_kind pick_kind(walk *self, size_t index, rk_role role) {
+    rk_geometry *geometry = &self->geometry;
+    const rk_input_schema *inputs = geometry->schema->inputs, *input = &inputs[index];
+    bool may_be_dense = input->kinds & RK_VALUES(DENSE);
+    if (!input->kinds || geometry->draft->only_dense || (may_be_dense && !geometry->kind))
+        return RK_VALUE_DENSE;
+    /* A dtype is shared, but one operand of several may be sparse or quantised. */
+    for (size_t other = 0; input->type_group > 0 && other < index; other++)
+        if (inputs[other].type_group == input->type_group && self->lengths[other] >= 0 &&
+            inputs[other].kinds == input->kinds &&
+            !(input->kinds & (RK_SPARSE_VALUES | RK_VALUES(QUANTISED))))
+            return self->kinds[other];
+    if (!may_be_dense && !rk_value_kind_in(geometry->kind, input->kinds))
+        return geometry->kind = rk_pick_kind(geometry->draft, input->kinds);
+    if (!rk_value_kind_in(geometry->kind, input->kinds))
+        return RK_VALUE_DENSE;
+    unsigned eighths = !may_be_dense ? 8 : role >= RK_ROLE_MASK ? 1 : self->has_main_kind ? 5 : 7;
+    return rk_choose(geometry->draft->choices, 8) < eighths ? geometry->kind : RK_VALUE_DENSE;
+}
+
 static int64_t pick_length(const walk *self, size_t index, rk_role role) {
     const rk_geometry *geometry = &self->geometry;
     const rk_input_schema *inputs = geometry->schema->inputs, *input = &inputs[index];
@@ -85,7 +122,9 @@ static rk_array draw_item(walk *self, size_t index, const rk_meaning *meaning, s
     unsigned flags = geometry->schema->inputs[index].flags;
     if (flags & RK_LIST && flags & RK_NULLABLE && rk_one_in(geometry->draft, 6))
         return (rk_array){.dtype = RK_NO_DTYPE};
-    rk_dtype dtype = self->dtypes[index] = pick_dtype(self, index, meaning->role);
+    /* Strings and codes take only their shape from here. */
+    bool is_coded = rk_value_dtype_name(self->kinds[index]) || self->kinds[index] == RK_VALUE_QUANTISED;
+    rk_dtype dtype = is_coded ? RK_FLOAT32 : (self->dtypes[index] = pick_dtype(self, index, meaning->role));
     if (flags & RK_RESULT)
         return rk_array_new(geometry->draft->arena, dtype,
                             rk_one_in(geometry->draft, 8) ? geometry->main : RK_SHAPE(0));
@@ -98,20 +137,27 @@ static void add_input(walk *self, size_t index) {
     unsigned flags = geometry->schema->inputs[index].flags;
     self->dtypes[index] = RK_NO_DTYPE;
     self->lengths[index] = -1;
+    self->kinds[index] = RK_VALUE_DENSE;
     if (flags & RK_OPTIONAL && rk_geometry_omits(geometry)) {
         rk_add_omitted(draft);
         return;
     }
     const rk_meaning *meaning = rk_geometry_settle(geometry, geometry->inputs[index]);
+    rk_value_kind kind = self->kinds[index] = pick_kind(self, index, meaning->role);
+    self->has_main_kind |= kind && kind == geometry->kind;
+    flags |= rk_value_kind_in(kind, RK_CONTAINER_VALUES) ? RK_LIST : 0;
     self->lengths[index] = flags & (RK_LIST | RK_VARIADIC) ? pick_length(self, index, meaning->role) : 1;
     rk_array items[LONGEST_LIST];
     size_t count = (size_t)self->lengths[index];
     for (size_t i = 0; i < count; i++)
         items[i] = draw_item(self, index, meaning, i);
+    size_t first = draft->item->input_count;
     if (flags & RK_LIST)
         rk_case_add_list(draft->arena, draft->item, items, count);
     for (size_t i = 0; !(flags & RK_LIST) && i < count; i++)
         rk_case_add_input(draft->arena, draft->item, &items[i]);
+    for (size_t i = first; kind && i < draft->item->input_count; i++)
+        rk_draw_as(draft, &draft->item->inputs[i], kind, geometry->schema->inputs[index].name);
 }
 
 /* The shapes of a geometry rest on these, whose defaults would give others. */
@@ -157,6 +203,8 @@ void rk_generate_from_schema(rk_draft *draft, const rk_schema *schema, const rk_
     walk self;
     rk_case *item = draft->item;
     rk_geometry_draw(&self.geometry, draft, schema, style, NULL);
+    self.geometry.kind = pick_main_kind(draft, schema);
+    self.has_main_kind = false;
     for (size_t i = 0; i < schema->input_count && i < RK_GEOMETRY_ARGUMENTS; i++)
         add_input(&self, i);
     /* A node names no input after the last that it has. */

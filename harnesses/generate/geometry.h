@@ -51,6 +51,7 @@ typedef struct rk_geometry {
     bool lawless; /* all do */
     bool terse;   /* most optional arguments are omitted */
     rk_dtype dtype;
+    rk_value_kind kind; /* that the arguments which take it mostly get */
 
     /* Ranks are at most RK_GEOMETRY_RANK, and the main shape's count does not overflow. */
     rk_shape main, result, filter, parameter;

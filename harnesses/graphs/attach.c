@@ -28,6 +28,7 @@ static rk_case draw_call(rk_builder *builder, const rk_schema *schema, const rk_
     rk_subject subject;
     rk_catalog_subject(&builder->executor->catalog, schema->op, &subject);
     subject.schemas = schema;
+    subject.only_dense = true;
     subject.schema_count = !subject.described || rk_choose(&builder->choices, 4) == 0;
     rk_case call = {0};
     for (int draws = 0; draws < DRAWS; draws++) {

@@ -378,9 +378,13 @@ static void mutate(rk_draft *draft, const rk_subject *subject, rk_intent intent,
 }
 
 void rk_mutate(rk_draft *draft, const rk_subject *subject, rk_intent intent) {
+    if (rk_mutate_kinds(draft, subject, intent))
+        return;
     mutate(draft, subject, intent, false);
+    rk_refit_kinds(draft);
 }
 
 void rk_mutate_data(rk_draft *draft, const rk_subject *subject, rk_intent intent) {
     mutate(draft, subject, intent, true);
+    rk_refit_kinds(draft);
 }

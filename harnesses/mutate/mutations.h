@@ -26,6 +26,11 @@ bool rk_change_opset(rk_draft *draft, const rk_subject *subject);
 bool rk_resize_attr(rk_draft *draft, const rk_subject *subject);
 bool rk_drop_attr(rk_draft *draft, const rk_subject *subject);
 
+/* What it asks of kind_mutations.c: now and then a change to a value that is not dense, or to one that could
+ * be so; and after any other change, to bring such values back to what their kinds can hold. */
+bool rk_mutate_kinds(rk_draft *draft, const rk_subject *subject, rk_intent intent);
+void rk_refit_kinds(rk_draft *draft);
+
 /* An integer near `value`, at the edge of a dimension or rank of the case, or at the edge of a type. */
 int64_t rk_pick_wrong_integer(rk_draft *draft, int64_t value);
 

@@ -25,4 +25,4 @@ static bool objects(rk_trial *trial) {
     return answered && rk_disputes(trial, &claim);
 }
 
-const rk_oracle rk_oracle_against = {.objects = objects, .serves = serves};
+const rk_oracle rk_oracle_against = {.objects = objects, .serves = serves, .takes_any_kind = true};

@@ -21,4 +21,4 @@ static bool objects(rk_trial *trial) {
     return true;
 }
 
-const rk_oracle rk_oracle_expected = {.objects = objects, .is_bound_to_case = true};
+const rk_oracle rk_oracle_expected = {.objects = objects, .is_bound_to_case = true, .takes_any_kind = true};

@@ -1,5 +1,7 @@
 #include "harnesses/oracles/judge.h"
 
+#include "case/parts.h"
+
 void rk_judge_case(const rk_judge *judge, rk_arena *arena, const rk_case *item, const rk_outcome *outcome,
                    rk_judgement *judgement) {
     *judgement = (rk_judgement){0};
@@ -16,7 +18,7 @@ void rk_judge_case(const rk_judge *judge, rk_arena *arena, const rk_case *item, 
     unsigned asked = 0;
     bool wrong = false;
     for (unsigned row = 0; row < RK_ORACLE_COUNT && !wrong; row++)
-        if (judge->oracles >> row & 1) {
+        if (judge->oracles >> row & 1 && (rk_oracles[row]->takes_any_kind || rk_case_is_dense(item))) {
             asked |= 1U << row;
             wrong = rk_oracles[row]->objects(&trial);
         }

@@ -20,6 +20,7 @@ typedef struct rk_oracle {
     /* Its claim is stored in the case and holds for that case alone: it has no part in fuzzing, and what it
      * finds is not minimised. */
     bool is_bound_to_case;
+    bool takes_any_kind; /* of value; otherwise it is asked only about dense cases */
 } rk_oracle;
 
 #define RK_ORACLE(bit, name) extern const rk_oracle rk_oracle_##name;

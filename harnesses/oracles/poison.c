@@ -51,4 +51,5 @@ static bool objects(rk_trial *trial) {
     return true;
 }
 
-const rk_oracle rk_oracle_poison = {.objects = objects, .turns = 1, .overrules = true};
+const rk_oracle rk_oracle_poison = {
+    .objects = objects, .turns = 1, .overrules = true, .takes_any_kind = true};

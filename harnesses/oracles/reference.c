@@ -23,4 +23,4 @@ static bool objects(rk_trial *trial) {
     return false;
 }
 
-const rk_oracle rk_oracle_reference = {.objects = objects, .serves = serves};
+const rk_oracle rk_oracle_reference = {.objects = objects, .serves = serves, .takes_any_kind = true};

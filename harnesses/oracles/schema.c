@@ -42,4 +42,4 @@ static bool objects(rk_trial *trial) {
     return true;
 }
 
-const rk_oracle rk_oracle_schema = {.objects = objects, .serves = serves, .turns = 1};
+const rk_oracle rk_oracle_schema = {.objects = objects, .serves = serves, .turns = 1, .takes_any_kind = true};

@@ -1,5 +1,6 @@
 #include "harnesses/oracles/transformations.h"
 
+#include "case/parts.h"
 #include "harnesses/oracles/hazards.h"
 
 #include <string.h>
@@ -213,6 +214,8 @@ bool rk_follow_transformations(const rk_executor *executor, rk_arena *arena, con
 
 bool rk_add_transformation(const rk_executor *executor, rk_arena *arena, rk_case *item, rk_choices *choices) {
     enum { ATTEMPTS = 8 };
+    if (!rk_case_is_dense(item))
+        return false;
     rk_case current = rk_transformed(executor, arena, item);
     rk_array *arrays[RK_MAX_INPUTS];
     size_t array_count = rk_case_arrays(&current, arrays), count = item->transformation_count;

@@ -19,6 +19,18 @@ void rk_write_string(FILE *out, rk_language language, const char *text) {
     fputc('"', out);
 }
 
+void rk_write_python_bytes(FILE *out, rk_string text) {
+    fputs("b\"", out);
+    for (size_t i = 0; i < text.size; i++) {
+        unsigned char byte = (unsigned char)text.bytes[i];
+        if (byte == '"' || byte == '\\')
+            fprintf(out, "\\%c", byte);
+        else /* A backquote could end the block of code in an issue. */
+            fprintf(out, byte >= ' ' && byte < 0x7F && byte != '`' ? "%c" : "\\x%02x", byte);
+    }
+    fputc('"', out);
+}
+
 void rk_write_scalar(FILE *out, rk_language language, rk_dtype dtype, rk_scalar value) {
     bool python = language == RK_PYTHON;
     if (dtype == RK_BOOL && python)

@@ -1,4 +1,5 @@
 /* Files of each released format version, which must always read as they did. Never write them again. */
+#include "case/parts.h"
 #include "tests/conformance/rig.h"
 
 #include <math.h>
@@ -159,8 +160,11 @@ static void assert_graph_sample(const rk_case *item) {
 }
 
 static void assert_call_sample(const rk_case *item) {
-    const rk_input *sparse = item->inputs, *strings = sparse + 1, *quantised = sparse + 2,
-                   *sequence = sparse + 3;
+    RK_SCOPED_ARENA(arena);
+    rk_input parts[4];
+    for (size_t i = 0; i < 4; i++)
+        parts[i] = rk_input_in_parts(&arena, &item->inputs[i]);
+    const rk_input *sparse = parts, *strings = sparse + 1, *quantised = sparse + 2, *sequence = sparse + 3;
     assert_true(item->input_count == 4 && !item->graph && item->outputs == 3);
     assert_true(rk_case_omits(item, 0) && !rk_case_omits(item, 1) && rk_case_omits(item, 2));
     assert_true(sparse->kind == RK_VALUE_SPARSE && strings->kind == RK_VALUE_STRINGS);
@@ -208,6 +212,27 @@ static void version_3_reads_in_both_forms(void **state) {
     assert_both_forms("tests/frozen/version-3.json", "tests/frozen/version-3.pb", 3, assert_options_sample);
 }
 
+static void assert_kinds_sample(const rk_case *item) {
+    const rk_input *inputs = item->inputs;
+    assert_true(inputs[0].kind == RK_VALUE_SPARSE_CSR && inputs[0].outline->sparsity.indices == RK_INT32);
+    ASSERT_VALUES(inputs[0].items, RK_FLOAT32, RK_SHAPE(2, 3), float, 0, 0, 0, 0, 0, 1.5F);
+    assert_true(inputs[1].kind == RK_VALUE_STRINGS && inputs[1].is_list && inputs[1].count == 2);
+    rk_string first = rk_outlined_string(&inputs[1], 0, 0), second = rk_outlined_string(&inputs[1], 0, 1);
+    assert_true(first.size == 2 && memcmp(first.bytes, "a", 2) == 0 && second.size == 1 &&
+                *second.bytes == '\xFF' && rk_outlined_string(&inputs[1], 1, 0).size == 0);
+    assert_true(inputs[2].kind == RK_VALUE_QUINT8 && inputs[3].kind == RK_VALUE_INT4 &&
+                inputs[4].kind == RK_VALUE_FLOAT8_E5M2 && inputs[5].kind == RK_VALUE_OPTIONAL &&
+                !inputs[5].count);
+    ASSERT_VALUES(inputs[2].items, RK_UINT8, RK_SHAPE(1), uint8_t, 200);
+    ASSERT_VALUES(inputs[3].items, RK_INT8, RK_SHAPE(2), int8_t, -8);
+    ASSERT_VALUES(inputs[4].items, RK_UINT8, RK_SHAPE(2), uint8_t, 0x3E, 0xFC);
+}
+
+static void version_4_reads_in_both_forms(void **state) {
+    (void)state;
+    assert_both_forms("tests/frozen/version-4.json", "tests/frozen/version-4.pb", 4, assert_kinds_sample);
+}
+
 static void a_later_version_is_refused_by_name(void **state) {
     (void)state;
     RK_SCOPED_ARENA(arena);
@@ -221,9 +246,13 @@ static void a_later_version_is_refused_by_name(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(version_1_reads_as_json),       cmocka_unit_test(version_1_reads_as_protobuf),
-        cmocka_unit_test(version_1_keeps_its_bytes),     cmocka_unit_test(version_2_reads_in_both_forms),
-        cmocka_unit_test(version_3_reads_in_both_forms), cmocka_unit_test(a_later_version_is_refused_by_name),
+        cmocka_unit_test(version_1_reads_as_json),
+        cmocka_unit_test(version_1_reads_as_protobuf),
+        cmocka_unit_test(version_1_keeps_its_bytes),
+        cmocka_unit_test(version_2_reads_in_both_forms),
+        cmocka_unit_test(version_3_reads_in_both_forms),
+        cmocka_unit_test(version_4_reads_in_both_forms),
+        cmocka_unit_test(a_later_version_is_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -80,8 +80,8 @@ static void every_case_honours_the_schema(void **state) {
     (void)state;
     const rk_schema schema = {
         .op = "tf::Strict",
-        INPUTS({"first", RK_LIST | RK_BOUNDED, RK_FLOATS, 1, 1, 2},
-               {"sizes", RK_LIST, RK_ONLY(RK_INT8), 0, 1, 0}, DATA("x")),
+        INPUTS({"first", RK_LIST | RK_BOUNDED, RK_FLOATS, 1, 1, 2, 0},
+               {"sizes", RK_LIST, RK_ONLY(RK_INT8), 0, 1, 0, 0}, DATA("x")),
         ATTRS({.name = "strides", .type = RK_TYPE_INT, .flags = RK_LIST, .length = 3},
               {.name = "num", .type = RK_TYPE_INT, .flags = RK_BOUNDED, .minimum = 7},
               {.name = "mode", .type = RK_TYPE_STRING, .choices = (const char *[]){"this", "that", NULL}},

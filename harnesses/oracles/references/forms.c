@@ -106,8 +106,6 @@ static bool write_plain_call(const rk_trial *trial, const rk_schema *plain, rk_c
     for (size_t i = 0; i < plain->input_count; i++) {
         int place = input_named(form, plain->inputs[i].name);
         const rk_input *input = place >= 0 && (size_t)place < given.input_count ? &given.inputs[place] : NULL;
-        if (input && input->kind)
-            return false;
         if (input && input->is_list)
             rk_case_add_list(trial->arena, item, input->items, input->count);
         else if (place >= 0)

@@ -1,5 +1,6 @@
 #include "harnesses/oracles/references/references.h"
 
+#include "case/parts.h"
 #include "harnesses/oracles/comparable.h"
 
 const rk_reference_row rk_references[] = {
@@ -26,7 +27,8 @@ unsigned rk_references_serving(const rk_judge *judge, const rk_subject *subject,
 
 bool rk_ask_reference(rk_trial *trial, unsigned row, rk_trust trust, rk_claim *claim) {
     const rk_reference *reference = rk_references_of(trial->judge)[row].reference;
-    if (!reference || reference->trust != trust || trial->judge->spared >> row & 1)
+    if (!reference || reference->trust != trust || trial->judge->spared >> row & 1 ||
+        !(reference->takes_any_kind || rk_case_is_dense(trial->item)))
         return false;
     *claim = (rk_claim){.oracle = RK_ORACLE_REFERENCE,
                         .source = reference->source,

@@ -30,6 +30,7 @@ typedef struct rk_reference {
      * and `second`. False if it has no answer to this case. Called only for cases that pass the gate. */
     bool (*answer)(rk_trial *trial, rk_claim *claim);
     bool (*bound)(rk_trial *trial, rk_claim *claim, rk_arrays *bounds); /* as in rk_claim */
+    bool takes_any_kind; /* of value; otherwise it is asked only about dense cases */
 } rk_reference;
 
 /* A table has at most 32 rows, and then one with no name. A set of references has the bit 1 << row for each.

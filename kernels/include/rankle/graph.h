@@ -2,20 +2,10 @@
 #ifndef RANKLE_GRAPH_H
 #define RANKLE_GRAPH_H
 
-#include <rankle/tensor.h>
+#include <rankle/value.h>
 
 /* The name that stands for the operator of a graph. */
 #define RK_GRAPH_OP "graph"
-
-/* A value is dense, or is made of dense parts, in the order given here. */
-typedef enum rk_value_kind {
-    RK_VALUE_DENSE,
-    RK_VALUE_SPARSE,    /* indices, values, and the dense shape */
-    RK_VALUE_STRINGS,   /* the offset at which each string ends, in the strings' shape; and the bytes */
-    RK_VALUE_QUANTISED, /* integers, scale, zero point */
-    RK_VALUE_SEQUENCE,  /* any number of tensors */
-    RK_VALUE_KIND_END
-} rk_value_kind;
 
 /* The axes whose sizes a declared shape leaves open, in every input: bit i stands for axis i. A symbolic axis
  * of size 3 is called "n3", so that those of one size share a name. An unknown one has no name. */

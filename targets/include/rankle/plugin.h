@@ -40,9 +40,19 @@ typedef struct rk_argument {
     bool is_list;
     size_t count;
     const rk_operand *items;
-    rk_value_kind kind; /* RK_TAKES_PARTS: unless it is dense, the list holds the parts of one value */
-    const char *name;   /* in a graph; otherwise NULL */
+    /* RK_TAKES_PARTS: what the items stand for. Where the kind has named parts, the list holds those. */
+    rk_value_kind kind;
+    const char *name; /* in a graph; otherwise NULL */
+    bool is_many;     /* they are the parts of each in a list of values */
 } rk_argument;
+
+/* Whether the operator gets a list or a container, and how many values. */
+bool rk_argument_is_list(const rk_argument *argument);
+size_t rk_argument_length(const rk_argument *argument);
+/* The first part of one of them, which has its shape unless it is sparse; or its one tensor. */
+const rk_operand *rk_argument_value(const rk_argument *argument, size_t index);
+/* The string at a row-major position, from the parts of one value of RK_VALUE_STRINGS, without strides. */
+rk_string rk_operand_string(const rk_operand *parts, int64_t position);
 
 /* How much a call tells of what the optimiser did. RK_TRACE_RULES may take many times as long. */
 typedef enum rk_trace { RK_TRACE_NOTHING, RK_TRACE_PASSES, RK_TRACE_RULES } rk_trace;
@@ -105,6 +115,10 @@ typedef struct rk_input_schema {
     int type_group;   /* inputs with the same positive number have one dtype */
     int length_group; /* lists with the same positive number have one length */
     int64_t minimum;  /* the least length of a list */
+    /* RK_TAKES_PARTS: all the kinds of value that it takes; 0 for dense ones alone. `dtypes` are those of
+     * dense and sparse values, and of a container's tensors. The host then calls with no value whose parts do
+     * not fit each other in shape. */
+    rk_value_kinds kinds;
 } rk_input_schema;
 
 typedef enum rk_attr_type {
@@ -129,6 +143,7 @@ typedef struct rk_attr_schema {
     int64_t minimum;            /* of an int, or of a list's length */
     size_t length;              /* of a list, where the schema fixes it; otherwise 0 */
     const rk_attr *preset;      /* the default, where there is one and it is known */
+    rk_value_kinds kinds;       /* for a dtype: as in rk_input_schema, of those that have a dtype's name */
 } rk_attr_schema;
 
 enum {
@@ -149,6 +164,10 @@ typedef struct rk_schema {
     size_t attr_count;
     size_t least_outputs, most_outputs;   /* equal unless rk_request.outputs chooses */
     const struct rk_prototype *prototype; /* NULL, or the shapes and values too: see rankle/prototype.h */
+    /* The kinds besides dense that are worth a good share of its cases. Others that its arguments take get
+     * few.
+     */
+    rk_value_kinds favoured_kinds;
 } rk_schema;
 
 typedef struct rk_files rk_files;

@@ -14,6 +14,8 @@ typedef enum rk_language { RK_PYTHON, RK_C } rk_language;
 
 /* Any string, quoted and escaped so that it stays text. */
 void rk_write_string(FILE *out, rk_language language, const char *text);
+/* Any bytes, as a Python literal of ASCII: b"a\xff". */
+void rk_write_python_bytes(FILE *out, rk_string text);
 /* 1.5, float("nan") or NAN, True or 1, INT64_MIN in C. */
 void rk_write_scalar(FILE *out, rk_language language, rk_dtype dtype, rk_scalar value);
 /* The element at a row-major position. A complex one is complex(1.0, 2.0) in Python, two numbers in C. */
