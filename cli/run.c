@@ -19,6 +19,11 @@ static void print_member(const char *key, const char *text) {
     fputs(", ", stdout);
 }
 
+/* What is expected of a derivative does not belong beside the call's outputs. */
+static bool expects_outputs(const rk_replayed *replayed) {
+    return replayed->run.wrong.expected.count && !replayed->run.wrong.second.item;
+}
+
 /* Member by member, since results may be far too large to hold as json-c's objects. */
 static void print_as_json(const rk_replayed *replayed) {
     fputs("{ ", stdout);
@@ -32,7 +37,7 @@ static void print_as_json(const rk_replayed *replayed) {
     fputs("\"outputs\": ", stdout);
     rk_results_print_json(stdout, &replayed->run.outputs);
     printf(", \"compared\": %s", replayed->run.compared ? "true" : "false");
-    if (replayed->run.wrong.expected.count) {
+    if (expects_outputs(replayed)) {
         fputs(", \"expected\": ", stdout);
         rk_results_print_json(stdout, &replayed->run.wrong.expected);
     }
@@ -59,7 +64,8 @@ static void print_as_text(const rk_replayed *replayed) {
         printf("signature: %s\n", signature);
     }
     print_tensors("output", &replayed->run.outputs);
-    print_tensors("expected", &replayed->run.wrong.expected);
+    if (expects_outputs(replayed))
+        print_tensors("expected", &replayed->run.wrong.expected);
     g_auto(GStrv) lines = g_strsplit(replayed->log, "\n", -1);
     for (char **line = lines; *line; line++) {
         g_autofree char *shown = rk_printable(*line);

@@ -2,7 +2,8 @@
 
 #include "harnesses/oracles/transformations.h"
 #include "targets/support/c_call.h"
-#include "targets/support/form.h"
+
+#include <rankle/source.h>
 
 #include <inttypes.h>
 #include <limits.h>

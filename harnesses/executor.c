@@ -2,6 +2,7 @@
 
 #include "case/graph.h"
 #include "case/parts.h"
+#include "harnesses/derivative.h"
 #include "harnesses/reference.h"
 #include "kernels/core/walk.h"
 
@@ -195,6 +196,8 @@ void rk_execute(const rk_executor *executor, rk_arena *arena, const rk_case *ite
     if (executor->probes)
         executor->probes->begin(&executor->settings);
     rk_status status = open_request(executor, arena, &outcome->lowered.native, &request, &into.reply.message);
+    if (item->transformation_count && executor->catalog.plugin->abilities & RK_TAKES_DERIVATIVES)
+        request.derivative = rk_derivative_of(&outcome->lowered.native);
     if (status == RK_OK)
         status = executor->catalog.plugin->run(&request, &into.reply);
     close_request(&request);
@@ -223,6 +226,7 @@ static rk_status reproduce_whole(const rk_executor *executor, rk_arena *arena, c
     const rk_plugin *plugin = executor->catalog.plugin;
     rk_request request;
     rk_status status = open_request(executor, arena, native, &request, message);
+    request.derivative = rk_derivative_of(native);
     if (status == RK_OK)
         status = (plugin->reproduce ? plugin->reproduce : rk_reproduce_through_plugin)(&request, expectation,
                                                                                        files, message);

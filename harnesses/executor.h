@@ -44,7 +44,8 @@ typedef struct rk_outcome {
     rk_pass_set fired; /* those that changed the model, whatever the status */
 } rk_outcome;
 
-/* `item` has passed the gate; its transformations are not looked at. The outputs live in `arena`. */
+/* `item` has passed the gate; of its transformations, only a derivative is looked at. The outputs live in
+ * `arena`. */
 void rk_execute(const rk_executor *executor, rk_arena *arena, const rk_case *item, rk_outcome *outcome);
 /* The same for the `call` of a graph's node. Its outputs are kept, and are fit to pass on to other nodes. */
 void rk_execute_node(const rk_executor *executor, rk_arena *arena, const rk_node *node, const rk_case *call,

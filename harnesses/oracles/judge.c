@@ -1,11 +1,13 @@
 #include "harnesses/oracles/judge.h"
 
 #include "case/parts.h"
+#include "harnesses/derivative.h"
 
 void rk_judge_case(const rk_judge *judge, rk_arena *arena, const rk_case *item, const rk_outcome *outcome,
                    rk_judgement *judgement) {
     *judgement = (rk_judgement){0};
-    if (!judge->oracles)
+    /* A derivative in place of the results is run only to see whether it crashes. */
+    if (!judge->oracles || rk_derivative_of(&outcome->lowered.native).mode)
         return;
     rk_trial trial = {.executor = judge->executor,
                       .arena = arena,

@@ -58,7 +58,8 @@ typedef struct rk_wrong {
      * has an element with no bound. */
     rk_arrays promised;
     rk_closeness closeness;
-    rk_second_call second; /* only where there is no `expected` */
+    /* Only where there is no `expected`; or a call with the derivative that `expected` is of. */
+    rk_second_call second;
 } rk_wrong;
 
 typedef struct rk_judgement {
@@ -67,7 +68,8 @@ typedef struct rk_judgement {
     unsigned references; /* those that compared, as the bit 1 << row for each */
     const char *note;  /* or NULL: a sentence on a second call that the reference shows to be the wrong one */
     uint64_t excluded; /* the rows of the gate that stopped an oracle, as the bit 1 << row for each */
-    bool second_answered, second_silent; /* the second target was asked, and gave a result or none */
+    bool second_answered, second_silent;    /* the second target was asked, and gave a result or none */
+    bool differentiated, gradient_compared; /* the library gave a derivative; and it could be checked */
     rk_wrong wrong;
 } rk_judgement;
 

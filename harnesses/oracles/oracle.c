@@ -34,7 +34,9 @@ unsigned rk_oracle_named(const char *name) {
 
 unsigned rk_oracles_up_to(const char *name) {
     unsigned oracle = rk_oracle_named(name);
-    return oracle ? 2 * oracle - 1 : RK_ALL_ORACLES;
+    return !oracle                                           ? RK_ALL_ORACLES
+           : rk_oracles[__builtin_ctz(oracle)]->stands_alone ? oracle
+                                                             : 2 * oracle - 1;
 }
 
 bool rk_oracle_is_bound_to_case(const char *name) {

@@ -12,6 +12,9 @@ typedef struct rk_oracle {
     /* In fuzzing, 0 has it judge every case that is judged. Oracles that call the library again take turns
      * instead, each as many as this. */
     unsigned turns;
+    /* Optional, in place of `turns`, for one that costs many calls: beside other oracles, it gets one of so
+     * many judged cases, and leaves their turns as they are. */
+    unsigned (*every)(const rk_judge *judge);
     /* Optional. On its turn, fuzzing runs and judges a copy of the case that this has changed, unless it
      * gives false. The change is recorded in the case, so that it replays. */
     bool (*vary)(const rk_executor *executor, rk_arena *arena, rk_case *item, rk_choices *choices);
@@ -21,6 +24,9 @@ typedef struct rk_oracle {
      * finds is not minimised. */
     bool is_bound_to_case;
     bool takes_any_kind; /* of value; otherwise it is asked only about dense cases */
+    /* It judges something other than the results, so its variants and findings need no other oracle. It runs
+     * code that the call does not, so a variant that reaches new code is kept. */
+    bool stands_alone;
 } rk_oracle;
 
 #define RK_ORACLE(bit, name) extern const rk_oracle rk_oracle_##name;
@@ -35,7 +41,8 @@ extern const char *const rk_oracle_names;
 const char *rk_oracle_name(unsigned oracle);
 /* The RK_ORACLE_ bit of a name in any letter case, or 0. */
 unsigned rk_oracle_named(const char *name);
-/* The oracle of that name and those that judge before it; all of them if there is none of that name. */
+/* The oracle of that name and, unless it `stands_alone`, those that judge before it; all of them if there is
+ * none of that name. */
 unsigned rk_oracles_up_to(const char *name);
 /* Whether there is an oracle of that name, and it `is_bound_to_case`. */
 bool rk_oracle_is_bound_to_case(const char *name);

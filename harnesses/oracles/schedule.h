@@ -9,6 +9,7 @@ typedef struct rk_oracle_schedule {
     unsigned oracles;
     unsigned undescribed; /* those of them that serve a case which was not drawn from a description */
     unsigned rerun_references, slow_references;
+    unsigned every[RK_ORACLE_COUNT]; /* as in rk_oracle, or 0 */
 } rk_oracle_schedule;
 
 typedef struct rk_oracle_turn {

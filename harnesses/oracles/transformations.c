@@ -1,6 +1,7 @@
 #include "harnesses/oracles/transformations.h"
 
 #include "case/parts.h"
+#include "harnesses/derivative.h"
 #include "harnesses/oracles/hazards.h"
 
 #include <string.h>
@@ -203,7 +204,10 @@ static bool apply_all(const rk_executor *executor, rk_arena *arena, rk_case *ite
 rk_case rk_transformed(const rk_executor *executor, rk_arena *arena, const rk_case *item) {
     rk_case changed = *item;
     apply_all(executor, arena, &changed, &(rk_arrays){0});
-    return changed;
+    rk_derivative derivative = rk_derivative_of(item);
+    return derivative.mode && executor->catalog.plugin->abilities & RK_TAKES_DERIVATIVES
+               ? rk_with_derivative(arena, &changed, derivative)
+               : changed;
 }
 
 bool rk_follow_transformations(const rk_executor *executor, rk_arena *arena, const rk_case *item,

@@ -5,7 +5,7 @@
 #include "harnesses/oracles/judgement.h"
 
 /* The case with its transformations applied, in order; one that no longer applies is skipped. It has none
- * left, and has passed the gate. */
+ * left but a derivative (see harnesses/derivative.h), and has passed the gate. */
 rk_case rk_transformed(const rk_executor *executor, rk_arena *arena, const rk_case *item);
 /* Appends to `item` a transformation that applies to it and means something on this target. False if none
  * does. */

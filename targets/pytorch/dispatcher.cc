@@ -2,6 +2,7 @@
 #include "dispatcher.h"
 
 #include "audit.h"
+#include "autograd.h"
 
 #include <ATen/CPUGeneratorImpl.h>
 #include <ATen/EmptyTensor.h>
@@ -318,8 +319,8 @@ void hand_over(const IValue &value, rk_reply *reply) {
 }
 
 /* `refusal` is what an error means at the point reached. */
-void call(const rk_torch_operator &op, const rk_torch_value *values, bool audit, rk_status &refusal,
-          rk_reply *reply) {
+void call(const rk_torch_operator &op, const rk_torch_value *values, const rk_request &request,
+          rk_status &refusal, rk_reply *reply) {
     const auto &handle = *static_cast<const c10::OperatorHandle *>(op.handle);
     std::vector<IValue> stack;
     stack.reserve(op.parameter_count);
@@ -336,16 +337,19 @@ void call(const rk_torch_operator &op, const rk_torch_value *values, bool audit,
      * tensors before it returns them. */
     const c10::SmallVector<IValue, 8> held(stack.begin(), stack.end());
     std::optional<Audit> checks;
-    if (audit)
+    if (request.audit)
         checks.emplace(op, stack);
     refusal = RK_INVALID;
-    handle.callBoxed(&stack);
+    if (request.derivative.mode)
+        stack = rk_torch_differentiate(op, stack, request.derivative);
+    else
+        handle.callBoxed(&stack);
     refusal = RK_UNSUPPORTED;
     if (checks)
         rk_message_set(&reply->message, "%s", checks->breach(stack).c_str());
     for (const IValue &result : stack)
         hand_over(result, reply);
-    for (size_t i = 0; op.return_count == 0 && i < op.parameter_count; i++)
+    for (size_t i = 0; op.return_count == 0 && !request.derivative.mode && i < op.parameter_count; i++)
         if (op.parameters[i].written && values[i].input)
             hand_over(held[i], reply);
 }
@@ -403,18 +407,18 @@ const rk_torch_operator *rk_torch_load(size_t *count) {
     return keep(std::move(operators)).data();
 }
 
-rk_status rk_torch_call(const rk_torch_operator *op, const rk_torch_value *values, int threads, bool seed,
-                        bool audit, rk_reply *reply) {
+rk_status rk_torch_call(const rk_torch_operator *op, const rk_torch_value *values, const rk_request *request,
+                        bool seed, rk_reply *reply) {
     static int current_threads = 1;
     Silence silence;
     WarningHandlerGuard guard(&silence);
     rk_status refusal = RK_UNSUPPORTED;
     try {
-        if (threads != current_threads)
-            at::set_num_threads(current_threads = threads);
+        if (request->threads != current_threads)
+            at::set_num_threads(current_threads = request->threads);
         if (seed)
             at::Generator(at::detail::getDefaultCPUGenerator()).set_current_seed(0);
-        call(*op, values, audit, refusal, reply);
+        call(*op, values, *request, refusal, reply);
         return RK_OK;
     } catch (const c10::NotImplementedError &error) {
         return refuse(RK_UNSUPPORTED, error.what_without_backtrace(), reply);

@@ -24,9 +24,9 @@ void rk_torch_start(void);
 size_t rk_torch_registrations(void);
 /* Lists by name the aten operators that take or make tensors on the CPU, and all that were loaded. Once. */
 const rk_torch_operator *rk_torch_load(size_t *count);
-/* `values` has one item for each parameter, and fits it. `audit` is as in rk_request. */
-rk_status rk_torch_call(const rk_torch_operator *op, const rk_torch_value *values, int threads, bool seed,
-                        bool audit, rk_reply *reply);
+/* `values` has one item for each parameter, and fits it. `request` says how to make the call. */
+rk_status rk_torch_call(const rk_torch_operator *op, const rk_torch_value *values, const rk_request *request,
+                        bool seed, rk_reply *reply);
 
 /* Whether an operand is row-major and fills its buffer, as a new tensor does. Any other is a view of a flat
  * tensor that holds the whole buffer. Defined in C, for the dispatcher and reproducers to agree on. */

@@ -1,6 +1,7 @@
 /* The PyTorch plug-in. */
 #include "call.h"
 #include "conventions.h"
+#include "derivatives.h"
 #include "schemas.h"
 
 #include <rankle/loaded.h>
@@ -49,6 +50,7 @@ static rk_status load(const char *folder, rk_message *message) {
         if (!schemas || !draws || !rk_torch_describe(&operators[i], &schemas[i]))
             return RK_FAIL(message, RK_NO_MEMORY, "no memory for PyTorch's schemas");
         draws[i] = (schemas[i].flags & RK_RANDOM) && rk_torch_is_random(&operators[i]);
+        schemas[i].flags |= rk_torch_is_differentiable(&operators[i]) ? RK_DIFFERENTIABLE : 0U;
     }
     mark_own_meta_kernels(folder);
     return RK_OK;
@@ -77,14 +79,17 @@ static rk_status bind_request(rk_torch_binding *binding, const rk_request *reque
 static rk_status run(const rk_request *request, rk_reply *reply) {
     rk_torch_binding binding;
     RK_TRY(bind_request(&binding, request, &reply->message));
-    return rk_torch_call(binding.op, binding.values, request->threads, binding.seed, request->audit != NULL,
-                         reply);
+    if (request->derivative.mode)
+        return rk_torch_derive(&binding, request, reply);
+    return rk_torch_call(binding.op, binding.values, request, binding.seed, reply);
 }
 
 static rk_status reproduce(const rk_request *request, const rk_expectation *expectation, rk_files *files,
                            rk_message *message) {
     rk_torch_binding binding;
     RK_TRY(bind_request(&binding, request, message));
+    if (request->derivative.mode)
+        return rk_torch_reproduce_gradient(&binding, request, expectation, files, message);
     if (request->audit)
         return rk_torch_reproduce_audit(&binding, request->audit, files, message);
     return rk_torch_reproduce(&binding, request->threads, expectation, files, message);
@@ -94,7 +99,8 @@ const rk_plugin *rk_plugin_entry(void) {
     static const char *const libraries[] = {"libtorch_cpu.", "libc10.", NULL};
     static const rk_plugin plugin = {.abi = RK_PLUGIN_ABI,
                                      .name = "pytorch",
-                                     .abilities = RK_TAKES_STRIDES | RK_TAKES_THREADS | RK_TAKES_FILES,
+                                     .abilities = RK_TAKES_STRIDES | RK_TAKES_THREADS | RK_TAKES_FILES |
+                                                  RK_TAKES_DERIVATIVES,
                                      .alignment = 64,
                                      .libraries = libraries,
                                      .load = load,

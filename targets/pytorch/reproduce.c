@@ -12,8 +12,8 @@
 /* The ways to reach an operator, numbered as rk_form_add_script does. */
 typedef enum style { EXACT, FUNCTION, FUNCTIONAL, METHOD, NATIVE_FUNCTION, OPERATOR, STYLE_END } style;
 
-static void write_variable(FILE *out, const rk_torch_parameter *parameter) {
-    rk_write_variable(out, parameter->name, "torch");
+void rk_torch_write_variable(FILE *out, const rk_torch_parameter *parameter) {
+    rk_write_variable(out, parameter->name, "torch function inputs tree_flatten weights");
 }
 
 static void write_ints(FILE *out, const int64_t *values, int count) {
@@ -97,7 +97,7 @@ void rk_torch_write_inputs(FILE *out, const rk_torch_binding *binding) {
         if (!input)
             continue;
         bool is_long = input->is_list && input->count > 1;
-        write_variable(out, &binding->op->parameters[at]);
+        rk_torch_write_variable(out, &binding->op->parameters[at]);
         fputs(input->is_list ? " = [" : " = ", out);
         for (size_t i = 0; i < input->count; i++) {
             fputs(is_long ? "\n    " : "", out);
@@ -110,7 +110,7 @@ void rk_torch_write_inputs(FILE *out, const rk_torch_binding *binding) {
 
 static void write_value(FILE *out, const rk_torch_parameter *parameter, const rk_torch_value *value) {
     if (value->input) {
-        write_variable(out, parameter);
+        rk_torch_write_variable(out, parameter);
     } else if (!value->attr || value->attr->kind == RK_ATTR_NONE) {
         fputs("None", out);
     } else if (parameter->type == RK_TORCH_DTYPE && value->attr->kind == RK_ATTR_STRING) {
@@ -176,7 +176,7 @@ static void write_outs(FILE *out, const rk_torch_operator *op, size_t first) {
     fputs(has_more ? "out=(" : "out=", out);
     for (size_t i = first; i < op->parameter_count; i++) {
         fputs(i > first ? ", " : "", out);
-        write_variable(out, &op->parameters[i]);
+        rk_torch_write_variable(out, &op->parameters[i]);
     }
     fputs(has_more ? ")" : "", out);
 }
@@ -267,8 +267,20 @@ static void write_call(FILE *out, const rk_torch_binding *binding, style style) 
         if (op->parameters[i].written && binding->values[i].input) {
             fputs(separator, out);
             separator = ", ";
-            write_variable(out, &op->parameters[i]);
+            rk_torch_write_variable(out, &op->parameters[i]);
         }
+}
+
+bool rk_torch_write_public_call(FILE *out, const rk_torch_binding *binding) {
+    style style = binding->op->parameters[0].written ? METHOD : FUNCTION;
+    if (!may_be_public(binding, style) ||
+        rk_operator_in("_* native_* *_forward *_cachemask", binding->op->name))
+        return false;
+    write_public_function(out, binding->op, style);
+    fputc('(', out);
+    write_arguments(out, binding, style);
+    fputc(')', out);
+    return true;
 }
 
 /* Results are a value, a list, or a tuple of values and lists. The plainer forms bet on a tuple of tensors.

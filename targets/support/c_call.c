@@ -1,7 +1,6 @@
 #include "targets/support/c_call.h"
 
 #include "kernels/core/walk.h"
-#include "targets/support/form.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Templates with {{name}} fields. */
-#include "targets/support/form.h"
+#include <rankle/source.h>
 
 #include <errno.h>
 #include <limits.h>

@@ -1,8 +1,8 @@
 /* What the Python reproducers of all libraries have in common. */
 #include "kernels/core/walk.h"
-#include "targets/support/form.h"
 
 #include <rankle/names.h>
+#include <rankle/source.h>
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,6 +1,8 @@
 #include "triage/reproduce/reproduction.h"
 
 #include "harnesses/oracles/admission.h"
+#include "harnesses/oracles/gradients/findings.h"
+#include "harnesses/oracles/oracle.h"
 #include "host/confined.h"
 #include "host/home.h"
 #include "host/text/pattern.h"
@@ -37,6 +39,10 @@ static bool is_kind(const check *self, rk_kind kind) {
 
 static bool is_by_poison(const check *self) {
     return self->finding->oracle && (is_kind(self, RK_UNINITIALIZED) || is_kind(self, RK_OUT_OF_BOUNDS));
+}
+
+static bool is_of_derivative(const check *self) {
+    return rk_oracle_named(self->finding->oracle) == RK_ORACLE_GRADIENT;
 }
 
 static bool run(check *self) {
@@ -78,6 +84,10 @@ static bool failed_alike(const check *self) {
                rk_pattern_matches("(?m)^wrong result", ending->output);
     if (is_kind(self, RK_REFUSAL) && rk_pattern_matches("(?m)^refusal", ending->output))
         return ending->wait_status == W_EXITCODE(1, 0);
+    if (is_kind(self, RK_REFUSAL) && is_of_derivative(self)) {
+        g_autofree char *rejection = rejection_of(self);
+        return rejection && rk_repeats_refusal(self->finding->signature, rejection);
+    }
     if (is_kind(self, RK_INTERNAL_ERROR)) {
         g_autofree char *rejection = rejection_of(self);
         return rejection && rk_repeats_admission(self->finding->signature, rejection);
@@ -217,7 +227,8 @@ static bool adopt_plainer(check *self, const GPtrArray *forms) {
     for (guint i = 0; i < forms->len; i++) {
         bool failed = use_script(self, forms->pdata[i]) && fails_under(self, before.launch.checker);
         g_autofree char *other = complaint_of(self);
-        if (failed && g_str_equal(complaint, other)) {
+        /* A library's own check of derivatives has its own words. */
+        if (failed && (g_str_equal(complaint, other) || is_of_derivative(self))) {
             rk_ending_clear(&before.ending);
             return true;
         }

@@ -4,6 +4,7 @@
 #ifndef RANKLE_PLUGIN_H
 #define RANKLE_PLUGIN_H
 
+#include <rankle/derivative.h>
 #include <rankle/expectation.h>
 #include <rankle/graph.h>
 #include <rankle/tensor.h>
@@ -83,6 +84,9 @@ typedef struct rk_request {
      * status RK_OK, and goes in the reply's message as "what differs: a sentence". `reproduce` gets "what
      * differs" here. */
     const char *audit;
+    /* RK_TAKES_DERIVATIVES. RK_UNSUPPORTED is the library's word that it has no such derivative. An
+     * expectation that `reproduce` gets with it is about the derivative. */
+    rk_derivative derivative;
 } rk_request;
 
 /* How a plug-in answers a request. */
@@ -147,10 +151,11 @@ typedef struct rk_attr_schema {
 } rk_attr_schema;
 
 enum {
-    RK_PRIVATE = 1 << 0, /* fuzzed only when named or asked for */
-    RK_RANDOM = 1 << 1,  /* the library marks its results as not repeatable */
-    RK_LOADED = 1 << 2,  /* it comes from a file of --load: see rankle/loaded.h */
-    RK_AUDITED = 1 << 3, /* it declares something that a request with `audit` checks */
+    RK_PRIVATE = 1 << 0,        /* fuzzed only when named or asked for */
+    RK_RANDOM = 1 << 1,         /* the library marks its results as not repeatable */
+    RK_LOADED = 1 << 2,         /* it comes from a file of --load: see rankle/loaded.h */
+    RK_AUDITED = 1 << 3,        /* it declares something that a request with `audit` checks */
+    RK_DIFFERENTIABLE = 1 << 4, /* the library may have a derivative for it */
 };
 
 typedef struct rk_schema {
@@ -180,11 +185,12 @@ struct rk_files {
 enum {
     RK_TAKES_STRIDES = 1 << 0, /* without it, every operand is contiguous and has no offset */
     RK_TAKES_THREADS = 1 << 1,
-    RK_HAS_MODELS = 1 << 2,    /* `constant`, `static_shapes` and `unoptimized` mean something */
-    RK_TAKES_GRAPHS = 1 << 3,  /* without it, the host runs a graph node by node */
-    RK_OMITS_OUTPUTS = 1 << 4, /* without it, the host asks for every output, and drops those omitted */
-    RK_TAKES_PARTS = 1 << 5,   /* without it, a call with a value made of parts is unsupported */
-    RK_TAKES_FILES = 1 << 6,   /* it opens the files of --load: see rankle/loaded.h */
+    RK_HAS_MODELS = 1 << 2,        /* `constant`, `static_shapes` and `unoptimized` mean something */
+    RK_TAKES_GRAPHS = 1 << 3,      /* without it, the host runs a graph node by node */
+    RK_OMITS_OUTPUTS = 1 << 4,     /* without it, the host asks for every output, and drops those omitted */
+    RK_TAKES_PARTS = 1 << 5,       /* without it, a call with a value made of parts is unsupported */
+    RK_TAKES_FILES = 1 << 6,       /* it opens the files of --load: see rankle/loaded.h */
+    RK_TAKES_DERIVATIVES = 1 << 7, /* without it, `run` gets no request with a derivative */
 };
 
 typedef struct rk_plugin {

@@ -46,6 +46,11 @@ FILE *rk_form_field(rk_form *form, const char *name);
 /* Fills the template at `path` into `out`, and frees the form. Fields are not searched for more names. A name
  * with no field is empty, and takes its line with it if it stands alone there. */
 rk_status rk_form_write(rk_form *form, const char *path, FILE *out, rk_message *message);
+/* The same, from the template FOLDER/STEM.in. */
+rk_status rk_form_write_from(rk_form *form, const char *folder, const char *stem, FILE *out,
+                             rk_message *message);
+/* Frees a form, unless it has been written. */
+void rk_form_discard(rk_form *form);
 /* Fills the template NAME.in from the plug-in's folder, adds it as the file NAME, and frees the form. */
 rk_status rk_form_add(rk_form *form, const char *name, rk_files *files, rk_message *message);
 /* The same, from the template FOLDER/STEM.in. */
