@@ -12,6 +12,7 @@
 #include <gio/gio.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -28,7 +29,7 @@ struct rk_worker {
     rk_board *board;
     rk_worker *against;
     char *version, *coverage_note, *scratch;
-    bool has_child;
+    bool has_child, fuzzes;
 };
 
 static bool fail(GError **error, const rk_worker *worker, const char *why) {
@@ -47,8 +48,11 @@ const char *rk_worker_log(const rk_worker *worker, rk_arena *arena) {
 }
 
 /* A group of its own keeps Ctrl-C from the worker, so that the command decides how it ends. */
-static void detach(void *unused) {
-    (void)unused;
+static void detach(void *worker) {
+    /* A library's coverage depends on addresses, as in a hash table of pointers, and would make a seed's run
+     * differ each time. A container may refuse this. */
+    if (((const rk_worker *)worker)->fuzzes)
+        personality((unsigned long)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
@@ -84,8 +88,8 @@ static GPid spawn(const rk_worker *worker, GPtrArray *arguments, char **settings
     GPid pid = 0;
     g_spawn_async_with_pipes_and_fds(
         NULL, (const char *const *)arguments->pdata, (const char *const *)environment,
-        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH | G_SPAWN_STDIN_FROM_DEV_NULL, detach, NULL, -1,
-        output, output, sources, targets, worker->against ? 4 : 3, &pid, NULL, NULL, NULL, error);
+        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH | G_SPAWN_STDIN_FROM_DEV_NULL, detach, (void *)worker,
+        -1, output, output, sources, targets, worker->against ? 4 : 3, &pid, NULL, NULL, NULL, error);
     return pid;
 }
 
@@ -179,7 +183,8 @@ rk_worker *rk_worker_start(const rk_target *target, const rk_worker_options *opt
                           .arguments = arguments_for(target, options),
                           .channel = -1,
                           .board_file = -1,
-                          .log = -1};
+                          .log = -1,
+                          .fuzzes = options->coverage};
     if (options->against &&
         !(worker->against = rk_worker_start(options->against, &(rk_worker_options){0}, error)))
         return NULL;
