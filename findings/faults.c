@@ -88,8 +88,9 @@ static char *fault_of(const rk_finding *finding) {
 
 typedef struct member {
     rk_finding *finding;
-    char *label;           /* the cause that it would have alone */
-    struct member *leader; /* NULL for the one with the least label in its group */
+    char *label;            /* the cause that it would have alone */
+    struct member *leader;  /* NULL for the one with the least label in its group */
+    struct member *earlier; /* the last wrong result of its family before it */
 } member;
 
 static member *leader_of(member *one) {
@@ -121,7 +122,7 @@ static void enter(GHashTable *links, member *one, rk_finding *finding) {
     char *fault = fault_of(finding);
     g_autofree char *aspect = g_strndup(finding->trigger_key, strcspn(finding->trigger_key, ": ")),
                     *name = g_strdup_printf("%s\n%s", finding->family, fault);
-    *one = (member){finding, rk_finding_id(finding->target, name), NULL};
+    *one = (member){.finding = finding, .label = rk_finding_id(finding->target, name)};
     join_by(links, one, fault);
     /* One fix gives a function the checks of one sort that it lacks, for all of its arguments. */
     if (finding->kind != RK_WRONG_RESULT && strchr(finding->trigger_key, ':'))
@@ -140,9 +141,7 @@ static bool is_of_shape(const rk_finding *finding) {
 
 /* Overloads and dtypes each have their own signature for one wrong result, and show it in their own way. */
 static bool are_wrong_alike(const rk_finding *left, const rk_finding *right) {
-    if (left->kind != RK_WRONG_RESULT || right->kind != RK_WRONG_RESULT ||
-        !g_str_equal(left->family, right->family) || !g_str_equal(left->target, right->target) ||
-        is_of_shape(left) != is_of_shape(right) || g_str_equal(left->signature, right->signature))
+    if (is_of_shape(left) != is_of_shape(right) || g_str_equal(left->signature, right->signature))
         return false;
     if (g_str_has_suffix(left->signature, RK_ALLOWED_OVERFLOW) ||
         g_str_has_suffix(right->signature, RK_ALLOWED_OVERFLOW))
@@ -152,9 +151,20 @@ static bool are_wrong_alike(const rk_finding *left, const rk_finding *right) {
     return !triggers_differ(one, other);
 }
 
+/* Joins it to the wrong results of its family that have come before. */
+static void join_in_family(GHashTable *families, member *one) {
+    char *name = g_strjoin("\n", one->finding->target, one->finding->family, NULL);
+    one->earlier = g_hash_table_lookup(families, name);
+    g_hash_table_insert(families, name, one);
+    for (member *other = one->earlier; other; other = other->earlier)
+        if (are_wrong_alike(one->finding, other->finding))
+            join(one, other);
+}
+
 void rk_findings_link(const GPtrArray *findings, GPtrArray *changed) {
     g_autofree member *members = g_new(member, findings->len);
-    g_autoptr(GHashTable) links = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) links = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                          families = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     size_t count = 0;
     for (guint i = 0; i < findings->len; i++) {
         rk_finding *finding = findings->pdata[i];
@@ -162,9 +172,8 @@ void rk_findings_link(const GPtrArray *findings, GPtrArray *changed) {
             enter(links, &members[count++], finding);
     }
     for (member *one = members; one < members + count; one++)
-        for (member *other = members; other < one; other++)
-            if (are_wrong_alike(one->finding, other->finding))
-                join(one, other);
+        if (one->finding->kind == RK_WRONG_RESULT)
+            join_in_family(families, one);
     for (member *one = members; one < members + count; one++) {
         if (g_strcmp0(one->finding->cause, leader_of(one)->label) == 0)
             continue;
