@@ -34,7 +34,6 @@ static const struct {
     {RK_CRASH, "^arithmetic fault", "crashes with SIGFPE"},
     {RK_CRASH, "^stack overflow", "overflows the stack"},
     {RK_CRASH, "^(corrupt heap|invalid free)", "corrupts the heap"},
-    {RK_CRASH, " address 0x0*[0-9a-f]{1,3}\\b", "dereferences a null pointer"},
     {RK_CRASH, "\\nread$", "crashes on an invalid read"},
     {RK_CRASH, "\\nwrite$", "crashes on an invalid write"},
     {RK_CRASH, "", "crashes"},
@@ -55,6 +54,8 @@ static const char *verb_of(rk_arena *arena, const rk_replayed *replayed) {
                               : NULL;
     if (rival)
         return rk_sentence(arena, "disagrees with %s", rival[1]);
+    if (rk_is_null_access(replayed))
+        return "dereferences a null pointer";
     g_autofree char *joined = g_strjoin("\n", replayed->signature, replayed->summary, replayed->access, NULL),
                     *text = g_utf8_make_valid(joined, -1);
     for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++)

@@ -7,6 +7,7 @@
 #include "host/operators.h"
 #include "host/passes.h"
 #include "host/schemas.h"
+#include "host/text/pattern.h"
 #include "triage/explain/names.h"
 #include "triage/minimise/edits.h"
 #include "triage/minimise/minimiser.h"
@@ -30,10 +31,13 @@ typedef struct session {
     rk_attempts attempts;
     bool strict; /* each in a fresh child, and traced */
     unsigned large_attempts;
-    GHashTable *sites; /* for each path through the library, where it fails alike */
-    bool may_move;     /* to another site */
-    bool was_held;     /* by its site: a variant failed alike, but elsewhere */
-    bool stays_large;  /* for that reason, as it seems */
+    GHashTable *sites;       /* for each path through the library, where it fails alike */
+    bool may_move;           /* to another site */
+    bool was_held;           /* by its site: a variant failed alike, but elsewhere */
+    bool stays_large;        /* for that reason, as it seems */
+    rk_attempts rewrites;    /* accepted where the passes to blame change a graph */
+    const rk_schema *schema; /* of an operator that Rankle does not describe, once it has been asked for */
+    bool knows_schema;
     GError *error;
 } session;
 
@@ -212,21 +216,28 @@ static const char *name_argument(void *context, const rk_case *item, rk_argument
 }
 
 static bool is_result(void *context, const rk_case *item, size_t input) {
-    const rk_investigation *investigation = ((session *)context)->investigation;
-    const rk_schema *schema = item->graph || rk_operator_find(item->op)
-                                  ? NULL
-                                  : rk_worker_schema_of(investigation->worker, investigation->arena, item);
-    return schema && input < schema->input_count && rk_is_result(schema, input);
+    session *state = context;
+    if (!state->knows_schema && !item->graph && !rk_operator_find(item->op))
+        state->schema = rk_worker_schema_of(state->investigation->worker, state->investigation->arena, item);
+    state->knows_schema = true;
+    return state->schema && input < state->schema->input_count && rk_is_result(state->schema, input);
 }
 
 static bool has_passes(const rk_investigation *investigation) {
     return investigation->passes && *investigation->passes;
 }
 
-static bool is_rewritten(void *context, const rk_case *item) {
+static rk_attempt try_rewriting(void *context, const rk_case *item) {
     const rk_investigation *investigation = ((session *)context)->investigation;
-    return has_passes(investigation) && rk_worker_rewrites(investigation->worker, item, investigation->passes,
-                                                           investigation->options->milliseconds);
+    return rk_worker_rewrites(investigation->worker, item, investigation->passes,
+                              investigation->options->milliseconds)
+               ? RK_ACCEPTED
+               : RK_REFUSED;
+}
+
+static bool is_rewritten(void *context, const rk_case *item) {
+    session *state = context;
+    return has_passes(state->investigation) && rk_try(&state->rewrites, item) == RK_ACCEPTED;
 }
 
 static rk_status validity_of(const rk_investigation *investigation, const rk_case *item,
@@ -327,6 +338,21 @@ static bool is_same_case(const rk_case *left, const rk_case *right) {
     return one.size == other.size && memcmp(one.data, other.data, one.size) == 0;
 }
 
+static rk_failure_form form_of(const rk_replayed *replayed) {
+    if (rk_is_judged(replayed) && is_kind(replayed, RK_WRONG_RESULT))
+        return g_str_equal(replayed->run.wrong.difference, "shape") ? RK_FORM_OTHER : RK_FORM_WRONG_VALUE;
+    if (is_kind(replayed, RK_OUT_OF_BOUNDS) || g_str_has_prefix(replayed->signature, "invalid access"))
+        return rk_is_null_access(replayed) ? RK_FORM_NULL_ACCESS : RK_FORM_BAD_ACCESS;
+    return g_str_has_prefix(replayed->signature, "arithmetic fault") ? RK_FORM_DIVISION : RK_FORM_OTHER;
+}
+
+/* A signature has it after the place, and a library's own words for a bug may follow. */
+static const char *check_of(rk_arena *arena, const rk_replayed *replayed) {
+    g_auto(GStrv) parts = rk_pattern_groups("^(?:failed check|internal error) in .*?: (.+?)(?: [A-Z ]{8,})?$",
+                                            replayed->signature);
+    return parts ? rk_arena_string(arena, parts[1]) : NULL;
+}
+
 static bool explain(session *state, rk_conclusion *conclusion, GError **error) {
     const rk_investigation *investigation = state->investigation;
     const rk_replayed *first = investigation->first;
@@ -342,6 +368,8 @@ static bool explain(session *state, rk_conclusion *conclusion, GError **error) {
                                     .name = name_argument,
                                     .is_result = is_result,
                                     .is_rewritten = is_rewritten,
+                                    .check = check_of(investigation->arena, first),
+                                    .form = form_of(&conclusion->replayed),
                                     .is_valid = is_kind(first, RK_WRONG_RESULT) || investigation->is_valid ||
                                                 g_strcmp0(conclusion->input, "valid") == 0,
                                     .is_large = investigation->is_large && rk_case_is_large(&bare),
@@ -368,15 +396,16 @@ static bool conclude(session *state, rk_conclusion *conclusion, GError **error) 
     const rk_investigation *investigation = state->investigation;
     bool hangs = is_kind(investigation->first, RK_HANG);
     bool is_whole = rk_oracle_is_bound_to_case(investigation->first->run.wrong.oracle);
+    bool shrinks = !is_whole && !investigation->keeps_case;
     /* Quick attempts share a child and go untraced. Where that misled them, strict ones start again. */
-    for (int round = 0; !is_whole && !conclusion->holds && round < (hangs ? 1 : 2); round++) {
+    for (int round = 0; shrinks && !conclusion->holds && round < (hangs ? 1 : 2); round++) {
         state->strict = round > 0;
         if (!minimise(state, conclusion, error))
             return false;
     }
     if (!conclusion->holds && !investigation->unconfirmed) {
         conclusion->minimal = *investigation->original;
-        if (!confirm(state, confirmations(investigation, !is_whole), conclusion, error))
+        if (!confirm(state, confirmations(investigation, shrinks), conclusion, error))
             return false;
     }
     if (!conclusion->holds)
@@ -402,10 +431,13 @@ static bool examine(session *state, GPtrArray *all_sites, rk_conclusion *conclus
     g_autoptr(GHashTable) sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     state->sites = sites;
     state->attempts = (rk_attempts){.run = attempt, .context = state};
+    state->rewrites =
+        (rk_attempts){.run = try_rewriting, .context = state, .left = EXPLAINING_REPLAYS, .failures_left = 1};
     *conclusion = (rk_conclusion){0};
     is_at_same_site(state, state->investigation->original, state->investigation->first->site);
     bool done = conclude(state, conclusion, error);
     rk_attempts_clear(&state->attempts);
+    rk_attempts_clear(&state->rewrites);
     GHashTableIter each;
     g_hash_table_iter_init(&each, sites);
     for (void *site; g_hash_table_iter_next(&each, NULL, &site);)

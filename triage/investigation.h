@@ -18,6 +18,7 @@ typedef struct rk_investigation {
     bool unconfirmed;          /* it is a hang, but so far only under the short limit */
     bool is_large;             /* it came as RK_EVENT_LARGE */
     bool is_valid;             /* it is a graph whose nodes are all valid */
+    bool keeps_case;           /* it is not to be minimised */
     const char *const *passes; /* to blame for a graph, ending in NULL; or NULL */
     GHashTable *others;        /* gets a case, in the arena, for each other signature that an attempt meets */
 } rk_investigation;

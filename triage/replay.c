@@ -85,6 +85,11 @@ static void read_death(rk_arena *arena, const rk_case *item, rk_replayed *replay
     replayed->needs_trace = verdict->needs_trace;
 }
 
+bool rk_is_null_access(const rk_replayed *replayed) {
+    return replayed->kind == RK_CRASH &&
+           rk_pattern_matches(" address 0x0*[0-9a-f]{1,3}\\b", replayed->summary);
+}
+
 bool rk_replay_once(rk_worker *worker, rk_arena *arena, const rk_case *item, const rk_run_options *options,
                     rk_replayed *replayed, GError **error) {
     *replayed = (rk_replayed){.log = ""};

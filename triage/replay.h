@@ -21,6 +21,9 @@ static inline bool rk_is_judged(const rk_replayed *replayed) {
     return replayed->run.wrong.kind && replayed->run.wrong.kind != RK_INTERNAL_ERROR;
 }
 
+/* Whether it crashed at an address in the first page. */
+bool rk_is_null_access(const rk_replayed *replayed);
+
 /* A canary hit is replayed again with `trace`, to name the instruction that wrote. */
 bool rk_replay(rk_worker *worker, rk_arena *arena, const rk_case *item, const rk_run_options *options,
                rk_replayed *replayed, GError **error);

@@ -46,6 +46,39 @@ all() {
     all out '.[0].trigger | . == "weights is shorter than axis 1 of X"'
 }
 
+# blames FAULT ROWS X_SHAPE TABLE_SHAPE PATTERN
+blames() {
+    jq -n --arg fault "$1" --argjson x "$3" --argjson table "$4" '{op: "several::unchecked", attrs: {$fault, rows: '"$2"'},
+        inputs: [$x, $table] | map({dtype: "float32", shape: ., fill: 2})}' >"$1.json"
+    triage "$1" "$1"
+    holds --slurp --arg pattern "$5" 'any(.trigger | test($pattern))' "$1"/findings/*/finding.json
+}
+
+@test "a tensor that is too small for two other arguments together is the trigger" {
+    blames product 3 '[2, 5]' '[4]' '^table has too few elements'
+}
+
+@test "a size may have to be a multiple of a number, or of an attribute" {
+    blames tail 1 '[2, 13]' '[4]' '^the size of X on axis 1 is not a multiple of 8'
+    blames groups 5 '[2, 13]' '[4]' '^the size of X on axis 1 is not a multiple of rows \([2-5]\)'
+}
+
+@test "an attribute that does not fit 32 bits is the trigger" {
+    blames narrowed 4294967296 '[2, 3]' '[4]' '^rows is 4294967296'
+}
+
+@test "a null pointer points to an omitted input, and not to the setting that needs it" {
+    blames biased 3 '[2, 3]' '[4]' '^bias is omitted'
+}
+
+@test "of several empty tensors, only the one that matters is named" {
+    blames table 1 '[0, 3]' '[0]' '^table is empty'
+}
+
+@test "a failed check that names an argument is the trigger where no variant blames that argument" {
+    blames checked 1 '[2, 3]' '[4]' '^the check table->dtype == RK_BOOL fails'
+}
+
 @test "two crashes in one function are two findings, in any order, and merge as two" {
     call empty Neg '{"shape": [3, 0]}'
     call deep Neg '{"shape": [2, 3, 2, 2, 3]}'

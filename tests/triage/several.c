@@ -4,7 +4,7 @@
 #include <assert.h>
 #include <string.h>
 
-static volatile int *volatile nowhere;
+static volatile int *volatile nowhere, *volatile far_away = (volatile int *)0x8000;
 
 /* The first check comes too late, so a minimal case breaks the others too. */
 static rk_status grid_sample(rk_call *call) {
@@ -58,6 +58,12 @@ static rk_status unchecked_index(rk_call *call) {
     return rk_kernel_find("onnx::Gather")->run(call);
 }
 
+static rk_status first_input(rk_call *call) {
+    call->attr_count = 0;
+    call->input_count = 1;
+    return rk_kernel_find("onnx::Abs")->run(call);
+}
+
 /* It has a weight for each column. */
 static rk_status weigh(rk_call *call) {
     const rk_tensor *x = rk_input_at(call, 0);
@@ -66,10 +72,50 @@ static rk_status weigh(rk_call *call) {
         return RK_FAIL(&call->message, RK_INVALID, "it takes a matrix and weights");
     if ((int64_t)weights->count < x->shape.dims[1])
         *nowhere = 6;
-    call->attr_count = 0;
-    return rk_kernel_find("onnx::Abs")->run(call);
+    return first_input(call);
 }
 
+static int64_t count_at(const rk_call *call, size_t index) {
+    const rk_tensor *tensor = rk_input_at(call, index);
+    return tensor ? rk_shape_count(&tensor->shape) : -1;
+}
+
+/* The attribute chooses one of several faults, each with a line of its own. */
+static rk_status unchecked(rk_call *call) {
+    const rk_tensor *x = rk_input_at(call, 0);
+    const rk_attr *fault = rk_attr_find(call->attrs, call->attr_count, "fault"),
+                  *given = rk_attr_find(call->attrs, call->attr_count, "rows");
+    if (!x || x->shape.rank != 2 || !rk_input_at(call, 1) || !fault || fault->kind != RK_ATTR_STRING ||
+        !given || given->kind != RK_ATTR_INT || !given->count || *given->ints < 1)
+        return RK_FAIL(&call->message, RK_INVALID, "it takes a matrix, a table, a fault and rows");
+    int64_t rows = *given->ints, columns = x->shape.dims[1];
+    const char *name = fault->count ? *fault->strings : "";
+    if (strcmp(name, "product") == 0 && rows < 100 && count_at(call, 1) < rows * columns && columns > 1 &&
+        rows > 1)
+        *far_away = 1;
+    if (strcmp(name, "tail") == 0 && columns % 8)
+        *far_away = 2;
+    if (strcmp(name, "groups") == 0 && rows < 10 && columns % rows)
+        *far_away = 3;
+    if (strcmp(name, "narrowed") == 0 && (int32_t)rows == 0)
+        *nowhere = 7;
+    if (strcmp(name, "biased") == 0 && rows == 3 && count_at(call, 2) < 0)
+        *nowhere = 8;
+    if (strcmp(name, "table") == 0 && count_at(call, 1) == 0)
+        *nowhere = 9;
+    if (strcmp(name, "checked") == 0) {
+        const rk_tensor *table = rk_input_at(call, 1);
+        assert(table->dtype == RK_BOOL);
+    }
+    return first_input(call);
+}
+
+static const rk_input_schema tabled[] = {
+    {.name = "X", .dtypes = RK_FLOATS, .type_group = 1},
+    {.name = "table", .dtypes = RK_FLOATS, .type_group = 1},
+    {.name = "bias", .flags = RK_OPTIONAL, .dtypes = RK_FLOATS, .type_group = 1}};
+static const rk_attr_schema chosen[] = {{.name = "fault", .type = RK_TYPE_STRING},
+                                        {.name = "rows", .type = RK_TYPE_INT}};
 static const rk_input_schema gathered[] = {{.name = "data", .dtypes = RK_FLOATS},
                                            {.name = "indices", .dtypes = RK_ONLY(RK_INT64)}};
 static const rk_attr_schema weighed[] = {{.name = "weights", .flags = RK_LIST, .type = RK_TYPE_FLOAT}};
@@ -96,9 +142,17 @@ static const rk_schema listed[] = {{.op = "onnx::GridSample",
                                     .attrs = weighed,
                                     .attr_count = 1,
                                     .least_outputs = 1,
+                                    .most_outputs = 1},
+                                   {.op = "several::unchecked",
+                                    .inputs = tabled,
+                                    .input_count = 3,
+                                    .attrs = chosen,
+                                    .attr_count = 2,
+                                    .least_outputs = 1,
                                     .most_outputs = 1}};
 static rk_status (*const kernels[])(rk_call *) = {
-    grid_sample, two_crashes, three_wrong_results, one_crash_in_two_copies, unchecked_index, weigh};
+    grid_sample, two_crashes, three_wrong_results, one_crash_in_two_copies, unchecked_index,
+    weigh,       unchecked};
 
 static const rk_schema *schemas(size_t *count) {
     *count = sizeof listed / sizeof *listed;

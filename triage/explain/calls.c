@@ -1,5 +1,6 @@
 /* What a failure needs of the way that the call is made, and of its dtypes. */
 #include "triage/explain/variants.h"
+#include "triage/graphs/parts.h"
 
 static bool note_layout(rk_variants *variants, size_t field) {
     const rk_array array = rk_field_get(&variants->failing, field);
@@ -82,6 +83,20 @@ void rk_explain_options(rk_variants *variants) {
         explain_transformation(variants);
 }
 
+/* ONNX's nodes name a dtype by its number. */
+static void follow_casts(rk_variants *variants, rk_dtype from, rk_dtype to) {
+    rk_node *nodes;
+    const rk_graph *graph = rk_graph_unshare(variants->arena, &variants->draft, &nodes);
+    for (rk_node *node = nodes; node < nodes + graph->node_count; node++) {
+        const rk_attr *target = rk_attr_find(node->attrs, node->attr_count, "to");
+        if (!target || target->kind != RK_ATTR_INT || !target->count || *target->ints != from)
+            continue;
+        rk_attr *attrs = rk_arena_copy(variants->arena, node->attrs, node->attr_count * sizeof *attrs);
+        attrs[target - node->attrs].ints = rk_arena_copy(variants->arena, &(int64_t){to}, sizeof(int64_t));
+        node->attrs = attrs;
+    }
+}
+
 static void explain_dtype(rk_variants *variants, size_t field) {
     enum { MOST_ALIKE = 2 };
     static const rk_dtype others[] = {RK_FLOAT32,  RK_FLOAT64, RK_INT32, RK_FLOAT16,   RK_INT64,
@@ -96,6 +111,8 @@ static void explain_dtype(rk_variants *variants, size_t field) {
         if (others[next] == dtype)
             continue;
         rk_edit_dtype(variants->arena, rk_variants_draft(variants), dtype, others[next]);
+        if (variants->failing.graph)
+            follow_casts(variants, dtype, others[next]);
         rk_attempt result = rk_variants_try(variants);
         if (result == RK_FAILS_ALIKE)
             g_ptr_array_add(alike, (char *)rk_dtype_name(others[next]));
@@ -124,15 +141,26 @@ static void explain_dtype(rk_variants *variants, size_t field) {
                      rk_variants_listed(variants, alike, " or "));
 }
 
+/* Data goes with data, and indices with what comes first. */
+static size_t partner_in_dtype(const rk_variants *variants, size_t field) {
+    for (size_t other = 0; other < field; other++)
+        if (!rk_dtype_in(rk_field_get(&variants->failing, other).dtype, RK_INDICES) &&
+            !rk_dtype_in(rk_field_get(&variants->failing, field).dtype, RK_INDICES))
+            return other;
+    return 0;
+}
+
 static bool explain_mixed_dtypes(rk_variants *variants, size_t field) {
-    rk_array first = rk_field_get(&variants->failing, 0), array = rk_field_get(&variants->failing, field);
+    size_t partner = partner_in_dtype(variants, field);
+    rk_array first = rk_field_get(&variants->failing, partner),
+             array = rk_field_get(&variants->failing, field);
     if (array.dtype == first.dtype || variants->options->is_valid || variants->needs->len)
         return false;
     rk_variants_draft_with(variants, field, rk_array_cast(variants->arena, &array, first.dtype));
     return rk_variants_works(variants) &&
            rk_variants_note(variants, RK_NEEDS_MIXED_DTYPES, rk_variants_field_key(variants, "dtype", field),
                             "%s is %s but %s is %s", rk_variants_field_name(variants, field),
-                            rk_dtype_name(array.dtype), rk_variants_field_name(variants, 0),
+                            rk_dtype_name(array.dtype), rk_variants_field_name(variants, partner),
                             rk_dtype_name(first.dtype));
 }
 

@@ -3,8 +3,6 @@
 #include "harnesses/translation.h"
 #include "triage/explain/variants.h"
 
-#include <string.h>
-
 enum { MOST_ANCHORS = 3, MOST_IN_TRIGGER = 3, MOST_CONTRASTED = 4 };
 
 static bool is_suspect(const rk_variants *variants, rk_argument_id argument) {
@@ -104,7 +102,9 @@ static void explain_from_anchor(rk_variants *variants) {
         return;
     rk_explain_odd_shapes(variants);
     explain_shared_settings(variants);
-    explain_shared_omissions(variants);
+    /* With more inputs a call may only take a way around an overrun or a division. */
+    if (variants->options->form != RK_FORM_BAD_ACCESS && variants->options->form != RK_FORM_DIVISION)
+        explain_shared_omissions(variants);
     /* A value that is right for the anchor's sizes may be wrong for others. */
     for (size_t field = 0;
          field < rk_case_tensor_count(&variants->failing) && first_aspect(variants) == RK_NEEDS_SIZE; field++)
@@ -160,7 +160,7 @@ static void explain_alone(rk_variants *variants) {
     bool has_shape = false;
     for (size_t field = 0; field < tensors && !has_shape; field++)
         has_shape = rk_explain_shape(variants, field);
-    if (!has_shape)
+    if (!has_shape && !(failing->graph && rk_explain_graph_ranks(variants)))
         rk_explain_all_shapes(variants);
     (failing->graph ? rk_explain_nodes : explain_optional_inputs)(variants);
     rk_dtypes idle = rk_remark_on_values(variants);
@@ -247,6 +247,10 @@ static bool is_in_trigger(const rk_variants *variants, unsigned index, unsigned 
     if (variants->failing.graph && needs[index].aspect >= RK_NEEDS_LAYOUT &&
         needs[index].aspect < RK_NEEDS_DTYPE)
         return false;
+    /* Whether an overrun shows depends on the width of an element. */
+    if (needs[index].aspect == RK_NEEDS_DTYPE && needs[0].aspect == RK_NEEDS_MISMATCH &&
+        !variants->options->is_valid && variants->options->form == RK_FORM_BAD_ACCESS)
+        return false;
     if (needs[index].aspect == RK_NEEDS_PRESENCE && needs[0].aspect < RK_NEEDS_MIXED_DTYPES && !is_wrong)
         return false;
     if (needs[index].aspect == RK_NEEDS_VALUE && !variants->failing.graph &&
@@ -257,10 +261,12 @@ static bool is_in_trigger(const rk_variants *variants, unsigned index, unsigned 
 
 /* "k is given" goes without saying beside "k holds -1". */
 static bool is_implied(const rk_variants *variants, const rk_need *need) {
-    size_t subject = strlen(need->clause) - strlen("is given");
-    for (unsigned i = 0; need->aspect == RK_NEEDS_PRESENCE && i < variants->needs->len; i++) {
+    if (need->aspect != RK_NEEDS_PRESENCE)
+        return false;
+    rk_argument_ids given = rk_arguments_differing(variants->arena, &variants->failing, &need->draft);
+    for (unsigned i = 0; given.count == 1 && i < variants->needs->len; i++) {
         const rk_need *other = &g_array_index(variants->needs, rk_need, i);
-        if (other != need && strncmp(other->clause, need->clause, subject) == 0)
+        if (other != need && rk_need_is_about(variants, other, *given.items))
             return true;
     }
     return false;
@@ -299,8 +305,9 @@ static rk_explanation conclude(rk_variants *variants) {
         explanation.is_overlooked = needs[0].is_overlooked;
         explanation.text = rk_variants_text(
             variants, "fails when %s%s", rk_variants_listed(variants, all, " and "),
-            explanation.passing
-                ? ""
+            explanation.passing ? ""
+            : needs[0].aspect == RK_NEEDS_CHECK
+                ? "; no call that works was found"
                 : "; without that it ends in another error, and no call that works was found");
     }
     if (explanation.passing)
@@ -322,9 +329,50 @@ static rk_explanation conclude(rk_variants *variants) {
 /* The checks that kernels lack most often. Where one explains the failure, any other change that works only
  * leads around it. */
 static bool explain_by_usual_checks(rk_variants *variants) {
-    return (!variants->options->is_wrong &&
-            (rk_explain_indices(variants) || rk_explain_stated_shape(variants))) ||
-           rk_explain_all_empty(variants);
+    if (variants->options->is_wrong)
+        return rk_explain_all_empty(variants);
+    if (rk_explain_indices(variants) || rk_explain_stated_shape(variants) ||
+        rk_explain_wide_attrs(variants, false))
+        return true;
+    rk_fill_needless_empties(variants);
+    return rk_explain_all_empty(variants);
+}
+
+/* A setting, a dtype or a size breaks no rule by itself. How the call fails tells which rule to look for. */
+static void explain_by_form(rk_variants *variants) {
+    const rk_explainer_options *options = variants->options;
+    if (!rk_case_tensor_count(&variants->failing))
+        return;
+    if (options->form == RK_FORM_NULL_ACCESS && !rk_variants_begin_by(variants, RK_NEEDS_OMISSION) &&
+        rk_explain_absent_inputs(variants))
+        return;
+    if (rk_variants_begin_by(variants, RK_NEEDS_ODD_VALUE) || rk_explain_result_shape(variants))
+        return;
+    if ((options->form == RK_FORM_BAD_ACCESS || options->form == RK_FORM_NULL_ACCESS) &&
+        !rk_explain_remainder(variants, 0) && !options->is_valid)
+        rk_explain_too_small(variants);
+}
+
+static void explain_one_call(rk_variants *variants) {
+    const rk_explainer_options *options = variants->options;
+    if (!options->is_valid && explain_by_usual_checks(variants)) {
+        explain_shared_settings(variants);
+        explain_call(variants);
+        return;
+    }
+    /* A valid case breaks no rule, and so is next to calls that work as it is. */
+    if (options->is_valid || !explain_by_anchors(variants)) {
+        explain_alone(variants);
+        explain_call(variants);
+    }
+    if (options->is_valid && !variants->needs->len)
+        explain_by_anchors(variants);
+    if (variants->needs->len && !rk_variants_begin_by(variants, RK_NEEDS_ODD_VALUE) &&
+        rk_explain_check(variants))
+        return;
+    explain_by_form(variants);
+    if (!variants->needs->len && !options->is_wrong && !rk_explain_without_working_call(variants))
+        rk_explain_check(variants);
 }
 
 rk_explanation rk_explain(rk_arena *arena, const rk_case *minimal, rk_attempts *attempts,
@@ -337,25 +385,15 @@ rk_explanation rk_explain(rk_arena *arena, const rk_case *minimal, rk_attempts *
                             .failing = *minimal,
                             .draft = *minimal,
                             .needs = needs,
-
                             .remarks = remarks};
     if (options->is_large) {
         rk_explain_largeness(&variants);
-        return conclude(&variants);
-    }
-    if (!minimal->graph && !options->is_valid && explain_by_usual_checks(&variants)) {
-        explain_shared_settings(&variants);
+    } else if (minimal->graph) {
+        explain_alone(&variants);
         explain_call(&variants);
-        return conclude(&variants);
+        rk_explain_structure(&variants);
+    } else {
+        explain_one_call(&variants);
     }
-    /* A valid case breaks no rule, and so is next to calls that work as it is. */
-    if (!minimal->graph && !options->is_valid && explain_by_anchors(&variants))
-        return conclude(&variants);
-    explain_alone(&variants);
-    explain_call(&variants);
-    if (!minimal->graph && options->is_valid && !needs->len)
-        explain_by_anchors(&variants);
-    if (!needs->len && !minimal->graph && !options->is_wrong)
-        rk_explain_without_working_call(&variants);
     return conclude(&variants);
 }

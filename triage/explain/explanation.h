@@ -25,6 +25,15 @@ typedef struct rk_argument_id {
     const char *attr; /* NULL for an input */
 } rk_argument_id;
 
+/* How a failure shows, where that is a clue to its cause. */
+typedef enum rk_failure_form {
+    RK_FORM_OTHER,
+    RK_FORM_BAD_ACCESS,
+    RK_FORM_NULL_ACCESS,
+    RK_FORM_DIVISION,
+    RK_FORM_WRONG_VALUE,
+} rk_failure_form;
+
 /* The callbacks are optional, and their `context` is that of the attempts. */
 typedef struct rk_explainer_options {
     /* Gives a call of the same operator for each number, or false. These are generated to be valid. */
@@ -39,6 +48,8 @@ typedef struct rk_explainer_options {
     bool (*is_result)(void *context, const rk_case *item, size_t input);
     /* Whether the passes that are to blame for a graph's failure change this one too. */
     bool (*is_rewritten)(void *context, const rk_case *item);
+    const char *check; /* the condition of the check that failed, or NULL */
+    rk_failure_form form;
     bool is_valid; /* the failing call is known to be, so nothing else is "expected" of it */
     bool is_large; /* its variants take seconds, so only a small one is tried */
     bool is_wrong; /* its result is at fault, rather than its end */

@@ -27,6 +27,21 @@ static bool broadcasts(const rk_variants *variants) {
     return described && (described->traits & RK_ELEMENTWISE);
 }
 
+/* Then two axes are not linked, and only the number of elements counts. */
+static bool may_grow_elsewhere(rk_variants *variants, extent own) {
+    rk_case working = variants->draft;
+    rk_shape shape = array_of(variants, own.field).shape;
+    int64_t grown = rk_field_get(&working, own.field).shape.dims[own.axis];
+    bool works = false;
+    for (int axis = 0; axis < shape.rank && !works; axis++) {
+        rk_edit_dim(variants->arena, rk_variants_draft(variants), own.field, axis, shape.dims[axis] * grown,
+                    false);
+        works = axis != own.axis && rk_variants_works(variants);
+    }
+    variants->draft = working;
+    return works;
+}
+
 static bool note_shorter(rk_variants *variants, extent own, extent other) {
     rk_shape shape = array_of(variants, own.field).shape, theirs = array_of(variants, other.field).shape;
     const char *name = rk_variants_field_name(variants, own.field),
@@ -41,6 +56,10 @@ static bool note_shorter(rk_variants *variants, extent own, extent other) {
     if (shape.rank > 1 && own.axis == other.axis)
         return rk_variants_note(variants, RK_NEEDS_MISMATCH, key, "%s is shorter than %s on axis %d", name,
                                 partner, own.axis);
+    if (shape.rank > 1 && own.field != other.field && variants->options->form == RK_FORM_BAD_ACCESS &&
+        may_grow_elsewhere(variants, own))
+        return rk_variants_note(variants, RK_NEEDS_MISMATCH, key, "%s has too few elements for %s", name,
+                                partner);
     return rk_variants_note(
         variants, RK_NEEDS_MISMATCH, key, "%s is shorter than %s",
         shape.rank > 1 ? rk_variants_text(variants, "axis %d of %s", own.axis, name) : name,
@@ -119,6 +138,26 @@ static bool explain_short_axis(rk_variants *variants, extent own) {
     return false;
 }
 
+/* A vector may have an item for each of a list among the attributes, and then grows with it. */
+static bool explain_short_for_list(rk_variants *variants, size_t field) {
+    const rk_case *failing = &variants->failing;
+    rk_shape shape = array_of(variants, field).shape;
+    for (size_t i = 0, tensors = rk_case_tensor_count(failing); shape.rank == 1 && i < failing->attr_count;
+         i++) {
+        int64_t length = (int64_t)failing->attrs[i].count;
+        if (failing->attrs[i].kind != RK_ATTR_INT || !failing->attrs[i].is_list || length <= shape.dims[0] ||
+            !shape.dims[0])
+            continue;
+        rk_edit_dim(variants->arena, rk_variants_draft(variants), tensors + i, 0, shape.dims[0], false);
+        if (!rk_variants_works(variants))
+            continue;
+        rk_edit_dim(variants->arena, rk_variants_draft(variants), field, 0, length, false);
+        if (rk_variants_works(variants))
+            return note_shorter(variants, (extent){field, 0}, (extent){tensors + i, 0});
+    }
+    return false;
+}
+
 /* On several axes at once, or on axes that it lacks. */
 static bool explain_smaller(rk_variants *variants, size_t field, size_t other) {
     rk_array array = array_of(variants, field), theirs = array_of(variants, other);
@@ -149,7 +188,7 @@ bool rk_explain_too_short(rk_variants *variants, size_t field) {
     for (size_t other = 0; other < compared_count(variants) && !guide; other++)
         if ((broadcasts(variants) || !array.shape.rank) && explain_smaller(variants, field, other))
             return true;
-    return false;
+    return !variants->options->is_valid && explain_short_for_list(variants, field);
 }
 
 enum { VECTORS = 1, SAME_RANK = 2, MOST_MEMBERS = 16 };

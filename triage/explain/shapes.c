@@ -93,6 +93,26 @@ static bool explain_rank_by_list(rk_variants *variants, size_t field, int good) 
                             own, rk_variants_name(variants, (rk_argument_id){0, first->name}), first->count);
 }
 
+/* Or an attribute may count axes, or name one. */
+static bool explain_rank_by_number(rk_variants *variants, size_t field, int good) {
+    const rk_case *failing = &variants->failing;
+    int own = shape_of(variants, field).rank;
+    for (size_t i = 0, tensors = rk_case_tensor_count(failing); i < failing->attr_count; i++) {
+        const rk_attr *attr = &failing->attrs[i];
+        if (attr->kind != RK_ATTR_INT || attr->is_list || *attr->ints < MAX(good - own, 0) ||
+            *attr->ints > RK_MAX_RANK)
+            continue;
+        rk_edit_fill(variants->arena, rk_variants_draft(variants), tensors + i,
+                     rk_scalar_from_int(RK_INT64, *attr->ints + own - good));
+        if (rk_variants_works(variants))
+            return rk_variants_note(variants, RK_NEEDS_RANK, rk_variants_field_key(variants, "rank", field),
+                                    "%s has rank %d but %s is %" PRId64,
+                                    rk_variants_field_name(variants, field), own,
+                                    rk_variants_name(variants, (rk_argument_id){0, attr->name}), *attr->ints);
+    }
+    return false;
+}
+
 /* Or it may have to go with another tensor's: be equal to it, or at least keep its distance. */
 static bool explain_rank_by_partner(rk_variants *variants, size_t field, int good) {
     enum { MOST_TRIED = 3 };
@@ -127,6 +147,8 @@ static bool note_rank(rk_variants *variants, size_t field, bool is_rule) {
                                 is_telling ? key : "size", "%s has rank %d", name, own);
     if (own &&
         (explain_rank_by_list(variants, field, good) || explain_rank_by_partner(variants, field, good)))
+        return true;
+    if (explain_rank_by_number(variants, field, good))
         return true;
     bool is_open = false;
     if (good != own + step && try_rank(variants, field, own + step) == RK_ACCEPTED) {
@@ -202,7 +224,45 @@ bool rk_explain_shape(rk_variants *variants, size_t field) {
     /* The last steps may have given it the guide's rank. */
     if (guide && explain_emptiness(variants, field))
         return true;
-    return rk_explain_too_short(variants, field) || (guide && rk_explain_too_long(variants, field));
+    return rk_explain_too_short(variants, field) || (guide && rk_explain_too_long(variants, field)) ||
+           (guide && !variants->options->is_wrong && rk_explain_remainder(variants, field));
+}
+
+static bool is_empty_operand(const rk_variants *variants, size_t field) {
+    return !rk_shape_count((rk_shape[]){shape_of(variants, field)}) &&
+           !rk_variants_is_result(variants, field);
+}
+
+/* Empty tensors often hold each other in place, so all but one are filled at once. */
+void rk_fill_needless_empties(rk_variants *variants) {
+    size_t tensors = rk_case_tensor_count(&variants->failing);
+    for (size_t kept = tensors; kept-- > 0;) {
+        bool has_others = false;
+        rk_variants_draft(variants);
+        for (size_t field = 0; field < tensors && is_empty_operand(variants, kept); field++)
+            if (field != kept && is_empty_operand(variants, field)) {
+                fill_up(variants, field);
+                has_others = true;
+            }
+        if (has_others && rk_variants_adopt(variants))
+            return;
+    }
+}
+
+/* " on axis 1" if each empty tensor has several axes, and only that one is 0. */
+static const char *common_empty_axis(rk_variants *variants) {
+    int common = -1;
+    for (size_t field = 0; field < rk_case_tensor_count(&variants->failing); field++) {
+        rk_shape shape = shape_of(variants, field);
+        for (int axis = 0; axis < shape.rank && is_empty_operand(variants, field); axis++) {
+            if (shape.dims[axis])
+                continue;
+            if (shape.rank == 1 || (common >= 0 && common != axis))
+                return "";
+            common = axis;
+        }
+    }
+    return rk_variants_text(variants, " on axis %d", common);
 }
 
 bool rk_explain_all_empty(rk_variants *variants) {
@@ -210,9 +270,7 @@ bool rk_explain_all_empty(rk_variants *variants) {
     size_t first = 0;
     rk_variants_draft(variants);
     for (size_t field = rk_case_tensor_count(&variants->failing); field-- > 0;) {
-        if (rk_shape_count((rk_shape[]){shape_of(variants, field)}))
-            continue;
-        if (rk_variants_is_result(variants, field))
+        if (!is_empty_operand(variants, field))
             continue;
         fill_up(variants, field);
         g_ptr_array_insert(names, 0, (char *)rk_variants_field_name(variants, field));
@@ -220,7 +278,8 @@ bool rk_explain_all_empty(rk_variants *variants) {
     }
     return names->len > 1 && rk_variants_works(variants) &&
            rk_variants_note(variants, RK_NEEDS_EMPTINESS, rk_variants_field_key(variants, "empty", first),
-                            "%s are empty", rk_variants_listed(variants, names, " and "));
+                            "%s are empty%s", rk_variants_listed(variants, names, " and "),
+                            common_empty_axis(variants));
 }
 
 void rk_explain_odd_shapes(rk_variants *variants) {
@@ -263,6 +322,11 @@ static bool explain_low_ranks(rk_variants *variants) {
     }
     if (try_all_raised(variants, rank) != RK_ACCEPTED)
         return false;
+    rk_case working = variants->draft;
+    if (rk_case_tensor_count(&working) && shape_of(variants, 0).rank &&
+        explain_rank_by_list(variants, 0, rank))
+        return true;
+    variants->draft = working;
     rk_argument_ids raised = rk_arguments_differing(variants->arena, &variants->failing, &variants->draft);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t i = 0; i < raised.count; i++)
@@ -288,14 +352,17 @@ bool rk_explain_all_shapes(rk_variants *variants) {
 }
 
 static void explain_size(rk_variants *variants, int64_t size) {
-    size_t places = 0, field = 0;
-    int axis = 0;
+    size_t field = 0;
+    int axis = 0, best = 0;
     for (size_t i = 0; i < rk_case_tensor_count(&variants->failing); i++) {
-        rk_shape shape = shape_of(variants, i);
-        for (int at = 0; at < shape.rank; at++)
-            if (shape.dims[at] == size && places++ == 0) {
+        rk_array array = rk_field_get(&variants->failing, i);
+        /* A pass looks at constants, and may take a vector of them for one number. */
+        int weight = variants->failing.graph && array.constant && array.shape.rank == 1 ? 2 : 1;
+        for (int at = 0; at < array.shape.rank; at++)
+            if (array.shape.dims[at] == size && weight > best) {
                 field = i;
                 axis = at;
+                best = weight;
             }
     }
     rk_edit_sizes(variants->arena, rk_variants_draft(variants),

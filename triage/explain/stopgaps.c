@@ -2,12 +2,9 @@
  * broken a rule that is checked earlier, so only changes towards what operators usually take are tried. */
 #include "triage/explain/variants.h"
 
-enum { GREATEST_RANK = 5 };
+#include <string.h>
 
-static bool ends_the_failure(rk_variants *variants) {
-    rk_attempt result = rk_try(variants->attempts, &variants->draft);
-    return result == RK_REFUSED || result > RK_FAILS_ALIKE;
-}
+enum { GREATEST_RANK = 5 };
 
 static bool explain_empty(rk_variants *variants, size_t field) {
     rk_shape shape = rk_field_get(&variants->failing, field).shape;
@@ -17,7 +14,7 @@ static bool explain_empty(rk_variants *variants, size_t field) {
     for (int axis = 0; axis < shape.rank; axis++)
         if (shape.dims[axis] == 0)
             rk_edit_dim(variants->arena, draft, field, axis, 1, false);
-    return ends_the_failure(variants) &&
+    return rk_variants_ends_failure(variants) &&
            rk_variants_note(variants, RK_NEEDS_EMPTINESS, rk_variants_field_key(variants, "empty", field),
                             "%s is empty", rk_variants_field_name(variants, field));
 }
@@ -33,7 +30,7 @@ static bool has_unchecked_rank(rk_variants *variants, size_t field) {
 
 static bool ends_at_rank(rk_variants *variants, size_t field, int rank) {
     rk_edit_raise_rank(variants->arena, rk_variants_draft(variants), field, rank, true);
-    return ends_the_failure(variants);
+    return rk_variants_ends_failure(variants);
 }
 
 static bool note_low_rank(rk_variants *variants, size_t field) {
@@ -61,23 +58,15 @@ static bool absence_matters(rk_variants *variants, rk_argument_id argument) {
     const rk_dtype dtypes[] = {
         rk_field_get(&variants->failing, 0).dtype, RK_FLOAT32, RK_INT32, RK_INT64, RK_INT8, RK_UINT8};
     for (size_t i = 0; i < G_N_ELEMENTS(dtypes); i++) {
-        rk_case *draft = rk_variants_draft(variants), given = {0};
         rk_array one =
             rk_array_filled(variants->arena, dtypes[i], RK_SHAPE(1), rk_scalar_from_int(dtypes[i], 1));
-        while (given.input_count <= argument.input)
-            rk_case_add_input(variants->arena, &given, given.input_count == argument.input ? &one : NULL);
-        rk_argument_take(variants->arena, draft, &given, argument);
-        rk_attempt result = rk_try(variants->attempts, draft);
+        rk_variants_draft(variants);
+        rk_variants_supply(variants, argument, &one);
+        rk_attempt result = rk_try(variants->attempts, &variants->draft);
         if (result != RK_REFUSED)
             return result > RK_FAILS_ALIKE || result == RK_ACCEPTED;
     }
     return true;
-}
-
-static bool is_in_schema(rk_variants *variants, rk_argument_id argument) {
-    return argument.input < variants->failing.input_count ||
-           (variants->options->name &&
-            variants->options->name(variants->attempts->context, &variants->failing, argument));
 }
 
 /* Likewise only if no other omitted input could be. */
@@ -85,7 +74,8 @@ static bool explain_omissions(rk_variants *variants) {
     rk_argument_id found = {0};
     rk_case draft = {0};
     size_t count = 0;
-    for (rk_argument_id argument = {1, NULL}; is_in_schema(variants, argument); argument.input++) {
+    for (rk_argument_id argument = {1, NULL}; rk_variants_is_in_schema(variants, argument);
+         argument.input++) {
         if (rk_argument_is_given(&variants->failing, argument) || !absence_matters(variants, argument))
             continue;
         /* A call that gets further before it fails was not stopped by an earlier check. */
@@ -114,7 +104,7 @@ static bool explain_low_ranks(rk_variants *variants) {
             rk_edit_raise_rank(variants->arena, draft, field, rank, true);
             g_ptr_array_add(names, (char *)rk_variants_field_name(variants, field));
         }
-        if (names->len == 2 && ends_the_failure(variants))
+        if (names->len == 2 && rk_variants_ends_failure(variants))
             return rk_variants_note(variants, RK_NEEDS_RANK, rk_variants_field_key(variants, "rank", 0),
                                     "%s have a rank below %d", rk_variants_listed(variants, names, " and "),
                                     rank);
@@ -130,10 +120,22 @@ static bool explain_mixed_list(rk_variants *variants, size_t field) {
     if (!first || first == array.dtype)
         return false;
     rk_variants_draft_with(variants, field, rk_array_cast(variants->arena, &array, first));
-    return ends_the_failure(variants) &&
+    return rk_variants_ends_failure(variants) &&
            rk_variants_note(variants, RK_NEEDS_MIXED_DTYPES, rk_variants_key(variants, "dtype", argument),
                             "%s holds both %s and %s", rk_variants_name(variants, argument),
                             rk_dtype_name(first), rk_dtype_name(array.dtype));
+}
+
+/* Indices come in two widths, and a check of dtypes may have met the other one. */
+static bool explain_index_width(rk_variants *variants, size_t field) {
+    rk_array array = rk_field_get(&variants->failing, field);
+    const char *check = variants->options->check;
+    if (!check || !strstr(check, "type") || array.dtype != RK_INT32)
+        return false;
+    rk_variants_draft_with(variants, field, rk_array_cast(variants->arena, &array, RK_INT64));
+    return rk_variants_ends_failure(variants) &&
+           rk_variants_note(variants, RK_NEEDS_MIXED_DTYPES, rk_variants_field_key(variants, "dtype", field),
+                            "%s is int32 in place of int64", rk_variants_field_name(variants, field));
 }
 
 static bool explain_vast_integer(rk_variants *variants, size_t field) {
@@ -143,7 +145,7 @@ static bool explain_vast_integer(rk_variants *variants, size_t field) {
         return false;
     rk_edit_fill(variants->arena, rk_variants_draft(variants), field, rk_scalar_from_int(array.dtype, 1));
     const char *values = rk_values_text(variants, &array);
-    return ends_the_failure(variants) &&
+    return rk_variants_ends_failure(variants) &&
            rk_variants_note(variants, RK_NEEDS_ODD_VALUE, rk_variants_field_key(variants, "value", field),
                             "%s holds %s", rk_variants_field_name(variants, field),
                             values ? values : "huge values");
@@ -151,12 +153,16 @@ static bool explain_vast_integer(rk_variants *variants, size_t field) {
 
 bool rk_explain_without_working_call(rk_variants *variants) {
     size_t tensors = rk_case_tensor_count(&variants->failing);
+    if (rk_explain_wide_attrs(variants, true))
+        return true;
     for (size_t field = 0; field < tensors; field++)
-        if (explain_vast_integer(variants, field))
+        if (explain_vast_integer(variants, field) || explain_index_width(variants, field))
             return true;
     for (size_t field = 0; field < tensors; field++)
         if (explain_empty(variants, field))
             return true;
+    if (variants->options->form == RK_FORM_BAD_ACCESS && rk_explain_unchecked_size(variants))
+        return true;
     for (size_t field = 0; field < tensors; field++)
         if (ends_at_rank(variants, field, GREATEST_RANK) && has_unchecked_rank(variants, field))
             return note_low_rank(variants, field);

@@ -94,22 +94,27 @@ rk_dtypes rk_remark_on_values(rk_variants *variants) {
     return remark ? RK_FLOATS : 0;
 }
 
-/* Leaves a draft that works with other values in the field. */
+/* Leaves a draft that works with other values in the field; of a graph, one that is still rewritten if any
+ * is. */
 static bool find_other_values(rk_variants *variants, size_t field) {
     static const size_t order[] = {ONES, ZEROS, MIXED, TWOS};
     rk_array array = rk_field_get(&variants->failing, field);
     unsigned alike = 0;
+    rk_case working = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(order) && alike < 3 && rk_array_count(&array); i++) {
         if (rk_array_stored(&array) == 1 && rk_array_real(&array, 0) == value_changes[order[i]].first)
             continue;
         rk_variants_draft(variants);
         change_values(variants, field, order[i]);
         rk_attempt result = rk_variants_try(variants);
-        if (result == RK_ACCEPTED)
+        if (result == RK_ACCEPTED &&
+            (!variants->failing.graph || !array.constant || rk_variants_is_rewritten(variants)))
             return true;
+        working = result == RK_ACCEPTED && !working.op ? variants->draft : working;
         alike += result == RK_FAILS_ALIKE;
     }
-    return false;
+    variants->draft = working.op ? working : variants->draft;
+    return working.op != NULL;
 }
 
 /* In rising order of how likely it is to be to blame. */
@@ -143,6 +148,25 @@ static bool holds_indices(const char *name, const rk_array *array) {
     return rk_dtype_in(array->dtype, RK_INTEGERS) && (roles >> rk_meaning_of(name)->role & 1);
 }
 
+/* In a graph most constants have some other value that hides a fault. A sign is to blame only if it alone is.
+ */
+static bool is_odd_in_graph(rk_variants *variants, size_t field, oddness odd) {
+    rk_array array = rk_field_get(&variants->failing, field);
+    if (odd >= INFINITE || !array.constant)
+        return odd >= INFINITE;
+    if (odd != NEGATIVE)
+        return rk_dtype_in(array.dtype, RK_INDICES) && odd == ZERO &&
+               variants->options->form != RK_FORM_WRONG_VALUE;
+    rk_case working = variants->draft;
+    rk_array positive = rk_array_unshared(variants->arena, &array);
+    for (int64_t i = 0; i < rk_array_count(&positive); i++)
+        rk_array_set(&positive, i, rk_scalar_from_real(array.dtype, fabs(rk_array_real(&array, i))));
+    rk_variants_draft_with(variants, field, positive);
+    bool is_odd = rk_variants_works(variants);
+    variants->draft = is_odd ? variants->draft : working;
+    return is_odd;
+}
+
 static bool note_values(rk_variants *variants, size_t field) {
     /* Any of a wrong result's operands may hold the value, and its size decides how it goes wrong. */
     static const char *const keys[] = {
@@ -161,7 +185,8 @@ static bool note_values(rk_variants *variants, size_t field) {
     if (!options->is_valid && !options->is_wrong && holds_indices(name, &array))
         return rk_variants_note(variants, RK_NEEDS_ODD_VALUE, key, "%s holds an index out of range (%s)",
                                 name, all ? all : one);
-    bool is_odd = odd > ZERO || (odd == ZERO && !options->is_wrong);
+    bool is_odd = variants->failing.graph ? is_odd_in_graph(variants, field, odd)
+                                          : odd > ZERO || (odd == ZERO && !options->is_wrong);
     return rk_variants_note(variants, is_odd ? RK_NEEDS_ODD_VALUE : RK_NEEDS_VALUE, key, "%s holds %s", name,
                             odd >= INFINITE ? one
                             : all           ? all
@@ -241,6 +266,26 @@ static bool note_setting(rk_variants *variants, const rk_attr *attr) {
                             setting_key(variants, attr), "%s is %s",
                             rk_variants_name(variants, (rk_argument_id){0, attr->name}),
                             rk_attr_text(variants, attr));
+}
+
+bool rk_explain_wide_attrs(rk_variants *variants, bool or_ends) {
+    const rk_case *failing = &variants->failing;
+    for (size_t i = 0, tensors = rk_case_tensor_count(failing); i < failing->attr_count; i++) {
+        rk_array numbers = rk_field_get(failing, tensors + i);
+        if (failing->attrs[i].kind != RK_ATTR_INT || !rk_array_count(&numbers))
+            continue;
+        rk_array narrow = rk_array_unshared(variants->arena, &numbers);
+        bool is_wide = false;
+        for (int64_t at = 0; at < rk_array_count(&narrow); at++)
+            if (fabs(rk_array_real(&narrow, at)) >= INT32_MAX) {
+                rk_array_set(&narrow, at, rk_scalar_from_int(narrow.dtype, 1));
+                is_wide = true;
+            }
+        rk_variants_draft_with(variants, tensors + i, narrow);
+        if (is_wide && (or_ends ? rk_variants_ends_failure(variants) : rk_variants_works(variants)))
+            return note_setting(variants, &failing->attrs[i]);
+    }
+    return false;
 }
 
 /* With its own values, repeated or cut short. */

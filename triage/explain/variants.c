@@ -20,6 +20,11 @@ bool rk_variants_works(rk_variants *variants) {
     return rk_variants_try(variants) == RK_ACCEPTED;
 }
 
+bool rk_variants_ends_failure(rk_variants *variants) {
+    rk_attempt result = rk_try(variants->attempts, &variants->draft);
+    return result == RK_ACCEPTED || result == RK_REFUSED || result > RK_FAILS_ALIKE;
+}
+
 bool rk_variants_is_rewritten(const rk_variants *variants) {
     return variants->options->is_rewritten &&
            variants->options->is_rewritten(variants->attempts->context, &variants->draft);
@@ -92,16 +97,33 @@ const char *rk_variants_field_key(rk_variants *variants, const char *word, size_
     return rk_variants_key(variants, word, rk_argument_of_field(&variants->failing, field, NULL));
 }
 
+/* A pass sees only constants, and the minimiser has made each 0 or 1 that could be. */
+static bool is_of_telling_constant(const rk_variants *variants, const rk_need *need) {
+    rk_argument_ids changed = rk_arguments_differing(variants->arena, &variants->failing, &need->draft);
+    const rk_array *array = changed.count ? rk_case_input(&variants->failing, changed.items->input) : NULL;
+    for (int64_t i = 0; array && array->constant && i < rk_array_stored(array); i++)
+        if (rk_array_real(array, i) != 0 && rk_array_real(array, i) != 1)
+            return true;
+    return false;
+}
+
 /* No pattern asks for an empty tensor. Constants and declared shapes decide how much of a graph is rewritten,
- * and ordinary values whether a fault shows. */
+ * and ordinary data whether a fault shows. */
 static bool is_overlooked(const rk_variants *variants, const rk_need *need) {
-    return variants->failing.graph && need->works && need->aspect != RK_NEEDS_VALUE &&
+    return variants->failing.graph && need->works &&
+           (need->aspect != RK_NEEDS_VALUE || is_of_telling_constant(variants, need)) &&
            need->aspect != RK_NEEDS_OPTION && !g_str_equal(need->key, "constant") &&
            (need->aspect == RK_NEEDS_EMPTINESS || rk_variants_is_rewritten(variants));
 }
 
+/* In a valid graph, ranks and sizes that differ break no rule, and another may only hide the fault. */
 static int rank_of(const rk_need *need) {
-    return (int)need->aspect - (need->is_overlooked ? RK_NEEDS_SIZE + 1 : 0);
+    if (!need->is_overlooked)
+        return (int)need->aspect;
+    rk_aspect aspect = need->aspect == RK_NEEDS_MISMATCH ? RK_NEEDS_DTYPE
+                       : need->aspect == RK_NEEDS_RANK   ? RK_NEEDS_CHECK
+                                                         : need->aspect;
+    return (int)aspect - (RK_NEEDS_SIZE + 1);
 }
 
 bool rk_variants_note(rk_variants *variants, rk_aspect aspect, const char *key, const char *format, ...) {
@@ -120,6 +142,28 @@ bool rk_variants_note(rk_variants *variants, rk_aspect aspect, const char *key, 
         at += rank_of(&g_array_index(variants->needs, rk_need, i)) <= rank_of(&need);
     g_array_insert_val(variants->needs, at, need);
     return true;
+}
+
+bool rk_need_is_about(const rk_variants *variants, const rk_need *need, rk_argument_id argument) {
+    rk_argument_ids changed = rk_arguments_differing(variants->arena, &variants->failing, &need->draft);
+    return changed.count == 1 && rk_argument_equal(*changed.items, argument);
+}
+
+bool rk_variants_begin_by(const rk_variants *variants, rk_aspect aspect) {
+    return variants->needs->len && g_array_index(variants->needs, rk_need, 0).aspect <= aspect;
+}
+
+bool rk_variants_is_in_schema(const rk_variants *variants, rk_argument_id argument) {
+    return argument.input < variants->failing.input_count ||
+           (variants->options->name &&
+            variants->options->name(variants->attempts->context, &variants->failing, argument));
+}
+
+void rk_variants_supply(rk_variants *variants, rk_argument_id argument, const rk_array *tensor) {
+    rk_case given = {0};
+    while (given.input_count <= argument.input)
+        rk_case_add_input(variants->arena, &given, given.input_count == argument.input ? tensor : NULL);
+    rk_argument_take(variants->arena, &variants->draft, &given, argument);
 }
 
 bool rk_variants_is_result(const rk_variants *variants, size_t field) {

@@ -17,12 +17,14 @@ typedef enum rk_aspect {
     RK_NEEDS_EMPTINESS,
     RK_NEEDS_MIXED_DTYPES,
     RK_NEEDS_ODD_VALUE,
+    RK_NEEDS_CHECK,
     RK_NEEDS_LAYOUT,
     RK_NEEDS_SETTING,
     RK_NEEDS_PRESENCE,
     RK_NEEDS_WINDOW,
     RK_NEEDS_OPTION,
     RK_NEEDS_DTYPE,
+    RK_NEEDS_NODE,
     /* From here on they may only be what it takes for the fault to show. */
     RK_NEEDS_VALUE,
     RK_NEEDS_SIZE,
@@ -56,6 +58,8 @@ void rk_variants_draft_with(rk_variants *variants, size_t field, rk_array array)
 /* Runs the draft. RK_FAILS_WEAKLY comes back as RK_FAILS_ALIKE. */
 rk_attempt rk_variants_try(rk_variants *variants);
 bool rk_variants_works(rk_variants *variants);
+/* Whether the draft ends in any way but this failure at this site. */
+bool rk_variants_ends_failure(rk_variants *variants);
 /* Whether the draft is a graph that the passes to blame still change. */
 bool rk_variants_is_rewritten(const rk_variants *variants);
 /* Makes the draft the failing case, if it fails in just the same way and nothing has been noted yet. */
@@ -75,6 +79,14 @@ const char *rk_variants_field_key(rk_variants *variants, const char *word, size_
 /* The draft has just been run, and lacks the need. Returns true. */
 __attribute__((format(printf, 4, 5))) bool rk_variants_note(rk_variants *variants, rk_aspect aspect,
                                                             const char *key, const char *format, ...);
+/* Whether the need's draft has that argument otherwise, and no other. */
+bool rk_need_is_about(const rk_variants *variants, const rk_need *need, rk_argument_id argument);
+/* Whether there is a need, and the first comes no later than `aspect`. */
+bool rk_variants_begin_by(const rk_variants *variants, rk_aspect aspect);
+/* Whether the operator has such an input, given or not. */
+bool rk_variants_is_in_schema(const rk_variants *variants, rk_argument_id argument);
+/* Gives the draft a tensor for an input. */
+void rk_variants_supply(rk_variants *variants, rk_argument_id argument, const rk_array *tensor);
 /* Whether a tensor only takes a result. It may then have any size and values. */
 bool rk_variants_is_result(const rk_variants *variants, size_t field);
 bool rk_variants_takes_result(const rk_variants *variants, rk_argument_id argument);
@@ -89,6 +101,8 @@ bool rk_anchors_next(rk_anchors *anchors);
 /* Each of these is true if it has noted a need. */
 /* shapes.c: of one tensor, and of what only all tensors together show. */
 bool rk_explain_shape(rk_variants *variants, size_t field);
+/* Gives elements to the empty tensors that the failure can do without. */
+void rk_fill_needless_empties(rk_variants *variants);
 bool rk_explain_all_empty(rk_variants *variants);
 bool rk_explain_all_shapes(rk_variants *variants);
 /* A tensor that is still empty or huge beside the anchor may be so only because the anchor is too. */
@@ -102,6 +116,17 @@ bool rk_explain_too_long(rk_variants *variants, size_t field);
 bool rk_explain_empty_as_short(rk_variants *variants, size_t field, int axis);
 /* Or a list of integers states a shape, and a tensor of that rank has another. */
 bool rk_explain_stated_shape(rk_variants *variants);
+/* accesses.c: some tensors work if they are larger; a tensor for the result, if it has the first input's
+ * shape; omitted inputs, if they are given; an axis of this tensor, if its size is a multiple of something.
+ */
+bool rk_explain_too_small(rk_variants *variants);
+bool rk_explain_result_shape(rk_variants *variants);
+bool rk_explain_absent_inputs(rk_variants *variants);
+bool rk_explain_remainder(rk_variants *variants, size_t field);
+/* The first of those, where no call works. */
+bool rk_explain_unchecked_size(rk_variants *variants);
+/* checks.c: the check that failed names an argument which no need does. */
+bool rk_explain_check(rk_variants *variants);
 /* stopgaps.c. Where no call works, it looks for a change that ends this failure, though another error
  * follows.
  */
@@ -112,6 +137,8 @@ bool rk_explain_values(rk_variants *variants, size_t field);
 /* Of integers that point into data or give sizes: an index above 0; a number that is negative, 0 or huge. */
 bool rk_explain_indices(rk_variants *variants);
 bool rk_explain_odd_integers(rk_variants *variants, size_t field);
+/* An integer attribute that does not fit 32 bits works as 1. With `or_ends`, another error will do. */
+bool rk_explain_wide_attrs(rk_variants *variants, bool or_ends);
 bool rk_explain_attr(rk_variants *variants, const char *name);
 /* Whether it is the size, stride, dilation or padding of a window. */
 bool rk_attr_shapes_a_window(const rk_attr *attr);
@@ -122,8 +149,13 @@ const char *rk_attr_text(rk_variants *variants, const rk_attr *attr);
 void rk_explain_layouts(rk_variants *variants);
 void rk_explain_options(rk_variants *variants);
 void rk_explain_dtypes(rk_variants *variants);
-/* graphs.c: the nodes' attributes, and which values are constants or results. */
+/* graphs.c: one tensor's rank; the opset, the nodes' attributes and omitted inputs, and which values are
+ * constants or results; and, where none of that is what the passes overlook, which nodes and switches are
+ * there.
+ */
+bool rk_explain_graph_ranks(rk_variants *variants);
 void rk_explain_nodes(rk_variants *variants);
+void rk_explain_structure(rk_variants *variants);
 /* contrast.c. Notes how the arguments differ from those of the draft, which works, with no further attempt.
  */
 bool rk_note_contrast(rk_variants *variants, rk_argument_ids arguments);

@@ -13,10 +13,20 @@ static void add_inputs(GHashTable *names, const rk_node *node) {
                 g_hash_table_add(names, (char *)node->inputs[i].names[k]);
 }
 
-static GHashTable *names_used(const rk_graph *graph) {
-    GHashTable *used = new_set();
+static GHashTable *names_taken(const rk_graph *graph) {
+    GHashTable *taken = new_set();
     for (size_t i = 0; i < graph->node_count; i++)
-        add_inputs(used, &graph->nodes[i]);
+        add_inputs(taken, &graph->nodes[i]);
+    return taken;
+}
+
+bool rk_graph_takes(const rk_graph *graph, const char *name) {
+    g_autoptr(GHashTable) taken = names_taken(graph);
+    return g_hash_table_contains(taken, name);
+}
+
+static GHashTable *names_used(const rk_graph *graph) {
+    GHashTable *used = names_taken(graph);
     for (size_t i = 0; i < graph->result_count; i++)
         g_hash_table_add(used, (char *)graph->results[i]);
     return used;

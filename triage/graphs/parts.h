@@ -19,6 +19,9 @@ bool rk_graph_part(rk_arena *arena, const rk_case *item, const rk_cut *cut, rk_c
  * of its outputs is used. */
 bool rk_graph_bypass(rk_arena *arena, const rk_case *item, size_t node, size_t input, rk_case *bypassed);
 
+/* Whether some node has the value as an input. */
+bool rk_graph_takes(const rk_graph *graph, const char *name);
+
 /* A copy whose nodes and results, which it gives, can be replaced. */
 rk_graph *rk_graph_unshare(rk_arena *arena, rk_case *item, rk_node **nodes);
 /* Leaves out the tensors that nothing uses. */

@@ -143,12 +143,18 @@ static bool shrink(job *self, const char *signature, rk_conclusion *conclusion, 
         (conclusion->rate == 0 && !rk_fault_blame(lab, &small, error)))
         return false;
     small.is_valid = values.are_valid;
-    if (small.is_valid < self->fault.is_valid || (self->fault.blame.count && !small.blame.count) ||
-        !g_str_equal(rk_fault_signature(lab->arena, &small), signature))
-        *conclusion =
-            (rk_conclusion){.holds = true, .replays = conclusion->replays, .rate = conclusion->rate};
-    else
+    if (small.is_valid >= self->fault.is_valid && (!self->fault.blame.count || small.blame.count) &&
+        g_str_equal(rk_fault_signature(lab->arena, &small), signature)) {
         self->fault = small;
+        return true;
+    }
+    rk_conclusion strayed = *conclusion;
+    investigation.keeps_case = true;
+    if (!rk_investigate(&investigation, conclusion, error))
+        return false;
+    if (!conclusion->holds)
+        *conclusion = (rk_conclusion){.holds = true, .rate = strayed.rate};
+    conclusion->replays = strayed.replays;
     return true;
 }
 
