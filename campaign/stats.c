@@ -19,8 +19,9 @@ struct rk_stats {
 };
 
 /* In the order of rk_counts. */
-static const char *const COUNTS[] = {"cases",  "accepted", "compared", "skipped", "lenient", "blocks",
-                                     "deaths", "strays",   "floating", "against", "large"};
+static const char *const COUNTS[] = {"cases",    "accepted", "compared", "skipped",        "lenient",
+                                     "blocks",   "deaths",   "sparse",   "quantised",      "strays",
+                                     "floating", "against",  "large",    "differentiated", "gradients"};
 G_STATIC_ASSERT(offsetof(rk_counts, references) == sizeof(uint64_t) * G_N_ELEMENTS(COUNTS));
 
 void rk_counts_add(rk_counts *sum, const rk_counts *added, const rk_counts *taken) {

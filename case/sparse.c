@@ -185,17 +185,6 @@ rk_status rk_sparse_check(rk_value_kind kind, const rk_array *parts, rk_message 
     return RK_OK;
 }
 
-rk_status rk_case_check_sparse(const rk_case *item, size_t *input, rk_message *message) {
-    for (*input = 0; *input < item->input_count; ++*input) {
-        const rk_input *value = &item->inputs[*input];
-        if (!rk_value_kind_in(value->kind, RK_SPARSE_VALUES) || value->outline)
-            continue;
-        for (size_t k = 0; k < value->count; k += rk_value_forms[value->kind].count)
-            RK_TRY(rk_sparse_check(value->kind, &value->items[k], message));
-    }
-    return RK_OK;
-}
-
 double rk_sparse_bytes(rk_value_kind kind, const rk_sparsity *sparsity, const rk_array *dense) {
     if (dense->shape.rank >= RK_MAX_RANK)
         return INFINITY;

@@ -19,8 +19,6 @@ enum { RK_MOST_DENSIFIED = 1 << 16 };
 rk_status rk_sparse_fits(rk_value_kind kind, const rk_array *parts, rk_message *message);
 /* That, and whether the indices are in range and, in a compressed layout, in order. */
 rk_status rk_sparse_check(rk_value_kind kind, const rk_array *parts, rk_message *message);
-/* The same of every sparse input. On a failure, `input` is the first that breaks an invariant. */
-rk_status rk_case_check_sparse(const rk_case *item, size_t *input, rk_message *message);
 
 rk_sparsity rk_sparsity_of(rk_value_kind kind, const rk_array *parts);
 /* An upper bound of the bytes in the parts that rk_sparse_store gives. */

@@ -21,7 +21,7 @@ static const struct {
 } FLAG_WORDS[] = {{RK_OPTIONAL, "optional"}, {RK_LIST, "list"},  {RK_VARIADIC, "variadic"},
                   {RK_WRITTEN, "written"},   {RK_RESULT, "out"}, {RK_NULLABLE, "nullable"}};
 
-static json_object *argument_json(const char *name, unsigned flags, rk_dtypes dtypes) {
+static json_object *argument_json(const char *name, unsigned flags, rk_dtypes dtypes, rk_value_kinds kinds) {
     json_object *object = json_object_new_object(), *words = json_object_new_array(),
                 *names = json_object_new_array();
     for (size_t i = 0; i < G_N_ELEMENTS(FLAG_WORDS); i++)
@@ -30,14 +30,19 @@ static json_object *argument_json(const char *name, unsigned flags, rk_dtypes dt
     for (rk_dtype dtype = 0; dtype < RK_DTYPE_END; dtype++)
         if (rk_dtype_in(dtype, dtypes & RK_ALL_DTYPES))
             json_object_array_add(names, rk_json_text(rk_dtype_name(dtype)));
+    json_object *others = json_object_new_array();
+    for (rk_value_kind kind = 0; kind < RK_VALUE_KIND_END; kind++)
+        if (rk_value_kind_in(kind, kinds))
+            json_object_array_add(others, rk_json_text(rk_value_forms[kind].name));
     json_object_object_add(object, "name", rk_json_text(name));
     json_object_object_add(object, "flags", words);
     json_object_object_add(object, "dtypes", names);
+    json_object_object_add(object, "kinds", others);
     return object;
 }
 
 static json_object *input_json(const rk_schema *schema, const rk_input_schema *input) {
-    json_object *object = argument_json(input->name, input->flags, input->dtypes);
+    json_object *object = argument_json(input->name, input->flags, input->dtypes, input->kinds);
     const rk_input_schema *first = schema->inputs;
     while (first->type_group != input->type_group)
         first++;
@@ -60,7 +65,7 @@ static json_object *value_json(const rk_attr *value) {
 static json_object *attr_json(const rk_attr_schema *attr) {
     bool has_dtypes =
         attr->type == RK_TYPE_TENSOR || attr->type == RK_TYPE_DTYPE || attr->type == RK_TYPE_DTYPE_NUMBER;
-    json_object *object = argument_json(attr->name, attr->flags, has_dtypes ? attr->dtypes : 0);
+    json_object *object = argument_json(attr->name, attr->flags, has_dtypes ? attr->dtypes : 0, attr->kinds);
     json_object_object_add(
         object, "type",
         rk_json_text(attr->type < G_N_ELEMENTS(TYPE_NAMES) ? TYPE_NAMES[attr->type] : "unknown"));
@@ -124,6 +129,7 @@ static void print_argument(const char *role, json_object *argument) {
         g_string_append(facts, facts->len ? "" : "any dtype");
     else
         append_member(facts, argument, "dtypes", "", "|");
+    append_member(facts, argument, "kinds", "as ", "|");
     append_member(facts, argument, "flags", "", ", ");
     append_member(facts, argument, "choices", "one of ", "|");
     append_member(facts, argument, "minimum", "at least ", NULL);

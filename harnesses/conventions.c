@@ -28,6 +28,7 @@ static const rk_conventions neutral = {
                                    "ReduceL1 ReduceL2 ReduceSumSquare "
                                    "MeanVarianceNormalization"),
         [RK_CLASS_TIED_TO_DTYPE] = "*bitcast* *Bitcast* *BitCast*",
+        [RK_CLASS_TIED_TO_STORAGE] = "",
     }};
 
 static const rk_argument_style onnx_style = {.window_pads = RK_PADS_BEGINS_THEN_ENDS,

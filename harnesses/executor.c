@@ -20,6 +20,7 @@ typedef struct collector {
     size_t capacity, bytes_left;
     bool over_budget;
     rk_pass_set *fired;
+    rk_quantum *quanta;
 } collector;
 
 static void take_output(rk_reply *reply, const DLTensor *tensor) {
@@ -54,6 +55,15 @@ static void note_loading(rk_reply *reply, size_t model_bytes) {
 static void note_fired(rk_reply *reply, size_t pass) {
     if (pass < RK_MOST_PASSES)
         ((collector *)reply)->fired->words[pass / 64] |= (uint64_t)1 << pass % 64;
+}
+
+static void note_quantum(rk_reply *reply, rk_quantum quantum) {
+    collector *into = (collector *)reply;
+    if (!into->outputs.count || into->over_budget)
+        return;
+    if (!into->quanta)
+        into->quanta = RK_NEW(into->arena, rk_quantum, RK_MAX_OUTPUTS);
+    into->quanta[into->outputs.count - 1] = quantum;
 }
 
 static void copy_values(const rk_tensor *to, const rk_array *array, size_t bytes) {
@@ -176,6 +186,7 @@ static rk_status run_node(void *context, rk_arena *arena, const rk_node *node, c
 void rk_execute(const rk_executor *executor, rk_arena *arena, const rk_case *item, rk_outcome *outcome) {
     outcome->outputs = (rk_arrays){0};
     outcome->fired = (rk_pass_set){0};
+    outcome->quanta = NULL;
     outcome->message.text[0] = '\0';
     outcome->status = rk_catalog_lower(&executor->catalog, arena, item, &outcome->lowered, &outcome->message);
     if (outcome->status != RK_OK)
@@ -185,7 +196,10 @@ void rk_execute(const rk_executor *executor, rk_arena *arena, const rk_case *ite
             rk_graph_run(arena, item, run_node, (void *)executor, &outcome->outputs, &outcome->message);
         return;
     }
-    collector into = {.reply = {.output = take_output, .loading = note_loading, .fired = note_fired},
+    collector into = {.reply = {.output = take_output,
+                                .loading = note_loading,
+                                .fired = note_fired,
+                                .dequantised = note_quantum},
                       .fired = &outcome->fired,
                       .executor = executor,
                       .arena = arena,
@@ -217,6 +231,7 @@ void rk_execute(const rk_executor *executor, rk_arena *arena, const rk_case *ite
             into.outputs.items[i] = (rk_array){0};
     if (status == RK_OK)
         outcome->outputs = into.outputs;
+    outcome->quanta = into.quanta;
     if (status != RK_OK || executor->audit)
         outcome->message = into.reply.message;
 }

@@ -41,8 +41,14 @@ typedef struct rk_outcome {
     rk_message message;
     rk_arrays outputs;
     rk_lowered lowered;
-    rk_pass_set fired; /* those that changed the model, whatever the status */
+    rk_pass_set fired;        /* those that changed the model, whatever the status */
+    const rk_quantum *quanta; /* see rk_quantum_of */
 } rk_outcome;
+
+/* NULL unless the library gave that output as a quantised tensor. */
+static inline const rk_quantum *rk_quantum_of(const rk_outcome *outcome, size_t output) {
+    return outcome->quanta && outcome->quanta[output].step != 0 ? &outcome->quanta[output] : NULL;
+}
 
 /* `item` has passed the gate; of its transformations, only a derivative is looked at. The outputs live in
  * `arena`. */

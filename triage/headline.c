@@ -19,6 +19,14 @@ static const struct {
     rk_kind kind;
     const char *pattern, *verb;
 } verbs[] = {
+    {RK_WRONG_RESULT, "^\\S+ gradient \\S+ recording", "returns another result while autograd records"},
+    {RK_WRONG_RESULT, "^\\S+ gradient \\S+ reverse-mode", "has a wrong gradient in reverse mode"},
+    {RK_WRONG_RESULT, "^\\S+ gradient \\S+ forward-mode", "has a wrong derivative in forward mode"},
+    {RK_WRONG_RESULT, "^\\S+ gradient \\S+ second-order", "has a wrong second derivative"},
+    {RK_REFUSAL, "^\\S+ gradient recording", "refuses a valid call while autograd records"},
+    {RK_REFUSAL, "^\\S+ gradient reverse-mode", "throws in its backward pass"},
+    {RK_REFUSAL, "^\\S+ gradient forward-mode", "throws in forward mode"},
+    {RK_REFUSAL, "^\\S+ gradient second-order", "throws in its second backward pass"},
     {RK_WRONG_RESULT, "\\(lost NaN\\)", "loses a NaN"},
     {RK_WRONG_RESULT, "\\(stray NaN\\)", "wrongly returns NaN"},
     {RK_WRONG_RESULT, "\\(allowed overflow\\)", "overflows on the way to its result"},

@@ -15,10 +15,12 @@ enum { RK_LONGEST_INPUT = 1 << 16 };
 
 typedef struct rk_counts {
     uint64_t cases, accepted, compared, skipped, lenient, blocks, deaths;
-    uint64_t strays; /* children that died between cases, so that no case is to blame */
+    uint64_t sparse, quantised; /* accepted cases with such an input, which keeps its invariants */
+    uint64_t strays;            /* children that died between cases, so that no case is to blame */
     uint64_t floating,
         against;    /* judged cases with a float among their results; with a second target's result */
     uint64_t large; /* cases of millions of elements, which are not among `cases` */
+    uint64_t differentiated, gradients; /* cases that gave a derivative, and those where it was compared */
     uint64_t references[RK_MOST_REFERENCES];  /* cases that each reference has compared */
     uint64_t excluded[RK_COUNTED_EXCLUSIONS]; /* cases that each row of the gate kept from an oracle */
 } rk_counts;

@@ -1,5 +1,6 @@
 #include "harnesses/engines/loop.h"
 
+#include "case/meaning.h"
 #include "harnesses/forward.h"
 #include "harnesses/oracles/admission.h"
 #include "harnesses/oracles/references/references.h"
@@ -135,6 +136,8 @@ static bool judge(rk_loop *loop, const rk_case *item, const rk_outcome *outcome,
     board->counts.compared += judgement.compared;
     board->counts.lenient += judgement.lenient;
     board->counts.against += judgement.second_answered;
+    board->counts.differentiated += judgement.differentiated;
+    board->counts.gradients += judgement.gradient_compared;
     bool is_floating = false;
     for (size_t i = 0; i < outcome->outputs.count; i++)
         is_floating |= rk_dtype_epsilon(outcome->outputs.items[i].dtype) > 0;
@@ -152,15 +155,24 @@ static void judge_variant(rk_loop *loop, const rk_case *item, unsigned row) {
     rk_case recorded = rk_case_copy(&loop->arena, item);
     if (!rk_oracles[row]->vary(executor, &loop->arena, &recorded, &loop->choices))
         return;
-    rk_board_publish(loop->host->board, rk_case_pack(&loop->arena, &recorded));
+    rk_bytes packed = rk_case_pack(&loop->arena, &recorded);
+    rk_board_publish(loop->host->board, packed);
     rk_case varied = rk_transformed(executor, &loop->arena, &recorded);
     for (size_t i = 0; i < loop->burst->n_skips; i++)
         if (rk_condition_holds(loop->skips[i].condition, &varied))
             return;
     rk_outcome outcome;
     rk_execute(executor, &loop->arena, &varied, &outcome);
-    if (outcome.status == RK_OK)
-        judge(loop, &recorded, &outcome, loop->schedule.oracles & ((2U << row) - 1));
+    size_t blocks = rk_coverage_count();
+    unsigned oracles = loop->schedule.oracles & rk_oracles_up_to(rk_oracle_name(1U << row));
+    if (outcome.status != RK_OK || !judge(loop, &recorded, &outcome, oracles) ||
+        !rk_oracles[row]->stands_alone)
+        return;
+    rk_coverage_collect(NULL, 0);
+    if (rk_coverage_count() != blocks && !loop->burst->unguided) {
+        rk_pool_favour(&loop->host->board->pool, packed, loop->burst->runs ? 0 : loop->last_call);
+        rk_loop_write_case(loop, loop->burst->queue, "kept", &recorded);
+    }
 }
 
 /* The first condition that holds, with its count of skips advanced. */
@@ -234,6 +246,16 @@ static uint64_t run_thoroughly(rk_loop *loop, const rk_case *item) {
     return rk_nanoseconds() - start;
 }
 
+static void count_kinds(rk_board *board, const rk_case *item) {
+    rk_value_kinds kinds = 0;
+    for (size_t i = 0; i < item->input_count; i++)
+        kinds |= (rk_value_kinds)1 << item->inputs[i].kind;
+    if (rk_case_check_invariants(item, &(size_t){0}, NULL) != RK_OK)
+        return;
+    board->counts.sparse += (kinds & RK_SPARSE_VALUES) != 0;
+    board->counts.quantised += (kinds & RK_VALUES(QUANTISED)) != 0;
+}
+
 void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool stored) {
     rk_board *board = loop->host->board;
     rk_executor *executor = &loop->host->executor;
@@ -285,6 +307,8 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
                  &(rk_merit){outcome.status, stored, novel, kept, cost, outcome.message.text});
     board->counts.accepted += outcome.status == RK_OK;
     board->has_accepted |= outcome.status == RK_OK;
+    if (outcome.status == RK_OK && !rk_case_is_dense(item))
+        count_kinds(board, item);
     if (outcome.status == RK_INVALID) {
         rk_wrong admitted = rk_admitted_bug(executor->catalog.plugin, &loop->arena, &outcome);
         report_if_new(loop, &admitted, item);

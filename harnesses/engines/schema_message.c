@@ -15,6 +15,7 @@ static Rk__Pb__Argument *new_argument(rk_arena *arena, const char *name, unsigne
 
 static Rk__Pb__Argument *pack_input(rk_arena *arena, const rk_input_schema *input) {
     Rk__Pb__Argument *packed = new_argument(arena, input->name, input->flags, input->dtypes, input->minimum);
+    packed->kinds = input->kinds;
     packed->type_group = input->type_group;
     packed->length_group = input->length_group;
     return packed;
@@ -23,6 +24,7 @@ static Rk__Pb__Argument *pack_input(rk_arena *arena, const rk_input_schema *inpu
 static Rk__Pb__Argument *pack_attr(rk_arena *arena, const rk_attr_schema *attr) {
     Rk__Pb__Argument *packed = new_argument(arena, attr->name, attr->flags, attr->dtypes, attr->minimum);
     packed->type = attr->type;
+    packed->kinds = attr->kinds;
     packed->length = attr->length;
     packed->choices = (char **)attr->choices;
     while (attr->choices && attr->choices[packed->n_choices])
@@ -73,7 +75,8 @@ static rk_attr_schema unpack_attr(rk_arena *arena, const Rk__Pb__Argument *packe
                             .choices = choices,
                             .minimum = packed->minimum,
                             .length = packed->length,
-                            .preset = preset};
+                            .preset = preset,
+                            .kinds = packed->kinds};
 }
 
 rk_schema rk_unpack_schema(rk_arena *arena, const Rk__Pb__Schema *packed) {
@@ -85,7 +88,8 @@ rk_schema rk_unpack_schema(rk_arena *arena, const Rk__Pb__Schema *packed) {
                                       .dtypes = (rk_dtypes)packed->inputs[i]->dtypes,
                                       .type_group = packed->inputs[i]->type_group,
                                       .length_group = packed->inputs[i]->length_group,
-                                      .minimum = packed->inputs[i]->minimum};
+                                      .minimum = packed->inputs[i]->minimum,
+                                      .kinds = packed->inputs[i]->kinds};
     for (size_t i = 0; i < packed->n_attrs; i++)
         attrs[i] = unpack_attr(arena, packed->attrs[i]);
     rk_prototype *prototype = *packed->prototype ? RK_NEW(arena, rk_prototype, 1) : NULL;

@@ -1,5 +1,6 @@
 #include "harnesses/engines/service.h"
 
+#include "case/meaning.h"
 #include "harnesses/agreement.h"
 #include "harnesses/decoder.h"
 #include "harnesses/engines/build.h"
@@ -120,6 +121,10 @@ static rk_status run_reference(errand *job) {
         rk_broken_rule(rk_conventions_of(job->host->executor.catalog.plugin), job->arena, &item);
     if (rule)
         return RK_FAIL(&job->message, RK_INVALID, "%s", rule);
+    size_t input;
+    rk_message why;
+    if (rk_case_check_invariants(&item, &input, &why) != RK_OK)
+        return RK_FAIL(&job->message, RK_INVALID, "input %zu breaks its invariants: %s", input, why.text);
     RK_TRY(rk_reference_run(job->arena, &item, BUDGET, &outputs, &job->message));
     const rk_operator *described = rk_operator_find(item.op);
     job->reply->compared = described && !(described->undefined && described->undefined(&item, &outputs));
@@ -240,7 +245,9 @@ static rk_status reproduce(errand *job) {
     job->files =
         (rk_files){.folder = job->host->plugin_folder, .add = add_file, .templates = job->host->templates};
     job->reply->files = RK_NEW(job->arena, Rk__Pb__File *, MOST_FILES);
-    if (wrong.second.item)
+    if (wrong.second.item && rk_oracle_named(wrong.oracle) == RK_ORACLE_GRADIENT)
+        lowered.native = *wrong.second.item;
+    else if (wrong.second.item)
         return rk_reproduce_agreement(&job->host->executor, job->arena, &lowered.native, &wrong, &job->files,
                                       &job->message);
     rk_executor executor = job->host->executor;

@@ -1,4 +1,5 @@
 /* Changes to values that are not dense numbers. The other mutations edit their outlines. */
+#include "case/meaning.h"
 #include "harnesses/generate/kinds.h"
 #include "harnesses/mutate/mutations.h"
 
@@ -124,20 +125,6 @@ static const struct {
     {RK_BREAKING, break_scale},      {RK_BREAKING, break_index},
 };
 
-/* In parts, a sparse value breaks under most changes. */
-static void tidy_entries(rk_draft *draft, rk_input *input) {
-    rk_array dense;
-    if (!is_sparse(input) || input->outline || input->is_many || rk_one_in(draft, 4) ||
-        !rk_sparse_densify(draft->arena, input->kind, input->items, &dense))
-        return;
-    rk_outline outline = {.sparsity = rk_sparsity_of(input->kind, input->items)};
-    *input = (rk_input){.count = 1,
-                        .items = rk_arena_copy(draft->arena, &dense, sizeof dense),
-                        .kind = input->kind,
-                        .name = input->name,
-                        .outline = rk_arena_copy(draft->arena, &outline, sizeof outline)};
-}
-
 bool rk_mutate_kinds(rk_draft *draft, const rk_subject *subject, rk_intent intent) {
     rk_case *item = draft->item;
     const rk_schema *schema = subject->schema_count ? &subject->schemas[subject->schema_count - 1] : NULL;
@@ -146,8 +133,10 @@ bool rk_mutate_kinds(rk_draft *draft, const rk_subject *subject, rk_intent inten
         return false;
     if (!item->input_count || rk_case_check(item, NULL) != RK_OK)
         return false;
+    /* In parts, a sparse value breaks under most changes. */
     for (size_t i = 0; i < item->input_count; i++)
-        tidy_entries(draft, &item->inputs[i]);
+        if (rk_is_in_parts(&item->inputs[i]) && !rk_one_in(draft, 4))
+            rk_input_tidy(draft->arena, &item->inputs[i]);
     if (!is_dense && intent != RK_PRESENTING && !rk_one_in(draft, 3))
         return false;
     size_t index = rk_choose(draft->choices, item->input_count);

@@ -1,7 +1,14 @@
 #include "harnesses/oracles/judge.h"
 
-#include "case/parts.h"
+#include "case/meaning.h"
 #include "harnesses/derivative.h"
+
+/* A library owes nothing to an input that breaks its invariants. */
+static bool can_judge(const rk_oracle *oracle, const rk_case *item) {
+    return rk_case_is_dense(item) ||
+           (oracle->takes_any_kind &&
+            (oracle->is_bound_to_case || rk_case_check_invariants(item, &(size_t){0}, NULL) == RK_OK));
+}
 
 void rk_judge_case(const rk_judge *judge, rk_arena *arena, const rk_case *item, const rk_outcome *outcome,
                    rk_judgement *judgement) {
@@ -20,11 +27,11 @@ void rk_judge_case(const rk_judge *judge, rk_arena *arena, const rk_case *item, 
     unsigned asked = 0;
     bool wrong = false;
     for (unsigned row = 0; row < RK_ORACLE_COUNT && !wrong; row++)
-        if (judge->oracles >> row & 1 && (rk_oracles[row]->takes_any_kind || rk_case_is_dense(item))) {
+        if (judge->oracles >> row & 1 && can_judge(rk_oracles[row], item)) {
             asked |= 1U << row;
             wrong = rk_oracles[row]->objects(&trial);
         }
     for (unsigned row = 0; row < RK_ORACLE_COUNT && wrong; row++)
-        if (rk_oracles[row]->overrules && !(asked >> row & 1))
+        if (rk_oracles[row]->overrules && can_judge(rk_oracles[row], item) && !(asked >> row & 1))
             rk_oracles[row]->objects(&trial);
 }

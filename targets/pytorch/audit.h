@@ -1,9 +1,10 @@
-/* Holds a call to its operator's schema and Meta kernel. It is C++, and only dispatcher.cc includes it, so
- * that PyTorch's headers are compiled once. reproduce_audit.c writes the same checks in Python. */
+/* Holds a call to its operator's schema and Meta kernel, and its sparse results to their invariants. It is
+ * C++, and only dispatcher.cc includes it, so that PyTorch's headers are compiled once. reproduce_audit.c
+ * writes the same checks in Python. */
 #ifndef RK_PYTORCH_AUDIT_H
 #define RK_PYTORCH_AUDIT_H
 
-#include "operator.h"
+#include "values.h"
 
 #include <ATen/EmptyTensor.h>
 #include <ATen/core/Tensor.h>
@@ -22,6 +23,7 @@ class Audit {
 
     const rk_torch_operator &op;
     const c10::OperatorHandle &handle;
+    bool checks_schema;
     std::vector<Placed> inputs;
     std::vector<std::string> bytes_before; /* beside `inputs` */
     Stack meta_arguments; /* held, since 1.13 returns `out=` tensors that it no longer holds itself */
@@ -113,12 +115,12 @@ class Audit {
 
   public:
     /* Before the call. */
-    Audit(const rk_torch_operator &op, const Stack &arguments)
+    Audit(const rk_torch_operator &op, const Stack &arguments, bool is_dense)
         : op(op), handle(*static_cast<const c10::OperatorHandle *>(op.handle)),
-          inputs(tensors_in(arguments)) {
-        for (size_t i = 0; op.trusts_schema && i < inputs.size(); i++)
+          checks_schema(op.trusts_schema && is_dense), inputs(tensors_in(arguments)) {
+        for (size_t i = 0; checks_schema && i < inputs.size(); i++)
             bytes_before.emplace_back(bytes_of(inputs[i].tensor));
-        if (!op.has_meta || inputs.empty())
+        if (!op.has_meta || !is_dense || inputs.empty())
             return;
         /* A Meta kernel refuses where a shape depends on the values, and then says nothing. */
         try {
@@ -135,8 +137,14 @@ class Audit {
     /* After it: as in rk_request's `audit`, or empty. */
     std::string breach(const Stack &results) const {
         std::vector<Placed> outputs = tensors_in(results);
-        std::string found = op.trusts_schema ? undeclared_write() : "";
-        if (found.empty() && op.trusts_schema)
+        for (const Placed &output : outputs)
+            if (std::string why =
+                    kinds::is_sparse(output.tensor) ? kinds::broken_invariant(output.tensor) : "";
+                !why.empty())
+                return c10::str("sparse invariants: Result ", output.position,
+                                " breaks the invariants of its layout: ", why);
+        std::string found = checks_schema ? undeclared_write() : "";
+        if (found.empty() && checks_schema)
             found = undeclared_alias(outputs);
         return found.empty() && meta_results ? meta_difference(outputs) : found;
     }

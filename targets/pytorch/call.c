@@ -36,6 +36,40 @@ bool rk_torch_is_plain(const rk_operand *operand) {
            operand->bytes == (empty ? 0 : (size_t)stride * (tensor->dtype.bits / 8));
 }
 
+static int64_t element_at(const rk_tensor *tensor, int64_t row, int64_t column) {
+    int64_t at = row * tensor->strides[0] + (tensor->shape.rank > 1 ? column * tensor->strides[1] : 0);
+    return rk_load(tensor->dtype, tensor->data, at).sint;
+}
+
+bool rk_torch_is_coalesced(const rk_operand *parts) {
+    rk_tensor indices = rk_dlpack_to(&parts[0].tensor), shape = rk_dlpack_to(&parts[2].tensor);
+    for (int64_t entry = 0; entry < indices.shape.dims[0]; entry++) {
+        bool rises = entry == 0;
+        for (int64_t axis = 0; axis < indices.shape.dims[1]; axis++) {
+            int64_t index = element_at(&indices, entry, axis);
+            if (index < 0 || index >= element_at(&shape, axis, 0) ||
+                (!rises && index < element_at(&indices, entry - 1, axis)))
+                return false;
+            rises = rises || index > element_at(&indices, entry - 1, axis);
+        }
+        if (!rises)
+            return false;
+    }
+    return true;
+}
+
+bool rk_torch_is_dense(const rk_torch_operator *op, const rk_torch_value *values) {
+    for (size_t i = 0; i < op->parameter_count; i++)
+        if (values[i].input && values[i].input->kind != RK_VALUE_DENSE)
+            return false;
+    return true;
+}
+
+rk_value_kinds rk_torch_kinds_taken(const rk_torch_operator *op) {
+    return op->is_composite && !op->loaded ? RK_VALUES(DENSE) | RK_SPARSE_VALUES | RK_VALUES(QUANTISED)
+                                           : op->kinds | RK_VALUES(DENSE);
+}
+
 static rk_status check_dtype(rk_dtype dtype, rk_message *message) {
     if (rk_dtype_in(dtype, rk_torch_dtypes()))
         return RK_OK;
@@ -56,10 +90,14 @@ static rk_status bind_input(const rk_torch_parameter *parameter, const rk_argume
                             rk_torch_value *value, rk_message *message) {
     if (!input->is_list && !input->count)
         return RK_OK;
-    if (input->is_list != parameter->is_list)
+    if (rk_argument_is_list(input) != parameter->is_list)
         return REFUSE("'%s' must be a %s", parameter->name, parameter->type_name);
     for (size_t i = 0; i < input->count; i++)
         RK_TRY(check_operand(parameter, &input->items[i].tensor, message));
+    for (size_t i = 0; input->kind == RK_VALUE_QUANTISED && i < rk_argument_length(input); i++)
+        if (!rk_dtype_in(rk_dlpack_dtype(&rk_argument_value(input, i)->tensor),
+                         RK_ONLY(RK_UINT8) | RK_ONLY(RK_INT8) | RK_ONLY(RK_INT32)))
+            return REFUSE("'%s': quantised: integers must be uint8, int8 or int32", parameter->name);
     value->input = input;
     return RK_OK;
 }
@@ -96,6 +134,9 @@ static rk_status bind_attr(const rk_torch_parameter *parameter, const rk_attr *a
         value->number = dtype;
         if (dtype != RK_NO_DTYPE)
             return check_dtype(dtype, message);
+        value->kind = rk_value_kind_parse(name);
+        if (rk_value_kind_in(value->kind, RK_TORCH_QUANTISED_DTYPES))
+            return RK_OK;
     } else {
         const char *const *names = rk_torch_enum_names(parameter->type);
         for (value->number = 0; names[value->number]; value->number++)
@@ -128,7 +169,11 @@ rk_status rk_torch_bind(rk_torch_binding *binding, const rk_request *request, rk
             const rk_attr *attr = rk_attr_find(request->attrs, request->attr_count, parameter->name);
             RK_TRY(attr ? bind_attr(parameter, attr, value, message) : RK_OK);
         } else if (inputs < request->input_count) {
-            RK_TRY(bind_input(parameter, &request->inputs[inputs++], value, message));
+            const rk_argument *input = &request->inputs[inputs++];
+            if (input->kind && !rk_value_kind_in(input->kind, rk_torch_kinds_taken(op)))
+                return REFUSE("%s has no kernel for a value of the kind \"%s\"", op->name,
+                              rk_value_forms[input->kind].name);
+            RK_TRY(bind_input(parameter, input, value, message));
         }
         if (!value->input && !value->attr && !parameter->has_default && !parameter->optional)
             return REFUSE("%s needs '%s'", op->name, parameter->name);

@@ -5,6 +5,7 @@
 #include "dispatcher.h"
 
 enum { RK_TORCH_MAX_PARAMETERS = 64 };
+#define RK_TORCH_QUANTISED_DTYPES (RK_VALUES(QUINT8) | RK_VALUES(QINT8) | RK_VALUES(QINT32))
 
 typedef struct rk_torch_binding {
     const rk_torch_operator *op;
@@ -15,6 +16,8 @@ typedef struct rk_torch_binding {
 /* Fills in `values`, for the operator that `binding` names. RK_UNSUPPORTED if Python could not make the call.
  */
 rk_status rk_torch_bind(rk_torch_binding *binding, const rk_request *request, rk_message *message);
+/* The kinds of value that the operator may have a kernel for. */
+rk_value_kinds rk_torch_kinds_taken(const rk_torch_operator *op);
 /* Whether a Case can give the parameter any value but None. */
 bool rk_torch_is_settable(const rk_torch_parameter *parameter);
 /* Python's names for the layouts or the memory formats, by number, ending in NULL. */

@@ -212,6 +212,7 @@ const rk_conventions rk_torch_conventions = {
                                        "var* cov corrcoef cosine_similarity"),
             [RK_CLASS_TIED_TO_DTYPE] = ("view view_copy *rms_norm linalg_pinv linalg_matrix_rank histogram* "
                                         "*upsample_nearest* *chebyshev* !*_backward"),
+            [RK_CLASS_TIED_TO_STORAGE] = "sparse_dim dense_dim _nnz _dimI _dimV is_coalesced equal",
         },
     .exclusions = exclusions,
     .draws_nothing = draws_nothing,

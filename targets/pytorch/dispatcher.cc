@@ -3,6 +3,7 @@
 
 #include "audit.h"
 #include "autograd.h"
+#include "values.h"
 
 #include <ATen/CPUGeneratorImpl.h>
 #include <ATen/EmptyTensor.h>
@@ -138,6 +139,21 @@ size_t cpu_kernels(const c10::OperatorHandle &handle) {
         std::ranges::count_if(cpu_keys, [&](Key key) { return handle.hasKernelForDispatchKey(key); }));
 }
 
+rk_value_kinds kinds_of(const c10::OperatorHandle &handle) {
+    return (handle.hasKernelForDispatchKey(Key::CPU) ? RK_VALUES(DENSE) : 0) |
+           (handle.hasKernelForDispatchKey(Key::SparseCPU) ? RK_VALUES(SPARSE) : 0) |
+           (handle.hasKernelForDispatchKey(Key::SparseCsrCPU) ? RK_COMPRESSED_VALUES : 0) |
+           (handle.hasKernelForDispatchKey(Key::QuantizedCPU) ? RK_VALUES(QUANTISED) : 0);
+}
+
+bool is_composite(const c10::OperatorHandle &handle) {
+    return cpu_kernels(handle) > handle.hasKernelForDispatchKey(Key::CPU);
+}
+
+bool is_on_cpu(const c10::OperatorHandle &handle) {
+    return kinds_of(handle) || is_composite(handle);
+}
+
 bool has_tensors(const c10::FunctionSchema &schema) {
     auto is_tensor = [](const c10::Argument &argument) {
         return argument.type()->str().starts_with("Tensor");
@@ -160,11 +176,13 @@ rk_torch_operator describe(const c10::OperatorHandle &handle) {
             schema.returns().size() == 1 && schema.returns()[0].type()->str() == "Tensor",
             handle.hasTag(at::Tag::nondeterministic_seeded),
             loaded,
-            cpu_kernels(handle) > 0,
+            is_on_cpu(handle),
             has_tensors(schema),
             handle.hasKernelForDispatchKey(Key::Meta),
             loaded && !handle.hasKernelForDispatchKey(Key::CompositeImplicitAutograd),
-            &keep(handle)};
+            &keep(handle),
+            kinds_of(handle),
+            is_composite(handle)};
 }
 
 /* The tensor uses the host's buffer, but can leave it for a larger one, as Python's tensors can. */
@@ -199,14 +217,29 @@ template <class T, class Item> IValue make_list(size_t count, Item item) {
     return list;
 }
 
+at::Tensor make_value(const rk_argument &input, size_t index) {
+    if (input.kind == RK_VALUE_DENSE)
+        return make_tensor(input.items[index]);
+    const rk_operand *given = rk_argument_value(&input, index);
+    c10::SmallVector<at::Tensor, RK_MOST_NAMED_PARTS> parts;
+    for (size_t i = 0; i < rk_value_forms[input.kind].count; i++)
+        parts.push_back(make_tensor(given[i]));
+    at::Tensor tensor = kinds::make(input.kind, given, parts);
+    /* PyTorch leaves these checks to the caller, and nearly every sparse kernel counts on them. */
+    if (kinds::is_sparse(tensor) && !kinds::broken_invariant(tensor).empty())
+        std::fputs(RK_CLASS_OF_CALLS "calls with a sparse tensor that breaks its invariants\n", stderr);
+    return tensor;
+}
+
 IValue make_input(const rk_torch_parameter &parameter, const rk_argument &input) {
     if (!parameter.is_list)
-        return make_tensor(*input.items);
+        return make_value(input, 0);
+    size_t count = rk_argument_length(&input);
     if (!parameter.optional_items)
-        return make_list<at::Tensor>(input.count, [&](size_t i) { return make_tensor(input.items[i]); });
+        return make_list<at::Tensor>(count, [&](size_t i) { return make_value(input, i); });
     using Optional = c10::optional<at::Tensor>;
-    return make_list<Optional>(input.count, [&](size_t i) {
-        return input.items[i].tensor.dtype.bits ? Optional(make_tensor(input.items[i])) : Optional();
+    return make_list<Optional>(count, [&](size_t i) {
+        return rk_argument_value(&input, i)->tensor.dtype.bits ? Optional(make_value(input, i)) : Optional();
     });
 }
 
@@ -226,7 +259,9 @@ IValue make_enumeration(int64_t number, int64_t end, const char *type) {
     return number;
 }
 
-IValue make_attr(const rk_torch_parameter &parameter, const rk_attr &attr, int64_t number) {
+IValue make_attr(const rk_torch_parameter &parameter, const rk_torch_value &value) {
+    const rk_attr &attr = *value.attr;
+    int64_t number = value.number;
     bool real = attr.kind == RK_ATTR_FLOAT;
     switch (attr.kind == RK_ATTR_NONE ? RK_TORCH_OTHER : parameter.type) {
     case RK_TORCH_INT:
@@ -249,6 +284,10 @@ IValue make_attr(const rk_torch_parameter &parameter, const rk_attr &attr, int64
     case RK_TORCH_DTYPE:
         if (attr.kind == RK_ATTR_INT)
             return make_enumeration(number, static_cast<int64_t>(ScalarType::Undefined), "ScalarType");
+        if (value.kind)
+            return value.kind == RK_VALUE_QUINT8  ? at::kQUInt8
+                   : value.kind == RK_VALUE_QINT8 ? at::kQInt8
+                                                  : at::kQInt32;
         return scalar_type(static_cast<rk_dtype>(number));
     case RK_TORCH_LAYOUT:
         return make_enumeration(number, static_cast<int64_t>(c10::Layout::NumOptions), "Layout");
@@ -318,18 +357,40 @@ void hand_over(const IValue &value, rk_reply *reply) {
         reply->output(reply, nullptr);
 }
 
+/* As hand_over, with sparse and quantised tensors in their dense forms. */
+void hand_over_dense(const IValue &value, rk_reply *reply) {
+    if (value.isList()) {
+        for (const IValue &item : value.toListRef())
+            hand_over_dense(item, reply);
+        return;
+    }
+    at::Tensor tensor = value.isTensor() ? value.toTensor() : at::Tensor();
+    bool is_quantised = tensor.defined() && tensor.is_quantized() && within_storage(tensor);
+    if (!is_quantised && !kinds::is_sparse(tensor)) {
+        hand_over(value, reply);
+        return;
+    }
+    at::Tensor dense = kinds::dense_form(tensor);
+    hand_over(dense, reply);
+    if (is_quantised && dense.defined() && reply->dequantised)
+        reply->dequantised(reply, kinds::quantum_of(tensor));
+}
+
 /* `refusal` is what an error means at the point reached. */
 void call(const rk_torch_operator &op, const rk_torch_value *values, const rk_request &request,
           rk_status &refusal, rk_reply *reply) {
     const auto &handle = *static_cast<const c10::OperatorHandle *>(op.handle);
     std::vector<IValue> stack;
     stack.reserve(op.parameter_count);
+    bool is_dense = rk_torch_is_dense(&op, values);
+    /* The constructors of the other kinds are the library's, and may refuse. */
+    refusal = is_dense ? RK_UNSUPPORTED : RK_INVALID;
     for (size_t i = 0; i < op.parameter_count; i++) {
         const rk_torch_parameter &parameter = op.parameters[i];
         if (values[i].input)
             stack.push_back(make_input(parameter, *values[i].input));
         else if (values[i].attr)
-            stack.push_back(make_attr(parameter, *values[i].attr, values[i].number));
+            stack.push_back(make_attr(parameter, values[i]));
         else
             stack.push_back(handle.schema().arguments()[i].default_value().value_or(IValue()));
     }
@@ -338,7 +399,7 @@ void call(const rk_torch_operator &op, const rk_torch_value *values, const rk_re
     const c10::SmallVector<IValue, 8> held(stack.begin(), stack.end());
     std::optional<Audit> checks;
     if (request.audit)
-        checks.emplace(op, stack);
+        checks.emplace(op, stack, is_dense);
     refusal = RK_INVALID;
     if (request.derivative.mode)
         stack = rk_torch_differentiate(op, stack, request.derivative);
@@ -347,11 +408,14 @@ void call(const rk_torch_operator &op, const rk_torch_value *values, const rk_re
     refusal = RK_UNSUPPORTED;
     if (checks)
         rk_message_set(&reply->message, "%s", checks->breach(stack).c_str());
+    auto give = [&](const IValue &value) {
+        is_dense ? hand_over(value, reply) : hand_over_dense(value, reply);
+    };
     for (const IValue &result : stack)
-        hand_over(result, reply);
+        give(result);
     for (size_t i = 0; op.return_count == 0 && !request.derivative.mode && i < op.parameter_count; i++)
         if (op.parameters[i].written && values[i].input)
-            hand_over(held[i], reply);
+            give(held[i]);
 }
 
 rk_status refuse(rk_status status, const char *text, rk_reply *reply) {
@@ -394,17 +458,17 @@ size_t rk_torch_registrations(void) {
     return count;
 }
 
-const rk_torch_operator *rk_torch_load(size_t *count) {
-    std::vector<rk_torch_operator> operators;
+rk_torch_operator *rk_torch_load(size_t *count) {
+    static auto &operators = *new std::vector<rk_torch_operator>;
     c10::Dispatcher &dispatcher = c10::Dispatcher::singleton();
     for (const c10::OperatorName &name : dispatcher.getAllOpNames())
         if (auto handle = dispatcher.findSchema(name);
-            handle && (!built_in.contains(name) || (name.name.starts_with("aten::") && cpu_kernels(*handle) &&
+            handle && (!built_in.contains(name) || (name.name.starts_with("aten::") && is_on_cpu(*handle) &&
                                                     has_tensors(handle->schema()))))
             operators.push_back(describe(*handle));
     std::ranges::sort(operators, {}, [](const rk_torch_operator &op) { return std::string_view(op.name); });
     *count = operators.size();
-    return keep(std::move(operators)).data();
+    return operators.data();
 }
 
 rk_status rk_torch_call(const rk_torch_operator *op, const rk_torch_value *values, const rk_request *request,

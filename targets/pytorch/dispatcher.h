@@ -12,7 +12,8 @@ extern "C" {
 typedef struct rk_torch_value {
     const rk_argument *input;
     const rk_attr *attr;
-    int64_t number; /* of an enumeration; for a dtype that is given by name, its rk_dtype */
+    int64_t number;     /* of an enumeration; for a dtype that is given by name, its rk_dtype */
+    rk_value_kind kind; /* of a quantised dtype that is given by name */
 } rk_torch_value;
 
 const char *rk_torch_version(void);
@@ -23,7 +24,7 @@ void rk_torch_start(void);
 /* How many schemas and kernels there are. */
 size_t rk_torch_registrations(void);
 /* Lists by name the aten operators that take or make tensors on the CPU, and all that were loaded. Once. */
-const rk_torch_operator *rk_torch_load(size_t *count);
+rk_torch_operator *rk_torch_load(size_t *count);
 /* `values` has one item for each parameter, and fits it. `request` says how to make the call. */
 rk_status rk_torch_call(const rk_torch_operator *op, const rk_torch_value *values, const rk_request *request,
                         bool seed, rk_reply *reply);
@@ -31,6 +32,10 @@ rk_status rk_torch_call(const rk_torch_operator *op, const rk_torch_value *value
 /* Whether an operand is row-major and fills its buffer, as a new tensor does. Any other is a view of a flat
  * tensor that holds the whole buffer. Defined in C, for the dispatcher and reproducers to agree on. */
 bool rk_torch_is_plain(const rk_operand *operand);
+/* Whether the entries of a COO tensor are in range and in order, with none twice. */
+bool rk_torch_is_coalesced(const rk_operand *parts);
+/* Whether a call has no sparse or quantised input. If it has one, such results are handed over as dense. */
+bool rk_torch_is_dense(const rk_torch_operator *op, const rk_torch_value *values);
 
 #ifdef __cplusplus
 }

@@ -17,15 +17,8 @@ static const struct row {
      "_copy_from* _thnn_fused_* _fused_dropout _masked_scale conv_depthwise3d _conv_depthwise2d "
      "batch_norm_stats batch_norm_gather_* batch_norm_backward_elemt batch_norm_backward_reduce",
      NULL, NULL},
-    {"needs sparse tensors",
-     "indices* _indices* values* _values* *col_indices* *row_indices* *coalesce* smm sspaddmm native_norm "
-     "_to_dense "
-     "copy_sparse_* resize_as_sparse* sparse_resize* sparse_mask _sparse_mask* _sparse_*softmax* "
-     "_sparse_sum* "
-     "_sparse_csr_prod _sparse_csr_sum _sparse_sparse_* _sparse_broadcast_*",
-     NULL, NULL},
-    {"needs quantized tensors or dtypes",
-     "quantized_* q_per_channel_* int_repr quantize_per_* empty_quantized _empty_*_quantized", NULL, NULL},
+    {"takes weights that were packed for a backend", "quantized_*_cell quantized_lstm quantized_gru", NULL,
+     NULL},
     {"needs nested tensors",
      "*to_padded_tensor _nested_get_* _nested_tensor_size _nested_tensor_st* _nested_tensor_layer_norm "
      "*_nested_example "

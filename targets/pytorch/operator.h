@@ -38,6 +38,8 @@ typedef struct rk_torch_operator {
     bool has_meta;            /* a Meta kernel of its own, in C++ */
     bool trusts_schema;       /* autograd and the compiler go by what its schema says of writes and aliases */
     const void *handle;
+    rk_value_kinds kinds; /* those that it has a CPU kernel of its own for */
+    bool is_composite;    /* it calls other operators, and so may take any kind */
 } rk_torch_operator;
 
 #endif

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const rk_torch_operator *operators;
+static rk_torch_operator *operators;
 static rk_schema *schemas; /* one for each operator */
 static bool *draws;        /* for each, whether it draws random numbers */
 static size_t operator_count;
@@ -21,18 +21,25 @@ static int compare_name(const void *name, const void *op) {
 
 /* Python replaces most of the library's Meta kernels with its own, and a fault in one that it replaces shows
  * in no script. */
-static void mark_own_meta_kernels(const char *folder) {
+static bool keep_own_meta_kernels(const char *folder) {
     char path[PATH_MAX], name[256];
+    bool *is_own = calloc(operator_count, sizeof *is_own);
+    if (!is_own)
+        return false;
     snprintf(path, sizeof path, "%s/meta.txt", folder);
     FILE *list = fopen(path, "re");
     while (list && fscanf(list, "%255s", name) == 1) {
         const rk_torch_operator *op =
             bsearch(name, operators, operator_count, sizeof *operators, compare_name);
-        if (op && op->has_meta)
-            schemas[op - operators].flags |= RK_AUDITED;
+        if (op)
+            is_own[op - operators] = true;
     }
     if (list)
         fclose(list);
+    for (size_t i = 0; i < operator_count; i++)
+        operators[i].has_meta &= is_own[i] || operators[i].loaded;
+    free(is_own);
+    return true;
 }
 
 static rk_status load(const char *folder, rk_message *message) {
@@ -44,7 +51,7 @@ static rk_status load(const char *folder, rk_message *message) {
             return rk_loaded_nothing(*path, "TORCH_LIBRARY", message);
     }
     operators = rk_torch_load(&operator_count);
-    schemas = calloc(operator_count, sizeof *schemas);
+    schemas = keep_own_meta_kernels(folder) ? calloc(operator_count, sizeof *schemas) : NULL;
     draws = calloc(operator_count, sizeof *draws);
     for (size_t i = 0; i < operator_count; i++) {
         if (!schemas || !draws || !rk_torch_describe(&operators[i], &schemas[i]))
@@ -52,7 +59,6 @@ static rk_status load(const char *folder, rk_message *message) {
         draws[i] = (schemas[i].flags & RK_RANDOM) && rk_torch_is_random(&operators[i]);
         schemas[i].flags |= rk_torch_is_differentiable(&operators[i]) ? RK_DIFFERENTIABLE : 0U;
     }
-    mark_own_meta_kernels(folder);
     return RK_OK;
 }
 
@@ -100,7 +106,7 @@ const rk_plugin *rk_plugin_entry(void) {
     static const rk_plugin plugin = {.abi = RK_PLUGIN_ABI,
                                      .name = "pytorch",
                                      .abilities = RK_TAKES_STRIDES | RK_TAKES_THREADS | RK_TAKES_FILES |
-                                                  RK_TAKES_DERIVATIVES,
+                                                  RK_TAKES_DERIVATIVES | RK_TAKES_PARTS,
                                      .alignment = 64,
                                      .libraries = libraries,
                                      .load = load,

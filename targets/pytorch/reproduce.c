@@ -43,7 +43,7 @@ static bool suits_full(const rk_tensor *tensor) {
     return !rk_dtype_in(tensor->dtype, RK_COMPLEX) && fabs(value) < rk_dtype_huge(RK_FLOAT16);
 }
 
-static void write_tensor(FILE *out, const rk_tensor *tensor) {
+void rk_torch_write_tensor(FILE *out, const rk_tensor *tensor) {
     const rk_shape *shape = &tensor->shape;
     int64_t count = rk_shape_count(shape);
     bool uniform = count > 1 && rk_tensor_is_uniform(tensor), repeated = uniform && !suits_full(tensor);
@@ -68,20 +68,20 @@ static void write_tensor(FILE *out, const rk_tensor *tensor) {
     }
 }
 
-static void write_operand(FILE *out, const rk_operand *operand) {
+void rk_torch_write_operand(FILE *out, const rk_operand *operand) {
     rk_tensor view = rk_dlpack_to(&operand->tensor);
     if (view.dtype == RK_NO_DTYPE) {
         fputs("None", out);
         return;
     }
     if (rk_torch_is_plain(operand)) {
-        write_tensor(out, &view);
+        rk_torch_write_tensor(out, &view);
         return;
     }
     size_t size = rk_dtype_size(view.dtype);
     rk_tensor buffer =
         rk_tensor_dense(view.dtype, RK_SHAPE((int64_t)(operand->bytes / size)), operand->tensor.data);
-    write_tensor(out, &buffer);
+    rk_torch_write_tensor(out, &buffer);
     fputs(".as_strided(", out);
     write_ints(out, view.shape.dims, view.shape.rank);
     fputs(", ", out);
@@ -96,15 +96,19 @@ void rk_torch_write_inputs(FILE *out, const rk_torch_binding *binding) {
         const rk_argument *input = binding->values[at].input;
         if (!input)
             continue;
-        bool is_long = input->is_list && input->count > 1;
+        size_t count = rk_argument_length(input);
+        bool is_list = rk_argument_is_list(input), is_long = is_list && count > 1;
         rk_torch_write_variable(out, &binding->op->parameters[at]);
-        fputs(input->is_list ? " = [" : " = ", out);
-        for (size_t i = 0; i < input->count; i++) {
+        fputs(is_list ? " = [" : " = ", out);
+        for (size_t i = 0; i < count; i++) {
             fputs(is_long ? "\n    " : "", out);
-            write_operand(out, &input->items[i]);
+            if (input->kind)
+                rk_torch_write_parts(out, input->kind, rk_argument_value(input, i));
+            else
+                rk_torch_write_operand(out, &input->items[i]);
             fputs(is_long ? "," : "", out);
         }
-        fputs(is_long ? "\n]\n" : input->is_list ? "]\n" : "\n", out);
+        fputs(is_long ? "\n]\n" : is_list ? "]\n" : "\n", out);
     }
 }
 
@@ -114,7 +118,8 @@ static void write_value(FILE *out, const rk_torch_parameter *parameter, const rk
     } else if (!value->attr || value->attr->kind == RK_ATTR_NONE) {
         fputs("None", out);
     } else if (parameter->type == RK_TORCH_DTYPE && value->attr->kind == RK_ATTR_STRING) {
-        fprintf(out, "torch.%s", rk_dtype_name((rk_dtype)value->number));
+        fprintf(out, "torch.%s",
+                value->kind ? rk_value_dtype_name(value->kind) : rk_dtype_name((rk_dtype)value->number));
     } else if (parameter->type > RK_TORCH_DTYPE && value->attr->kind == RK_ATTR_STRING) {
         fprintf(out, "torch.%s", rk_torch_enum_names(parameter->type)[value->number]);
     } else {
@@ -315,6 +320,9 @@ static rk_status add_script(const rk_torch_binding *binding, int threads, style 
                   : "# This operator has no public function: autograd calls it.",
               rk_form_field(&form, "note"));
     write_call(rk_form_field(&form, "call"), binding, style);
+    /* Only a comparison needs it, and that of two calls is made of the exact form. */
+    if (expectation || style == EXACT)
+        rk_torch_write_dense_result(rk_form_field(&form, "check"), binding);
     rk_status checked = expectation ? write_check(rk_form_field(&form, "check"), binding->op, style,
                                                   expectation, files, message)
                                     : RK_OK;

@@ -18,4 +18,12 @@ void rk_torch_write_variable(FILE *out, const rk_torch_parameter *parameter);
  */
 bool rk_torch_write_public_call(FILE *out, const rk_torch_binding *binding);
 
+void rk_torch_write_tensor(FILE *out, const rk_tensor *tensor);
+/* The same, with its layout in memory. */
+void rk_torch_write_operand(FILE *out, const rk_operand *operand);
+/* A sparse or quantised tensor. */
+void rk_torch_write_parts(FILE *out, rk_value_kind kind, const rk_operand *parts);
+/* A line that makes `result` what the plug-in hands over, unless it is that already. */
+void rk_torch_write_dense_result(FILE *out, const rk_torch_binding *binding);
+
 #endif

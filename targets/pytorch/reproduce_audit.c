@@ -12,6 +12,7 @@ static const struct {
 } templates[] = {{"write to ", "audit_write.py"},
                  {"alias of ", "audit_alias.py"},
                  {"aliased results", "audit_results.py"},
+                 {"sparse invariants", "audit_sparse.py"},
                  {"Meta ", "audit_meta.py"}};
 
 rk_status rk_torch_reproduce_audit(const rk_torch_binding *binding, const char *breach, rk_files *files,

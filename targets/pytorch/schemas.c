@@ -21,6 +21,7 @@ static const struct tensor_hint {
     rk_dtypes dtypes;
     int group;
 } tensor_hints[] = {
+    {"sparse_mask _sparse_mask*", "mask", RK_ALL_DTYPES, DATA},
     {"*", "mask condition dropout_mask", RK_ONLY(RK_BOOL), ALONE},
     {"*", "*pivots info", RK_ONLY(RK_INT32), ALONE},
     {"index index_put* _index_put_impl*", "indices", RK_INDICES | RK_ONLY(RK_BOOL), ALONE},
@@ -101,6 +102,55 @@ static unsigned flags_of(const rk_torch_parameter *parameter) {
            (parameter->written && parameter->keyword_only ? RK_RESULT : 0U);
 }
 
+/* Composite operators that are meant for one kind, and the parameter that must be of it. */
+static const struct kind_hint {
+    const char *operators, *parameters;
+    rk_value_kinds kinds;
+} kind_hints[] = {
+    {"sparse_mask _sparse_mask*", "mask", RK_SPARSE_VALUES},
+    {"*row_indices* *col_indices*", "self", RK_COMPRESSED_VALUES},
+    {"indices* _indices* values* _values* *coalesce* smm sspaddmm native_norm _to_dense copy_sparse_* "
+     "resize_as_sparse* sparse_resize* _sparse_*softmax* _sparse_sum* _sparse_csr_prod _sparse_csr_sum "
+     "_sparse_sparse_* _sparse_broadcast_*",
+     "self", RK_SPARSE_VALUES},
+    {"_sparse_mm _sparse_addmm", "sparse mat1", RK_SPARSE_VALUES},
+    {"quantized_max_pool* quantized_batch_norm q_per_channel_* int_repr", "self input", RK_VALUES(QUANTISED)},
+    {"empty_quantized", "qtensor", RK_VALUES(QUANTISED)},
+    {0},
+};
+
+static const struct kind_hint *kind_hint_of(const rk_torch_operator *op) {
+    const struct kind_hint *hint = kind_hints;
+    while (hint->operators && (op->loaded || !rk_operator_in(hint->operators, op->name)))
+        hint++;
+    return hint;
+}
+
+static bool names_quantised_dtype(const char *op) {
+    return rk_operator_in("quantize_per_* *_quantized", op);
+}
+
+static rk_value_kinds favoured_kinds(const rk_torch_operator *op) {
+    return (op->kinds & ~RK_VALUES(DENSE)) | kind_hint_of(op)->kinds;
+}
+
+static bool gives_sparse(const rk_torch_operator *op) {
+    return favoured_kinds(op) & RK_SPARSE_VALUES || rk_operator_in("*to_sparse* _spdiags", op->name);
+}
+
+/* An operator with no kernel for dense tensors needs another kind in its first tensor, unless a hint says
+ * where. */
+static rk_value_kinds kinds_of(const rk_torch_operator *op, const rk_torch_parameter *parameter,
+                               bool is_first) {
+    const struct kind_hint *hint = kind_hint_of(op);
+    rk_value_kinds taken = rk_torch_kinds_taken(op);
+    if (hint->operators && rk_name_in(hint->parameters, parameter->name) && taken & hint->kinds)
+        return taken & hint->kinds;
+    if (!hint->operators && is_first && op->kinds && !(op->kinds & RK_VALUES(DENSE)) && !op->is_composite)
+        return op->kinds;
+    return taken == RK_VALUES(DENSE) ? 0 : taken;
+}
+
 static rk_input_schema describe_input(const char *op, bool loaded, const rk_torch_parameter *parameter) {
     const struct tensor_hint *hint = tensor_hints;
     while (!rk_name_in(hint->parameters, parameter->name) || !rk_operator_in(hint->operators, op))
@@ -141,7 +191,10 @@ static rk_attr_schema describe_attr(const char *op, const rk_torch_parameter *pa
                             .dtypes = rk_torch_dtypes(),
                             .choices = choices_of(op, parameter),
                             .length = parameter->length,
-                            .preset = parameter->preset};
+                            .preset = parameter->preset,
+                            .kinds = parameter->type == RK_TORCH_DTYPE && names_quantised_dtype(op)
+                                         ? RK_TORCH_QUANTISED_DTYPES
+                                         : 0};
 }
 
 /* Nearly all that make a tensor take a layout, and refuse any but the default. */
@@ -159,18 +212,22 @@ bool rk_torch_describe(const rk_torch_operator *op, rk_schema *schema) {
     *schema = (rk_schema){.op = op->name,
                           .flags = (is_private ? RK_PRIVATE : 0U) | (is_random ? RK_RANDOM : 0U) |
                                    (op->loaded ? RK_LOADED : 0U) |
-                                   ((op->loaded && op->has_meta) || op->trusts_schema ? RK_AUDITED : 0U),
+                                   (op->has_meta || op->trusts_schema || gives_sparse(op) ? RK_AUDITED : 0U),
                           .left_out = rk_torch_left_out(op),
                           .inputs = inputs,
                           .attrs = attrs,
                           .least_outputs = op->return_count,
-                          .most_outputs = op->return_count};
+                          .most_outputs = op->return_count,
+                          .favoured_kinds = favoured_kinds(op)};
     if (!inputs || !attrs)
         return false;
     for (const rk_torch_parameter *at = op->parameters; at < op->parameters + op->parameter_count; at++)
-        if (at->type == RK_TORCH_TENSOR)
-            inputs[schema->input_count++] = describe_input(name, op->loaded, at);
-        else if (is_worth_varying(name, at))
+        if (at->type == RK_TORCH_TENSOR) {
+            rk_input_schema *input = &inputs[schema->input_count++];
+            *input = describe_input(name, op->loaded, at);
+            input->kinds = kinds_of(op, at, input == inputs);
+        } else if (is_worth_varying(name, at)) {
             attrs[schema->attr_count++] = describe_attr(name, at);
+        }
     return true;
 }

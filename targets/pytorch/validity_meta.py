@@ -19,6 +19,11 @@ def check_with(error_type: Any, condition: Any, message: Any = None) -> None:
 # PyTorch's own imports SymPy, which takes far longer than the rest.
 setattr(torch, "_check_with", check_with)
 
+# Few Meta kernels know of sparse or quantised tensors, so their refusal says nothing.
+with open("call.py") as call:
+    if re.search(r"torch\.(sparse_\w+_tensor|_make_per_\w+)\(", call.read()):
+        raise SystemExit
+
 meta: Any = torch.device("meta")
 try:
     with meta:

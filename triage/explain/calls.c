@@ -46,7 +46,11 @@ static void note_option(rk_variants *variants, const char *name) {
                                              {"threads", "it runs on more than one thread"},
                                              {"expand", "an input is expanded in place of being broadcast"},
                                              {"batch-slice", "it is given a part of the batch"},
-                                             {"widen", "the inputs are widened to float64"}};
+                                             {"widen", "the inputs are widened to float64"},
+                                             {"recording", "autograd records it"},
+                                             {"reverse-mode", "its gradient is taken"},
+                                             {"forward-mode", "it is differentiated in forward mode"},
+                                             {"second-order", "its second derivative is taken"}};
     const char *clause = rk_variants_text(variants, "the transformation %.40s is applied", name);
     for (size_t i = 0; i < G_N_ELEMENTS(clauses); i++)
         clause = g_str_equal(clauses[i][0], name) ? clauses[i][1] : clause;

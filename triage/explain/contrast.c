@@ -1,4 +1,5 @@
 /* How two calls differ, as far as looking at them tells. */
+#include "case/parts.h"
 #include "triage/explain/variants.h"
 
 #include <inttypes.h>
@@ -58,12 +59,18 @@ static difference of_tensors(rk_variants *variants, const rk_array *own, const r
 }
 
 static difference of_inputs(rk_variants *variants, const rk_input *own, const rk_input *good) {
+    if (own->kind != good->kind)
+        return (difference){RK_NEEDS_LAYOUT, "kind", "is", rk_kind_text(variants, own), NULL};
+    if (rk_is_in_parts(own) || rk_is_in_parts(good))
+        return (difference){RK_NEEDS_VALUE, "value", "holds", "other entries", NULL};
     if (own->count != good->count)
         return (difference){RK_NEEDS_LENGTH, "length", "has length", number_text(variants, own->count),
                             number_text(variants, good->count)};
     difference first = {RK_NEEDS_VALUE, "value", "holds", "other values", NULL};
     for (size_t i = 0; i < own->count; i++) {
         difference one = of_tensors(variants, &own->items[i], &good->items[i]);
+        if (one.aspect == RK_NEEDS_VALUE && own->kind)
+            one.own = "other values";
         if (own->is_list && own->items[i].dtype)
             one.verb = rk_variants_text(variants, "has an item that %s", one.verb);
         bool is_reshaped = !rk_shape_equal(&own->items[i].shape, &good->items[i].shape);

@@ -174,6 +174,7 @@ static void explain_alone(rk_variants *variants) {
 }
 
 static void explain_call(rk_variants *variants) {
+    rk_explain_kinds(variants);
     rk_explain_layouts(variants);
     rk_explain_options(variants);
     rk_explain_dtypes(variants);
@@ -392,7 +393,7 @@ rk_explanation rk_explain(rk_arena *arena, const rk_case *minimal, rk_attempts *
         explain_alone(&variants);
         explain_call(&variants);
         rk_explain_structure(&variants);
-    } else {
+    } else if (!rk_explain_invariants(&variants)) {
         explain_one_call(&variants);
     }
     return conclude(&variants);

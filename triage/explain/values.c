@@ -71,6 +71,8 @@ static bool fails_with(rk_variants *variants, rk_dtypes dtypes, size_t change) {
     for (size_t field = 0; field < rk_case_tensor_count(&variants->failing); field++) {
         rk_array array = rk_field_get(&variants->failing, field);
         if (rk_dtype_in(array.dtype, dtypes) && rk_array_count(&array)) {
+            if (rk_holds_codes(variants, field))
+                return false;
             change_values(variants, field, change);
             any = true;
         }
@@ -227,6 +229,8 @@ bool rk_explain_odd_integers(rk_variants *variants, size_t field) {
 bool rk_explain_values(rk_variants *variants, size_t field) {
     if (rk_variants_is_result(variants, field))
         return false;
+    if (rk_holds_codes(variants, field))
+        return rk_explain_codes(variants, field);
     rk_array array = rk_field_get(&variants->failing, field);
     const rk_array *guide = rk_variants_guide(variants, field);
     if (guide && rk_array_count(guide) && rk_array_count(&array)) {

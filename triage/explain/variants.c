@@ -1,5 +1,7 @@
 #include "triage/explain/variants.h"
 
+#include "case/parts.h"
+
 #include <string.h>
 
 rk_case *rk_variants_draft(rk_variants *variants) {
@@ -80,6 +82,10 @@ const char *rk_variants_field_name(rk_variants *variants, size_t field) {
     size_t member = 0;
     rk_argument_id argument = rk_argument_of_field(&variants->failing, field, &member);
     const char *name = rk_variants_name(variants, argument);
+    if (!argument.attr && rk_is_in_parts(&variants->failing.inputs[argument.input])) {
+        const rk_value_form *form = &rk_value_forms[variants->failing.inputs[argument.input].kind];
+        return rk_variants_text(variants, "%s's %s", name, form->parts[member % form->count]);
+    }
     return !argument.attr && variants->failing.inputs[argument.input].is_list
                ? rk_variants_text(variants, "%s[%zu]", name, member)
                : name;
@@ -181,5 +187,9 @@ const rk_array *rk_variants_guide(const rk_variants *variants, size_t field) {
     if (!variants->anchor || argument.attr || argument.input >= variants->anchor->input_count)
         return NULL;
     const rk_input *input = &variants->anchor->inputs[argument.input];
+    const rk_input *own = &variants->failing.inputs[argument.input];
+    if ((rk_is_in_parts(own) || rk_is_in_parts(input)) &&
+        (own->kind != input->kind || own->outline || input->outline))
+        return NULL;
     return member < input->count && input->items[member].dtype ? &input->items[member] : NULL;
 }

@@ -149,6 +149,14 @@ const char *rk_attr_text(rk_variants *variants, const rk_attr *attr);
 void rk_explain_layouts(rk_variants *variants);
 void rk_explain_options(rk_variants *variants);
 void rk_explain_dtypes(rk_variants *variants);
+/* kinds.c: an input that breaks its invariants; that one is sparse, quantised or of a coded dtype; and, for a
+ * field that holds codes, which strings or floats they stand for. */
+bool rk_explain_invariants(rk_variants *variants);
+void rk_explain_kinds(rk_variants *variants);
+bool rk_holds_codes(const rk_variants *variants, size_t field);
+bool rk_explain_codes(rk_variants *variants, size_t field);
+/* "sparse (CSR)", "dense". */
+const char *rk_kind_text(rk_variants *variants, const rk_input *input);
 /* graphs.c: one tensor's rank; the opset, the nodes' attributes and omitted inputs, and which values are
  * constants or results; and, where none of that is what the passes overlook, which nodes and switches are
  * there.

@@ -124,12 +124,24 @@ static void run_passes(rk_shrinker *shrinker) {
         void (*run)(rk_shrinker *);
         bool only_fine;
     } passes[] = {
-        {drop_options, false},       {rk_shrink_all_values, false},  {rk_shrink_all_sizes, false},
-        {drop_inputs, false},        {shorten_lists, false},         {drop_attrs, false},
-        {rk_shrink_to_fills, false}, {rk_shrink_all_sizes, false},   {rk_shrink_linked_sizes, false},
-        {rk_shrink_ranks, false},    {rk_shrink_each_size, false},   {rk_shrink_shape_tensors, true},
-        {rk_shrink_dtypes, true},    {drop_each_option, true},       {rk_shrink_each_value, true},
-        {rk_shrink_to_empty, true},  {rk_shrink_to_products, false},
+        {drop_options, false},
+        {rk_shrink_kinds, false},
+        {rk_shrink_all_values, false},
+        {rk_shrink_all_sizes, false},
+        {drop_inputs, false},
+        {shorten_lists, false},
+        {drop_attrs, false},
+        {rk_shrink_to_fills, false},
+        {rk_shrink_all_sizes, false},
+        {rk_shrink_linked_sizes, false},
+        {rk_shrink_ranks, false},
+        {rk_shrink_each_size, false},
+        {rk_shrink_shape_tensors, true},
+        {rk_shrink_dtypes, true},
+        {drop_each_option, true},
+        {rk_shrink_each_value, true},
+        {rk_shrink_to_empty, true},
+        {rk_shrink_to_products, false},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(passes) && !rk_attempts_spent(shrinker->attempts); i++)
         if (shrinker->fine || !passes[i].only_fine)

@@ -47,6 +47,8 @@ void rk_shrink_to_products(rk_shrinker *shrinker);
  * one of its sizes, is made to do so again. False if there is none to change. */
 bool rk_shrinker_follow_totals(rk_shrinker *shrinker);
 
+void rk_shrink_kinds(rk_shrinker *shrinker);
+
 void rk_shrink_all_values(rk_shrinker *shrinker);
 void rk_shrink_to_fills(rk_shrinker *shrinker);
 void rk_shrink_each_value(rk_shrinker *shrinker);

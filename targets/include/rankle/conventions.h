@@ -49,6 +49,8 @@ typedef enum rk_operator_class {
     RK_CLASS_SCATTERING,     /* writes to places that its indices give */
     RK_CLASS_ACCUMULATING,   /* sums or multiplies many elements */
     RK_CLASS_TIED_TO_DTYPE,  /* means something else in another dtype, as when it reads the bits */
+    /* Means something else for a sparse or quantised tensor, as when it reads how that is stored. */
+    RK_CLASS_TIED_TO_STORAGE,
     RK_CLASS_END,
 } rk_operator_class;
 

@@ -89,6 +89,11 @@ typedef struct rk_request {
     rk_derivative derivative;
 } rk_request;
 
+/* The distance between the values of a quantised tensor, and their range. */
+typedef struct rk_quantum {
+    double step, least, most;
+} rk_quantum;
+
 /* How a plug-in answers a request. */
 typedef struct rk_reply rk_reply;
 struct rk_reply {
@@ -100,6 +105,8 @@ struct rk_reply {
     void (*loading)(rk_reply *reply, size_t model_bytes);
     /* Where the request has a `trace`: the pass at that index of the optimizer's changed the model. */
     void (*fired)(rk_reply *reply, size_t pass);
+    /* Or NULL. The last result that was handed over is a quantised tensor, as float32. */
+    void (*dequantised)(rk_reply *reply, rk_quantum quantum);
 };
 
 enum {
