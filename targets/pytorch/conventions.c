@@ -61,10 +61,13 @@ static bool misstates_kernel(rk_call *call) {
 }
 
 /* A tensor is dense, or repeats one element. */
+static int64_t stored_in(const rk_tensor *tensor) {
+    int64_t count = tensor ? rk_shape_count(&tensor->shape) : 0;
+    return count && !rk_tensor_is_contiguous(tensor) ? 1 : count;
+}
+
 static bool has_nan(const rk_tensor *tensor) {
-    int64_t count = tensor && rk_dtype_in(tensor->dtype, RK_FLOATS) ? rk_shape_count(&tensor->shape) : 0;
-    if (count && !rk_tensor_is_contiguous(tensor))
-        count = 1;
+    int64_t count = tensor && rk_dtype_in(tensor->dtype, RK_FLOATS) ? stored_in(tensor) : 0;
     for (int64_t i = 0; i < count; i++)
         if (isnan(rk_load(tensor->dtype, tensor->data, i).real))
             return true;
@@ -104,6 +107,51 @@ static bool has_tolerance_beyond_batch(rk_call *call) {
     return false;
 }
 
+/* Whether float32 and float64 find other sources for some of `count` outputs, with either of the two
+ * formulas. */
+static bool sources_differ(double scale, double count) {
+    enum { MOST_OUTPUTS = 1 << 20 };
+    for (int halves = 0; halves < 2 * fmin(count, MOST_OUTPUTS); halves++)
+        if (floorf((float)halves / 2 * (float)scale) != floor((double)halves / 2 * scale))
+            return true;
+    return count > MOST_OUTPUTS;
+}
+
+static double real_attr(const rk_call *call, const char *name, size_t item) {
+    const rk_attr *attr = rk_attr_find(call->attrs, call->attr_count, name);
+    if (!attr || !attr->count || (attr->kind != RK_ATTR_FLOAT && attr->kind != RK_ATTR_INT))
+        return 0;
+    item %= attr->count;
+    return attr->kind == RK_ATTR_FLOAT ? attr->floats[item] : (double)attr->ints[item];
+}
+
+static bool samples_on_a_border(rk_call *call) {
+    static const char *const names[] = {"scales_w", "scales_h", "scales_d"};
+    const rk_tensor *image = rk_input_at(call, 0);
+    for (int axis = 2; image && axis < image->shape.rank && image->shape.rank <= 5; axis++) {
+        double size = (double)image->shape.dims[axis],
+               count = real_attr(call, "output_size", (size_t)axis - 2);
+        double factor = real_attr(call, "scale_factors", (size_t)axis - 2) + real_attr(call, "scales", 0) +
+                        real_attr(call, names[image->shape.rank - 1 - axis], 0);
+        count = count > 0 ? count : floor(size * factor);
+        if (count > 0 && sources_differ(factor > 0 ? 1 / factor : size / count, count))
+            return true;
+    }
+    return false;
+}
+
+/* The degree is the attribute n, or else the first input that is not x. */
+static bool has_vast_degree(rk_call *call) {
+    const double vast = 0x1p20;
+    if (rk_attr_find(call->attrs, call->attr_count, "n"))
+        return real_attr(call, "n", 0) >= vast;
+    const rk_tensor *degrees = rk_input_at(call, !rk_attr_find(call->attrs, call->attr_count, "x"));
+    for (int64_t i = 0, count = stored_in(degrees); i < count; i++)
+        if (rk_scalar_to_real(degrees->dtype, rk_load(degrees->dtype, degrees->data, i)) >= vast)
+            return true;
+    return false;
+}
+
 static const rk_library_exclusion exclusions[] = {
     {"layout", "the result is about layout or identity", RK_STOPS_ALL,
      .operators =
@@ -137,6 +185,10 @@ static const rk_library_exclusion exclusions[] = {
      "*_backward*", .applies = differentiates_at_nan},
     {"tolerance-shape", "a tolerance has no more axes than the batch of matrices", RK_STOPS_RERUNS,
      "linalg_matrix_rank", .applies = has_tolerance_beyond_batch},
+    {"pixel-border", "a source position on the border of two pixels may round to either", RK_STOPS_RERUNS,
+     "*upsample_nearest* !*_backward", .applies = samples_on_a_border},
+    {"vast-degree", "the angle is multiplied by the degree, which leaves a float32 no digit", RK_STOPS_RERUNS,
+     "*chebyshev*", .applies = has_vast_degree},
     {"assumed-unique", "the caller promises that no value repeats", RK_STOPS_VALUES, "isin",
      .applies = assumes_unique},
     {0},
@@ -210,8 +262,7 @@ const rk_conventions rk_torch_conventions = {
             [RK_CLASS_ACCUMULATING] = ("*sum *mean prod cumprod *trapezoid trapz index_add index_reduce "
                                        "scatter_add scatter_reduce *_loss* *norm *dist *_distance hist* std* "
                                        "var* cov corrcoef cosine_similarity"),
-            [RK_CLASS_TIED_TO_DTYPE] = ("view view_copy *rms_norm linalg_pinv linalg_matrix_rank histogram* "
-                                        "*upsample_nearest* *chebyshev* !*_backward"),
+            [RK_CLASS_TIED_TO_DTYPE] = "view view_copy *rms_norm linalg_pinv linalg_matrix_rank histogram*",
             [RK_CLASS_TIED_TO_STORAGE] = "sparse_dim dense_dim _nnz _dimI _dimV is_coalesced equal",
         },
     .exclusions = exclusions,
