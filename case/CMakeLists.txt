@@ -1,6 +1,6 @@
 rankle_proto_library(rankle-case-proto case.proto)
-add_library(rankle-case STATIC arena.c array.c case.c gate.c graph.c graph_run.c meaning.c parts.c sparse.c
-  formats/wire.c)
+add_library(rankle-case STATIC arena.c array.c case.c gate.c graph.c graph_run.c meaning.c parts.c results.c
+  sparse.c formats/wire.c)
 target_link_libraries(rankle-case PUBLIC rankle-kernels rankle-case-proto)
 
 # Harnesses for OSS-Fuzz link nothing below.

@@ -1,5 +1,6 @@
 /* Running a graph as one Case for each node. */
 #include "case/graph.h"
+#include "case/results.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -121,7 +122,8 @@ static rk_status run_nodes(runner *state, rk_node_runner *run, void *context, rk
         rk_status status = project(state, &arena, node, &call, &why);
         if (status == RK_OK) {
             status = run(context, &arena, node, &call, &outputs, &why);
-            status = status == RK_OK ? hold(state, node, &outputs, &why) : status;
+            if (status == RK_OK && rk_result_kind(&call, &outputs) == RK_VALUE_DENSE)
+                status = hold(state, node, &outputs, &why);
             if (status != RK_OK)
                 return RK_FAIL(message, status, "%s: %s", rk_node_label_of(node).text, why.text);
         } else if (passed_over == RK_OK) {

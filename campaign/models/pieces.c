@@ -1,6 +1,7 @@
 #include "campaign/models/pieces.h"
 
 #include "campaign/models/shrink.h"
+#include "case/parts.h"
 #include "triage/graphs/fault.h"
 #include "triage/graphs/sizes.h"
 
@@ -101,7 +102,8 @@ bool rk_fuzz_piece(rk_pieces *pieces, const rk_model_trace *trace, GError **erro
     RK_SCOPED_ARENA(arena);
     size_t first = pieces->next++ % trace->flat.graph->node_count;
     rk_case cut;
-    if (!rk_trace_part(&arena, trace, first, (size_t)(1 + below(pieces, MOST_NODES)), &cut))
+    if (!rk_trace_part(&arena, trace, first, (size_t)(1 + below(pieces, MOST_NODES)), &cut) ||
+        !rk_case_is_dense(&cut))
         return true;
     rk_run_options limits = rk_graph_limits(options, &cut);
     rk_case piece = rk_shrunk(pieces->given->worker, &limits, &arena, &cut, LARGEST_SIZE, RK_VALID);

@@ -69,6 +69,14 @@ static bool is_rounding(const rk_upgrade *upgrade, const rk_case *call, const rk
            rk_worker_reference(upgrade->to.lab.worker, &arena, call).compared;
 }
 
+/* A release may take such a value from another node, but not as the input of a model. */
+static bool is_hard_to_feed(const rk_case *call) {
+    for (const rk_input *input = call->inputs; input < call->inputs + call->input_count; input++)
+        if (rk_onnx_is_fed(input) && (input->kind || input->items->dtype == RK_BFLOAT16))
+            return true;
+    return false;
+}
+
 static bool compare_node(rk_upgrade *upgrade, const rk_traced_node *node, bool *differs, GError **error) {
     RK_SCOPED_ARENA(arena);
     rk_case call = *node->step.item;
@@ -76,6 +84,8 @@ static bool compare_node(rk_upgrade *upgrade, const rk_traced_node *node, bool *
     rk_replayed from, to;
     if (!replay(&upgrade->from, &arena, &call, 0, &from, error))
         return false;
+    if (from.run.status == RK_UNSUPPORTED && is_hard_to_feed(&call))
+        return true;
     rk_arrays outputs = rk_trace_outputs(&arena, node);
     if (rk_works(&from) == (node->status == RK_OK) &&
         (rk_onnx_is_random(&call) || !rk_gap_between(&outputs, &from.run.outputs).matters))

@@ -1,6 +1,7 @@
 #include "case/graph.h"
 #include "case/onnx/onnx_protos.h"
 #include "case/onnx/whole.h"
+#include "case/parts.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -27,7 +28,7 @@ static rk_attr typed(rk_arena *arena, const char *op, rk_attr attr) {
     /* Dropout's is the one seed that is an integer. */
     if (strncmp(op, "onnx::", 6) != 0 || (strcmp(op, "onnx::Dropout") == 0 && strcmp(attr.name, "seed") == 0))
         return attr;
-    int64_t dtype = attr.kind == RK_ATTR_STRING && !attr.is_list ? rk_dtype_parse(attr.strings[0]) : 0;
+    int64_t dtype = attr.kind == RK_ATTR_STRING && !attr.is_list ? rk_onnx_type_named(attr.strings[0]) : 0;
     if (dtype && is_among(dtype_attrs, attr.name)) {
         attr.kind = RK_ATTR_INT;
         attr.ints = rk_arena_copy(arena, &dtype, sizeof dtype);
@@ -64,7 +65,8 @@ static rk_case graph_of_call(rk_arena *arena, const rk_case *call) {
     rk_node_input *inputs = RK_NEW(arena, rk_node_input, call->input_count);
     for (size_t i = 0; i < call->input_count; i++) {
         item.inputs[i].name = numbered(arena, 'x', i);
-        inputs[i] = (rk_node_input){.count = item.inputs[i].count > 0, .names = &item.inputs[i].name};
+        inputs[i] = (rk_node_input){.count = item.inputs[i].count || item.inputs[i].kind,
+                                    .names = &item.inputs[i].name};
     }
     const char **outputs = RK_NEW(arena, const char *, output_count(call));
     for (size_t i = 0; i < output_count(call); i++)
@@ -103,6 +105,24 @@ static rk_status fit_node(rk_arena *arena, const rk_case *item, rk_node *node, r
     return RK_OK;
 }
 
+static rk_onnx_feed feed_of(rk_arena *arena, const rk_input *input) {
+    rk_onnx_feed feed = {input->name, .is_input = true, .kind = input->kind};
+    if (rk_value_kind_in(input->kind, RK_CONTAINER_VALUES)) {
+        feed.tensor.dtype = input->count ? input->items->dtype : RK_FLOAT32;
+        return feed;
+    }
+    feed.tensor = rk_array_view(input->items);
+    feed.is_input = !input->items->constant;
+    feed.is_initializer = true;
+    if (input->kind == RK_VALUE_STRINGS) {
+        rk_string *strings = RK_NEW(arena, rk_string, (size_t)rk_array_count(input->items));
+        for (int64_t i = 0, count = rk_array_count(input->items); i < count; i++)
+            strings[i] = rk_outlined_string(input, 0, i);
+        feed.strings = strings;
+    }
+    return feed;
+}
+
 static rk_status draft_of(rk_arena *arena, const rk_case *item, rk_onnx_draft *draft, rk_message *message) {
     const rk_graph *graph = item->graph;
     rk_node *nodes = rk_arena_copy(arena, graph->nodes, graph->node_count * sizeof *nodes);
@@ -115,12 +135,16 @@ static rk_status draft_of(rk_arena *arena, const rk_case *item, rk_onnx_draft *d
     for (size_t i = 0; i < graph->node_count; i++)
         RK_TRY(fit_node(arena, item, &nodes[i], message));
     for (size_t i = 0; i < item->input_count; i++) {
-        const rk_input *input = &item->inputs[i];
-        if (input->is_list)
-            return RK_FAIL(message, RK_UNSUPPORTED, "input %zu is a list, or is made of parts", i);
-        if (input->count)
-            operands[draft->operand_count++] =
-                (rk_onnx_feed){input->name, rk_array_view(input->items), !input->items->constant, true};
+        rk_input input = rk_input_outlined(arena, &item->inputs[i]);
+        if (!rk_onnx_has_kind(input.kind))
+            return RK_FAIL(message, RK_UNSUPPORTED,
+                           "input %zu is of the kind \"%s\", which a model cannot take", i,
+                           rk_value_forms[input.kind].name);
+        if (input.is_list && !rk_value_kind_in(input.kind, RK_CONTAINER_VALUES))
+            return RK_FAIL(message, RK_UNSUPPORTED, "input %zu is a list; ONNX's variadic inputs are flat",
+                           i);
+        if (input.count || input.kind)
+            operands[draft->operand_count++] = feed_of(arena, &input);
     }
     return RK_OK;
 }
@@ -141,6 +165,9 @@ rk_status rk_onnx_from_case(rk_arena *arena, const rk_case *item, rk_bytes *byte
 
 rk_message rk_onnx_leaves_out(const rk_case *item) {
     bool has_layout = false;
+    rk_value_kinds held = 0;
+    for (size_t i = 0; i < item->input_count; i++)
+        held |= (rk_value_kinds)1 << item->inputs[i].kind;
     for (size_t i = 0; i < item->input_count; i++)
         for (size_t k = 0; k < item->inputs[i].count; k++)
             has_layout =
@@ -150,6 +177,9 @@ rk_message rk_onnx_leaves_out(const rk_case *item) {
         bool is_there;
     } members[] = {
         {"strides", has_layout},
+        {"sequence", held & RK_VALUES(SEQUENCE)},
+        {"optional", held & RK_VALUES(OPTIONAL)},
+        {"optional_sequence", held & RK_VALUES(OPTIONAL_SEQUENCE)},
         {"threads", item->options.threads > 1},
         {"unoptimized", item->options.unoptimized},
         {"transformations", item->transformation_count > 0},

@@ -3,7 +3,7 @@
 #define RK_CASE_ONNX_GRAPH_H
 
 #include "case/case.h"
-#include "case/onnx/values.h"
+#include "case/onnx/kinds.h"
 
 /* A value of the graph, an imported domain, or a function. */
 typedef struct rk_onnx_symbol {
@@ -21,8 +21,11 @@ typedef struct rk_onnx_symbol {
     const Onnx__TypeProto *type;
     Onnx__TensorProto *initializer, *input_data, *output_data;
     const Onnx__NodeProto *constant;
-    struct rk_onnx_symbol *argument; /* of an input of a function or a subgraph */
-    const rk_array *array;           /* once it is known */
+    struct rk_onnx_symbol *argument;                /* of an input of a function or a subgraph */
+    const Rankle__Onnx__Container *input_container; /* test data */
+    /* Once it is known: a dense tensor, or else a value of another kind. */
+    const rk_array *array;
+    const rk_input *other;
 } rk_onnx_symbol;
 
 /* What has been read of a model's files. All runs of the model share it. */

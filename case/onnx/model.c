@@ -3,6 +3,7 @@
 
 #include "case/onnx/body.h"
 #include "case/onnx/external.h"
+#include "case/results.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -31,17 +32,68 @@ static rk_status read_value(const rk_onnx_graph *graph, rk_onnx_symbol *value, r
     return RK_OK;
 }
 
+static Onnx__TensorProto *stored_tensor(const rk_onnx_symbol *value) {
+    if (value->input_data || value->initializer)
+        return value->input_data ? value->input_data : value->initializer;
+    return value->constant && value->constant->n_attribute == 1 ? value->constant->attribute[0]->t : NULL;
+}
+
+/* Only an input is made up: nodes give no strings, and what came of others would not be the model's result.
+ */
+static bool is_of_other_kind(const rk_onnx_symbol *value) {
+    const Onnx__TensorProto *tensor = stored_tensor(value);
+    return tensor ? rk_value_kind_numbered(tensor->data_type)
+                  : value->is_input && rk_onnx_declared_kind(value->type);
+}
+
+static rk_status read_other(const rk_onnx_graph *graph, rk_onnx_symbol *value, rk_input *input,
+                            rk_message *why) {
+    Onnx__TensorProto *tensor = stored_tensor(value);
+    if (tensor) {
+        if (!value->input_data)
+            RK_TRY(rk_onnx_load_external(graph, &tensor->base, why));
+        RK_TRY(rk_onnx_other_tensor(graph->arena, tensor, input, why));
+        input->items->constant = !value->input_data;
+        return RK_OK;
+    }
+    if (value->input_container)
+        return rk_onnx_container(graph->arena, rk_onnx_declared_kind(value->type), value->input_container,
+                                 input, why);
+    RK_TRY(rk_onnx_make_up_other(graph->arena, value->type, value->seed, &graph->source->made_up_bytes_left,
+                                 input, why));
+    graph->source->made_up = value->made_up = true;
+    return RK_OK;
+}
+
 rk_status rk_onnx_resolve(const rk_onnx_graph *graph, rk_onnx_symbol *value, rk_message *why) {
-    if (value && value->array)
+    if (value && (value->array || value->other))
         return RK_OK;
     if (value && value->is_sparse)
         return RK_FAIL(why, RK_UNSUPPORTED, "has an unsupported type, a sparse tensor");
     if (!value || !(value->initializer || value->constant || value->input_data || value->type))
         return RK_FAIL(why, RK_UNSUPPORTED, "has no value and no declared type");
+    if (is_of_other_kind(value)) {
+        rk_input input;
+        RK_TRY(read_other(graph, value, &input, why));
+        value->other = rk_arena_copy(graph->arena, &input, sizeof input);
+        return RK_OK;
+    }
     rk_array array;
     RK_TRY(read_value(graph, value, &array, why));
     value->array = rk_arena_copy(graph->arena, &array, sizeof array);
     return RK_OK;
+}
+
+rk_input rk_onnx_as_input(rk_arena *arena, const rk_onnx_symbol *value, bool may_be_constant) {
+    rk_input input = value->other ? *value->other : (rk_input){.count = 1, .items = (rk_array *)value->array};
+    input.items = rk_arena_copy(arena, input.items, input.count * sizeof *input.items);
+    if (input.count)
+        input.items->constant &= may_be_constant;
+    return input;
+}
+
+bool rk_onnx_is_fed(const rk_input *input) {
+    return input->count ? !input->items->constant : input->kind != RK_VALUE_DENSE;
 }
 
 rk_status rk_onnx_operand(const rk_onnx_graph *graph, const char *name, rk_onnx_symbol **value,
@@ -66,11 +118,10 @@ static rk_status set_inputs(rk_onnx_graph *graph, const Onnx__NodeProto *node, r
         RK_TRY(rk_onnx_operand(graph, node->input[i], &value, why));
         if (!value)
             continue;
-        item->inputs[i] =
-            (rk_input){.count = 1, .items = rk_arena_copy(graph->arena, value->array, sizeof(rk_array))};
+        item->inputs[i] = rk_onnx_as_input(graph->arena, value, true);
         *made_up = *made_up || value->made_up;
-        fed += !value->array->constant;
-        declared += !value->array->constant && rk_onnx_type_is_static(value->type);
+        fed += rk_onnx_is_fed(&item->inputs[i]);
+        declared += rk_onnx_is_fed(&item->inputs[i]) && rk_onnx_type_is_static(value->type);
     }
     item->options.static_shapes = fed > 0 && declared == fed;
     return RK_OK;
@@ -155,17 +206,16 @@ rk_status rk_onnx_node_case(rk_onnx_model *model, size_t index, rk_case *item, r
     return rk_case_check(item, why) == RK_OK ? RK_OK : RK_UNSUPPORTED;
 }
 
-rk_status rk_onnx_input(rk_onnx_model *model, size_t index, const char **name, const rk_array **array,
-                        rk_message *why) {
+rk_status rk_onnx_input(rk_onnx_model *model, size_t index, rk_input *input, rk_message *why) {
     rk_message cause;
     rk_onnx_symbol *value = rk_onnx_find(model->graph, NULL, model->graph->body->input[index]->name);
-    *name = value->name;
-    *array = NULL;
+    *input = (rk_input){0};
     if ((value->initializer || value->is_sparse) && !value->input_data)
         return RK_OK;
     if (rk_onnx_resolve(model->graph, value, &cause) != RK_OK)
-        return skip(why, "input", *name, &cause);
-    *array = value->array;
+        return skip(why, "input", value->name, &cause);
+    *input = rk_onnx_as_input(model->graph->arena, value, false);
+    input->name = value->name;
     return RK_OK;
 }
 
@@ -183,19 +233,42 @@ rk_status rk_onnx_output(rk_onnx_model *model, size_t index, rk_onnx_result *res
     return RK_OK;
 }
 
-rk_status rk_onnx_set_results(rk_onnx_model *model, size_t index, const rk_arrays *results, rk_message *why) {
+/* NULL unless all of the arrays are there. */
+static rk_status keep(const rk_onnx_graph *graph, const rk_array *arrays, size_t count, rk_array **kept,
+                      rk_message *why) {
+    *kept = NULL;
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (arrays[i].dtype == RK_NO_DTYPE)
+            return RK_OK;
+        bytes += (size_t)rk_array_stored(&arrays[i]) * rk_dtype_size(arrays[i].dtype);
+    }
+    if (!rk_onnx_keep_bytes(graph, bytes))
+        return RK_FAIL(why, RK_UNSUPPORTED, "the model's results take too much memory");
+    *kept = rk_arena_copy(graph->arena, arrays, count * sizeof *arrays);
+    for (rk_array *array = *kept; array < *kept + count; array++)
+        array->values = rk_arena_copy(graph->arena, array->values,
+                                      (size_t)rk_array_stored(array) * rk_dtype_size(array->dtype));
+    return RK_OK;
+}
+
+rk_status rk_onnx_set_results(rk_onnx_model *model, size_t index, const rk_case *call,
+                              const rk_arrays *results, rk_message *why) {
     rk_onnx_graph *graph = model->graph;
     const Onnx__NodeProto *node = graph->body->node[index];
-    for (size_t i = 0; i < results->count && i < node->n_output; i++) {
+    rk_value_kind kind = rk_result_kind(call, results);
+    bool is_sequence = kind == RK_VALUE_SEQUENCE;
+    size_t each = is_sequence ? results->count : 1;
+    for (size_t i = 0; i < results->count && i < node->n_output; i += each) {
         rk_onnx_symbol *value = rk_onnx_find(graph, NULL, node->output[i]);
-        rk_array array = results->items[i];
-        if (array.dtype == RK_NO_DTYPE || value->constant)
+        rk_array *kept = NULL;
+        if (!value->constant)
+            RK_TRY(keep(graph, &results->items[i], each, &kept, why));
+        if (!kept)
             continue;
-        size_t bytes = (size_t)rk_array_stored(&array) * rk_dtype_size(array.dtype);
-        if (!rk_onnx_keep_bytes(graph, bytes))
-            return RK_FAIL(why, RK_UNSUPPORTED, "the model's results take too much memory");
-        array.values = rk_arena_copy(graph->arena, array.values, bytes);
-        value->array = rk_arena_copy(graph->arena, &array, sizeof array);
+        rk_input other = {.is_list = is_sequence, .count = each, .items = kept, .kind = kind};
+        value->array = kind ? NULL : kept;
+        value->other = kind ? rk_arena_copy(graph->arena, &other, sizeof other) : NULL;
         value->made_up = false;
     }
     return RK_OK;

@@ -14,19 +14,26 @@
  * and ONNX's `tolerance`. */
 rk_status rk_onnx_node_case(rk_onnx_model *model, size_t index, rk_case *item, rk_message *why);
 
-/* Copies a node's real results, for the Cases of later nodes. Past rk_onnx_keep_bytes, none are kept. */
-rk_status rk_onnx_set_results(rk_onnx_model *model, size_t index, const rk_arrays *results, rk_message *why);
+/* Copies the real results of a node's Case, for those of later nodes. Past rk_onnx_keep_bytes, none are kept.
+ * Nor is an empty sequence, whose dtype a Case cannot say. */
+rk_status rk_onnx_set_results(rk_onnx_model *model, size_t index, const rk_case *call,
+                              const rk_arrays *results, rk_message *why);
 
-/* Gives the value, which may be NULL, its array; or RK_UNSUPPORTED, and a reason that reads after its name.
+/* Gives the value, which may be NULL, its `array` or `other`; or RK_UNSUPPORTED, and a reason that reads
+ * after its name.
  */
 rk_status rk_onnx_resolve(const rk_onnx_graph *graph, rk_onnx_symbol *value, rk_message *why);
-/* The value, with its array, that a node gets by this name; NULL if the input is omitted. */
+/* The resolved value that a node gets by this name; NULL if the input is omitted. */
 rk_status rk_onnx_operand(const rk_onnx_graph *graph, const char *name, rk_onnx_symbol **value,
                           rk_message *why);
 
-/* The name of an input of the model, and what nodes get for it: NULL where the model has that itself. */
-rk_status rk_onnx_input(rk_onnx_model *model, size_t index, const char **name, const rk_array **array,
-                        rk_message *why);
+/* A resolved value as an input with no name, whose arrays are its own. */
+rk_input rk_onnx_as_input(rk_arena *arena, const rk_onnx_symbol *value, bool may_be_constant);
+/* Whether it is neither omitted nor constant. */
+bool rk_onnx_is_fed(const rk_input *input);
+
+/* What nodes get for an input of the model, with its name; zeroed where the model has the value itself. */
+rk_status rk_onnx_input(rk_onnx_model *model, size_t index, rk_input *input, rk_message *why);
 
 typedef struct rk_onnx_result {
     const char *name;

@@ -16,19 +16,68 @@ static void *keep(struct obstack *memory, const void *from, size_t bytes) {
 #define ARRAY(memory, type, count) ((type *)take(memory, sizeof(type) * (count)))
 #define MESSAGE(memory, type, ...) ((type *)keep(memory, &(type)__VA_ARGS__, sizeof(type)))
 
-static Onnx__TensorProto *tensor_proto(struct obstack *memory, const rk_tensor *tensor) {
+int32_t rk_onnx_type_named(const char *name) {
+    return rk_onnx_element_type(rk_value_kind_parse(name), rk_dtype_parse(name));
+}
+
+bool rk_onnx_has_kind(rk_value_kind kind) {
+    return rk_value_kind_in(kind, RK_VALUES(DENSE) | RK_CONTAINER_VALUES) || rk_value_forms[kind].number;
+}
+
+void rk_onnx_pack_nibbles(const void *codes, size_t count, uint8_t *packed) {
+    const uint8_t *bytes = codes;
+    for (size_t i = 0; i < count; i += 2)
+        packed[i / 2] = (uint8_t)((bytes[i] & 15) | (i + 1 < count ? bytes[i + 1] << 4 : 0));
+}
+
+void rk_onnx_unpack_nibbles(rk_value_kind kind, const uint8_t *packed, size_t count, void *codes) {
+    for (size_t i = 0; i < count; i++) {
+        int code = packed[i / 2] >> i % 2 * 4 & 15;
+        ((int8_t *)codes)[i] = (int8_t)(code > rk_value_forms[kind].most ? code - 16 : code);
+    }
+}
+
+static Onnx__TensorProto *shaped_proto(struct obstack *memory, int32_t type, const rk_shape *shape) {
     Onnx__TensorProto *proto = MESSAGE(memory, Onnx__TensorProto, ONNX__TENSOR_PROTO__INIT);
+    proto->n_dims = (size_t)shape->rank;
+    proto->dims = keep(memory, shape->dims, proto->n_dims * sizeof *proto->dims);
+    proto->has_data_type = true;
+    proto->data_type = type;
+    return proto;
+}
+
+static Onnx__TensorProto *tensor_proto(struct obstack *memory, const rk_tensor *tensor) {
+    Onnx__TensorProto *proto = shaped_proto(memory, (int32_t)tensor->dtype, &tensor->shape);
     size_t bytes = (size_t)rk_shape_count(&tensor->shape) * rk_dtype_size(tensor->dtype);
     rk_tensor dense = *tensor;
     if (!rk_tensor_is_contiguous(tensor)) {
         dense = rk_tensor_dense(tensor->dtype, tensor->shape, take(memory, bytes));
         rk_tensor_copy(&dense, tensor);
     }
-    proto->n_dims = (size_t)tensor->shape.rank;
-    proto->dims = keep(memory, tensor->shape.dims, proto->n_dims * sizeof *proto->dims);
-    proto->has_data_type = proto->has_raw_data = true;
-    proto->data_type = (int32_t)tensor->dtype;
+    proto->has_raw_data = true;
     proto->raw_data = (ProtobufCBinaryData){bytes, dense.data};
+    return proto;
+}
+
+static Onnx__TensorProto *initializer_proto(struct obstack *memory, const rk_onnx_feed *operand) {
+    size_t count = (size_t)rk_shape_count(&operand->tensor.shape);
+    int32_t type = rk_onnx_element_type(operand->kind, operand->tensor.dtype);
+    if (operand->kind == RK_VALUE_STRINGS) {
+        Onnx__TensorProto *proto = shaped_proto(memory, type, &operand->tensor.shape);
+        proto->n_string_data = count;
+        proto->string_data = ARRAY(memory, ProtobufCBinaryData, count);
+        for (size_t i = 0; i < count; i++)
+            proto->string_data[i] =
+                (ProtobufCBinaryData){operand->strings[i].size, (uint8_t *)operand->strings[i].bytes};
+        return proto;
+    }
+    Onnx__TensorProto *proto = tensor_proto(memory, &operand->tensor);
+    proto->data_type = type;
+    if (rk_value_kind_in(operand->kind, RK_4_BIT_VALUES)) {
+        uint8_t *packed = take(memory, (count + 1) / 2);
+        rk_onnx_pack_nibbles(proto->raw_data.data, count, packed);
+        proto->raw_data = (ProtobufCBinaryData){(count + 1) / 2, packed};
+    }
     return proto;
 }
 
@@ -99,20 +148,39 @@ static Onnx__TensorShapeProto *shape_proto(struct obstack *memory, const rk_shap
     return proto;
 }
 
-/* Without a tensor, the library infers the value's type. */
-static Onnx__ValueInfoProto *value_info(struct obstack *memory, const char *name, const rk_tensor *tensor,
-                                        const rk_onnx_draft *draft) {
+static Onnx__TypeProto *new_type(struct obstack *memory, Onnx__TypeProto__ValueCase which) {
+    Onnx__TypeProto *type = MESSAGE(memory, Onnx__TypeProto, ONNX__TYPE_PROTO__INIT);
+    type->value_case = which;
+    return type;
+}
+
+static Onnx__TypeProto *type_proto(struct obstack *memory, const rk_onnx_feed *operand,
+                                   const rk_onnx_draft *draft) {
+    Onnx__TypeProto *type = new_type(memory, ONNX__TYPE_PROTO__VALUE_TENSOR_TYPE), *inner = type;
+    type->tensor_type = MESSAGE(memory, Onnx__TypeProto__Tensor, ONNX__TYPE_PROTO__TENSOR__INIT);
+    type->tensor_type->has_elem_type = true;
+    type->tensor_type->elem_type = rk_onnx_element_type(operand->kind, operand->tensor.dtype);
+    if (draft->static_shapes && !rk_value_kind_in(operand->kind, RK_CONTAINER_VALUES))
+        type->tensor_type->shape = shape_proto(memory, &operand->tensor.shape, draft->open_axes);
+    if (rk_value_kind_in(operand->kind, RK_VALUES(SEQUENCE) | RK_VALUES(OPTIONAL_SEQUENCE))) {
+        type = new_type(memory, ONNX__TYPE_PROTO__VALUE_SEQUENCE_TYPE);
+        type->sequence_type = MESSAGE(memory, Onnx__TypeProto__Sequence, ONNX__TYPE_PROTO__SEQUENCE__INIT);
+        type->sequence_type->elem_type = inner;
+        inner = type;
+    }
+    if (rk_value_kind_in(operand->kind, RK_VALUES(OPTIONAL) | RK_VALUES(OPTIONAL_SEQUENCE))) {
+        type = new_type(memory, ONNX__TYPE_PROTO__VALUE_OPTIONAL_TYPE);
+        type->optional_type = MESSAGE(memory, Onnx__TypeProto__Optional, ONNX__TYPE_PROTO__OPTIONAL__INIT);
+        type->optional_type->elem_type = inner;
+    }
+    return type;
+}
+
+/* Without a type, the library infers it. */
+static Onnx__ValueInfoProto *value_info(struct obstack *memory, const char *name, Onnx__TypeProto *type) {
     Onnx__ValueInfoProto *info = MESSAGE(memory, Onnx__ValueInfoProto, ONNX__VALUE_INFO_PROTO__INIT);
     info->name = (char *)name;
-    if (!tensor)
-        return info;
-    Onnx__TypeProto__Tensor *type = MESSAGE(memory, Onnx__TypeProto__Tensor, ONNX__TYPE_PROTO__TENSOR__INIT);
-    type->has_elem_type = true;
-    type->elem_type = (int32_t)tensor->dtype;
-    type->shape = draft->static_shapes ? shape_proto(memory, &tensor->shape, draft->open_axes) : NULL;
-    info->type = MESSAGE(memory, Onnx__TypeProto, ONNX__TYPE_PROTO__INIT);
-    info->type->value_case = ONNX__TYPE_PROTO__VALUE_TENSOR_TYPE;
-    info->type->tensor_type = type;
+    info->type = type;
     return info;
 }
 
@@ -122,11 +190,12 @@ static void add_operands(struct obstack *memory, const rk_onnx_draft *draft, Onn
     for (size_t i = 0; i < draft->operand_count; i++) {
         const rk_onnx_feed *operand = &draft->operands[i];
         if (operand->is_initializer) {
-            graph->initializer[graph->n_initializer] = tensor_proto(memory, &operand->tensor);
+            graph->initializer[graph->n_initializer] = initializer_proto(memory, operand);
             graph->initializer[graph->n_initializer++]->name = (char *)operand->name;
         }
         if (operand->is_input)
-            graph->input[graph->n_input++] = value_info(memory, operand->name, &operand->tensor, draft);
+            graph->input[graph->n_input++] =
+                value_info(memory, operand->name, type_proto(memory, operand, draft));
     }
 }
 
@@ -198,6 +267,6 @@ rk_status rk_onnx_build(struct obstack *memory, const rk_onnx_draft *draft, Onnx
     add_operands(memory, draft, graph);
     graph->output = ARRAY(memory, Onnx__ValueInfoProto *, source->result_count);
     for (const char *const *name = source->results; graph->n_output < source->result_count; name++)
-        graph->output[graph->n_output++] = value_info(memory, *name, NULL, draft);
+        graph->output[graph->n_output++] = value_info(memory, *name, NULL);
     return RK_OK;
 }

@@ -6,6 +6,7 @@
 #include "onnx.pb-c.h"
 
 #include <rankle/graph.h>
+#include <rankle/value.h>
 
 #include <obstack.h>
 #include <stdlib.h>
@@ -20,7 +21,28 @@ typedef struct rk_onnx_feed {
     const char *name;
     rk_tensor tensor;
     bool is_input, is_initializer;
+    /* For strings, `tensor` gives only the shape. A container is no initializer; `tensor` gives the dtype of
+     * its tensors, whose shapes are not declared. */
+    rk_value_kind kind;
+    const rk_string *strings; /* of an initializer */
 } rk_onnx_feed;
+
+#define RK_4_BIT_VALUES (RK_VALUES(INT4) | RK_VALUES(UINT4))
+
+/* ONNX's number for the elements of a value that is held in tensors of `dtype`. */
+static inline int32_t rk_onnx_element_type(rk_value_kind kind, rk_dtype dtype) {
+    return rk_value_forms[kind].number ? rk_value_forms[kind].number : (int32_t)dtype;
+}
+
+/* The number of the dtype with that name, which may be coded or "string"; or 0. */
+int32_t rk_onnx_type_named(const char *name);
+/* Whether ONNX has such values. */
+bool rk_onnx_has_kind(rk_value_kind kind);
+
+/* ONNX holds two 4-bit integers in a byte, the first in its low half, and Rankle one. `count` is of
+ * elements. */
+void rk_onnx_pack_nibbles(const void *codes, size_t count, uint8_t *packed);
+void rk_onnx_unpack_nibbles(rk_value_kind kind, const uint8_t *packed, size_t count, void *codes);
 
 typedef struct rk_onnx_draft {
     const rk_onnx_feed *operands;

@@ -97,7 +97,9 @@ static rk_status read_tensor(test_set *set, const side *side, const char *name, 
     size_t number = strtoul(strchr(name, '_') + 1, NULL, 10);
     rk_onnx_symbol *value = number < side->count ? side->numbered[number] : NULL;
     /* The file then holds another kind of message. */
-    if (value && value->type && value->type->value_case != ONNX__TYPE_PROTO__VALUE_TENSOR_TYPE) {
+    bool is_container =
+        value && value->type && value->type->value_case != ONNX__TYPE_PROTO__VALUE_TENSOR_TYPE;
+    if (is_container && !(side->is_input && rk_onnx_declared_kind(value->type))) {
         note_gap(set->model, "has a sequence, map, optional or sparse tensor for", side->noun, value->name);
         return RK_OK;
     }
@@ -106,9 +108,14 @@ static rk_status read_tensor(test_set *set, const side *side, const char *name, 
         return RK_FAIL(cause, RK_INVALID, "%s",
                        errno == ELOOP ? "a link, which is not followed" : strerror(errno));
     void *tensor;
-    RK_TRY(rk_onnx_unpack_file(graph->arena, file, &onnx__tensor_proto__descriptor, &set->bytes_left, &tensor,
-                               cause));
-    return bind_tensor(graph, side, value, tensor, cause);
+    RK_TRY(rk_onnx_unpack_file(graph->arena, file,
+                               is_container ? &rankle__onnx__container__descriptor
+                                            : &onnx__tensor_proto__descriptor,
+                               &set->bytes_left, &tensor, cause));
+    if (!is_container)
+        return bind_tensor(graph, side, value, tensor, cause);
+    value->input_container = tensor;
+    return RK_OK;
 }
 
 static rk_status read_side(test_set *set, const char *set_name, bool is_input, rk_message *message) {
@@ -120,7 +127,7 @@ static rk_status read_side(test_set *set, const char *set_name, bool is_input, r
         if (read_tensor(set, &side, *names, &cause) != RK_OK)
             return RK_FAIL(message, RK_INVALID, "%s/%s: %s", set_name, *names, cause.text);
     for (size_t i = 0; is_input && i < side.count; i++)
-        if (!side.numbered[i]->input_data) {
+        if (!side.numbered[i]->input_data && !side.numbered[i]->input_container) {
             set->model->lacks_input = true;
             note_gap(set->model, "lacks", side.noun, side.numbered[i]->name);
         }

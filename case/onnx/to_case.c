@@ -9,13 +9,13 @@ static rk_status read_call(rk_onnx_model *model, rk_case *item, rk_message *mess
     RK_TRY(rk_onnx_node_case(model, 0, item, message));
     size_t fed = 0, declared = 0;
     for (size_t i = 0; i < item->input_count; i++) {
-        rk_array *array = rk_case_input(item, i);
-        if (!array)
+        rk_input *input = &item->inputs[i];
+        if (!input->count && !input->kind)
             continue;
         const rk_onnx_symbol *value = rk_onnx_find(model->graph, NULL, model->graph->body->node[0]->input[i]);
-        array->constant &= !rk_onnx_is_default(model->graph, value);
-        fed += !array->constant;
-        declared += !array->constant && rk_onnx_type_is_static(value->type);
+        *input = rk_onnx_as_input(model->graph->arena, value, !rk_onnx_is_default(model->graph, value));
+        fed += rk_onnx_is_fed(input);
+        declared += rk_onnx_is_fed(input) && rk_onnx_type_is_static(value->type);
     }
     item->options.static_shapes = fed > 0 && declared == fed;
     return RK_OK;
@@ -106,11 +106,11 @@ static rk_status add_tensor(gathering *state, const char *name, rk_message *mess
     if (state->item->input_count == RK_MAX_GRAPH_TENSORS)
         return RK_FAIL(message, RK_INVALID, "the tensors are above the limit of %d", RK_MAX_GRAPH_TENSORS);
     RK_TRY(rk_onnx_operand(state->graph, name, &value, message));
-    rk_array *array = rk_arena_copy(state->graph->arena, value->array, sizeof *array);
-    array->constant &= !rk_onnx_is_default(state->graph, value);
-    state->fed += !array->constant;
-    state->declared += !array->constant && rk_onnx_type_is_static(value->type);
-    state->item->inputs[state->item->input_count++] = (rk_input){.count = 1, .items = array, .name = name};
+    rk_input *input = &state->item->inputs[state->item->input_count++];
+    *input = rk_onnx_as_input(state->graph->arena, value, !rk_onnx_is_default(state->graph, value));
+    input->name = name;
+    state->fed += rk_onnx_is_fed(input);
+    state->declared += rk_onnx_is_fed(input) && rk_onnx_type_is_static(value->type);
     return RK_OK;
 }
 

@@ -1,12 +1,15 @@
 #include "case/onnx/values.h"
 
+#include "case/onnx/onnx_protos.h"
+
 #include <string.h>
 
 #define ATTRIBUTE_TYPE(name) ONNX__ATTRIBUTE_PROTO__ATTRIBUTE_TYPE__##name
 
 static rk_status check_dtype(int32_t number, rk_message *why) {
-    if (number == ONNX__TENSOR_PROTO__DATA_TYPE__STRING)
-        return RK_FAIL(why, RK_UNSUPPORTED, "has an unsupported type, string");
+    if (rk_value_kind_numbered(number))
+        return RK_FAIL(why, RK_UNSUPPORTED, "has an unsupported type, %s",
+                       rk_value_dtype_name(rk_value_kind_numbered(number)));
     if (!rk_dtype_in((rk_dtype)number, RK_ALL_DTYPES))
         return RK_FAIL(why, RK_UNSUPPORTED, "has an unsupported type, number %d in ONNX's list", number);
     return RK_OK;
@@ -50,8 +53,7 @@ bool rk_onnx_is_external(const Onnx__TensorProto *tensor) {
     return tensor->data_location == ONNX__TENSOR_PROTO__DATA_LOCATION__EXTERNAL;
 }
 
-static rk_status read_layout(const Onnx__TensorProto *tensor, rk_array *array, size_t *bytes,
-                             rk_message *why) {
+rk_status rk_onnx_layout(const Onnx__TensorProto *tensor, rk_array *array, size_t *bytes, rk_message *why) {
     RK_TRY(check_dtype(tensor->data_type, why));
     RK_TRY(check_rank(tensor->n_dims, why));
     *array = (rk_array){.dtype = (rk_dtype)tensor->data_type, .shape.rank = (int)tensor->n_dims};
@@ -62,7 +64,12 @@ static rk_status read_layout(const Onnx__TensorProto *tensor, rk_array *array, s
 
 size_t rk_onnx_tensor_bytes(const Onnx__TensorProto *tensor) {
     size_t bytes;
-    return read_layout(tensor, &(rk_array){0}, &bytes, NULL) == RK_OK ? bytes : SIZE_MAX;
+    rk_value_kind kind = rk_value_kind_numbered(tensor->data_type);
+    Onnx__TensorProto stored = *tensor;
+    stored.data_type = kind ? (int32_t)rk_value_forms[kind].storage : tensor->data_type;
+    if (rk_onnx_layout(&stored, &(rk_array){0}, &bytes, NULL) != RK_OK)
+        return SIZE_MAX;
+    return rk_value_kind_in(kind, RK_4_BIT_VALUES) ? (bytes + 1) / 2 : bytes;
 }
 
 rk_status rk_onnx_tensor(rk_arena *arena, const Onnx__TensorProto *tensor, rk_array *array, rk_message *why) {
@@ -70,7 +77,7 @@ rk_status rk_onnx_tensor(rk_arena *arena, const Onnx__TensorProto *tensor, rk_ar
         return RK_FAIL(why, RK_UNSUPPORTED,
                        "is external data, which is read only for the model's own tensors");
     size_t bytes;
-    RK_TRY(read_layout(tensor, array, &bytes, why));
+    RK_TRY(rk_onnx_layout(tensor, array, &bytes, why));
     size_t size = rk_dtype_size(rk_dtype_part(array->dtype));
     storage typed = storage_of(tensor, rk_dtype_part(array->dtype));
     size_t stored = tensor->raw_data.len ? tensor->raw_data.len : typed.count * size;
@@ -188,7 +195,7 @@ bool rk_onnx_is_fixed(const Onnx__TensorShapeProto__Dimension *dimension) {
 }
 
 bool rk_onnx_type_is_static(const Onnx__TypeProto *type) {
-    if (!type || rk_onnx_type_check(type, NULL) != RK_OK)
+    if (!type || type->value_case != ONNX__TYPE_PROTO__VALUE_TENSOR_TYPE)
         return false;
     const Onnx__TensorShapeProto *shape = type->tensor_type->shape;
     bool fixed = shape && shape->n_dim <= RK_MAX_RANK;

@@ -13,6 +13,8 @@
 bool rk_onnx_is_external(const Onnx__TensorProto *tensor);
 /* What its shape and dtype need; SIZE_MAX if Rankle cannot hold it. */
 size_t rk_onnx_tensor_bytes(const Onnx__TensorProto *tensor);
+/* The dtype and shape of a dense tensor, and the bytes that they need. */
+rk_status rk_onnx_layout(const Onnx__TensorProto *tensor, rk_array *array, size_t *bytes, rk_message *why);
 rk_status rk_onnx_tensor(rk_arena *arena, const Onnx__TensorProto *tensor, rk_array *array, rk_message *why);
 /* Leaves the name unset. */
 rk_status rk_onnx_attr(rk_arena *arena, const Onnx__AttributeProto *proto, rk_attr *attr, rk_message *why);

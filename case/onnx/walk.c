@@ -53,8 +53,12 @@ static void set_output(const call *call, size_t index, const rk_array *array) {
 
 static rk_status walk_and_return(const call *call, rk_onnx_model *body, rk_message *why) {
     RK_TRY(walk_body(call, body, why));
-    for (size_t i = 0; i < body->output_count; i++)
+    for (size_t i = 0; i < body->output_count && i < call->node->n_output; i++) {
         set_output(call, i, result_of(body, i));
+        const rk_onnx_symbol *value = rk_onnx_value(body->graph, body->graph->body->output[i]->name);
+        if (value && value->other)
+            rk_onnx_find(call->graph, NULL, call->node->output[i])->other = value->other;
+    }
     return RK_OK;
 }
 
@@ -67,8 +71,10 @@ static rk_status walk_function(const call *call, rk_message *why) {
 /* Gives NULL for one that is omitted. */
 static rk_status input_of(const call *call, size_t index, rk_onnx_symbol **value, rk_message *why) {
     *value = NULL;
-    return index < call->node->n_input ? rk_onnx_operand(call->graph, call->node->input[index], value, why)
-                                       : RK_OK;
+    if (index < call->node->n_input)
+        RK_TRY(rk_onnx_operand(call->graph, call->node->input[index], value, why));
+    return *value && (*value)->other ? RK_FAIL(why, RK_UNSUPPORTED, "its input %zu is no dense tensor", index)
+                                     : RK_OK;
 }
 
 static bool is_single(const rk_array *array, rk_dtype dtype) {
@@ -280,7 +286,7 @@ static void walk_node(walk *walk, rk_onnx_model *model, size_t index, const char
     rk_arrays results = {0};
     walk->ended = !walk->visit(walk->context, &scratch, &step, &results);
     rk_message kept;
-    if (!walk->ended && rk_onnx_set_results(model, index, &results, &kept) != RK_OK)
+    if (!walk->ended && status == RK_OK && rk_onnx_set_results(model, index, &item, &results, &kept) != RK_OK)
         walk->ended = !walk->visit(
             walk->context, &scratch,
             &(rk_onnx_step){name, .why_skipped = kept.text, .graph = model->graph, .node = node}, &results);

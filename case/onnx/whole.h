@@ -8,8 +8,8 @@
  * rk_onnx_node_case, but an initializer that is only the default of an input is not `constant`. */
 rk_status rk_onnx_to_case(rk_onnx_model *model, rk_case *item, rk_message *message);
 
-/* The model's bytes. A tensor that is not `constant` is an input, with its values as the default. Operators
- * have their exact names. */
+/* The model's bytes. A tensor that is not `constant` is an input, with its values as the default. A container
+ * is an input without values. Operators have their exact names. */
 rk_status rk_onnx_from_case(rk_arena *arena, const rk_case *item, rk_bytes *bytes, rk_message *message);
 /* The members of the case that a model has no place for, as `"threads", "expected"`; or "". */
 rk_message rk_onnx_leaves_out(const rk_case *item);

@@ -1,5 +1,6 @@
 #include "harnesses/graphs/builder.h"
 
+#include "case/results.h"
 #include "harnesses/oracles/comparison/bounds.h"
 #include "harnesses/oracles/comparison/compare.h"
 #include "harnesses/oracles/graphs/survey.h"
@@ -33,13 +34,21 @@ static int64_t opset_for(const rk_builder *builder, const char *op) {
     return 0;
 }
 
+static bool works_on_dense(const rk_schema *schema) {
+    for (const rk_input_schema *input = schema->inputs; input < schema->inputs + schema->input_count; input++)
+        if (input->kinds && !(input->kinds & RK_VALUES(DENSE)) && !(input->flags & RK_OPTIONAL))
+            return false;
+    return true;
+}
+
 const rk_schema *rk_builder_schema(const rk_builder *builder, const char *op) {
     size_t count;
     const rk_schema *schemas = rk_catalog_find(&builder->executor->catalog, op, &count);
     int64_t opset = opset_for(builder, op);
     while (opset && count && schemas[count - 1].opset > opset)
         count--;
-    return count && !schemas[count - 1].left_out ? &schemas[count - 1] : NULL;
+    return count && !schemas[count - 1].left_out && works_on_dense(&schemas[count - 1]) ? &schemas[count - 1]
+                                                                                        : NULL;
 }
 
 rk_sketch rk_sketch_of(const rk_builder *builder, const rk_schema *schema) {
@@ -86,7 +95,8 @@ rk_value *rk_builder_tensor(rk_builder *builder, const rk_array *array) {
 }
 
 static bool is_modest(const rk_array *array) {
-    if (array->dtype == RK_NO_DTYPE || array->shape.rank > MOST_RANK ||
+    /* Libraries have so few kernels for bfloat16 that it would end most graphs. */
+    if (array->dtype == RK_NO_DTYPE || array->dtype == RK_BFLOAT16 || array->shape.rank > MOST_RANK ||
         rk_array_count(array) > RK_MOST_GROWN_ELEMENTS)
         return false;
     for (int axis = 0; axis < array->shape.rank; axis++)
@@ -188,7 +198,7 @@ static bool run(rk_builder *builder, const rk_sketch *sketch, rk_arrays *outputs
         return false;
     bool is_accepted = run_in_library(builder, sketch, status != RK_OK && sketch->origin, outputs);
     builder->caution->in_hand = 0;
-    return is_accepted && are_fit(builder, outputs);
+    return is_accepted && are_fit(builder, outputs) && rk_result_kind(call, outputs) == RK_VALUE_DENSE;
 }
 
 static bool rounds(const rk_case *call) {

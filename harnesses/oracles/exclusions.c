@@ -84,11 +84,7 @@ static bool fails_to_factorise(const rk_trial *trial) {
 }
 
 static bool has_odd_flag(const rk_trial *trial) {
-    const rk_case *call = call_of(trial);
-    for (const rk_attr *attr = call->attrs; attr < call->attrs + call->attr_count; attr++)
-        if (rk_is_switch(attr) && (uint64_t)attr->ints[0] > 1)
-            return true;
-    return false;
+    return rk_has_odd_switch(call_of(trial));
 }
 
 /* As against a number that is an operand, or that takes the place of elements. */

@@ -1,6 +1,8 @@
 /* Checks and readers for a kernel's inputs and attributes. */
 #include "kernels/core/kernel.h"
 
+#include <rankle/value.h>
+
 /* The place of `word` among the space-separated `words`, or -1. */
 static int place_of(const char *word, const char *words) {
     size_t wanted = strlen(word);
@@ -162,6 +164,9 @@ rk_status rk_attr_dtype(rk_call *call, const char *name, rk_dtype *value) {
     int64_t number = *value;
     if (!attr)
         return RK_OK;
+    if (is_single(attr, RK_ATTR_STRING) && rk_value_kind_parse(attr->strings[0]))
+        return RK_FAIL(&call->message, RK_UNSUPPORTED, "%s is %s, which is no bool, integer or real dtype",
+                       name, attr->strings[0]);
     if (is_single(attr, RK_ATTR_STRING))
         number = rk_dtype_parse(attr->strings[0]);
     else

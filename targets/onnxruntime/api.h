@@ -6,9 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The first version that has every row of api.def. */
-enum { RK_ORT_API_VERSION = 10 };
+/* The first versions that have the rows of api.def. */
+enum { RK_ORT_API_VERSION = 10, RK_ORT_STRINGS_VERSION = 15 };
 
+typedef struct OrtAllocator OrtAllocator;
 typedef struct OrtCustomOpDomain OrtCustomOpDomain;
 typedef struct OrtEnv OrtEnv;
 typedef struct OrtKernelInfo OrtKernelInfo;
@@ -30,7 +31,8 @@ typedef enum {
     INPUT_OUTPUT_OPTIONAL = 1,
     INPUT_OUTPUT_VARIADIC = 2
 } OrtCustomOpInputOutputCharacteristic;
-/* The rest are numbered as rk_dtype is. */
+typedef enum { ONNX_TYPE_UNKNOWN = 0, ONNX_TYPE_SEQUENCE = 2 } ONNXType;
+/* The rest have ONNX's numbers. */
 typedef enum {
     ONNX_TENSOR_ELEMENT_DATA_TYPE_UNDEFINED = 0,
     ONNX_TENSOR_ELEMENT_DATA_TYPE_STRING = 8

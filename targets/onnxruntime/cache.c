@@ -1,4 +1,8 @@
-#include "cache.h"
+/* Sessions, and refusals to load one, kept by everything that shapes the model. Inputs are declared without
+ * shapes, so one session serves them all. */
+#include "session.h"
+
+#include "model.h"
 
 #include <string.h>
 
@@ -71,11 +75,12 @@ static bool make_key(key *key, const rk_request *request) {
     add_word(key, request->input_count << 48 | request->outputs << 32 | (size_t)request->threads << 1 |
                       request->unoptimized);
     for (size_t i = 0; i < request->input_count; i++) {
-        const rk_operand *operand = request->inputs[i].count ? request->inputs[i].items : NULL;
-        if (operand && operand->constant)
+        const rk_argument *input = &request->inputs[i];
+        if (rk_ort_is_constant(input))
             return false;
-        add_word(key, operand ? (uint64_t)operand->tensor.dtype.code << 8 | operand->tensor.dtype.bits : 0);
-        feeds = feeds || operand;
+        DLDataType dtype = input->count ? input->items->tensor.dtype : (DLDataType){0};
+        add_word(key, (uint64_t)input->kind << 16 | (uint64_t)dtype.code << 8 | dtype.bits);
+        feeds = feeds || rk_ort_is_given(input);
     }
     for (size_t i = 0; i < request->attr_count; i++)
         if (!add_attr(key, &request->attrs[i]))

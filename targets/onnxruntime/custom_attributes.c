@@ -1,6 +1,6 @@
-#include "custom_attributes.h"
-
+/* A custom operator declares no attributes: its kernel asks for them while it is made. */
 #include "custom.h"
+
 #include "session.h"
 
 #include <string.h>

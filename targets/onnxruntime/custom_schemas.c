@@ -1,7 +1,5 @@
-#include "custom_schemas.h"
-
+/* Schemas for the custom operators of --load. */
 #include "custom.h"
-#include "custom_attributes.h"
 
 #include <string.h>
 
@@ -12,8 +10,7 @@ enum { MOST_VARIADIC_OUTPUTS = 8 };
 typedef struct signature {
     const OrtCustomOp *first;
     size_t input_count;
-    rk_dtypes dtypes[RK_MAX_INPUTS];
-    bool takes_strings;
+    rk_dtypes dtypes[RK_MAX_INPUTS]; /* masks of ONNX's numbers, so with strings */
 } signature;
 
 static bool is_same_operator(const rk_ort_custom *left, const rk_ort_custom *right) {
@@ -24,7 +21,9 @@ static bool is_same_operator(const rk_ort_custom *left, const rk_ort_custom *rig
 static rk_dtypes dtypes_of(ONNXTensorElementDataType type) {
     if (type == ONNX_TENSOR_ELEMENT_DATA_TYPE_UNDEFINED)
         return NUMPY_DTYPES;
-    return (int)type < RK_DTYPE_END ? RK_ONLY(type) & NUMPY_DTYPES : 0;
+    return (int)type < RK_DTYPE_END
+               ? RK_ONLY(type) & (NUMPY_DTYPES | RK_ONLY(ONNX_TENSOR_ELEMENT_DATA_TYPE_STRING))
+               : 0;
 }
 
 static void add_kernel(signature *all, const OrtCustomOp *kernel) {
@@ -35,10 +34,8 @@ static void add_kernel(signature *all, const OrtCustomOp *kernel) {
         all->first = kernel;
         all->input_count = kernel->GetInputTypeCount(kernel);
     }
-    for (size_t i = 0; i < kernel->GetInputTypeCount(kernel) && i < RK_MAX_INPUTS; i++) {
+    for (size_t i = 0; i < kernel->GetInputTypeCount(kernel) && i < RK_MAX_INPUTS; i++)
         all->dtypes[i] |= dtypes_of(kernel->GetInputType(kernel, i));
-        all->takes_strings |= kernel->GetInputType(kernel, i) == ONNX_TENSOR_ELEMENT_DATA_TYPE_STRING;
-    }
 }
 
 /* The library's "lite" wrappers call every input and output optional, the first result too, and crash where
@@ -62,7 +59,7 @@ static const char *reason_to_leave_out(const signature *all) {
         return "has too many inputs or outputs";
     for (size_t i = 0; i < all->input_count; i++)
         if (!all->dtypes[i] && role_of(all->first, true, i) != INPUT_OUTPUT_OPTIONAL)
-            return all->takes_strings ? "takes strings" : "takes a dtype that NumPy lacks";
+            return "takes a dtype that NumPy lacks";
     return "";
 }
 
@@ -102,12 +99,13 @@ static void write_attributes(FILE *out, const char *op, int opset, size_t output
     rk_operand operands[RK_MAX_INPUTS];
     rk_argument inputs[RK_MAX_INPUTS] = {0};
     for (size_t i = 0; i < all->input_count; i++) {
-        rk_dtype dtype = (rk_dtype)all->first->GetInputType(all->first, i);
-        tensors[i] = rk_tensor_dense(dtype ? dtype : RK_FLOAT32, RK_SCALAR_SHAPE, NULL);
+        ONNXTensorElementDataType type = all->first->GetInputType(all->first, i);
+        rk_value_kind kind = type == ONNX_TENSOR_ELEMENT_DATA_TYPE_STRING ? RK_VALUE_STRINGS : RK_VALUE_DENSE;
+        tensors[i] = rk_tensor_dense(type && !kind ? (rk_dtype)type : RK_FLOAT32, RK_SCALAR_SHAPE, NULL);
         if (!rk_dtype_in(tensors[i].dtype, NUMPY_DTYPES))
             continue;
         operands[i] = (rk_operand){.tensor = rk_dlpack_from(&tensors[i])};
-        inputs[i] = (rk_argument){.count = 1, .items = &operands[i]};
+        inputs[i] = (rk_argument){.count = 1, .items = &operands[i], .kind = kind};
     }
     rk_ort_write_attributes(out, &(rk_request){.op = op,
                                                .opset = opset,

@@ -6,10 +6,13 @@ schemas.c reads the result, FOLDER/schemas.tsv. It has a record on each line, wi
 between the fields. The records after an `op` belong to it. A set of dtypes is a mask of ONNX's numbers.
 
     op       NAME OPSET FLAGS LEAST_OUTPUTS MOST_OUTPUTS LEFT_OUT
-    input    NAME FLAGS DTYPES TYPE_GROUP MINIMUM
-    output   NAME FLAGS DTYPES TYPE_GROUP MINIMUM
+    input    NAME FLAGS DTYPES TYPE_GROUP MINIMUM HOLDER...
+    output   NAME FLAGS DTYPES TYPE_GROUP MINIMUM HOLDER...
     attr     NAME FLAGS TYPE DTYPES CHOICE...
     default  VALUE...
+
+A port that takes containers lists them as its holders, with `dense` if it takes tensors too. python.c reads the
+files FOLDER/lacks-*, which say what a reproducer cannot do in this installation.
 """
 
 import re
@@ -19,18 +22,22 @@ from collections import defaultdict
 from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
-from typing import Any, Callable, Dict, Iterable, Iterator, List, Tuple
+from typing import Any, Callable, Dict, Iterable, Iterator, List, Set, Tuple
 
+import onnxruntime  # type: ignore
 from onnxruntime.capi import onnxruntime_pybind11_state as runtime  # type: ignore
 
 Schema = Any
 Record = Tuple[object, ...]
 
 DIALECTS = {"": "onnx", "ai.onnx.ml": "ai.onnx.ml", "com.microsoft": "com.microsoft"}
-# What a reproducer can feed from NumPy: neither bfloat16 nor complex numbers.
-DTYPE_NAMES = "- float uint8 int8 uint16 int16 int32 int64 - bool float16 double uint32 uint64".split()
+# In the order of ONNX's numbers. No reproducer can feed complex numbers.
+DTYPE_NAMES = """- float uint8 int8 uint16 int16 int32 int64 string bool float16 double uint32 uint64 - - bfloat16
+    float8e4m3fn float8e4m3fnuz float8e5m2 float8e5m2fnuz uint4 int4""".split()
 DTYPES = {f"tensor({name})": 1 << number for number, name in enumerate(DTYPE_NAMES) if name != "-"}
-FLOAT16, FLOAT32 = DTYPES["tensor(float16)"], DTYPES["tensor(float)"]
+FLOAT16, FLOAT32, BFLOAT16 = DTYPES["tensor(float16)"], DTYPES["tensor(float)"], DTYPES["tensor(bfloat16)"]
+NUMPY_NUMBERS = sum(bit for name, bit in DTYPES.items() if bit < BFLOAT16 and name != "tensor(string)")
+HOLDERS = {"": "dense", "seq(": "sequence", "optional(": "optional", "optional(seq(": "optional_sequence"}
 ATTR_TYPES = {"INT": "int", "FLOAT": "float", "STRING": "string", "TENSOR": "tensor"}
 RESULT_DTYPE_ATTRS = {"to", "dtype", "output_dtype", "output_datatype"}
 PRECISION_ATTRS = {"stash_type", "precision", "softmax_precision"}
@@ -43,6 +50,46 @@ USUAL_CHOICES = {
     "Softplus",
     "auto_pad": "NOTSET SAME_UPPER SAME_LOWER VALID",
     "equation": "ij->ji ii->i ij-> i,i i,j->ij ij,jk->ik bij,bjk->bik ...ii->...i ...ij,...jk ij,jk,kl->il",
+    "locale": "C C.UTF-8 en_US.UTF-8",
+    **dict.fromkeys(["pattern", "separators", "tokenexp"], r"a , . \s+ [a-z]+ .* (a|b)+ \d* ^a b$ \C \pL"),
+    **dict.fromkeys(["delimiter", "stopwords", "pad_value"], "a b ab A , 1"),
+}
+
+
+def has_ml_dtypes() -> bool:
+    """Whether the package onnx holds the dtypes that NumPy lacks in arrays of the package ml_dtypes."""
+    if not find_spec("onnx"):
+        return False
+    from onnx import TensorProto, helper  # type: ignore
+
+    names = "BFLOAT16", "FLOAT8E5M2", "INT4"
+    return all(hasattr(TensorProto, name) for name in names) and all(
+        helper.tensor_dtype_to_np_dtype(getattr(TensorProto, name)).type.__module__ == "ml_dtypes" for name in names
+    )
+
+
+def feeds_optional_sequences() -> bool:
+    if not find_spec("onnx"):
+        return False
+    from onnx import TensorProto, helper
+
+    tensor = helper.make_tensor_type_proto(TensorProto.FLOAT, None)
+    x = helper.make_value_info("x", helper.make_optional_type_proto(helper.make_sequence_type_proto(tensor)))
+    node = helper.make_node("OptionalHasElement", ["x"], ["y"])
+    graph = helper.make_graph([node], "probe", [x], [helper.make_empty_tensor_value_info("y")])
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 15)], ir_version=8)
+    try:
+        onnxruntime.InferenceSession(model.SerializeToString(), providers=["CPUExecutionProvider"]).run(None, {"x": []})
+    except Exception:
+        return False
+    return True
+
+
+ABILITIES = {
+    "onnx": bool(find_spec("onnx")),
+    "ml-dtypes": has_ml_dtypes(),
+    "typed-feeds": has_ml_dtypes() and hasattr(onnxruntime.OrtValue, "ortvalue_from_numpy_with_onnx_type"),
+    "optional-sequences": feeds_optional_sequences(),
 }
 
 
@@ -57,7 +104,7 @@ def needs_attr(kind: str) -> Callable[[Schema], bool]:
 def needs_input(prefix: str) -> Callable[[Schema], bool]:
     return lambda schema: any(
         port.option.name != "Optional"
-        and not mask(port.types)
+        and not usable(port.types, "input")
         and any(name.startswith(prefix) for name in port.types)
         for port in schema.inputs
     )
@@ -67,11 +114,8 @@ LEFT_OUT: List[Tuple[str, Callable[[Schema], bool]]] = [
     ("takes a path", named("EPContext|Snpe")),
     ("talks to other processes", named("All(Gather|Reduce|ToAll)|Distributed.*|Nccl.*|Sharded.*|Send|Recv")),
     ("takes a subgraph", needs_attr("GRAPH")),
-    ("takes strings", needs_input("tensor(string)")),
-    ("takes a sequence", needs_input("seq")),
     ("takes a map", needs_input("map")),
     ("takes a sparse tensor", needs_input("sparse_tensor")),
-    ("takes an optional value", needs_input("optional")),
     ("takes a dtype that NumPy lacks", needs_input("")),
     ("has no CPU kernel", lambda schema: not may_run(schema)),
 ]
@@ -83,8 +127,27 @@ OLDEST_OPSET = 7  # of those that the library promises to run
 KERNELS: Dict[Tuple[str, str], List[Any]] = defaultdict(list)
 
 
+def split(name: str) -> Tuple[str, int]:
+    """The holder and the dtype of a type such as "seq(tensor(float))". Either is empty where Rankle has none."""
+    outer, found, rest = name.partition("tensor(")
+    return HOLDERS.get(outer, ""), DTYPES.get(found + rest.rstrip(")") + ")", 0)
+
+
+def is_usable(name: str, kind: str) -> bool:
+    holder, dtype = split(name)
+    if holder != "dense":
+        return bool(holder and dtype & NUMPY_NUMBERS) and (
+            holder != "optional_sequence" or ABILITIES["optional-sequences"]
+        )
+    return bool(dtype) and (dtype < BFLOAT16 or ABILITIES["typed-feeds" if kind == "input" else "ml-dtypes"])
+
+
+def usable(types: Iterable[str], kind: str) -> Set[str]:
+    return {name for name in types if is_usable(name, kind)}
+
+
 def mask(types: Iterable[str]) -> int:
-    return sum({DTYPES.get(name, 0) for name in types})
+    return sum({split(name)[1] for name in types})
 
 
 def kernels_of(schema: Schema) -> List[Any]:
@@ -101,7 +164,7 @@ def runs_without_kernel(schema: Schema) -> bool:
     """Functions are expanded while a model loads, and a Constant becomes an initializer."""
     if not find_spec("onnx"):  # which alone knows the functions; it is a package of its own
         return schema.domain == "" and schema.since_version > 1 and not KERNELS[schema.domain, schema.name]
-    import onnx  # type: ignore
+    import onnx
 
     try:
         standard = onnx.defs.get_schema(schema.name, schema.since_version, schema.domain)
@@ -114,14 +177,14 @@ def may_run(schema: Schema) -> bool:
     return not LISTS_KERNELS or bool(kernels_of(schema)) or runs_without_kernel(schema)
 
 
-def dtypes_of(schema: Schema, port: Any) -> int:
-    allowed = mask(port.types)
-    taken = 0
+def types_of(schema: Schema, kind: str, port: Any) -> Set[str]:
+    allowed = usable(port.types, kind)
+    taken: Set[str] = set()
     for kernel in kernels_of(schema):
         constraints = kernel.type_constraints
-        taken |= mask(constraints.get(port.typeStr) or constraints.get(port.name) or port.types)
-    if taken & FLOAT32:
-        taken |= FLOAT16  # the session puts casts around a float32 kernel
+        taken.update(constraints.get(port.typeStr) or constraints.get(port.name) or port.types)
+    if "tensor(float)" in taken:
+        taken.add("tensor(float16)")  # the session puts casts around a float32 kernel
     return allowed & taken or allowed
 
 
@@ -130,9 +193,14 @@ def port_records(schema: Schema, kind: str, ports: List[Any], least: int) -> Ite
     for index, port in enumerate(ports):
         variadic = port.option.name == "Variadic"
         flags = "variadic" if variadic else "optional" if port.option.name == "Optional" else ""
-        grouped = port.typeStr in groups and (port.isHomogeneous or not variadic)
-        group = groups.index(port.typeStr) + 1 if grouped else 0
-        yield kind, port.name, flags, dtypes_of(schema, port), group, max(least - index, 0) if variadic else 0
+        types = types_of(schema, kind, port)
+        holders = sorted({split(name)[0] for name in types})
+        # A sequence has a constraint of its own, but holds the operator's T.
+        constraint = "T" if holders == ["sequence"] and "T" in groups else port.typeStr
+        grouped = constraint in groups and (port.isHomogeneous or not variadic)
+        group = groups.index(constraint) + 1 if grouped else 0
+        minimum = max(least - index, 0) if variadic else 0
+        yield (kind, port.name, flags, mask(types), group, minimum, *(holders if holders != ["dense"] else []))
 
 
 def read_varint(stream: BytesIO) -> int:
@@ -177,9 +245,9 @@ def attr_records(schema: Schema, attr: Any) -> Iterator[Record]:
     kind = ATTR_TYPES.get(attr.type.name[:-1] if is_list else attr.type.name)
     if not kind or (kind == "tensor" and is_list):
         return
-    dtypes = mask(DTYPES) if kind == "tensor" else 0
+    dtypes = NUMPY_NUMBERS | BFLOAT16 * ABILITIES["ml-dtypes"] if kind == "tensor" else 0
     if kind == "int" and attr.name in RESULT_DTYPE_ATTRS:
-        kind, dtypes = "dtype", dtypes_of(schema, schema.outputs[0])
+        kind, dtypes = "dtype", mask(types_of(schema, "output", schema.outputs[0]))
     elif kind == "int" and attr.name in PRECISION_ATTRS:
         kind, dtypes = "dtype", FLOAT16 | FLOAT32 | DTYPES["tensor(double)"]
     flags = ("" if attr.required else "optional ") + ("list" if is_list else "")
@@ -192,12 +260,21 @@ def reason_to_leave_out(schema: Schema) -> str:
     return next((reason for reason, applies in LEFT_OUT if applies(schema)), "")
 
 
+def favours_other_kinds(schema: Schema) -> bool:
+    """Strings, codes and containers are a small part of the work of an operator that moves data of any dtype."""
+    return named("Cast.*|Optional.*")(schema) or any(
+        dtypes & ~(NUMPY_NUMBERS | BFLOAT16) and bin(dtypes & NUMPY_NUMBERS).count("1") <= 6
+        for dtypes in (mask(types_of(schema, "input", port)) for port in schema.inputs)
+    )
+
+
 def schema_records(schema: Schema) -> Iterator[Record]:
     reason = reason_to_leave_out(schema)
     least = max(schema.min_output, 1)
     most = max(least, min(schema.max_output, max(len(schema.outputs), MOST_VARIADIC_OUTPUTS)))
     name = f"{DIALECTS[schema.domain]}::{schema.name}"
-    yield "op", name, schema.since_version, "random" if is_random(schema) else "", least, most, reason
+    flags = ("random " if is_random(schema) else "") + ("favours" if favours_other_kinds(schema) else "")
+    yield "op", name, schema.since_version, flags, least, most, reason
     if reason:
         return
     yield from port_records(schema, "input", schema.inputs, schema.min_input)
@@ -227,8 +304,9 @@ def main() -> None:
     records = [record for schema in listed_schemas() for record in schema_records(schema)]
     lines = ["\t".join(map(str, record)) + "\n" for record in records]
     Path(sys.argv[1], "schemas.tsv").write_text("".join(lines))
-    if not find_spec("onnx"):
-        Path(sys.argv[1], "lacks-onnx").write_text("Reproducers hold their models as bytes.\n")
+    for name, is_there in ABILITIES.items():
+        if not is_there:
+            Path(sys.argv[1], f"lacks-{name}").touch()
 
 
 if __name__ == "__main__":

@@ -1,54 +1,23 @@
-#include "graph_script.h"
-
-#include "model_file.h"
+/* The reproducer of a graph, which shows its results with and without optimisation. */
 #include "reproduce.h"
+
+#include "model.h"
 
 #include <rankle/loaded.h>
 #include <rankle/source.h>
 
 #include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
-
-static rk_status write_template(rk_form *form, const rk_files *files, const char *stem, FILE *out,
-                                rk_message *message) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s.py.in", files->folder, stem);
-    return rk_form_write(form, path, out, message);
-}
-
-static void write_declared_shape(FILE *out, const Onnx__TensorShapeProto *shape) {
-    fputs(shape ? "[" : "None", out);
-    for (size_t axis = 0; shape && axis < shape->n_dim; axis++) {
-        const Onnx__TensorShapeProto__Dimension *dimension = shape->dim[axis];
-        fputs(axis ? ", " : "", out);
-        if (dimension->value_case == ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_VALUE)
-            fprintf(out, "%" PRId64, dimension->dim_value);
-        else if (dimension->value_case == ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_PARAM)
-            rk_write_string(out, RK_PYTHON, dimension->dim_param);
-        else
-            fputs("None", out);
-    }
-    fputs(shape ? "]" : "", out);
-}
 
 static rk_status write_building(const rk_request *request, rk_files *files, FILE *out, rk_message *message) {
     rk_ort_model model;
     RK_TRY(rk_ort_model_build(&model, request, message));
     rk_form form = {0};
     rk_ort_write_model(&form, &model);
-    FILE *shapes = rk_form_field(&form, "shapes");
-    for (size_t i = 0; i < model.proto->graph->n_input; i++) {
-        const Onnx__ValueInfoProto *input = model.proto->graph->input[i];
-        fputs(i ? ", " : "", shapes);
-        rk_write_string(shapes, RK_PYTHON, input->name);
-        fputs(": ", shapes);
-        write_declared_shape(shapes, input->type->tensor_type->shape);
-    }
     files->add(files, "model.onnx", model.bytes, model.size);
     rk_ort_model_free(&model);
-    return write_template(&form, files, rk_ort_scripts_build_models() ? "graph_built" : "graph_bytes", out,
-                          message);
+    return rk_ort_write_template(&form, files, rk_ort_python_has(RK_ORT_ONNX) ? "graph_built" : "graph_bytes",
+                                 out, message);
 }
 
 /* A real model's inputs are too large to read as literals. */
@@ -66,10 +35,16 @@ static rk_status write_loading(const rk_request *request, rk_files *files, FILE 
     FILE *file = open_memstream(&values, &size), *feeds = rk_form_field(&form, "feeds");
     for (const rk_argument *input = request->inputs; input < request->inputs + request->input_count;
          input++) {
-        rk_tensor tensor = rk_dlpack_to(&input->items->tensor);
-        int64_t count = rk_shape_count(&tensor.shape);
         fputs(input == request->inputs ? "    " : "\n    ", feeds);
         rk_write_string(feeds, RK_PYTHON, input->name);
+        if (input->kind) {
+            fputs(": ", feeds);
+            rk_ort_write_input(feeds, input);
+            fputc(',', feeds);
+            continue;
+        }
+        rk_tensor tensor = rk_dlpack_to(&input->items->tensor);
+        int64_t count = rk_shape_count(&tensor.shape);
         fprintf(feeds, ": np.fromfile(\"inputs.bin\", \"%s\", %" PRId64 ", offset=%ld).reshape([",
                 rk_dtype_name(tensor.dtype), count, ftell(file));
         rk_write_ints(feeds, RK_PYTHON, tensor.shape.dims, (size_t)tensor.shape.rank);
@@ -79,14 +54,13 @@ static rk_status write_loading(const rk_request *request, rk_files *files, FILE 
     fclose(file);
     files->add(files, "inputs.bin", values, size);
     free(values);
-    return write_template(&form, files, "graph_loaded", out, message);
+    return rk_ort_write_template(&form, files, "graph_loaded", out, message);
 }
 
 static rk_status write_check(const rk_expectation *expectation, rk_files *files, FILE *out,
                              rk_message *message) {
     enum { MOST_SHOWN = 64 };
     rk_tensor expected = rk_dlpack_to(&expectation->tensor);
-    RK_TRY(rk_ort_dtype_check(expected.dtype, message));
     rk_form form = {0};
     fprintf(rk_form_field(&form, "output"), "%zu", expectation->output);
     fputs(rk_dtype_name(expected.dtype), rk_form_field(&form, "dtype"));
@@ -111,7 +85,7 @@ static rk_status write_check(const rk_expectation *expectation, rk_files *files,
     } else {
         fputs("True", test);
     }
-    return write_template(&form, files, "graph_check", out, message);
+    return rk_ort_write_template(&form, files, "graph_check", out, message);
 }
 
 static void write_disabled(FILE *out, const char *list) {
@@ -127,9 +101,13 @@ static void write_disabled(FILE *out, const char *list) {
 rk_status rk_ort_reproduce_graph(const rk_request *request, const rk_expectation *expectation,
                                  rk_files *files, rk_message *message) {
     RK_TRY(rk_ort_request_check(request, message));
+    if (expectation)
+        RK_TRY(rk_ort_result_check(request, rk_dlpack_dtype(&expectation->tensor), message));
     rk_form form = {0};
     rk_status status = (rk_is_model_file(request->graph) ? write_loading : write_building)(
         request, files, rk_form_field(&form, "model"), message);
+    if (status == RK_OK)
+        status = rk_ort_write_run(&form, request, true, files, message);
     FILE *check = rk_form_field(&form, "check");
     if (status == RK_OK && expectation)
         status = write_check(expectation, files, check, message);

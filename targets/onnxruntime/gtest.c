@@ -9,17 +9,27 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* For the tensors that are added after it. */
 #define NO_SHAPES "  test.AddShapeToTensorData(false);\n"
 
-static const char *type_name(rk_dtype dtype) {
+/* By ONNX's number. */
+static const char *type_name(int32_t type) {
     static const char *const names[RK_DTYPE_END] = {
         [RK_BOOL] = "bool",         [RK_INT8] = "int8_t",       [RK_INT16] = "int16_t",
         [RK_INT32] = "int32_t",     [RK_INT64] = "int64_t",     [RK_UINT8] = "uint8_t",
         [RK_UINT16] = "uint16_t",   [RK_UINT32] = "uint32_t",   [RK_UINT64] = "uint64_t",
         [RK_FLOAT16] = "MLFloat16", [RK_BFLOAT16] = "BFloat16", [RK_FLOAT64] = "double"};
-    return names[dtype] ? names[dtype] : "float";
+    static const char *const others[RK_VALUE_KIND_END] = {[RK_VALUE_STRINGS] = "std::string",
+                                                          [RK_VALUE_INT4] = "Int4x2",
+                                                          [RK_VALUE_UINT4] = "UInt4x2",
+                                                          [RK_VALUE_FLOAT8_E4M3FN] = "Float8E4M3FN",
+                                                          [RK_VALUE_FLOAT8_E4M3FNUZ] = "Float8E4M3FNUZ",
+                                                          [RK_VALUE_FLOAT8_E5M2] = "Float8E5M2",
+                                                          [RK_VALUE_FLOAT8_E5M2FNUZ] = "Float8E5M2FNUZ"};
+    rk_value_kind kind = rk_value_kind_numbered(type);
+    return kind ? others[kind] : names[type] ? names[type] : "float";
 }
 
 static void write_value(FILE *out, rk_dtype dtype, rk_scalar value) {
@@ -29,7 +39,7 @@ static void write_value(FILE *out, rk_dtype dtype, rk_scalar value) {
         return;
     }
     if (is_half)
-        fprintf(out, "%s(", type_name(dtype));
+        fprintf(out, "%s(", type_name((int32_t)dtype));
     rk_write_scalar(out, RK_C, dtype, value);
     fputs((is_half || dtype == RK_FLOAT32) && isfinite(value.real) ? "f" : "", out);
     fputs(is_half ? ")" : "", out);
@@ -39,7 +49,7 @@ static void write_value(FILE *out, rk_dtype dtype, rk_scalar value) {
 static void write_values(FILE *out, const rk_tensor *tensor) {
     int64_t count = rk_shape_count(&tensor->shape);
     if (count > 4 && tensor->dtype != RK_BOOL && rk_tensor_is_uniform(tensor)) {
-        fprintf(out, "std::vector<%s>(%" PRId64 ", ", type_name(tensor->dtype), count);
+        fprintf(out, "std::vector<%s>(%" PRId64 ", ", type_name((int32_t)tensor->dtype), count);
         write_value(out, tensor->dtype, rk_load(tensor->dtype, tensor->data, 0));
         fputc(')', out);
         return;
@@ -64,12 +74,57 @@ static rk_tensor dense_copy(const rk_tensor *tensor) {
 static void write_tensor(FILE *out, const char *method, const char *name, const rk_tensor *tensor,
                          const char *end) {
     rk_tensor dense = dense_copy(tensor);
-    fprintf(out, "  test.%s<%s>(\"%s\", {", method, type_name(tensor->dtype), name);
+    fprintf(out, "  test.%s<%s>(\"%s\", {", method, type_name((int32_t)tensor->dtype), name);
     rk_write_ints(out, RK_C, tensor->shape.dims, (size_t)tensor->shape.rank);
     fputs("}, ", out);
     write_values(out, &dense);
     fprintf(out, "%s\n", end);
     free(dense.data);
+}
+
+static void write_bytes(FILE *out, rk_string text) {
+    fputs("std::string(\"", out);
+    for (size_t i = 0; i < text.size; i++) {
+        unsigned char byte = (unsigned char)text.bytes[i];
+        fprintf(out, byte >= ' ' && byte < 0x7F && !strchr("\"\\?`", byte) ? "%c" : "\\%03o", byte);
+    }
+    fprintf(out, "\", %zu)", text.size);
+}
+
+/* Strings or codes. OpTester takes 4-bit integers in pairs. */
+static void write_other_tensor(FILE *out, const char *name, const rk_argument *input, const char *end) {
+    rk_tensor tensor = rk_dlpack_to(&input->items->tensor);
+    const char *type = type_name(rk_value_forms[input->kind].number);
+    int64_t step = rk_value_kind_in(input->kind, RK_4_BIT_VALUES) ? 2 : 1;
+    fprintf(out, "  test.AddInput<%s>(\"%s\", {", type, name);
+    rk_write_ints(out, RK_C, tensor.shape.dims, (size_t)tensor.shape.rank);
+    fprintf(out, "}, std::vector<%s>{", type);
+    for (int64_t i = 0, count = rk_shape_count(&tensor.shape); i < count; i += step) {
+        fputs(i == 0 ? "" : i % 4 ? ", " : ",\n      ", out);
+        int64_t code = rk_load(tensor.dtype, tensor.data, i).sint;
+        if (input->kind == RK_VALUE_STRINGS)
+            write_bytes(out, rk_operand_string(input->items, i));
+        else if (step == 1)
+            fprintf(out, "%s(0x%02" PRIx64 ", %s::FromBits())", type, code, type);
+        else
+            fprintf(out, "%s(%" PRId64 ", %" PRId64 ")", type, code,
+                    i + 1 < count ? rk_load(tensor.dtype, tensor.data, i + 1).sint : 0);
+    }
+    fprintf(out, "}%s\n", end);
+}
+
+static void write_sequence(FILE *out, const char *method, const char *name, int32_t type,
+                           const rk_argument *input) {
+    fprintf(out, "  {\n    SeqTensors<%s> sequence;\n", type_name(type));
+    for (size_t i = 0; input && i < input->count; i++) {
+        rk_tensor tensor = rk_dlpack_to(&input->items[i].tensor);
+        fputs("    sequence.AddTensor({", out);
+        rk_write_ints(out, RK_C, tensor.shape.dims, (size_t)tensor.shape.rank);
+        fputs("}, ", out);
+        write_values(out, &tensor);
+        fputs(");\n", out);
+    }
+    fprintf(out, "    test.%s(\"%s\", sequence);\n  }\n", method, name);
 }
 
 static void write_tensor_attr(FILE *out, const Onnx__AttributeProto *attr) {
@@ -106,37 +161,68 @@ static void write_attr(FILE *out, const rk_attr *attr) {
 
 /* OpTester wants a dtype even for a value that the case does not hold. The candidates, in order: an input of
  * the same type group, an attribute, and the first that the schema allows. */
-static rk_dtype infer_dtype(const rk_ort_model *model, const rk_input_schema *port) {
+static int32_t infer_type(const rk_ort_model *model, const rk_input_schema *port) {
     const rk_request *request = model->request;
-    rk_dtypes allowed = port && port->dtypes ? port->dtypes : RK_REALS;
+    uint32_t allowed = port ? port->dtypes : 0;
+    for (rk_value_kind kind = 0; port && kind < RK_VALUE_KIND_END; kind++)
+        if (rk_value_kind_in(kind, port->kinds) && rk_value_forms[kind].number)
+            allowed |= 1U << rk_value_forms[kind].number;
+    allowed = allowed ? allowed : RK_REALS;
     for (size_t i = 0; i < request->input_count; i++) {
         const rk_input_schema *input = rk_ort_schema_input(model->schema, i);
-        if (request->inputs[i].count &&
+        if (rk_ort_is_given(&request->inputs[i]) &&
             (!port || (port->type_group && input && input->type_group == port->type_group)))
-            return rk_dlpack_dtype(&request->inputs[i].items->tensor);
+            return rk_ort_input_type(request, i);
     }
     for (size_t i = 0; i < model->node.n_attribute; i++) {
         const rk_attr *attr = &model->attrs[i];
-        rk_dtype dtype =
-            attr->kind == RK_ATTR_TENSOR ? attr->tensor->dtype : rk_ort_attr_dtype(model->schema, attr);
-        if (rk_dtype_in(dtype, allowed))
-            return dtype;
+        int32_t type = attr->kind == RK_ATTR_TENSOR ? (int32_t)attr->tensor->dtype
+                                                    : rk_ort_attr_type(model->schema, attr);
+        if (allowed >> type & 1)
+            return type;
     }
-    return (rk_dtype)__builtin_ctz(allowed);
+    return __builtin_ctz(allowed);
 }
 
 static void write_inputs(FILE *out, const rk_ort_model *model) {
     for (size_t i = 0; i < model->request->input_count; i++) {
         const rk_argument *input = &model->request->inputs[i];
-        if (input->count) {
+        const char *name = rk_ort_shown_name(model, i),
+                   *end = rk_ort_is_constant(input) ? ", /*is_initializer=*/true);" : ");";
+        if (input->kind == RK_VALUE_SEQUENCE) {
+            write_sequence(out, "AddSeqInput", name, rk_ort_input_type(model->request, i), input);
+        } else if (input->kind) {
+            write_other_tensor(out, name, input, end);
+        } else if (input->count) {
             rk_tensor tensor = rk_dlpack_to(&input->items->tensor);
-            write_tensor(out, "AddInput", rk_ort_shown_name(model, i), &tensor,
-                         input->items->constant ? ", /*is_initializer=*/true);" : ");");
+            write_tensor(out, "AddInput", name, &tensor, end);
         } else {
             fprintf(out, "  test.AddOptionalInputEdge<%s>();\n",
-                    type_name(infer_dtype(model, rk_ort_schema_input(model->schema, i))));
+                    type_name(infer_type(model, rk_ort_schema_input(model->schema, i))));
         }
     }
+}
+
+static bool gives_sequence(const rk_ort_model *model, size_t index) {
+    const rk_input_schema *port = rk_ort_schema_output(model->schema, index);
+    return port && port->kinds & RK_VALUES(SEQUENCE) &&
+           (port->kinds == RK_VALUES(SEQUENCE) ||
+            (model->request->input_count && model->request->inputs->kind == RK_VALUE_SEQUENCE));
+}
+
+/* It has no optionals, and checks no result that is a sequence or coded. */
+static bool can_be_said(const rk_ort_model *model, const rk_expectation *expectation) {
+    for (size_t i = 0; i < model->request->input_count; i++)
+        if (rk_ort_is_container(&model->request->inputs[i]) &&
+            (model->request->inputs[i].kind != RK_VALUE_SEQUENCE ||
+             rk_ort_input_type(model->request, i) == RK_BOOL))
+            return false;
+    const rk_input_schema *first = rk_ort_schema_output(model->schema, 0);
+    if (first && first->kinds & RK_VALUES(OPTIONAL) && !(first->kinds & RK_VALUES(DENSE)))
+        return false;
+    return !expectation ||
+           !(gives_sequence(model, 0) ||
+             (expectation->tensor.dtype.bits == 8 && rk_ort_types_in(model->request) >> RK_BFLOAT16 > 1));
 }
 
 static void write_tolerance(FILE *out, const char *kind, const char *name, double value) {
@@ -176,7 +262,7 @@ static void write_verifier(FILE *out, const rk_expectation *expectation) {
         fprintf(out,
                 "    EXPECT_THAT(static_cast<double>(actual.Data<%s>()[%" PRId64
                 "]), testing::NanSensitiveDoubleNear(",
-                type_name(expected.dtype), expectation->element);
+                type_name((int32_t)expected.dtype), expectation->element);
         rk_write_element(out, RK_C, &expected, expectation->element);
         fputs(", ", out);
         write_value(out, RK_FLOAT64, (rk_scalar){.real = expectation->tolerance});
@@ -200,9 +286,11 @@ static void write_outputs(FILE *out, const rk_ort_model *model, const rk_expecta
             fputs("  test.AddOptionalOutputEdge<float>();\n", out);
             continue;
         }
-        rk_tensor empty =
-            rk_tensor_dense(infer_dtype(model, rk_ort_schema_output(model->schema, i)), RK_SHAPE(0), NULL);
-        write_tensor(out, "AddOutput", model->node.output[i], &empty, ");");
+        int32_t type = infer_type(model, rk_ort_schema_output(model->schema, i));
+        if (gives_sequence(model, i))
+            write_sequence(out, "AddSeqOutput", model->node.output[i], type, NULL);
+        else
+            fprintf(out, "  test.AddOutput<%s>(\"%s\", {0}, {});\n", type_name(type), model->node.output[i]);
     }
     if (expectation)
         write_verifier(out, expectation);
@@ -213,6 +301,8 @@ static void write_outputs(FILE *out, const rk_ort_model *model, const rk_expecta
 
 rk_status rk_ort_add_gtest(const rk_ort_model *model, const rk_expectation *expectation, rk_files *files,
                            rk_message *message) {
+    if (!can_be_said(model, expectation))
+        return RK_OK;
     rk_form form = {0};
     const Onnx__NodeProto *node = &model->node;
     for (const char *at = node->op_type; *at; at++)

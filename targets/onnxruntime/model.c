@@ -23,49 +23,17 @@ void rk_ort_names_prepare(void) {
     }
 }
 
-rk_status rk_ort_dtype_check(rk_dtype dtype, rk_message *message) {
-    if (rk_dtype_in(dtype, RK_REALS & ~RK_ONLY(RK_BFLOAT16)))
-        return RK_OK;
-    return RK_FAIL(message, RK_UNSUPPORTED, "%s cannot pass between NumPy and ONNX Runtime",
-                   rk_dtype_name(dtype));
-}
-
-/* NumPy refuses even an empty array if the product of its other dimensions overflows. */
-static rk_status check_shape(const int64_t *dims, int rank, size_t element_size, rk_message *message) {
-    int64_t bytes = (int64_t)element_size;
-    for (int axis = 0; axis < rank; axis++)
-        if (dims[axis] && __builtin_mul_overflow(bytes, dims[axis], &bytes))
-            return RK_FAIL(message, RK_UNSUPPORTED, "NumPy cannot make an array with dimensions this large");
-    return RK_OK;
-}
-
-static rk_status check_attrs(const rk_attr *attrs, size_t count, rk_message *message) {
-    for (size_t i = 0; i < count; i++) {
-        if (attrs[i].kind != RK_ATTR_TENSOR)
-            continue;
-        const rk_tensor *tensor = attrs[i].tensor;
-        RK_TRY(rk_ort_dtype_check(tensor->dtype, message));
-        RK_TRY(check_shape(tensor->shape.dims, tensor->shape.rank, rk_dtype_size(tensor->dtype), message));
-    }
-    return RK_OK;
-}
-
-rk_status rk_ort_request_check(const rk_request *request, rk_message *message) {
-    if ((!request->graph && request->input_count > RK_MAX_INPUTS) || request->outputs > RK_ORT_MAX_OUTPUTS)
-        return RK_FAIL(message, RK_UNSUPPORTED, "too many inputs or outputs");
-    for (size_t i = 0; i < request->input_count; i++) {
-        if (request->inputs[i].is_list)
-            return RK_FAIL(message, RK_UNSUPPORTED, "input %zu is a list; ONNX's variadic inputs are flat",
-                           i);
-        if (!request->inputs[i].count)
-            continue;
-        const DLTensor *tensor = &request->inputs[i].items->tensor;
-        RK_TRY(rk_ort_dtype_check(rk_dlpack_dtype(tensor), message));
-        RK_TRY(check_shape(tensor->shape, tensor->ndim, tensor->dtype.bits / 8, message));
-    }
-    for (size_t i = 0; request->graph && i < request->graph->node_count; i++)
-        RK_TRY(check_attrs(request->graph->nodes[i].attrs, request->graph->nodes[i].attr_count, message));
-    return check_attrs(request->attrs, request->attr_count, message);
+int32_t rk_ort_input_type(const rk_request *request, size_t index) {
+    const rk_argument *input = &request->inputs[index];
+    if (input->count)
+        return rk_onnx_element_type(input->kind, rk_dlpack_dtype(&input->items->tensor));
+    const rk_schema *schema = request->graph ? NULL : rk_ort_schema_find(request->op, request->opset);
+    const rk_input_schema *port = rk_ort_schema_input(schema, index);
+    for (size_t i = 0; port && port->type_group && i < request->input_count; i++)
+        if (request->inputs[i].count && !request->inputs[i].kind &&
+            rk_ort_schema_input(schema, i)->type_group == port->type_group)
+            return rk_ort_input_type(request, i);
+    return RK_FLOAT32;
 }
 
 #define ARRAY(model, type, count) ((type *)obstack_alloc(&(model)->memory, (int)(sizeof(type) * (count))))
@@ -76,11 +44,15 @@ static bool names_dtype(const rk_schema *op, const char *name) {
                   : strcmp(name, "to") == 0 || strcmp(name, "dtype") == 0;
 }
 
-rk_dtype rk_ort_attr_dtype(const rk_schema *op, const rk_attr *attr) {
-    if (attr->kind != RK_ATTR_INT || attr->is_list || attr->ints[0] < 0 || attr->ints[0] >= RK_DTYPE_END)
-        return RK_NO_DTYPE;
-    rk_dtype dtype = (rk_dtype)attr->ints[0];
-    return rk_dtype_size(dtype) && names_dtype(op, attr->name) ? dtype : RK_NO_DTYPE;
+int32_t rk_ort_attr_type(const rk_schema *op, const rk_attr *attr) {
+    if (attr->is_list || (attr->kind != RK_ATTR_INT && attr->kind != RK_ATTR_STRING) ||
+        !names_dtype(op, attr->name))
+        return 0;
+    if (attr->kind == RK_ATTR_STRING)
+        return rk_onnx_type_named(attr->strings[0]);
+    int64_t number = attr->ints[0];
+    bool is_dense = number > 0 && number < RK_DTYPE_END && rk_dtype_size((rk_dtype)number);
+    return is_dense || rk_value_kind_numbered(number) ? (int32_t)number : 0;
 }
 
 /* A value that does not convert to the schema's type keeps its own, for the library to refuse. */
@@ -90,7 +62,7 @@ static rk_attr converted(rk_ort_model *model, const rk_schema *op, rk_attr attr)
     if (attr.kind == RK_ATTR_BOOL)
         attr.kind = RK_ATTR_INT;
     if (attr.kind == RK_ATTR_STRING && !attr.is_list && names_dtype(op, attr.name)) {
-        int64_t dtype = rk_dtype_parse(attr.strings[0]);
+        int64_t dtype = rk_onnx_type_named(attr.strings[0]);
         attr.kind = dtype ? RK_ATTR_INT : RK_ATTR_STRING;
         attr.ints = obstack_copy(&model->memory, &dtype, (int)sizeof dtype);
     }
@@ -126,7 +98,8 @@ static rk_graph graph_of_call(rk_ort_model *model) {
     size_t count = output_count(request), result_count = 0;
     rk_node_input *inputs = ARRAY(model, rk_node_input, request->input_count);
     for (size_t i = 0; i < request->input_count; i++)
-        inputs[i] = (rk_node_input){.count = request->inputs[i].count, .names = &rk_ort_input_names[i]};
+        inputs[i] =
+            (rk_node_input){.count = rk_ort_is_given(&request->inputs[i]), .names = &rk_ort_input_names[i]};
     const char **outputs = ARRAY(model, const char *, count), **results = ARRAY(model, const char *, count);
     for (size_t i = 0; i < count; i++) {
         outputs[i] = rk_ort_omits(request, i) ? NULL : rk_ort_output_names[i];
@@ -199,6 +172,24 @@ static rk_status fit_to_schema(rk_ort_model *model, rk_node *node, rk_message *m
     return RK_OK;
 }
 
+static rk_onnx_feed feed_of(rk_ort_model *model, size_t index) {
+    const rk_argument *input = &model->request->inputs[index];
+    rk_onnx_feed feed = {rk_ort_input_name(model->request, index), .is_input = rk_ort_is_fed(input),
+                         .is_initializer = rk_ort_is_constant(input), .kind = input->kind};
+    if (rk_ort_is_container(input))
+        feed.tensor.dtype = (rk_dtype)rk_ort_input_type(model->request, index);
+    else
+        feed.tensor = rk_dlpack_to(&input->items->tensor);
+    if (feed.kind == RK_VALUE_STRINGS && feed.is_initializer) {
+        int64_t count = rk_shape_count(&feed.tensor.shape);
+        rk_string *strings = ARRAY(model, rk_string, (size_t)count);
+        for (int64_t i = 0; i < count; i++)
+            strings[i] = rk_operand_string(input->items, i);
+        feed.strings = strings;
+    }
+    return feed;
+}
+
 static rk_status build(rk_ort_model *model, rk_message *message) {
     const rk_request *request = model->request;
     rk_graph graph = request->graph ? *request->graph : graph_of_call(model);
@@ -214,13 +205,9 @@ static rk_status build(rk_ort_model *model, rk_message *message) {
                            .graph = graph,
                            .static_shapes = request->static_shapes,
                            .open_axes = request->open_axes};
-    for (size_t i = 0; i < request->input_count; i++) {
-        const rk_operand *operand = request->inputs[i].items;
-        if (request->inputs[i].count)
-            operands[draft.operand_count++] =
-                (rk_onnx_feed){rk_ort_input_name(request, i), rk_dlpack_to(&operand->tensor),
-                               !operand->constant, operand->constant};
-    }
+    for (size_t i = 0; i < request->input_count; i++)
+        if (rk_ort_is_given(&request->inputs[i]))
+            operands[draft.operand_count++] = feed_of(model, i);
     RK_TRY(rk_onnx_build(&model->memory, &draft, &model->proto, message));
     uint8_t *bytes = ARRAY(model, uint8_t, onnx__model_proto__get_packed_size(model->proto));
     model->size = onnx__model_proto__pack(model->proto, bytes);

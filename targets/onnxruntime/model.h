@@ -2,6 +2,7 @@
 #ifndef RK_ONNXRUNTIME_MODEL_H
 #define RK_ONNXRUNTIME_MODEL_H
 
+#include <rankle/model_file.h>
 #include <rankle/onnx_protos.h>
 #include <rankle/plugin.h>
 
@@ -35,16 +36,38 @@ static inline bool rk_ort_omits(const rk_request *request, size_t output) {
     return request->omitted_outputs && request->omitted_outputs[output];
 }
 
-/* RK_UNSUPPORTED for a request that the library's Python users could not make. All else needs it to pass. */
-rk_status rk_ort_request_check(const rk_request *request, rk_message *message);
-/* RK_UNSUPPORTED for a dtype that cannot pass between NumPy and the library. */
-rk_status rk_ort_dtype_check(rk_dtype dtype, rk_message *message);
+static inline bool rk_ort_is_container(const rk_argument *input) {
+    return rk_value_kind_in(input->kind, RK_CONTAINER_VALUES);
+}
 
-/* After RK_OK, and only then, free the model. */
+static inline bool rk_ort_is_given(const rk_argument *input) {
+    return input->count || input->kind;
+}
+
+/* ONNX has no initializer for a container. */
+static inline bool rk_ort_is_constant(const rk_argument *input) {
+    return input->count && input->items->constant && !rk_ort_is_container(input);
+}
+
+static inline bool rk_ort_is_fed(const rk_argument *input) {
+    return rk_ort_is_given(input) && !rk_ort_is_constant(input);
+}
+
+/* ONNX's number for the elements of an input. An empty container has that of another input of its type group,
+ * or else float32. */
+int32_t rk_ort_input_type(const rk_request *request, size_t index);
+
+/* The request has passed rk_ort_request_check. After RK_OK, and only then, free the model. */
 rk_status rk_ort_model_build(rk_ort_model *model, const rk_request *request, rk_message *message);
 void rk_ort_model_free(rk_ort_model *model);
 
-/* The dtype that an attribute of the operator names, or RK_NO_DTYPE if it is of another kind. */
-rk_dtype rk_ort_attr_dtype(const rk_schema *op, const rk_attr *attr);
+/* ONNX's number for the dtype that an attribute of the operator names, or 0 if it names none. */
+int32_t rk_ort_attr_type(const rk_schema *op, const rk_attr *attr);
+
+/* model_file.c */
+
+/* Sets only `request`, `size` and `bytes`, which is NULL for the file that RK_MODEL_VARIABLE names. After
+ * RK_OK, and only then, free the model. */
+rk_status rk_ort_model_of_file(rk_ort_model *model, const rk_request *request, rk_message *message);
 
 #endif

@@ -1,4 +1,5 @@
-#include "model_file.h"
+/* A user's model, as it was saved: see rankle/model_file.h. */
+#include "model.h"
 
 #include <stdlib.h>
 
@@ -12,7 +13,7 @@ static const rk_tensor *stored_bytes(const rk_node *node) {
 rk_status rk_ort_model_of_file(rk_ort_model *model, const rk_request *request, rk_message *message) {
     const rk_tensor *bytes = stored_bytes(request->graph->nodes);
     for (size_t i = 0; i < request->input_count; i++)
-        if (!request->inputs[i].count || request->inputs[i].items->constant)
+        if (!rk_ort_is_fed(&request->inputs[i]))
             return RK_FAIL(message, RK_UNSUPPORTED,
                            "the tensors of a whole model are its inputs, and not constant");
     if (!bytes && !getenv(RK_MODEL_VARIABLE))

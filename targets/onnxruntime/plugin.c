@@ -1,76 +1,34 @@
 /* ONNX Runtime's CPU provider, through the C API. */
-#include "cache.h"
 #include "conventions.h"
-#include "custom_schemas.h"
-#include "graph_script.h"
+#include "custom.h"
 #include "model.h"
 #include "passes.h"
+#include "python.h"
 #include "reproduce.h"
 #include "schemas.h"
-
-static OrtMemoryInfo *host_memory;
+#include "session.h"
+#include "values.h"
 
 /* The values of one call. Only the first `feed_count` and `result_count` of each array are set. */
 typedef struct call {
     size_t feed_count, result_count;
     const char **feed_names, *result_names[RK_ORT_MAX_OUTPUTS];
-    OrtValue **feeds, *results[RK_ORT_MAX_OUTPUTS];
+    rk_ort_feed *feeds;
+    const OrtValue **feed_values;
+    OrtValue *results[RK_ORT_MAX_OUTPUTS];
 } call;
 
-/* The library reads the host's own buffers, so that it is their guards that an overrun meets. */
 static rk_status wrap_inputs(call *call, const rk_request *request, rk_message *message) {
     for (size_t i = 0; i < request->input_count; i++) {
-        const rk_operand *operand = request->inputs[i].items;
-        if (!request->inputs[i].count || operand->constant)
+        if (!rk_ort_is_fed(&request->inputs[i]))
             continue;
-        const DLTensor *tensor = &operand->tensor;
-        ONNXTensorElementDataType type = (ONNXTensorElementDataType)rk_dlpack_dtype(tensor);
-        RK_TRY(rk_ort_status(rk_ort->CreateTensorWithDataAsOrtValue(host_memory, tensor->data, operand->bytes,
-                                                                    tensor->shape, (size_t)tensor->ndim, type,
-                                                                    &call->feeds[call->feed_count]),
-                             message));
+        rk_ort_feed *feed = &call->feeds[call->feed_count];
+        RK_TRY(rk_ort_feed_make(request, i, feed, message));
+        if (!feed->value)
+            continue;
+        call->feed_values[call->feed_count] = feed->value;
         call->feed_names[call->feed_count++] = rk_ort_input_name(request, i);
     }
-    return RK_OK;
-}
-
-/* Leaves the dtype unset where Rankle has no such dtype or rank. */
-static rk_status read_layout(const OrtTensorTypeAndShapeInfo *info, rk_tensor *tensor, rk_message *message) {
-    ONNXTensorElementDataType type;
-    size_t rank;
-    RK_TRY(rk_ort_status(rk_ort->GetTensorElementType(info, &type), message));
-    RK_TRY(rk_ort_status(rk_ort->GetDimensionsCount(info, &rank), message));
-    if (rank > RK_MAX_RANK || !rk_dtype_in((rk_dtype)type, RK_ALL_DTYPES))
-        return RK_OK;
-    rk_shape shape = {.rank = (int)rank};
-    RK_TRY(rk_ort_dtype_check((rk_dtype)type, message));
-    RK_TRY(rk_ort_status(rk_ort->GetDimensions(info, shape.dims, rank), message));
-    if (rk_shape_count(&shape) >= 0)
-        *tensor = rk_tensor_dense((rk_dtype)type, shape, NULL);
-    return RK_OK;
-}
-
-static rk_status hand_over(OrtValue *value, rk_reply *reply) {
-    rk_tensor tensor = {.dtype = RK_NO_DTYPE};
-    int is_tensor = 0, has_value = 0;
-    if (value) {
-        RK_TRY(rk_ort_status(rk_ort->IsTensor(value, &is_tensor), &reply->message));
-        RK_TRY(rk_ort_status(rk_ort->HasValue(value, &has_value), &reply->message));
-    }
-    if (is_tensor && has_value) {
-        OrtTensorTypeAndShapeInfo *info;
-        RK_TRY(rk_ort_status(rk_ort->GetTensorTypeAndShape(value, &info), &reply->message));
-        rk_status status = read_layout(info, &tensor, &reply->message);
-        rk_ort->ReleaseTensorTypeAndShapeInfo(info);
-        RK_TRY(status);
-    }
-    if (tensor.dtype == RK_NO_DTYPE) {
-        reply->output(reply, NULL);
-        return RK_OK;
-    }
-    RK_TRY(rk_ort_status(rk_ort->GetTensorMutableData(value, &tensor.data), &reply->message));
-    DLTensor result = rk_dlpack_from(&tensor);
-    reply->output(reply, &result);
     return RK_OK;
 }
 
@@ -84,12 +42,11 @@ static rk_status invoke(call *call, const rk_ort_session *session, const rk_requ
             request->graph ? request->graph->results[i] : rk_ort_output_names[i];
         call->results[call->result_count++] = NULL;
     }
-    RK_TRY(rk_ort_status(rk_ort->Run(session->handle, NULL, call->feed_names,
-                                     (const OrtValue *const *)call->feeds, call->feed_count,
-                                     call->result_names, call->result_count, call->results),
+    RK_TRY(rk_ort_status(rk_ort->Run(session->handle, NULL, call->feed_names, call->feed_values,
+                                     call->feed_count, call->result_names, call->result_count, call->results),
                          &reply->message));
     for (size_t i = 0, next = 0; i < session->outputs; i++)
-        RK_TRY(hand_over(rk_ort_omits(request, i) ? NULL : call->results[next++], reply));
+        RK_TRY(rk_ort_hand_over(request, rk_ort_omits(request, i) ? NULL : call->results[next++], reply));
     return RK_OK;
 }
 
@@ -104,16 +61,18 @@ static rk_status run(const rk_request *request, rk_reply *reply) {
         rk_ort_passes_report(request, reply);
     RK_TRY(status);
     const char *feed_names[request->input_count + 1];
-    OrtValue *feeds[request->input_count + 1];
+    const OrtValue *feed_values[request->input_count + 1];
+    rk_ort_feed feeds[request->input_count + 1];
     call call;
     call.feed_names = feed_names;
+    call.feed_values = feed_values;
     call.feeds = feeds;
     call.feed_count = call.result_count = 0;
     status = invoke(&call, &session, request, reply);
     for (size_t i = 0; i < call.result_count; i++)
         rk_ort->ReleaseValue(call.results[i]);
     for (size_t i = 0; i < call.feed_count; i++)
-        rk_ort->ReleaseValue(call.feeds[i]);
+        rk_ort_feed_release(&call.feeds[i]);
     if (!kept)
         rk_ort->ReleaseSession(session.handle);
     return status;
@@ -142,13 +101,12 @@ static rk_status warm_up(rk_message *message) {
 
 static rk_status load(const char *folder, rk_message *message) {
     rk_ort_names_prepare();
-    rk_ort_scripts_prepare(folder);
+    rk_ort_python_prepare(folder);
     RK_TRY(rk_ort_start(rk_ort_passes_hear, message));
     RK_TRY(rk_ort_schemas_load(folder, rk_ort_custom_describe, message));
     RK_TRY(rk_ort_patterns_load(folder, message));
-    RK_TRY(rk_ort_status(rk_ort->CreateCpuMemoryInfo(OrtDeviceAllocator, OrtMemTypeDefault, &host_memory),
-                         message));
-    return warm_up(message);
+    RK_TRY(warm_up(message));
+    return rk_ort_values_prepare(message);
 }
 
 static const char *version(void) {
@@ -160,7 +118,8 @@ const rk_plugin *rk_plugin_entry(void) {
     static const rk_plugin plugin = {
         .abi = RK_PLUGIN_ABI,
         .name = "onnxruntime",
-        .abilities = RK_TAKES_THREADS | RK_HAS_MODELS | RK_TAKES_GRAPHS | RK_OMITS_OUTPUTS | RK_TAKES_FILES,
+        .abilities = RK_TAKES_THREADS | RK_HAS_MODELS | RK_TAKES_GRAPHS | RK_OMITS_OUTPUTS | RK_TAKES_PARTS |
+                     RK_TAKES_FILES,
         .alignment = 16, /* NumPy's: the library runs on its arrays in place */
         .libraries = libraries,
         .load = load,

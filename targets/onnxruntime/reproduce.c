@@ -10,56 +10,12 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <string.h>
-#include <unistd.h>
 
 /* The forms of the script, numbered as rk_form_add_script does. */
 typedef enum style { EXACT, DEFAULT_SESSION, NO_ARENA, STYLE_END } style;
 
-static bool lacks_onnx;
-
-void rk_ort_scripts_prepare(const char *folder) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/lacks-onnx", folder);
-    lacks_onnx = access(path, F_OK) == 0;
-}
-
-bool rk_ort_scripts_build_models(void) {
-    return !lacks_onnx;
-}
-
-static void write_shape(FILE *out, const rk_shape *shape) {
-    fputc('[', out);
-    rk_write_ints(out, RK_PYTHON, shape->dims, (size_t)shape->rank);
-    fputc(']', out);
-}
-
-static void write_array(FILE *out, const rk_tensor *tensor) {
-    int64_t count = rk_shape_count(&tensor->shape);
-    bool is_fill = count > 1 && rk_tensor_is_uniform(tensor), is_flat = count && !is_fill;
-    if (is_flat) {
-        fputs(tensor->shape.rank ? "np.array([" : "np.array(", out);
-        rk_write_elements(out, RK_PYTHON, tensor);
-        fputs(tensor->shape.rank ? "]" : "", out);
-    } else {
-        fputs(is_fill ? "np.full(" : "np.zeros(", out);
-        write_shape(out, &tensor->shape);
-    }
-    if (is_fill) {
-        fputs(", ", out);
-        rk_write_element(out, RK_PYTHON, tensor, 0);
-    }
-    fprintf(out, ", dtype=np.%s%s)", rk_dtype_name(tensor->dtype), tensor->dtype == RK_BOOL ? "_" : "");
-    if (is_flat && tensor->shape.rank > 1) {
-        fputs(".reshape(", out);
-        rk_write_ints(out, RK_PYTHON, tensor->shape.dims, (size_t)tensor->shape.rank);
-        fputc(')', out);
-    }
-}
-
-static void write_onnx_type(FILE *out, rk_dtype dtype) {
-    const char *name = dtype == RK_FLOAT32 ? "float" : dtype == RK_FLOAT64 ? "double" : rk_dtype_name(dtype);
-    for (fputs("TensorProto.", out); *name; name++)
-        fputc(toupper(*name), out);
+static bool lacks_onnx(void) {
+    return !rk_ort_python_has(RK_ORT_ONNX);
 }
 
 /* A field, after a comma if it has an item already. */
@@ -77,7 +33,7 @@ static bool is_identifier(const char *name) {
 }
 
 const char *rk_ort_shown_name(const rk_ort_model *model, size_t index) {
-    const rk_schema *schema = model->request->graph || lacks_onnx ? NULL : model->schema;
+    const rk_schema *schema = model->request->graph || lacks_onnx() ? NULL : model->schema;
     const rk_input_schema *input = schema && index < schema->input_count ? &schema->inputs[index] : NULL;
     bool is_own = input && !(input->flags & RK_VARIADIC) && is_identifier(input->name) &&
                   !(strchr("xy", input->name[0]) && isdigit((unsigned char)input->name[1]));
@@ -92,35 +48,78 @@ static void write_variable(FILE *out, const rk_ort_model *model, size_t index) {
     else
         rk_write_variable(
             out, rk_ort_shown_name(model, index),
-            "constants feeds graph helper inputs model node np options ort outputs resource session");
+            "constants feeds graph helper inputs model node np onnx options ort outputs resource session");
 }
 
 /* NumPy gives an empty array a byte of its own, which would hide a read of one byte. */
-static void write_feed(FILE *out, const rk_tensor *tensor, style style) {
-    if (style != EXACT || rk_shape_count(&tensor->shape) || rk_dtype_size(tensor->dtype) > 1) {
-        write_array(out, tensor);
+static void write_feed(FILE *out, const rk_argument *input, style style) {
+    if (style != EXACT || input->kind || input->items->bytes || input->items->tensor.dtype.bits > 8) {
+        rk_ort_write_input(out, input);
         return;
     }
-    fputs("np.ndarray(", out);
-    write_shape(out, &tensor->shape);
-    fprintf(out, ", \"%s\", np.zeros(1), offset=8)  # empty, at the end of its buffer",
-            rk_dtype_name(tensor->dtype));
+    const DLTensor *tensor = &input->items->tensor;
+    fputs("np.ndarray([", out);
+    rk_write_ints(out, RK_PYTHON, tensor->shape, (size_t)tensor->ndim);
+    fprintf(out, "], \"%s\", np.zeros(1), offset=8)  # empty, at the end of its buffer",
+            rk_dtype_name(rk_dlpack_dtype(tensor)));
+}
+
+static rk_value_kinds fed_kinds(const rk_request *request) {
+    rk_value_kinds kinds = 0;
+    for (size_t i = 0; i < request->input_count; i++)
+        kinds |= (rk_value_kinds)rk_ort_is_fed(&request->inputs[i]) << request->inputs[i].kind;
+    return kinds;
+}
+
+/* The type of an array of numbers follows from the array. */
+static bool spells_types(const rk_request *request) {
+    return fed_kinds(request) & (RK_CONTAINER_VALUES | RK_VALUES(STRINGS));
+}
+
+static void write_declarations(rk_form *form, const rk_ort_model *model) {
+    const rk_request *request = model->request;
+    bool is_spelt = spells_types(request);
+    Onnx__ValueInfoProto *const *declared = model->proto->graph->input;
+    if (!is_spelt)
+        fprintf(rk_form_field(form, "inputs"),
+                "helper.make_tensor_value_info(n, helper.np_dtype_to_tensor_dtype(x.dtype), %s) for n, x in "
+                "feeds.items()",
+                request->graph           ? "shapes[n]"
+                : request->static_shapes ? "x.shape"
+                                         : "None");
+    FILE *shapes = request->graph && !is_spelt ? rk_form_field(form, "shapes") : NULL;
+    if (shapes)
+        fputs("shapes = {", shapes);
+    for (size_t i = 0, count = 0; i < request->input_count; i++) {
+        if (!rk_ort_is_fed(&request->inputs[i]))
+            continue;
+        const Onnx__TypeProto *type = declared[count++]->type;
+        if (is_spelt) {
+            rk_ort_write_declaration(next_item(form, "inputs"), rk_ort_shown_name(model, i), type);
+        } else if (shapes) {
+            fputs(count > 1 ? ", " : "", shapes);
+            rk_write_string(shapes, RK_PYTHON, rk_ort_shown_name(model, i));
+            fputs(": ", shapes);
+            rk_ort_write_declared_shape(shapes, type->tensor_type->shape);
+        }
+    }
+    if (shapes)
+        fputc('}', shapes);
 }
 
 static void write_inputs(rk_form *form, const rk_ort_model *model, style style) {
     const rk_request *request = model->request;
     FILE *constants = rk_form_field(form, "constants");
     for (size_t i = 0; i < request->input_count; i++) {
-        if (!request->inputs[i].count)
+        if (!rk_ort_is_given(&request->inputs[i]))
             continue;
         const char *name = rk_ort_shown_name(model, i);
-        rk_tensor tensor = rk_dlpack_to(&request->inputs[i].items->tensor);
         FILE *out = rk_form_field(form, "arrays");
         write_variable(out, model, i);
         fputs(" = ", out);
-        write_feed(out, &tensor, style);
+        write_feed(out, &request->inputs[i], style);
         fputc('\n', out);
-        if (request->inputs[i].items->constant) {
+        if (rk_ort_is_constant(&request->inputs[i])) {
             fputs(ftell(constants) ? ", numpy_helper.from_array(" : "constants = [numpy_helper.from_array(",
                   constants);
             write_variable(constants, model, i);
@@ -135,19 +134,25 @@ static void write_inputs(rk_form *form, const rk_ort_model *model, style style) 
         }
     }
     fputs(ftell(constants) ? "]" : "", constants);
-    fputs(request->static_shapes ? "x.shape" : "None", rk_form_field(form, "shape"));
+    write_declarations(form, model);
+}
+
+/* An older package onnx has no name for a newer dtype. */
+static int32_t named_type(const rk_schema *schema, const rk_attr *attr) {
+    int32_t type = rk_ort_attr_type(schema, attr);
+    return type <= RK_BFLOAT16 || rk_ort_python_has(RK_ORT_ML_DTYPES) ? type : 0;
 }
 
 static void write_attr_value(FILE *out, const rk_schema *schema, const rk_attr *attr) {
     if (attr->kind == RK_ATTR_TENSOR) {
         fputs("numpy_helper.from_array(", out);
-        write_array(out, attr->tensor);
+        rk_ort_write_array(out, attr->tensor);
         fputc(')', out);
         return;
     }
-    rk_dtype dtype = rk_ort_attr_dtype(schema, attr);
-    if (dtype)
-        write_onnx_type(out, dtype);
+    int32_t type = named_type(schema, attr);
+    if (type)
+        rk_ort_write_element_type(out, type);
     else
         rk_write_python_attr(out, attr);
 }
@@ -237,13 +242,14 @@ static void write_results(rk_form *form, const rk_graph *graph) {
 
 /* What the script takes from the onnx package. */
 static void write_imports(FILE *out, const rk_ort_model *model) {
-    bool has_empty = false, has_dtype = false, has_tensor = model->proto->graph->n_initializer > 0;
+    bool has_empty = false, has_dtype = spells_types(model->request),
+         has_tensor = model->proto->graph->n_initializer > 0;
     for (const rk_node *node = model->graph.nodes; node < model->graph.nodes + model->graph.node_count;
          node++)
         for (const rk_attr *attr = node->attrs; attr < node->attrs + node->attr_count; attr++) {
             has_empty |= !attr->count;
             has_tensor |= attr->kind == RK_ATTR_TENSOR;
-            has_dtype |= rk_ort_attr_dtype(rk_ort_schema_find(node->op, node->opset), attr) != RK_NO_DTYPE;
+            has_dtype |= named_type(rk_ort_schema_find(node->op, node->opset), attr) != 0;
         }
     fprintf(out, "%s%shelper%s", has_empty ? "AttributeProto, " : "", has_dtype ? "TensorProto, " : "",
             has_tensor ? ", numpy_helper" : "");
@@ -292,12 +298,57 @@ static void write_model(rk_form *form, const rk_ort_model *model, style style) {
     write_imports(rk_form_field(form, "imports"), model);
     write_graph(form, model);
     fprintf(rk_form_field(form, "ir_version"), "%d", RK_ONNX_IR_VERSION);
-    for (size_t i = 0; lacks_onnx && i < model->size; i++)
+    for (size_t i = 0; lacks_onnx() && i < model->size; i++)
         fprintf(rk_form_field(form, "bytes"), "%02x", ((const uint8_t *)model->bytes)[i]);
 }
 
 void rk_ort_write_model(rk_form *form, const rk_ort_model *model) {
     write_model(form, model, EXACT);
+}
+
+rk_status rk_ort_write_template(rk_form *form, const rk_files *files, const char *stem, FILE *out,
+                                rk_message *message) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s.py.in", files->folder, stem);
+    return rk_form_write(form, path, out, message);
+}
+
+rk_status rk_ort_write_run(rk_form *form, const rk_request *request, bool reads, const rk_files *files,
+                           rk_message *message) {
+    bool has_array = rk_ort_types_in(request) >> RK_BFLOAT16 & 1, is_fed = false;
+    for (size_t i = 0; i < request->input_count; i++)
+        if (request->inputs[i].count && rk_ort_numpy_lacks(rk_ort_input_type(request, i))) {
+            has_array = true;
+            is_fed |= rk_ort_is_fed(&request->inputs[i]);
+        }
+    bool passes_values = rk_ort_passes_values(request);
+    FILE *modules = rk_form_field(form, "modules"), *run = rk_form_field(form, "run");
+    fputs(passes_values && reads ? "import ctypes\n" : "", modules);
+    fputs(has_array && rk_ort_python_has(RK_ORT_ML_DTYPES) ? "import ml_dtypes\n" : "", modules);
+    fputs(passes_values && (reads || is_fed) ? "import onnx\n" : "", modules);
+    if (!passes_values) {
+        fputs("session.run(None, feeds)", run);
+        return RK_OK;
+    }
+    fprintf(run, "%ssession.run_with_ort_values(None, {n: %s(x) for n, x in feeds.items()})%s",
+            reads ? "[from_ort(y) for y in " : "", is_fed ? "to_ort" : "ort.OrtValue.ortvalue_from_numpy",
+            reads ? "]" : "");
+    FILE *helpers = rk_form_field(form, "helpers");
+    if (is_fed)
+        RK_TRY(rk_ort_write_template(&(rk_form){0}, files,
+                                     fed_kinds(request) & RK_4_BIT_VALUES ? "to_ort_packed" : "to_ort",
+                                     helpers, message));
+    if (reads)
+        RK_TRY(rk_ort_write_template(&(rk_form){0}, files, "from_ort", helpers, message));
+    fputs(ftell(helpers) ? "\n" : "", helpers);
+    return RK_OK;
+}
+
+static bool may_give_sequence(const rk_ort_model *model) {
+    const rk_input_schema *output = rk_ort_schema_output(model->schema, 0);
+    rk_value_kinds sequences = RK_VALUES(SEQUENCE) | RK_VALUES(OPTIONAL_SEQUENCE);
+    return output && output->kinds & sequences && !rk_ort_passes_values(model->request) &&
+           (output->kinds == RK_VALUES(SEQUENCE) || fed_kinds(model->request) & sequences);
 }
 
 static rk_status add_script(const rk_ort_model *model, style style, const rk_expectation *expectation,
@@ -313,13 +364,19 @@ static rk_status add_script(const rk_ort_model *model, style style, const rk_exp
               rk_form_field(&form, "peak"));
     }
     write_options(&form, model->request, style);
-    rk_status checked = expectation ? rk_form_write_check(&(rk_form){0}, expectation, files,
-                                                          rk_form_field(&form, "check"), message)
-                                    : RK_OK;
+    /* A comparison of two calls is built on the exact form. */
+    bool reads = expectation || style == EXACT;
+    rk_status checked = rk_ort_write_run(&form, model->request, reads, files, message);
+    if (reads && may_give_sequence(model))
+        fputs("results = results[0] if isinstance(results[0], list) else results  # a sequence's tensors\n",
+              rk_form_field(&form, "check"));
+    if (expectation && checked == RK_OK)
+        checked =
+            rk_form_write_check(&(rk_form){0}, expectation, files, rk_form_field(&form, "check"), message);
     char name[32] = "repro.py";
     if (style != EXACT)
         snprintf(name, sizeof name, RK_PLAINER_SCRIPT, (unsigned)style);
-    RK_TRY(rk_form_add_from(&form, files->folder, lacks_onnx ? "repro_bytes.py" : "repro.py", name, files,
+    RK_TRY(rk_form_add_from(&form, files->folder, lacks_onnx() ? "repro_bytes.py" : "repro.py", name, files,
                             message));
     return checked;
 }
@@ -329,7 +386,7 @@ rk_status rk_ort_reproduce_call(const rk_request *request, const rk_expectation 
     rk_ort_model model;
     RK_TRY(rk_ort_request_check(request, message));
     if (expectation)
-        RK_TRY(rk_ort_dtype_check(rk_dlpack_dtype(&expectation->tensor), message));
+        RK_TRY(rk_ort_result_check(request, rk_dlpack_dtype(&expectation->tensor), message));
     RK_TRY(rk_ort_model_build(&model, request, message));
     /* The library returns nothing for an omitted output. */
     rk_expectation fetched = expectation ? *expectation : (rk_expectation){0};

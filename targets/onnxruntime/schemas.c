@@ -43,6 +43,26 @@ static unsigned take_flags(char **line) {
            (strstr(words, "loaded") ? RK_LOADED : 0U);
 }
 
+/* ONNX's numbers include those of strings and coded dtypes. */
+static rk_dtypes take_dtypes(char **line, rk_value_kinds *kinds) {
+    uint64_t numbers = (uint64_t)take_number(line);
+    for (rk_value_kind kind = 0; kind < RK_VALUE_KIND_END; kind++)
+        if (rk_value_forms[kind].number && numbers >> rk_value_forms[kind].number & 1)
+            *kinds |= (rk_value_kinds)1 << kind;
+    *kinds |= *kinds && numbers & RK_ALL_DTYPES ? RK_VALUES(DENSE) : 0;
+    return (rk_dtypes)(numbers & RK_ALL_DTYPES);
+}
+
+static rk_value_kinds take_holders(char **line) {
+    rk_value_kinds kinds = 0;
+    while (*line) {
+        const char *name = take_text(line);
+        for (rk_value_kind kind = 0; kind < RK_VALUE_KIND_END; kind++)
+            kinds |= (rk_value_kinds)(strcmp(rk_value_forms[kind].name, name) == 0) << kind;
+    }
+    return kinds;
+}
+
 static rk_attr_type take_type(char **line) {
     static const char *const names[] = {[RK_TYPE_FLOAT] = "float",
                                         [RK_TYPE_STRING] = "string",
@@ -75,7 +95,9 @@ static void read_operator(char *line) {
     rk_schema *schema = &table.schemas[table.count++];
     schema->op = take_text(&line);
     schema->opset = take_number(&line);
+    const char *words = line;
     schema->flags = take_flags(&line);
+    schema->favoured_kinds = words && strstr(words, "favours") ? ~RK_VALUES(DENSE) : 0;
     schema->least_outputs = (size_t)take_number(&line);
     schema->most_outputs = (size_t)take_number(&line);
     schema->left_out = line && *line ? line : NULL;
@@ -87,9 +109,10 @@ static void read_port(char *line, ports *all, size_t *own_count) {
     rk_input_schema *port = &all->items[all->count++];
     port->name = take_text(&line);
     port->flags = take_flags(&line);
-    port->dtypes = (rk_dtypes)take_number(&line);
+    port->dtypes = take_dtypes(&line, &port->kinds);
     port->type_group = (int)take_number(&line);
     port->minimum = take_number(&line);
+    port->kinds |= take_holders(&line);
     port->flags |= port->minimum ? RK_BOUNDED : 0U;
     ++*own_count;
 }
@@ -99,7 +122,7 @@ static void read_attr(char *line, size_t *own_count) {
     attr->name = take_text(&line);
     attr->flags = take_flags(&line);
     attr->type = take_type(&line);
-    attr->dtypes = (rk_dtypes)take_number(&line);
+    attr->dtypes = take_dtypes(&line, &attr->kinds);
     attr->choices = line ? take_values(line).strings : NULL;
     ++*own_count;
 }

@@ -1,7 +1,7 @@
 #include "session.h"
 
 #include "custom.h"
-#include "model_file.h"
+#include "model.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -80,11 +80,16 @@ static void ignore_loading(rk_reply *reply, size_t model_bytes) {
     (void)model_bytes;
 }
 
-rk_status rk_ort_session_try(const rk_request *request, rk_message *message) {
+rk_status rk_ort_session_load(const rk_request *request, rk_ort_session *session, rk_message *message) {
     rk_reply reply = {.loading = ignore_loading};
-    rk_ort_session session;
-    rk_status status = rk_ort_session_open(request, &reply, &session);
-    rk_ort->ReleaseSession(session.handle);
+    rk_status status = rk_ort_session_open(request, &reply, session);
     *message = reply.message;
+    return status;
+}
+
+rk_status rk_ort_session_try(const rk_request *request, rk_message *message) {
+    rk_ort_session session;
+    rk_status status = rk_ort_session_load(request, &session, message);
+    rk_ort->ReleaseSession(session.handle);
     return status;
 }

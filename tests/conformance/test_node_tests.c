@@ -1,5 +1,6 @@
 /* The kernels against ONNX's own conformance tests. RANKLE_ONNX_TESTS is the path of their folder. */
 #include "case/onnx/model.h"
+#include "case/parts.h"
 #include "harnesses/reference.h"
 #include "tests/conformance/rig.h"
 
@@ -59,7 +60,7 @@ static void every_node_test_passes(void **state) {
         if (rk_onnx_read(&arena, path, &model, &why) != RK_OK)
             fail_msg("%s: %s", name, why.text);
         if (model.node_count != 1 || rk_onnx_node_case(&model, 0, &item, &why) != RK_OK ||
-            !rk_kernel_find(item.op))
+            !rk_kernel_find(item.op) || !rk_case_is_dense(&item))
             continue;
         bool passes = check(&arena, &item, &why) == RK_OK;
         ++*(passes ? &passed : &failed);

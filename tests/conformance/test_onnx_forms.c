@@ -83,7 +83,7 @@ static void what_a_model_cannot_say_is_refused(void **state) {
     static const char *const rows[][2] = {
         {"{'op':'aten::add.Tensor'}", "not the full name of an ONNX operator"},
         {"{'op':'onnx::Abs'}", "needs an \"opset\""},
-        {"{'op':'onnx::Abs','opset':13,'inputs':[{'sequence':[]}]}", "made of parts"},
+        {"{'op':'onnx::Abs','opset':13,'inputs':[{'dtype':'qint8','shape':[],'fill':1}]}", "qint8"},
         {"{'opset':13,'nodes':[{'op':'onnx::A','outputs':['a']},{'op':'onnx::B','opset':14,'outputs':['b']}]"
          "}",
          "one opset for each domain"},

@@ -1,6 +1,6 @@
 # The reader is compiled again here, under the sanitizers, for the sake of the mutation test.
 get_target_property(reader rankle-onnx SOURCES)
-rankle_test(test_onnx_reader.c rankle-case rankle-onnx-proto PkgConfig::GLIB)
+rankle_test(test_onnx_reader.c rankle-case rankle-container-proto PkgConfig::GLIB)
 target_sources(test_onnx_reader PRIVATE encode.c ${reader})
 target_compile_options(test_onnx_reader PRIVATE ${RANKLE_SANITIZE})
 target_link_options(test_onnx_reader PRIVATE ${RANKLE_SANITIZE_PROGRAM})

@@ -148,8 +148,9 @@ static void results_replace_declared_types(void **state) {
 
     int64_t values[] = {11, 12};
     rk_array result = {.dtype = RK_INT64, .shape = RK_SHAPE(2), .values = values};
-    rk_onnx_set_results(&model, 0, &(rk_arrays){&result, 1}, NULL);
-    rk_onnx_set_results(&model, 1, &(rk_arrays){(rk_array[]){result, result}, 2}, NULL);
+    rk_onnx_set_results(&model, 0, &(rk_case){.op = "onnx::Neg"}, &(rk_arrays){&result, 1}, NULL);
+    rk_onnx_set_results(&model, 1, &(rk_case){.op = "onnx::Split"},
+                        &(rk_arrays){(rk_array[]){result, result}, 2}, NULL);
     values[1] = 0;
     assert_int_equal(rk_array_int(case_of(2).inputs->items, 1), 12);
     assert_int_equal(rk_array_int(case_of(3).inputs->items, 1), 12);
@@ -233,8 +234,9 @@ static void skipped_nodes_say_why(void **state) {
     rk_bytes negation = node("Neg", "x", "y", NOTHING);
     assert_skipped(with_weights(RK_INT8, RK_SHAPE(1), JOIN(location, number(TENSOR_LOCATION, 1))),
                    "external data");
-    assert_skipped(with_weights(8, RK_SHAPE(1), NOTHING), "unsupported type, string");
-    assert_skipped(with_weights(17, RK_SHAPE(1), RAW(TENSOR_RAW, char, 1)), "unsupported type, number 17");
+    assert_skipped(with_weights(8, RK_SHAPE(1), NOTHING), "has 0 strings");
+    assert_skipped(with_weights(23, RK_SHAPE(1), RAW(TENSOR_RAW, char, 1)), "unsupported type, number 23");
+    assert_skipped(with_weights(22, RK_SHAPE(3), RAW(TENSOR_RAW, char, 1)), "needs 2");
     assert_skipped(with_weights(RK_INT16, RK_SHAPE(2), RAW(TENSOR_RAW, char, 1)), "needs 4");
     assert_skipped(with_weights(RK_INT8, RK_SHAPE(-1), NOTHING), "negative");
     assert_skipped(with_weights(RK_BOOL, RK_SHAPE(1), RAW(TENSOR_RAW, char, 2)), "neither 0 nor 1");

@@ -47,6 +47,7 @@ static rk_request request_of(const char *text) {
                               (size_t)rk_array_count(&array) * rk_dtype_size(array.dtype), array.constant};
         inputs[i] = (rk_argument){.is_list = item.inputs[i].is_list,
                                   .count = 1,
+                                  .kind = item.inputs[i].kind,
                                   .items = rk_arena_copy(&arena, &operand, sizeof operand)};
     }
     return (rk_request){.op = item.op,
@@ -117,6 +118,14 @@ static void attributes_are_part_of_the_key_and_old_sessions_go(void **state) {
                      RK_INT32, fill);
 }
 
+static void sessions_are_kept_apart_by_kind(void **state) {
+    (void)state;
+    assert_first(run("'op': 'onnx::Identity', 'opset': 16, 'inputs': [" FLOATS "]"), RK_FLOAT32, -2);
+    assert_first(run("'op': 'onnx::Identity', 'opset': 16, 'inputs': [{'sequence': [" FLOATS "]}]"),
+                 RK_FLOAT32, -2);
+    assert_int_equal(loads, 1);
+}
+
 static void a_refusal_to_load_is_kept(void **state) {
     (void)state;
     for (size_t round = 0; round < 2; round++) {
@@ -147,7 +156,7 @@ static void requests_are_fitted_to_the_schema(void **state) {
     assert_int_equal(result_count, 2);
     assert_first(run("%s", conversions[4]), RK_FLOAT32, -1);
     assert_int_equal(run("%s", conversions[5]), RK_OK);
-    assert_true(result_count == 1 && results[0].dtype == RK_NO_DTYPE);
+    assert_true(result_count == 2 && rk_array_real(&results[1], 0) == 4);
 }
 
 /* Older releases refuse every empty list, and name the type that they were given. */
@@ -167,7 +176,7 @@ static void failures_are_told_apart(void **state) {
     assert_int_equal(run(UNARY, "Acos", 7, "float64", "1", "1"), RK_UNSUPPORTED);
     assert_int_equal(run(UNARY, "Neg", 999, "int32", "1", "1"), RK_UNSUPPORTED);
     assert_int_equal(run(UNARY, "NoSuchOperator", 13, "int32", "1", "1"), RK_UNSUPPORTED);
-    assert_int_equal(run(UNARY, "Identity", 13, "bfloat16", "1", "1"), RK_UNSUPPORTED);
+    assert_int_equal(run(UNARY, "Identity", 13, "complex64", "1", "[1, 0]"), RK_UNSUPPORTED);
     assert_int_equal(run(UNARY, "Neg", 13, "int32", "0, 4611686018427387904", "1"), RK_UNSUPPORTED);
     assert_int_equal(run(UNARY, "ConstantOfShape", 9, "int64", "1", "-1"), RK_INVALID);
     assert_int_equal(run(UNARY, "ConstantOfShape", 9, "int64", "2", "268435456"), RK_OVER_BUDGET);
@@ -260,6 +269,7 @@ int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_session_serves_every_shape),
         cmocka_unit_test(attributes_are_part_of_the_key_and_old_sessions_go),
+        cmocka_unit_test(sessions_are_kept_apart_by_kind),
         cmocka_unit_test(a_refusal_to_load_is_kept),
         cmocka_unit_test(requests_are_fitted_to_the_schema),
         cmocka_unit_test(an_empty_list_takes_the_schemas_type),

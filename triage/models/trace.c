@@ -48,7 +48,7 @@ typedef struct flattening {
 } flattening;
 
 static const void *key_of(const rk_onnx_symbol *value) {
-    return value->array ? (const void *)value->array : value;
+    return value->array ? (const void *)value->array : value->other ? (const void *)value->other : value;
 }
 
 static const char *define(flattening *self, const rk_onnx_symbol *value) {
@@ -64,10 +64,10 @@ static const char *define(flattening *self, const rk_onnx_symbol *value) {
 static const char *use(flattening *self, const rk_onnx_graph *graph, const char *own_name) {
     const rk_onnx_symbol *value = *own_name ? rk_onnx_value(graph, own_name) : NULL;
     const char *name = value && !value->is_omitted ? g_hash_table_lookup(self->names, key_of(value)) : NULL;
-    if (!name && value && value->array) {
-        rk_array *array = rk_arena_copy(self->arena, value->array, sizeof *array);
-        array->constant &= !(value->initializer && rk_onnx_is_default(graph, value));
-        rk_input tensor = {.count = 1, .items = array, .name = name = define(self, value)};
+    if (!name && value && (value->array || value->other)) {
+        rk_input tensor =
+            rk_onnx_as_input(self->arena, value, !(value->initializer && rk_onnx_is_default(graph, value)));
+        tensor.name = name = define(self, value);
         g_array_append_val(self->tensors, tensor);
     }
     if (name)

@@ -96,16 +96,11 @@ bool rk_whole_model_case(const rk_whole_model *whole, rk_onnx_model *model, rk_c
     *item = (rk_case){.op = RK_GRAPH_OP, .inputs = RK_NEW(arena, rk_input, model->input_count)};
     const char **names = RK_NEW(arena, const char *, model->input_count);
     for (size_t i = 0; i < model->input_count; i++) {
-        const rk_array *array;
-        if (rk_onnx_input(model, i, &names[item->input_count], &array, &why) != RK_OK)
+        rk_input *input = &item->inputs[item->input_count];
+        if (rk_onnx_input(model, i, input, &why) != RK_OK)
             return rk_refuse(error, "%s", why.text);
-        if (!array)
-            continue;
-        rk_array *fed = rk_arena_copy(arena, array, sizeof *array);
-        fed->constant = false;
-        item->inputs[item->input_count] =
-            (rk_input){.count = 1, .items = fed, .name = names[item->input_count]};
-        item->input_count++;
+        if (input->name)
+            names[item->input_count++] = input->name;
     }
     const char **results = RK_NEW(arena, const char *, model->output_count),
                **outputs = RK_NEW(arena, const char *, model->output_count);

@@ -5,7 +5,8 @@
 static const char switches[] =
     "keepdims noop_with_empty_axes select_last_index ceil_mode count_include_pad allowzero "
     "largest sorted exclusive reverse upper exclude_outside antialias storage_order "
-    "periodic onesided center_point_box detect_negative detect_positive linear_before_reset interleaved";
+    "periodic onesided center_point_box detect_negative detect_positive linear_before_reset interleaved "
+    "align_corners inverse is_causal training_mode";
 static const char lists[] =
     "axes starts ends steps split shape pads repeats roi sizes ratio training_mode min max "
     "constant_value";
@@ -34,6 +35,13 @@ bool rk_is_switch(const rk_attr *attr) {
     return attr->kind == RK_ATTR_INT && !attr->is_list && rk_name_in(switches, attr->name);
 }
 
+bool rk_has_odd_switch(const rk_case *call) {
+    for (const rk_attr *attr = call->attrs; attr < call->attrs + call->attr_count; attr++)
+        if (rk_is_switch(attr) && (uint64_t)attr->ints[0] > 1)
+            return true;
+    return false;
+}
+
 static bool counts_from_end(const rk_attr *attr) {
     for (size_t i = 0; attr->kind == RK_ATTR_INT && i < attr->count; i++)
         if (attr->ints[i] < 0)
@@ -44,10 +52,10 @@ static bool counts_from_end(const rk_attr *attr) {
 bool rk_keeps_usual_rules(const rk_schema *schema, const rk_case *call) {
     bool is_old = is_before(call, 11);
     for (const rk_attr *attr = call->attrs; attr < call->attrs + call->attr_count; attr++)
-        if ((is_old && counts_from_end(attr)) || (rk_is_switch(attr) && (uint64_t)attr->ints[0] > 1))
+        if (is_old && counts_from_end(attr))
             return false;
     for (size_t i = 1; schema && i < schema->input_count; i++)
         if (rk_case_input(call, i) && !keeps_rules(call, schema->inputs[i].name, rk_case_input(call, i)))
             return false;
-    return true;
+    return !rk_has_odd_switch(call);
 }

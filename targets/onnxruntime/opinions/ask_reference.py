@@ -15,6 +15,9 @@ Arrays = Dict[str, Any]
 
 # The plug-in's script only has to hand over its model and inputs.
 runtime = sys.modules["onnxruntime"] = mock.Mock()
+session = runtime.InferenceSession.return_value
+session.run.return_value = [None]
+session.run_with_ort_values.return_value = []
 ReferenceEvaluator(helper.make_node("Abs", ["x"], ["y"]))  # imports every operator
 
 
@@ -22,7 +25,7 @@ def model_of(run: Any) -> Tuple[Any, Arrays]:
     """The model, with no initializers, and all of its inputs."""
     runtime.reset_mock()
     model = run()["model"]
-    inputs = dict(runtime.InferenceSession.return_value.run.call_args[0][1])
+    inputs = dict(session.run.call_args[0][1]) if session.run.called else {}
     inputs.update((tensor.name, numpy_helper.to_array(tensor)) for tensor in model.graph.initializer)
     del model.graph.initializer[:]
     return model, inputs
@@ -61,7 +64,8 @@ def evaluate_widely(model: Any, inputs: Arrays, given: List[Any]) -> List[Any]:
 
 def answer(op: str, run: Any) -> List[Optional[Tuple[Any, Any]]]:
     model, inputs = model_of(run)
-    if is_unreliable(Call(model, inputs)):
+    # OrtValues pass dtypes that NumPy lacks, in which it neither sums nor rounds as the specification says.
+    if not session.run.called or is_unreliable(Call(model, inputs)):
         return []
     shapes = inferred_shapes(model, inputs)
     given = evaluate(model, inputs)

@@ -18,11 +18,6 @@ class Call:
         self.x = self.inputs[0]
 
 
-FLAGS = """align_corners ceil_mode center_point_box count_include_pad detect_negative detect_positive exclusive
-    interleaved inverse is_causal keepdims largest linear_before_reset noop_with_empty_axes onesided periodic reverse
-    select_last_index sorted training_mode transA transB upper antialias exclude_outside allowzero""".split()
-
-
 def has_nan(call: Call) -> bool:
     values = [array for array in call.inputs if array is not None]
     values += [np.asarray(value) for value in call.attrs.values() if isinstance(value, (float, list))]
@@ -72,7 +67,6 @@ def is_flat(call: Call) -> bool:
 Row = Tuple[str, str, Callable[[Call], Any]]
 
 UNDEFINED: List[Row] = [
-    ("*", "a flag is 0 or 1", lambda call: any(call.attrs.get(name, 0) not in (0, 1) for name in FLAGS)),
     ("*", "the specification seldom says what becomes of NaN", has_nan),
     ("*", "this opset does not have the operator", lambda call: is_later(call.op, call.opset)),
     ("Dropout", "the mask is defined from opset 12", lambda call: call.opset < 12 and call.outputs > 1),
