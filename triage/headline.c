@@ -57,11 +57,8 @@ static const struct {
 
 /* A second opinion may be the one that is wrong. */
 static const char *verb_of(rk_arena *arena, const rk_replayed *replayed) {
-    g_auto(GStrv) rival = rk_is_judged(replayed) && replayed->run.wrong.second.opinion
-                              ? rk_pattern_groups(", but (.+?) gives ", replayed->summary)
-                              : NULL;
-    if (rival)
-        return rk_sentence(arena, "disagrees with %s", rival[1]);
+    if (rk_is_judged(replayed) && replayed->run.wrong.second.opinion)
+        return rk_sentence(arena, "disagrees with %s", replayed->run.wrong.second.opinion_title);
     if (rk_is_null_access(replayed))
         return "dereferences a null pointer";
     g_autofree char *joined = g_strjoin("\n", replayed->signature, replayed->summary, replayed->access, NULL),

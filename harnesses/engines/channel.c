@@ -69,8 +69,10 @@ Rk__Pb__Wrong *rk_pack_wrong(rk_arena *arena, const rk_wrong *wrong) {
     packed->on_other_target = wrong->second.on_other_target;
     packed->through_plugins = wrong->second.through_plugins;
     packed->second_element = wrong->second.element;
-    if (wrong->second.opinion)
+    if (wrong->second.opinion) {
         packed->opinion = (char *)wrong->second.opinion;
+        packed->opinion_title = (char *)wrong->second.opinion_title;
+    }
     return packed;
 }
 
@@ -94,5 +96,6 @@ rk_wrong rk_unpack_wrong(rk_arena *arena, const Rk__Pb__Wrong *packed) {
                       .promised = promise.expected,
                       .closeness = promise.tolerance,
                       .second = {second, packed->on_other_target, packed->through_plugins,
-                                 packed->second_element, *packed->opinion ? packed->opinion : NULL}};
+                                 packed->second_element, *packed->opinion ? packed->opinion : NULL,
+                                 packed->opinion_title}};
 }

@@ -40,6 +40,7 @@ typedef struct rk_second_call {
     int64_t element;      /* its own position of the element that differs */
     /* Or NULL. Python that defines second_opinion(call), which makes the same call in another way. */
     const char *opinion;
+    const char *opinion_title; /* with an `opinion`: "onnx.reference" */
 } rk_second_call;
 
 /* Strings are static, or live in the arena. */

@@ -98,6 +98,7 @@ static bool answer_of(const char *name, rk_trial *trial, rk_claim *claim) {
     claim->context = &answer->doubts;
     claim->source = rk_sentence(trial->arena, "%s gives", rk_opinion_setting(opinion, "title"));
     claim->second = (rk_second_call){.item = trial->item, .opinion = rk_opinion_setting(opinion, "source")};
+    claim->second.opinion_title = rk_opinion_setting(opinion, "title");
     return true;
 }
 
