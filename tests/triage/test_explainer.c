@@ -83,6 +83,46 @@ static void odd_shapes_are_only_added_to_a_need(G_GNUC_UNUSED void **state) {
     assert_int_equal(needs->len, 0);
 }
 
+static rk_attempt always_fails(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const rk_case *item) {
+    return RK_FAILS_ALIKE;
+}
+
+static bool draw_vector(void *arena, unsigned number, rk_case *item) {
+    *item =
+        json_case(arena, "{'op': 'onnx::Neg', 'inputs': [{'dtype': 'float32', 'shape': [1], 'fill': 3}]}");
+    rk_edit_dim(arena, item, 0, 0, number + 2, false);
+    return true;
+}
+
+static void an_operator_that_always_fails_is_said_to(G_GNUC_UNUSED void **state) {
+    RK_SCOPED_ARENA(arena);
+    rk_case item;
+    draw_vector(&arena, 0, &item);
+    for (int draws = 0; draws < 2; draws++) {
+        g_auto(rk_attempts)
+            attempts = {.run = always_fails, .context = &arena, .left = 400, .failures_left = 400};
+        rk_explainer_options options = {.draw = draws ? draw_vector : NULL, .is_wrong = true};
+        const char *trigger = rk_explain(&arena, &item, &attempts, &options).trigger;
+        assert_string_equal(trigger ? trigger : "", draws ? "it is given any input that was tried" : "");
+    }
+}
+
+static rk_attempt fails_if_mixed(G_GNUC_UNUSED void *context, const rk_case *item) {
+    const rk_array *left = rk_case_input(item, 1), *right = rk_case_input(item, 2);
+    return !left || !right ? RK_REFUSED : left->dtype != right->dtype ? RK_FAILS_ALIKE : RK_ACCEPTED;
+}
+
+static void a_dtype_is_compared_with_data_and_not_with_a_mask(G_GNUC_UNUSED void **state) {
+    RK_SCOPED_ARENA(arena);
+    rk_case item =
+        json_case(&arena, "{'op': 'onnx::Where', 'inputs': [{'dtype': 'bool', 'shape': [], 'fill': true},"
+                          "{'dtype': 'float64', 'shape': [], 'fill': 1},"
+                          "{'dtype': 'float32', 'shape': [], 'fill': 1}]}");
+    g_auto(rk_attempts) attempts = {.run = fails_if_mixed, .left = 400, .failures_left = 400};
+    assert_string_equal(rk_explain(&arena, &item, &attempts, &(rk_explainer_options){0}).trigger,
+                        "input 2 is float32 but input 1 is float64");
+}
+
 static rk_attempt mostly_fails(void *random, const rk_case *item) {
     assert_int_equal(rk_case_check(item, NULL), RK_OK);
     return g_rand_int(random) % 16 ? RK_FAILS_ALIKE : g_rand_boolean(random) ? RK_ACCEPTED : RK_REFUSED;
@@ -112,6 +152,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_graph_is_blamed_for_what_its_pass_overlooks),
         cmocka_unit_test(odd_shapes_are_only_added_to_a_need),
+        cmocka_unit_test(an_operator_that_always_fails_is_said_to),
+        cmocka_unit_test(a_dtype_is_compared_with_data_and_not_with_a_mask),
         cmocka_unit_test(any_form_of_failure_can_be_explained),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -61,10 +61,9 @@ static bool note_too_small(rk_variants *variants, unsigned fields, bool at_end) 
     return note_few_elements(variants, fields);
 }
 
-/* The largest tensor, or else the first, is taken to set the size of the work. */
 static size_t largest_tensor(const rk_variants *variants) {
     size_t largest = 0;
-    for (size_t field = 1; field < rk_case_tensor_count(&variants->failing); field++)
+    for (size_t field = 1; field < MIN(rk_case_tensor_count(&variants->failing), MOST_FIELDS); field++)
         largest = count_of(variants, field) > count_of(variants, largest) ? field : largest;
     return largest;
 }
@@ -79,9 +78,12 @@ bool rk_explain_too_small(rk_variants *variants) {
                 continue;
             if (works_grown(variants, 1U << field, at_end, ROOMY))
                 return note_too_small(variants, 1U << field, at_end);
-            if (field != largest && rk_variants_try(variants) >= RK_FAILS_ALIKE)
+            if (rk_variants_try(variants) >= RK_FAILS_ALIKE)
                 unchecked |= 1U << field;
         }
+        /* The largest tensor, or else the first, sets the size of the work. */
+        size_t kept = works_grown(variants, unchecked & ~(1U << largest), at_end, ROOMY) ? largest : 0;
+        unchecked &= ~(1U << kept);
         if (!works_grown(variants, unchecked, at_end, ROOMY))
             continue;
         for (size_t field = 0; field < count; field++)

@@ -122,6 +122,8 @@ static bool next_working(rk_anchors *anchors, rk_case *anchor) {
         }
         *anchor = anchors->candidates[anchors->next++].item;
         rk_attempt result = is_admitted(variants, anchor) ? rk_try(variants->attempts, anchor) : RK_REFUSED;
+        variants->fails_alike += result == RK_FAILS_ALIKE || result == RK_FAILS_WEAKLY;
+        variants->works += result == RK_ACCEPTED;
         if (result == RK_ACCEPTED)
             return true;
         anchors->deaths += result >= RK_FAILS_ALIKE;

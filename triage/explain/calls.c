@@ -145,11 +145,12 @@ static void explain_dtype(rk_variants *variants, size_t field) {
                      rk_variants_listed(variants, alike, " or "));
 }
 
-/* Data goes with data, and indices with what comes first. */
+/* Data goes with data, and indices and masks with what comes first. */
 static size_t partner_in_dtype(const rk_variants *variants, size_t field) {
+    rk_dtypes others = RK_INDICES | RK_ONLY(RK_BOOL);
     for (size_t other = 0; other < field; other++)
-        if (!rk_dtype_in(rk_field_get(&variants->failing, other).dtype, RK_INDICES) &&
-            !rk_dtype_in(rk_field_get(&variants->failing, field).dtype, RK_INDICES))
+        if (!rk_dtype_in(rk_field_get(&variants->failing, other).dtype, others) &&
+            !rk_dtype_in(rk_field_get(&variants->failing, field).dtype, others))
             return other;
     return 0;
 }

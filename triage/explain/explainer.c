@@ -39,6 +39,25 @@ static bool is_short(const rk_variants *variants, size_t field) {
     return guide && rk_array_count(&own) < rk_array_count(guide);
 }
 
+/* Integers that are odd and too few may fail just the same when there are enough of them. */
+static void lengthen_integers(rk_variants *variants, size_t field) {
+    rk_array own = rk_field_get(&variants->failing, field);
+    if (!is_short(variants, field) || !rk_array_count(&own) || !rk_dtype_in(own.dtype, RK_INDICES) ||
+        own.shape.rank != rk_variants_guide(variants, field)->shape.rank || rk_array_real(&own, 0) >= 0)
+        return;
+    rk_array longer = rk_array_resized(variants->arena, &own, rk_variants_guide(variants, field)->shape);
+    longer.constant = own.constant;
+    rk_variants_draft_with(variants, field, longer);
+    rk_variants_adopt(variants);
+}
+
+static bool explain_tensor(rk_variants *variants, size_t field) {
+    lengthen_integers(variants, field);
+    return (!is_short(variants, field) && rk_explain_odd_integers(variants, field)) ||
+           rk_explain_shape(variants, field) ||
+           (!is_short(variants, field) && rk_explain_values(variants, field));
+}
+
 static bool explain_suspect(rk_variants *variants, rk_argument_id argument) {
     if (argument.attr)
         return rk_explain_attr(variants, argument.attr) || contrast_with_anchor(variants, argument);
@@ -46,9 +65,7 @@ static bool explain_suspect(rk_variants *variants, rk_argument_id argument) {
         return true;
     for (size_t field = 0; field < rk_case_tensor_count(&variants->failing); field++)
         if (rk_argument_equal(rk_argument_of_field(&variants->failing, field, NULL), argument) &&
-            ((!is_short(variants, field) && rk_explain_odd_integers(variants, field)) ||
-             rk_explain_shape(variants, field) ||
-             (!is_short(variants, field) && rk_explain_values(variants, field))))
+            explain_tensor(variants, field))
             return true;
     return contrast_with_anchor(variants, argument);
 }
@@ -211,6 +228,8 @@ static bool explain_by_anchors(rk_variants *variants) {
         rk_explain_odd_shapes(variants);
     }
     if (!variants->needs->len) {
+        start.fails_alike = variants->fails_alike;
+        start.works = variants->works;
         *variants = start;
         g_ptr_array_set_size(variants->remarks, 0);
         return false;
@@ -354,6 +373,14 @@ static void explain_by_form(rk_variants *variants) {
         rk_explain_too_small(variants);
 }
 
+/* An operator may be at fault whatever it is given. */
+static bool explain_any_call(rk_variants *variants) {
+    enum { LEAST_ALIKE = 6 };
+    rk_variants_draft(variants);
+    return !variants->works && variants->fails_alike >= LEAST_ALIKE &&
+           rk_variants_note(variants, RK_NEEDS_CHECK, "any", "it is given any input that was tried");
+}
+
 static void explain_one_call(rk_variants *variants) {
     const rk_explainer_options *options = variants->options;
     if (!options->is_valid && explain_by_usual_checks(variants)) {
@@ -374,6 +401,8 @@ static void explain_one_call(rk_variants *variants) {
     explain_by_form(variants);
     if (!variants->needs->len && !options->is_wrong && !rk_explain_without_working_call(variants))
         rk_explain_check(variants);
+    if (!variants->needs->len)
+        explain_any_call(variants);
 }
 
 rk_explanation rk_explain(rk_arena *arena, const rk_case *minimal, rk_attempts *attempts,

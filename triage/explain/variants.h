@@ -46,7 +46,8 @@ typedef struct rk_variants {
     /* NULL, or a call that works, and that fails once it has the suspects as `failing` has them. */
     const rk_case *anchor;
     rk_argument_ids suspects;
-    rk_case complete; /* the anchor, with the optional arguments that it was drawn with */
+    rk_case complete;            /* the anchor, with the optional arguments that it was drawn with */
+    unsigned fails_alike, works; /* of the calls that were tried as anchors */
     GArray *needs;
     GPtrArray *remarks; /* phrases */
 } rk_variants;
