@@ -1,7 +1,7 @@
 #include "harnesses/executor.h"
 
 #include "case/graph.h"
-#include "case/parts.h"
+#include "case/meaning.h"
 #include "harnesses/derivative.h"
 #include "harnesses/reference.h"
 #include "kernels/core/walk.h"
@@ -119,6 +119,9 @@ static rk_status open_request(const rk_executor *executor, rk_arena *arena, cons
                             .open_axes = native->options.open_axes,
                             .disabled_passes = native->options.disabled_passes,
                             .trace = executor->trace};
+    size_t broken;
+    request->has_broken_sparse = rk_case_check_invariants(native, &broken, NULL) != RK_OK &&
+                                 native->inputs[broken].kind != RK_VALUE_QUANTISED;
     if (executor->catalog.plugin->abilities & RK_OMITS_OUTPUTS && rk_case_omits_any(native))
         request->omitted_outputs = native->omitted_outputs;
     for (size_t i = 0; i < native->input_count; i++) {

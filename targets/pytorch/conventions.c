@@ -189,6 +189,8 @@ static const rk_library_exclusion exclusions[] = {
      "*upsample_nearest* !*_backward", .applies = samples_on_a_border},
     {"vast-degree", "the angle is multiplied by the degree, which leaves a float32 no digit", RK_STOPS_RERUNS,
      "*chebyshev*", .applies = has_vast_degree},
+    {"packed-weights", "the layout of packed weights depends on the instruction set", RK_STOPS_RERUNS,
+     .operators = "_dyn_quant_matmul_4bit _weight_int4pack_mm_for_cpu"},
     {"assumed-unique", "the caller promises that no value repeats", RK_STOPS_VALUES, "isin",
      .applies = assumes_unique},
     {0},

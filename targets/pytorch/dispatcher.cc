@@ -224,11 +224,7 @@ at::Tensor make_value(const rk_argument &input, size_t index) {
     c10::SmallVector<at::Tensor, RK_MOST_NAMED_PARTS> parts;
     for (size_t i = 0; i < rk_value_forms[input.kind].count; i++)
         parts.push_back(make_tensor(given[i]));
-    at::Tensor tensor = kinds::make(input.kind, given, parts);
-    /* PyTorch leaves these checks to the caller, and nearly every sparse kernel counts on them. */
-    if (kinds::is_sparse(tensor) && !kinds::broken_invariant(tensor).empty())
-        std::fputs(RK_CLASS_OF_CALLS "calls with a sparse tensor that breaks its invariants\n", stderr);
-    return tensor;
+    return kinds::make(input.kind, given, parts);
 }
 
 IValue make_input(const rk_torch_parameter &parameter, const rk_argument &input) {
@@ -383,6 +379,9 @@ void call(const rk_torch_operator &op, const rk_torch_value *values, const rk_re
     std::vector<IValue> stack;
     stack.reserve(op.parameter_count);
     bool is_dense = rk_torch_is_dense(&op, values);
+    /* PyTorch leaves these checks to the caller, and nearly every sparse kernel counts on them. */
+    if (request.has_broken_sparse)
+        std::fputs(RK_CLASS_OF_CALLS "calls with a sparse tensor that breaks its invariants\n", stderr);
     /* The constructors of the other kinds are the library's, and may refuse. */
     refusal = is_dense ? RK_UNSUPPORTED : RK_INVALID;
     for (size_t i = 0; i < op.parameter_count; i++) {
@@ -409,7 +408,7 @@ void call(const rk_torch_operator &op, const rk_torch_value *values, const rk_re
     if (checks)
         rk_message_set(&reply->message, "%s", checks->breach(stack).c_str());
     auto give = [&](const IValue &value) {
-        is_dense ? hand_over(value, reply) : hand_over_dense(value, reply);
+        is_dense || request.has_broken_sparse ? hand_over(value, reply) : hand_over_dense(value, reply);
     };
     for (const IValue &result : stack)
         give(result);

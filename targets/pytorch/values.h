@@ -35,8 +35,9 @@ inline at::Tensor make(rk_value_kind kind, const rk_operand *given, c10::ArrayRe
     at::Tensor list = parts.back().to(at::kLong).contiguous();
     c10::IntArrayRef shape(list.data_ptr<int64_t>(), static_cast<size_t>(list.numel()));
     if (kind == RK_VALUE_SPARSE) {
-        at::Tensor tensor = at::sparse_coo_tensor(parts[0].to(at::kLong).t().contiguous(), parts[1], shape,
-                                                  parts[1].options().layout(at::kSparse));
+        at::Tensor tensor =
+            at::sparse_coo_tensor(parts[0].to(at::kLong).t().clone(c10::MemoryFormat::Contiguous), parts[1],
+                                  shape, parts[1].options().layout(at::kSparse));
         return rk_torch_is_coalesced(given) ? tensor.coalesce() : tensor;
     }
     c10::Layout layout = kind == RK_VALUE_SPARSE_CSR   ? at::kSparseCsr

@@ -87,6 +87,7 @@ typedef struct rk_request {
     /* RK_TAKES_DERIVATIVES. RK_UNSUPPORTED is the library's word that it has no such derivative. An
      * expectation that `reproduce` gets with it is about the derivative. */
     rk_derivative derivative;
+    bool has_broken_sparse; /* RK_TAKES_PARTS: a sparse input has an index out of range or out of order */
 } rk_request;
 
 /* The distance between the values of a quantised tensor, and their range. */
