@@ -21,5 +21,7 @@ void rk_draw_loose_entries(rk_draft *draft, rk_input *input);
 
 /* One string for an argument of that name: see texts.c. */
 rk_string rk_draw_text(rk_draft *draft, const char *name);
+/* A pattern, a separator or the like, where the name asks for one; otherwise NULL. */
+const char *rk_word_for(rk_draft *draft, const char *name);
 
 #endif

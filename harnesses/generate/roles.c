@@ -26,6 +26,15 @@ static const rk_meaning meanings[] = {
     {"zero_point zero_points", ROLE(PARAMETER), FROM(0, 3)},
     {"min lower low from minval minvals min_val min_range min_value", ROLE(PARAMETER), FROM(-3, 0)},
     {"max upper high to maxval maxvals max_val max_range max_value", ROLE(PARAMETER), FROM(1, 6)},
+    /* The ends of the range that quantised numbers stand for. */
+    {"min_input min_filter min_bias min_summand min_features min_freezed_output min_x min_y min_a min_b "
+     "input_mins x_min t_min m_min v_min beta_min gamma_min requested_output_min",
+     ROLE(SCALAR), FROM(-3, 0)},
+    {"max_input max_filter max_bias max_summand max_features max_freezed_output max_x max_y max_a max_b "
+     "input_maxes x_max t_max m_max v_max beta_max gamma_max requested_output_max",
+     ROLE(SCALAR), FROM(1, 6)},
+    {"contents pattern rewrite sep separator delimiter method tag debug_name record_defaults", ROLE(SCALAR)},
+    {"serialized", ROLE(SCALAR), .ambiguous = true},
     {"default_value constant_value constant_values padding_value fill_value on_value off_value stop",
      ROLE(SCALAR)},
     {"value", ROLE(SCALAR), .ambiguous = true},
@@ -45,6 +54,7 @@ static const rk_meaning meanings[] = {
     {"boxes colors", ROLE(ROWS), FROM(0, 1), .length = 4},
     {"rois", ROLE(ROWS), FROM(0, 1), .length = 5},
     {"transforms", ROLE(ROWS), .length = 8},
+    {"serialized_sparse", ROLE(ROWS), .length = 3},
     {"theta random_samples", ROLE(ROWS), FROM(0, 1), .length = 3},
     {"scales scale_factors pooling_ratio translation", ROLE(SCALES)},
     {"mask condition cond", ROLE(MASK)},
@@ -57,6 +67,8 @@ static const rk_meaning meanings[] = {
 
     {"seed counter", ROLE(NUMBER), FROM(0, 100), .length = 2},
     {"key", ROLE(NUMBER), FROM(0, 100), .length = 1, .ambiguous = true},
+    {"crop_window", ROLE(NUMBER), FROM(1, 4), .length = 4},
+    {"ngram_widths", ROLE(NUMBER), FROM(1, 4)},
     {"alg", ROLE(NUMBER), FROM(1, 3)},
     {"reduction mode", ROLE(NUMBER), FROM(0, 2)},
     {"group groups layers order heads ragged_rank", ROLE(NUMBER), FROM(1, 2)},

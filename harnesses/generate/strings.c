@@ -1,5 +1,6 @@
 /* Values for string attributes. */
 #include "harnesses/generate/geometry.h"
+#include "harnesses/generate/kinds.h"
 
 #include <string.h>
 
@@ -90,6 +91,7 @@ const char *rk_geometry_string(const rk_geometry *geometry, const rk_attr_schema
     for (size_t i = 0; i < RK_COUNT(vocabulary); i++)
         if (strstr(attr->name, vocabulary[i].key))
             return rk_pick_word(geometry->draft, vocabulary[i].words);
+    const char *word = rk_word_for(geometry->draft, attr->name);
     /* Any other string could be a path or an address, so none is made up. */
-    return usual ? usual : "";
+    return word ? word : usual ? usual : "";
 }

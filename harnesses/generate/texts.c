@@ -1,5 +1,8 @@
 /* The elements of tensors of strings. None is a path or an address that could be reached. */
+#include "harnesses/generate/formats.h"
 #include "harnesses/generate/kinds.h"
+
+#include <rankle/names.h>
 
 #include <string.h>
 
@@ -34,8 +37,7 @@ static rk_string joined(rk_draft *draft, rk_string left, rk_string right) {
     return (rk_string){bytes, left.size + right.size};
 }
 
-rk_string rk_draw_text(rk_draft *draft, const char *name) {
-    (void)name;
+static rk_string draw_any(rk_draft *draft) {
     uint64_t way = rk_choose(draft->choices, 16);
     rk_string text = pick_piece(draft, way >= 10 && way < 13);
     if (way == 13 || way == 14)
@@ -48,4 +50,61 @@ rk_string rk_draw_text(rk_draft *draft, const char *name) {
     char *bytes = rk_arena_take(draft->arena, size);
     rk_bytes_repeat(bytes, size, text.bytes, text.size);
     return (rk_string){bytes, size};
+}
+
+static rk_string draw_record(rk_draft *draft) {
+    rk_string record = TEXT("");
+    for (int64_t fields = rk_pick(draft, 1, 3); fields > 0; fields--) {
+        const char *field = rk_pick_word(draft, "1 0 -2 7 1.5 a \"1\" \"a,\"\"b\"");
+        record = joined(draft, record, (rk_string){field, rk_one_in(draft, 4) ? 0 : strlen(field)});
+        record = joined(draft, record, (rk_string){",", fields > 1});
+    }
+    return record;
+}
+
+/* For inputs and attributes alike. */
+static const struct {
+    const char *names, *words;
+} vocabulary[] = {
+    {"pattern tokenexp", "a a* . .* (a|b)+ (.)(.*) ^ $ \\b \\d+ [^a] a{2} (?i)A \\pL \\C ("},
+    {"rewrite", "b \\0 \\1 \\2\\1 \\0\\0 \\"},
+    {"sep separator separators delimiter field_delim", ", , ; a ab \xC3\xA9"},
+    {"left_pad right_pad na_value", "1 a ab \xC3\xA9"},
+    {"*dense_keys *sparse_keys *ragged_keys", "a b c"},
+    {"input_encoding", "UTF-8 UTF-8 UTF-16 UTF-16-BE UTF-32-LE UTF-7 US-ASCII ISO-8859-1 Shift-JIS"},
+    {"encoding", "utf-8"},
+    {"compression_type", "ZLIB GZIP"},
+    {"dct_method", "INTEGER_FAST INTEGER_ACCURATE"},
+    {"method", "farmhash64"},
+    {"split_types", "inequality equality"},
+    {"json_examples", "{} {\"features\":{\"feature\":{\"a\":{\"int64List\":{\"value\":[1,\"2\"]}}}}} "
+                      "{\"features\":{\"feature\":{\"a\":{\"floatList\":{\"value\":[1.5]}},"
+                      "\"b\":{\"bytesList\":{\"value\":[\"YQ==\"]}}}}}"},
+};
+
+const char *rk_word_for(rk_draft *draft, const char *name) {
+    for (size_t i = 0; i < RK_COUNT(vocabulary); i++)
+        if (rk_name_in(vocabulary[i].names, name))
+            return rk_pick_word(draft, vocabulary[i].words);
+    return NULL;
+}
+
+/* What the name of an argument asks for, where that is more than a word. */
+static const struct {
+    const char *names;
+    rk_string (*draw)(rk_draft *draft);
+} formats[] = {{"contents", rk_draw_media},
+               {"bytes", rk_draw_compressed},
+               {"serialized", rk_draw_serialized},
+               {"serialized_sparse", rk_draw_sparse_part},
+               {"records", draw_record}};
+
+rk_string rk_draw_text(rk_draft *draft, const char *name) {
+    if (rk_one_in(draft, 6))
+        return draw_any(draft);
+    for (size_t i = 0; i < RK_COUNT(formats); i++)
+        if (rk_name_in(formats[i].names, name))
+            return formats[i].draw(draft);
+    const char *word = rk_word_for(draft, name);
+    return word ? (rk_string){word, strlen(word)} : draw_any(draft);
 }
