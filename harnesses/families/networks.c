@@ -1,5 +1,6 @@
 #include "harnesses/families/networks.h"
 
+#include "case/parts.h"
 #include "harnesses/translation.h"
 
 #include <float.h>
@@ -13,7 +14,9 @@ void rk_maybe_set_real(rk_draft *draft, const char *name) {
 rk_call rk_call_of_case(rk_arena *arena, const rk_case *item) {
     rk_tensor *views = RK_NEW(arena, rk_tensor, item->input_count + 1);
     for (size_t i = 0; i < item->input_count; i++)
-        if (rk_case_input(item, i))
+        if (item->inputs[i].kind == RK_VALUE_STRINGS)
+            views[i] = rk_array_view(&rk_input_in_parts(arena, &item->inputs[i]).items[1]);
+        else if (rk_case_input(item, i))
             views[i] = rk_array_view(rk_case_input(item, i));
     rk_case bare = rk_without_via(arena, item);
     return (rk_call){.inputs = views,

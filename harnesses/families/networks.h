@@ -7,7 +7,8 @@
 /* Leaves the attribute out, or sets it to any real number. */
 void rk_maybe_set_real(rk_draft *draft, const char *name);
 
-/* The case as a kernel sees it, for the readers of geometry, which need no budget. Lists count as omitted. */
+/* The case as a kernel sees it, for the readers of geometry, which need no budget. Lists count as omitted,
+ * and strings are their bytes. */
 rk_call rk_call_of_case(rk_arena *arena, const rk_case *item);
 
 /* The greatest magnitude among the elements: 0 for NULL or an empty array, and infinity if one is NaN. */

@@ -20,21 +20,27 @@ static rk_status match_input(const rk_request *request, const rk_tf_operator *en
     const rk_input_schema *input = &schema->inputs[index];
     const rk_argument *argument = &request->inputs[index];
     bool is_list = input->flags & RK_LIST;
-    if (argument->is_list != is_list || (!is_list && argument->count != 1))
+    size_t length = rk_argument_length(argument);
+    if (argument->kind && !rk_tf_type_at(argument, 0))
+        return REFUSE("input %s is of the kind \"%s\", which TensorFlow's operators lack", input->name,
+                      rk_value_forms[argument->kind].name);
+    if (rk_argument_is_list(argument) != is_list || (!is_list && length != 1))
         return REFUSE("input %s must be %s", input->name, is_list ? "a list" : "a tensor");
-    for (size_t i = 0; i < argument->count; i++) {
-        const DLTensor *tensor = &argument->items[i].tensor;
+    for (size_t i = 0; i < length; i++) {
+        const DLTensor *tensor = &rk_argument_value(argument, i)->tensor;
         if (!tensor->dtype.bits)
             return REFUSE("input %s cannot hold None", input->name);
         /* Python checks this before it builds the kernel, and the C API only after. */
-        if (fixed_type && fixed_type != rk_tf_type_of(rk_dlpack_dtype(tensor)))
+        if (fixed_type && fixed_type != rk_tf_type_at(argument, i))
             return RK_FAIL(message, RK_INVALID, "input %s has the wrong dtype", input->name);
+        if (argument->kind && !rk_value_kind_in(argument->kind, input->kinds))
+            return REFUSE("%s has no CPU kernel for these types", schema->op);
         if (!is_countable(tensor->shape, (size_t)tensor->ndim, 0))
             return REFUSE("the dimensions of input %s overflow", input->name);
     }
     for (size_t other = 0; is_list && other < index; other++)
         if (schema->inputs[other].length_group == input->length_group &&
-            request->inputs[other].count != argument->count)
+            rk_argument_length(&request->inputs[other]) != length)
             return REFUSE("inputs %s and %s must have one length", schema->inputs[other].name, input->name);
     return RK_OK;
 }

@@ -4,6 +4,7 @@
 #include "schema.h"
 
 #include <rankle/loaded.h>
+#include <rankle/names.h>
 
 #include <tensorflow/c/c_api.h>
 
@@ -47,7 +48,37 @@ static rk_tf_types types_in(const Rktf__Value *allowed) {
     return types;
 }
 
+bool rk_tf_uses_onednn(void) {
+    const char *setting = getenv("TF_ENABLE_ONEDNN_OPTS");
+    return setting && strcmp(setting, "1") == 0;
+}
+
+/* From 2.10, Python wraps each call in a function, whose graph goes through oneDNN's layout pass. */
+static bool has_layout_pass(void) {
+    return rk_tf_uses_onednn() && strverscmp(TF_Version(), "2.10") >= 0;
+}
+
+/* The operator that the pass may replace with this kernel, or NULL. */
+static rk_tf_operator *replaced_by(const Rktf__Kernel *kernel) {
+    static const char *const prefixes[] = {"_MklNative", "_Mkl"};
+    if (!kernel->label || !rk_name_in("MklNameChangeOp QuantizedMklOp", kernel->label))
+        return NULL;
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
+        size_t length = strlen(prefixes[i]);
+        if (strncmp(kernel->op, prefixes[i], length) != 0)
+            continue;
+        char private_name[256];
+        snprintf(private_name, sizeof private_name, "_%s", kernel->op + length);
+        rk_tf_operator *entry = find(kernel->op + length);
+        return entry ? entry : find(private_name);
+    }
+    return NULL;
+}
+
 static void add_kernel(const Rktf__Kernel *kernel) {
+    rk_tf_operator *replaced = replaced_by(kernel);
+    if (replaced)
+        replaced->runs_as_function = has_layout_pass();
     bool on_cpu = strcmp(kernel->device, "CPU") == 0 || strcmp(kernel->device, "DEFAULT") == 0;
     rk_tf_operator *entry = on_cpu && !kernel->label ? find(kernel->op) : NULL;
     if (!entry)

@@ -9,5 +9,6 @@ rk_status rk_tf_catalog_load(rk_message *message);
 const rk_schema *rk_tf_catalog_schemas(size_t *count);
 /* By the name with its prefix; NULL if there is none. */
 const rk_tf_operator *rk_tf_catalog_find(const char *op);
+bool rk_tf_uses_onednn(void);
 
 #endif

@@ -48,16 +48,27 @@ static bool has_negative_colour(rk_call *call) {
     return leaves_range(rk_input_at(call, 0), 0, INFINITY);
 }
 
-static bool pools_batch_or_channels(rk_call *call) {
-    rk_ints window = {0}, strides = {0};
+typedef struct pool {
+    rk_ints window, strides;
+    int channel_axis;
+} pool;
+
+static bool read_pool(rk_call *call, pool *self) {
     int format = 0;
-    if (rk_attr_ints(call, "ksize", &window) != RK_OK || rk_attr_ints(call, "strides", &strides) != RK_OK ||
-        rk_attr_word(call, "data_format", "NHWC NDHWC NCHW NCDHW", &format) != RK_OK || window.count < 2 ||
-        strides.count != window.count)
+    *self = (pool){0};
+    if (rk_attr_ints(call, "ksize", &self->window) != RK_OK ||
+        rk_attr_ints(call, "strides", &self->strides) != RK_OK ||
+        rk_attr_word(call, "data_format", "NHWC NDHWC NCHW NCDHW", &format) != RK_OK)
         return false;
-    int channels = format < 2 ? window.count - 1 : 1;
-    return window.items[0] != 1 || strides.items[0] != 1 || window.items[channels] != 1 ||
-           strides.items[channels] != 1;
+    self->channel_axis = format < 2 ? self->window.count - 1 : 1;
+    return self->window.count >= 2 && self->strides.count == self->window.count;
+}
+
+static bool pools_batch_or_channels(rk_call *call) {
+    pool self;
+    return read_pool(call, &self) &&
+           (self.window.items[0] != 1 || self.strides.items[0] != 1 ||
+            self.window.items[self.channel_axis] != 1 || self.strides.items[self.channel_axis] != 1);
 }
 
 static bool crops_too_much(rk_call *call) {
@@ -76,24 +87,33 @@ static bool crops_too_much(rk_call *call) {
 /* Whether no average pool of `orig_input_shape` gives a result of the shape of `grad`. */
 static bool fits_no_pool(rk_call *call) {
     const rk_tensor *grad = rk_input_at(call, 1);
-    rk_ints image = {0}, window = {0}, strides = {0};
-    int is_same = 0, format = 0;
+    rk_ints image = {0};
+    int is_same = 0;
+    pool self;
     if (!grad || rk_read_ints(call, rk_input_at(call, 0), "shape", RK_ONLY(RK_INT32), &image) != RK_OK ||
-        rk_attr_ints(call, "ksize", &window) != RK_OK || rk_attr_ints(call, "strides", &strides) != RK_OK ||
-        rk_attr_word(call, "padding", "VALID SAME", &is_same) != RK_OK ||
-        rk_attr_word(call, "data_format", "NHWC NDHWC NCHW NCDHW", &format) != RK_OK)
+        !read_pool(call, &self) || rk_attr_word(call, "padding", "VALID SAME", &is_same) != RK_OK ||
+        image.count != grad->shape.rank || self.window.count != image.count || pools_batch_or_channels(call))
         return true;
-    int rank = grad->shape.rank, channels = format < 2 ? rank - 1 : 1;
-    if (image.count != rank || window.count != rank || strides.count != rank)
-        return true;
-    for (int axis = 0; axis < rank; axis++) {
-        int64_t extent = image.items[axis], size = window.items[axis], stride = strides.items[axis];
-        int64_t most = axis == 0 || axis == channels ? 1 : INT32_MAX;
-        if (extent < 0 || size < 1 || size > most || stride < 1 || stride > most ||
+    for (int axis = 0; axis < image.count; axis++) {
+        int64_t extent = image.items[axis], size = self.window.items[axis], stride = self.strides.items[axis];
+        if (extent < 0 || size < 1 || size > INT32_MAX || stride < 1 || stride > INT32_MAX ||
             grad->shape.dims[axis] != (extent - (is_same ? 1 : size) + stride) / stride)
             return true;
     }
     return false;
+}
+
+/* Below this, the worst error of a running sum in float32 is within what any long sum is allowed. */
+static bool sums_long_gradient(rk_call *call) {
+    const rk_tensor *gradient = rk_input_at(call, 1);
+    return gradient && rk_shape_count(&gradient->shape) > 1 << 17;
+}
+
+/* Each decoder of images takes any of the formats. */
+static bool reads_jpeg(rk_call *call) {
+    const rk_tensor *bytes = rk_input_at(call, 0);
+    return bytes && rk_shape_count(&bytes->shape) > 1 && element_of(bytes, 0) == 0xFF &&
+           element_of(bytes, 1) == 0xD8;
 }
 
 static const rk_library_exclusion exclusions[] = {
@@ -111,6 +131,10 @@ static const rk_library_exclusion exclusions[] = {
      .is_invalid = true},
     {"half-accumulator", "a sum is kept in half precision, and nothing better is promised", RK_STOPS_VALUES,
      "Sum Mean", takes_halves, .only_rounding = true},
+    {"running-sum", "the default value's gradient is added up term by term, and nothing better is promised",
+     RK_STOPS_VALUES, "*FillEmptyRowsGrad", sums_long_gradient, .only_rounding = true},
+    {"jpeg", "JPEG leaves rounding, and how colours are upsampled, to the decoder", RK_STOPS_VALUES,
+     "Decode*Jpeg DecodeImage DecodePng DecodeGif", .applies = reads_jpeg},
     {"colour-range", "colours are defined only between 0 and 1", RK_STOPS_VALUES, "HSVToRGB RGBToHSV",
      .applies = leaves_unit_range},
     {"negative-colour", "a colour is not negative", RK_STOPS_VALUES, "AdjustHue AdjustSaturation",
@@ -142,7 +166,7 @@ const rk_conventions rk_tf_conventions = {
             [RK_CLASS_FACTORISATION] = "*Svd *Eig *EigV2 Qr Lu",
             [RK_CLASS_TIED_TO_DTYPE] = "Bitcast DebugNumericSummary* Stateless* RandomGammaGrad",
             [RK_CLASS_CHOLESKY] = "*Cholesky",
-            [RK_CLASS_SCATTERING] = "*FillEmptyRowsGrad *Scatter* !TensorList* *DynamicStitch",
+            [RK_CLASS_SCATTERING] = "*Scatter* !TensorList* *DynamicStitch",
             [RK_CLASS_ACCUMULATING] = ("*Sum *Mean *Prod Cum* *Backprop* *PoolGrad* *Pool3DGrad* BiasAddGrad "
                                        "*BatchNorm*Grad* LRNGrad "
                                        "*CellGrad BlockLSTMGrad* CholeskyGrad *Resize*Grad* "

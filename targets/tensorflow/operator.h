@@ -16,6 +16,9 @@ typedef struct rk_tf_operator {
     const Rktf__Operator *definition;
     const char *file; /* of --load, that it comes from; or NULL */
     bool has_kernel;  /* on the CPU */
+    /* Python runs every operator as a function, which is slower. This is set where that can change the
+     * kernel. */
+    bool runs_as_function;
     /* For each attribute of the definition: the types that it allows and that a CPU kernel takes. */
     rk_tf_types *types;
     bool has_lists;  /* among its inputs */

@@ -13,7 +13,7 @@ const rk_plugin *rk_plugin_entry(void) {
     static const char *const libraries[] = {"libtensorflow", NULL};
     static const rk_plugin plugin = {.abi = RK_PLUGIN_ABI,
                                      .name = "tensorflow",
-                                     .abilities = RK_TAKES_THREADS | RK_TAKES_FILES,
+                                     .abilities = RK_TAKES_THREADS | RK_TAKES_PARTS | RK_TAKES_FILES,
                                      .alignment = 64,
                                      .libraries = libraries,
                                      .load = load,

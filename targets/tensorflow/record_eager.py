@@ -12,9 +12,16 @@ from tensorflow.python.framework import op_def_registry
 
 def tensor(journal: Any, value: Any) -> Any:
     dtype = value.dtype
-    if not (dtype.is_bool or dtype.is_integer or dtype.is_floating or dtype.is_complex) or "float8" in dtype.name:
+    is_number = dtype.is_bool or dtype.is_integer or dtype.is_floating or dtype.is_complex or dtype.is_quantized
+    if not (is_number or dtype == tf.string) or "float8" in dtype.name:
         raise journal.Unrecordable(f"takes a {dtype.name}")
-    return journal.tensor(dtype.name, value.shape.as_list(), lambda: value._numpy().reshape(-1).tolist())
+
+    def read() -> List[Any]:
+        data = value._numpy()
+        elements = [data] if isinstance(data, bytes) else data.reshape(-1).tolist()
+        return elements if is_number else [{"hex": text.hex()} for text in elements]
+
+    return journal.tensor(dtype.name, value.shape.as_list(), read)
 
 
 def attr(journal: Any, kind: str, value: Any) -> Any:

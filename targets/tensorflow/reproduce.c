@@ -5,7 +5,6 @@
 #include <rankle/source.h>
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Python renames these arguments, and the registry does not say so. NULL stands for every operator. */
@@ -30,34 +29,56 @@ static const char *keyword(const rk_tf_operator *entry, const char *name) {
     return name;
 }
 
-static void write_tensor(FILE *out, const DLTensor *from) {
-    rk_tensor tensor = rk_dlpack_to(from);
-    bool uniform = rk_tensor_is_uniform(&tensor);
+static bool are_strings_uniform(const rk_operand *parts, int64_t count) {
+    for (int64_t i = 1; i < count; i++) {
+        rk_string first = rk_operand_string(parts, 0), other = rk_operand_string(parts, i);
+        if (other.size != first.size || memcmp(other.bytes, first.bytes, first.size) != 0)
+            return false;
+    }
+    return count > 0;
+}
+
+static void write_strings(FILE *out, const rk_operand *parts, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        fputs(i ? ", " : "", out);
+        rk_write_python_bytes(out, rk_operand_string(parts, i));
+    }
+}
+
+static void write_tensor(FILE *out, const rk_argument *argument, size_t index) {
+    const rk_operand *value = rk_argument_value(argument, index);
+    rk_tensor tensor = rk_dlpack_to(&value->tensor);
+    int64_t count = rk_shape_count(&tensor.shape);
+    bool has_strings = argument->kind == RK_VALUE_STRINGS;
+    bool uniform = has_strings ? are_strings_uniform(value, count) : rk_tensor_is_uniform(&tensor);
     /* Python caches the tensors of bare numbers by equality, under which -0.0 is 0.0. */
     bool bare = uniform && !(rk_dtype_in(tensor.dtype, RK_FLOATS | RK_COMPLEX) &&
                              signbit(rk_load(tensor.dtype, tensor.data, 0).real) &&
                              rk_load(tensor.dtype, tensor.data, 0).real == 0);
     /* A bare number that is only reshaped stays inside its tensor's header, where no checker sees past it. */
-    bare &= tensor.shape.rank == 0 || rk_shape_count(&tensor.shape) > 1;
+    bare &= tensor.shape.rank == 0 || count > 1;
     fputs(bare ? "tf.constant(" : "tf.constant([", out);
-    if (uniform)
+    if (has_strings)
+        write_strings(out, value, uniform ? 1 : count);
+    else if (uniform)
         rk_write_element(out, RK_PYTHON, &tensor, 0);
     else
         rk_write_elements(out, RK_PYTHON, &tensor);
     fputs(bare ? "" : "]", out);
     if (!bare || tensor.shape.rank)
         fprintf(out, ", shape=%s", rk_shape_format(&tensor.shape).text);
-    fprintf(out, ", dtype=tf.%s)", rk_dtype_name(tensor.dtype));
+    fprintf(out, ", dtype=tf.%s)", rk_tf_type_name(rk_tf_type_at(argument, index)));
 }
 
 static void write_input(FILE *out, const rk_argument *argument) {
-    fputs(argument->is_list ? "[\n" : "", out);
-    for (size_t i = 0; i < argument->count; i++) {
-        fputs(argument->is_list ? "        " : "", out);
-        write_tensor(out, &argument->items[i].tensor);
-        fputs(argument->is_list ? ",\n" : "", out);
+    bool is_list = rk_argument_is_list(argument);
+    fputs(is_list ? "[\n" : "", out);
+    for (size_t i = 0; i < rk_argument_length(argument); i++) {
+        fputs(is_list ? "        " : "", out);
+        write_tensor(out, argument, i);
+        fputs(is_list ? ",\n" : "", out);
     }
-    fputs(argument->is_list ? "    ]" : "", out);
+    fputs(is_list ? "    ]" : "", out);
 }
 
 static void write_item(FILE *out, const rk_attr *attr, rk_attr_type type, size_t index) {
@@ -136,12 +157,11 @@ static rk_status add_script(const rk_request *request, const rk_tf_call *call, b
     if (!is_plain || request->threads > 1)
         fprintf(rk_form_field(&form, "threads"), "tf.config.threading.set_intra_op_parallelism_threads(%d)",
                 request->threads);
-    const char *onednn = getenv("TF_ENABLE_ONEDNN_OPTS");
     if (!is_plain || has_onednn_kernel(call->entry->definition->name))
         fprintf(rk_form_field(&form, "environment"),
                 "import os\n\nos.environ[\"TF_ENABLE_ONEDNN_OPTS\"] = \"%d\"  # the default depends on the "
                 "processor\n\n",
-                onednn && strcmp(onednn, "1") == 0);
+                rk_tf_uses_onednn());
     /* The call itself loads the operator's own file. */
     if (!call->entry->file || rk_loaded_files()[1] || call->entry->schema.flags & RK_PRIVATE)
         rk_write_loading(rk_form_field(&form, "loading"), "tf.load_op_library(", ")");

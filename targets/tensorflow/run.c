@@ -1,5 +1,6 @@
 /* Calling an operator through the eager C API. */
 #include "call.h"
+#include "tensors.h"
 
 #include <tensorflow/c/eager/c_api.h>
 
@@ -9,6 +10,7 @@
 /* From c_api_experimental.h, which does not compile as C. */
 void TFE_OpReset(TFE_Op *op, const char *name, const char *device, TF_Status *status);
 void *TFE_TensorHandleDevicePointer(TFE_TensorHandle *handle, TF_Status *status);
+void TFE_ContextSetRunEagerOpAsFunction(TFE_Context *context, unsigned char enable, TF_Status *status);
 
 /* A context keeps a kernel for each set of attributes that it has seen, until its caches are cleared. */
 enum { CALLS_PER_CACHE = 8192, MAX_RESULTS = 4 * RK_TF_MAX_LIST };
@@ -31,6 +33,10 @@ static rk_status verdict(const runtime *self, rk_message *message) {
         return RK_OK;
     /* Later lines list every kernel of the operator. */
     const char *text = TF_Message(self->status);
+    /* A call that runs as a function has that function's long name in front. */
+    const char *name_end =
+        strncmp(text, "{{function_node", strlen("{{function_node")) ? NULL : strstr(text, "}} ");
+    text = name_end ? name_end + strlen("}} ") : text;
     rk_message_set(message, "%.*s", (int)strcspn(text, "\n"), text);
     return code == TF_NOT_FOUND            ? RK_UNSUPPORTED
            : code == TF_RESOURCE_EXHAUSTED ? RK_OVER_BUDGET
@@ -117,33 +123,27 @@ static void set_attr(runtime *self, const rk_attr *attr, rk_attr_type type) {
         TFE_OpSetAttrType(self->op, attr->name, (TF_DataType)rk_tf_type_parse(attr->strings[0]));
 }
 
-static TF_DataType type_of(const rk_operand *operand) {
-    return (TF_DataType)rk_tf_type_of(rk_dlpack_dtype(&operand->tensor));
-}
-
 /* The API infers these by itself only where there is no list: it reads the first item of an empty one. */
 static void set_inferred_attrs(TFE_Op *op, const Rktf__Argument *definition, const rk_argument *argument) {
+    size_t length = rk_argument_length(argument);
     if (definition->number_attr)
-        TFE_OpSetAttrInt(op, definition->number_attr, (int64_t)argument->count);
-    if (definition->type_attr && argument->count)
-        TFE_OpSetAttrType(op, definition->type_attr, type_of(argument->items));
+        TFE_OpSetAttrInt(op, definition->number_attr, (int64_t)length);
+    if (definition->type_attr && length)
+        TFE_OpSetAttrType(op, definition->type_attr, (TF_DataType)rk_tf_type_at(argument, 0));
     if (definition->type_list_attr) {
         TF_DataType types[RK_MAX_INPUTS];
-        for (size_t i = 0; i < argument->count; i++)
-            types[i] = type_of(&argument->items[i]);
-        TFE_OpSetAttrTypeList(op, definition->type_list_attr, types, (int)argument->count);
+        for (size_t i = 0; i < length; i++)
+            types[i] = (TF_DataType)rk_tf_type_at(argument, i);
+        TFE_OpSetAttrTypeList(op, definition->type_list_attr, types, (int)length);
     }
 }
 
-static void leave_to_host(void *data, size_t bytes, void *context) {
-    (void)data, (void)bytes, (void)context;
-}
-
-/* TensorFlow never reuses a borrowed buffer for a result. An empty tensor has no buffer, as in Python. */
-static void add_input(runtime *self, const rk_operand *operand) {
-    const DLTensor *from = &operand->tensor;
-    TF_Tensor *tensor = TF_NewTensor(type_of(operand), from->shape, from->ndim,
-                                     operand->bytes ? from->data : NULL, operand->bytes, leave_to_host, NULL);
+static void add_input(runtime *self, const rk_argument *argument, size_t index, size_t *budget) {
+    TF_Tensor *tensor = rk_tf_tensor(argument, index, budget);
+    if (!tensor) {
+        TF_SetStatus(self->status, TF_RESOURCE_EXHAUSTED, "the strings need more memory than the budget");
+        return;
+    }
     TFE_TensorHandle *handle = TFE_NewTensorHandle(tensor, self->status);
     if (!failed(self))
         TFE_OpAddInput(self->op, handle, self->status);
@@ -152,7 +152,7 @@ static void add_input(runtime *self, const rk_operand *operand) {
 }
 
 static void hand_over(runtime *self, TFE_TensorHandle *handle, rk_reply *reply) {
-    rk_dtype dtype = handle ? rk_tf_dtype_of((int)TFE_TensorHandleDataType(handle)) : RK_NO_DTYPE;
+    rk_dtype dtype = handle ? rk_tf_storage_of((int)TFE_TensorHandleDataType(handle)) : RK_NO_DTYPE;
     rk_shape shape = {.rank = dtype == RK_NO_DTYPE ? -1 : TFE_TensorHandleNumDims(handle, self->status)};
     if (shape.rank < 0 || shape.rank > RK_MAX_RANK) {
         reply->output(reply, NULL);
@@ -167,15 +167,31 @@ static void hand_over(runtime *self, TFE_TensorHandle *handle, rk_reply *reply) 
 
 static void prepare(runtime *self, const rk_request *request, const rk_tf_call *call) {
     const rk_tf_operator *entry = call->entry;
+    TFE_ContextSetRunEagerOpAsFunction(self->context, entry->runs_as_function, self->status);
     TFE_OpReset(self->op, entry->definition->name, NULL, self->status);
-    for (size_t i = 0; i < entry->schema.attr_count && !failed(self); i++)
+    for (size_t i = 0; i < entry->schema.attr_count && !failed(self); i++) {
+        const rk_attr_schema *attr = &entry->schema.attrs[i];
+        /* Python passes the defaults too, and a function has none for the types of its results. */
         if (call->attrs[i])
-            set_attr(self, call->attrs[i], entry->schema.attrs[i].type);
+            set_attr(self, call->attrs[i], attr->type);
+        else if (entry->runs_as_function && attr->type == RK_TYPE_DTYPE && attr->preset)
+            set_attr(self, attr->preset, attr->type);
+    }
     for (size_t i = 0; entry->has_lists && i < request->input_count; i++)
         set_inferred_attrs(self->op, entry->definition->inputs[i], &request->inputs[i]);
+    size_t budget = request->budget;
     for (size_t i = 0; i < request->input_count; i++)
-        for (size_t k = 0; k < request->inputs[i].count && !failed(self); k++)
-            add_input(self, &request->inputs[i].items[k]);
+        for (size_t k = 0, length = rk_argument_length(&request->inputs[i]); k < length && !failed(self); k++)
+            add_input(self, &request->inputs[i], k, &budget);
+}
+
+/* For types that only oneDNN has, a quantised operator may have a kernel that does nothing. A result that was
+ * never set reads as an empty vector of floats, which no true first result of theirs is. */
+static bool ran_placeholder(runtime *self, const rk_tf_call *call, TFE_TensorHandle *first) {
+    return TFE_TensorHandleDataType(first) == TF_FLOAT &&
+           strncmp(call->entry->definition->name, "Quantized", strlen("Quantized")) == 0 &&
+           TFE_TensorHandleNumDims(first, self->status) == 1 &&
+           TFE_TensorHandleDim(first, 0, self->status) == 0;
 }
 
 static rk_status execute(runtime *self, const rk_request *request, const rk_tf_call *call, rk_reply *reply) {
@@ -187,10 +203,15 @@ static rk_status execute(runtime *self, const rk_request *request, const rk_tf_c
     int count = MAX_RESULTS;
     TFE_Execute(self->op, results, &count, self->status);
     RK_TRY(verdict(self, &reply->message));
+    bool did_nothing = count && results[0] && ran_placeholder(self, call, results[0]);
     for (int i = 0; i < count; i++) {
-        hand_over(self, results[i], reply);
+        if (!did_nothing)
+            hand_over(self, results[i], reply);
         TFE_DeleteTensorHandle(results[i]);
     }
+    if (did_nothing)
+        return RK_FAIL(&reply->message, RK_UNSUPPORTED, "%s has only a placeholder kernel for these types",
+                       request->op);
     return RK_OK;
 }
 
@@ -200,7 +221,8 @@ static uint64_t hash_of_types(const rk_request *request, const rk_tf_call *call)
     for (size_t i = 0; i < request->input_count; i++)
         for (size_t k = 0; k < request->inputs[i].count; k++) {
             DLDataType type = request->inputs[i].items[k].tensor.dtype;
-            hash = (hash ^ (i << 16 | (uint64_t)type.code << 8 | type.bits)) * 0x9E3779B97F4A7C15;
+            uint64_t place = i << 8 | request->inputs[i].kind;
+            hash = (hash ^ (place << 16 | (uint64_t)type.code << 8 | type.bits)) * 0x9E3779B97F4A7C15;
         }
     for (size_t i = 0; i < call->entry->schema.attr_count; i++)
         for (size_t k = 0; call->attrs[i] && call->entry->schema.attrs[i].type == RK_TYPE_DTYPE &&

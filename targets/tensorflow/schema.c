@@ -32,9 +32,11 @@ static rk_input_schema describe_input(const rk_tf_operator *entry, const Rktf__A
     const Rktf__Operator *definition = entry->definition;
     int length = rk_tf_attr_index(definition,
                                   argument->number_attr ? argument->number_attr : argument->type_list_attr);
+    rk_tf_types types = rk_tf_argument_types(entry, argument);
     return (rk_input_schema){.name = argument->name,
                              .flags = length < 0 ? 0 : RK_LIST | RK_BOUNDED,
-                             .dtypes = rk_tf_dtypes_of(rk_tf_argument_types(entry, argument)),
+                             .dtypes = rk_tf_dtypes_of(types),
+                             .kinds = rk_tf_kinds_of(types),
                              .type_group = rk_tf_attr_index(definition, argument->type_attr) + 1,
                              .length_group = length + 1,
                              .minimum = length < 0 ? 0 : definition->attrs[length]->minimum};
@@ -84,15 +86,6 @@ static const rk_attr *describe_preset(const Rktf__Attribute *attr) {
     return keep_copy(&preset, 1, sizeof preset);
 }
 
-static const char *const *type_names(rk_tf_types types) {
-    const char *names[64];
-    size_t count = 0;
-    for (int type = 0; type < 64; type++)
-        if (types & rk_tf_only(type) && rk_tf_type_name(type))
-            names[count++] = rk_tf_type_name(type);
-    return count ? keep_copy(names, count, sizeof *names) : NULL;
-}
-
 /* False for an attribute that a Case cannot hold. It has a default, or the operator would be left out. */
 static bool describe_attr(const Rktf__Attribute *attr, rk_tf_types types, rk_attr_schema *schema) {
     size_t row = 0;
@@ -110,10 +103,14 @@ static bool describe_attr(const Rktf__Attribute *attr, rk_tf_types types, rk_att
         schema->choices = keep_copy(allowed->strings, allowed->n_strings, sizeof(char *));
     if (schema->type == RK_TYPE_DTYPE) {
         schema->dtypes = rk_tf_dtypes_of(types);
-        /* A result may be quantized, though no input can be. */
-        schema->choices = schema->dtypes ? NULL : type_names(types);
+        schema->kinds = rk_tf_kinds_of(types);
     }
     return true;
+}
+
+/* Beside a few dtypes, strings and quantised numbers have code of their own. Beside many, they are copied. */
+static rk_value_kinds favoured_kinds(const rk_input_schema *input) {
+    return __builtin_popcount(input->dtypes) <= 4 ? input->kinds & ~RK_VALUES(DENSE) : 0;
 }
 
 void rk_tf_describe(rk_tf_operator *entry) {
@@ -123,6 +120,7 @@ void rk_tf_describe(rk_tf_operator *entry) {
     rk_attr_schema *attrs = rk_tf_keep(definition->n_attrs, sizeof *attrs);
     for (size_t i = 0; i < definition->n_inputs; i++) {
         inputs[i] = describe_input(entry, definition->inputs[i]);
+        schema->favoured_kinds |= favoured_kinds(&inputs[i]);
         entry->has_lists |= (inputs[i].flags & RK_LIST) != 0;
     }
     for (size_t i = 0; i < definition->n_attrs; i++) {

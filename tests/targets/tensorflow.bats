@@ -3,33 +3,7 @@
 
 bats_require_minimum_version 1.5.0
 load ../holds
-
-setup_file() {
-    export OLD="${RANKLE_TF_OLD:-tensorflow@2.8.0}" NEW="${RANKLE_TF_NEW:-tensorflow@2.19.1}"
-    export PATH="$RANKLE_BUILD/bin:$PATH"
-    rankle install "$OLD"
-    rankle install "$NEW"
-}
-
-setup() {
-    cd "$BATS_TEST_TMPDIR" || return
-}
-
-ROW='{"dtype": "float32", "shape": [4], "values": [1, 2, 3, 4]}'
-ZERO='{"dtype": "int32", "shape": [], "fill": 0}'
-
-# Writes case.json from an operator, its inputs, its attributes and further members.
-write_case() {
-    echo "{\"op\": \"tf::$1\", \"inputs\": [$2], \"attrs\": {${3:-}}${4:+, $4}}" >case.json
-}
-
-# Runs case.json on both releases; each result must satisfy the jq filter. The exit status is $2, or 0.
-both_give() {
-    for target in "$OLD" "$NEW"; do
-        run "-${2:-0}" --separate-stderr rankle run case.json --target "$target" --json
-        holds "$1" <<<"$output"
-    done
-}
+load tensorflow
 
 @test "ops lists the compute operators" {
     run -0 --separate-stderr rankle ops --target "$NEW" --json
@@ -132,4 +106,25 @@ both_give() {
     grep 'tf.raw_ops.GRUBlockCell' campaign/findings/*/repro.py
     run -0 --separate-stderr rankle run case.json --target "$NEW" --json
     holds '.status == "rejected"' <<<"$output"
+}
+
+@test "from 2.10 a call goes through oneDNN's layout pass, as in Python" {
+    # Of the two kernels, only oneDNN's takes channels first.
+    write_case MaxPool '{"dtype": "float32", "shape": [1, 1, 1, 2], "values": [1, 2]}' \
+        '"ksize": [1, 1, 1, 2], "strides": [1, 1, 1, 1], "padding": "VALID", "data_format": "NCHW"'
+    run -0 --separate-stderr rankle run case.json --target "$NEW" --json
+    holds '.outputs[0] | (.fill // .values[0]) == 2' <<<"$output"
+    run -0 --separate-stderr rankle run case.json --target "$OLD" --json
+    holds '.status == "rejected"' <<<"$output"
+    write_case Softmax "${ZERO/int32/float32}"
+    both_give '.status == "rejected" and (.message | contains("function_node") | not)'
+}
+
+@test "the gradient of filled rows is compared though its indices repeat, and a long sum may drift" {
+    for count in 4 1200000; do
+        write_case SparseFillEmptyRowsGrad '{"dtype": "int64", "shape": [2], "fill": 0},
+            {"dtype": "float32", "shape": ['$count'], "fill": 1.53}'
+        run -0 --separate-stderr rankle run case.json --target "$NEW" --json
+        holds '.status == "ok" and .compared' <<<"$output"
+    done
 }

@@ -68,7 +68,8 @@ typedef struct rk_library_exclusion {
     const char *reason;
     rk_exclusion_scope scope;
     const char *operators;
-    /* NULL: always. `call` has the attributes and the inputs that the library got, and no outputs. */
+    /* NULL: always. `call` has the attributes and the inputs that the library got, and no outputs. A tensor
+     * of strings is a vector of their bytes. */
     bool (*applies)(rk_call *call);
     /* It excuses rounding alone: where the inputs have one sign, a result that is off by half still counts,
      * and so does an integer that is off by more than 1. */
