@@ -19,6 +19,7 @@ from common import LIBRARIES, ROOT, Settings, read_json
 
 PARTS = {"real": bugs.real, "injected": bugs.injected, "native": speed.native, "engines": speed.engines,
          "recovery": speed.recovery, "sameness": speed.sameness, "coverage": guidance.coverage,
+         "unreached": guidance.unreached, "redrawn": guidance.redrawn,
          "mutator": guidance.mutator, "minimiser": minimiser.measure, "sweep": sweep.measure,
          "references": references.judged, "oracles": references.cost, "graphs": graphs.measure}
 

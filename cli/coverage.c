@@ -8,11 +8,32 @@ static void add_count(json_object *object, const char *key, size_t count) {
     json_object_object_add(object, key, json_object_new_uint64(count));
 }
 
+enum { BARRIERS_IN_TEXT = 10, BARRIERS_IN_JSON = 100 };
+
+static json_object *barriers_to_json(const rk_reach *reach) {
+    json_object *barriers = json_object_new_array();
+    for (size_t i = 0; i < MIN(reach->barrier_count, BARRIERS_IN_JSON); i++) {
+        const rk_held_back *barrier = &reach->barriers[i];
+        const char *name = barrier->function->name;
+        json_object *entry = json_object_new_object();
+        json_object_object_add(entry, "function", name ? rk_json_text(name) : NULL);
+        json_object_object_add(entry, "module", rk_json_text(barrier->function->module));
+        add_count(entry, "address", barrier->address);
+        json_object_object_add(entry, "instructions", rk_json_text(barrier->text));
+        add_count(entry, "blocks", barrier->blocks);
+        json_object_array_add(barriers, entry);
+    }
+    return barriers;
+}
+
 static json_object *reach_to_json(const rk_reach *reach) {
     json_object *object = json_object_new_object(), *functions = json_object_new_array();
     add_count(object, "cases", reach->replays.cases);
     add_count(object, "deaths", reach->replays.deaths);
     add_count(object, "blocks", reach->blocks);
+    add_count(object, "own_blocks", reach->own_blocks);
+    add_count(object, "all_own_blocks", reach->all_own_blocks);
+    json_object_object_add(object, "comparisons", barriers_to_json(reach));
     json_object_object_add(object, "functions", functions);
     for (size_t i = 0; i < reach->function_count; i++) {
         const rk_reached_function *function = &reach->functions[i];
@@ -21,9 +42,26 @@ static json_object *reach_to_json(const rk_reach *reach) {
         json_object_object_add(entry, "module", rk_json_text(function->module));
         add_count(entry, "address", function->address);
         add_count(entry, "blocks", function->blocks);
+        json_object_object_add(entry, "own", json_object_new_boolean(function->is_own));
+        if (function->all_blocks)
+            add_count(entry, "all_blocks", function->all_blocks);
         json_object_array_add(functions, entry);
     }
     return object;
+}
+
+static void print_barriers(const rk_reach *reach) {
+    if (reach->barrier_count)
+        puts("  The comparisons that hold back most blocks:");
+    for (size_t i = 0; i < MIN(reach->barrier_count, BARRIERS_IN_TEXT); i++) {
+        const rk_held_back *barrier = &reach->barriers[i];
+        const char *name = barrier->function->name;
+        g_autofree char *line = g_strdup_printf("%s  at %s+0x%" G_GINT64_MODIFIER "x%s%s", barrier->text,
+                                                barrier->function->module, barrier->address,
+                                                name ? " in " : "", name ? name : "");
+        g_autofree char *shown = rk_printable(line);
+        printf("%8zu  %s\n", barrier->blocks, shown);
+    }
 }
 
 static void print_reach(const char *name, const rk_reach *reach) {
@@ -33,6 +71,12 @@ static void print_reach(const char *name, const rk_reach *reach) {
     if (reach->replays.deaths)
         printf("; %zu of the cases ended their process", reach->replays.deaths);
     putchar('\n');
+    if (reach->all_own_blocks)
+        printf("  Its own functions have %zu blocks, and %zu (%.0f%%) are reached.\n", reach->all_own_blocks,
+               reach->own_blocks, 100.0 * (double)reach->own_blocks / (double)reach->all_own_blocks);
+    print_barriers(reach);
+    if (reach->function_count)
+        puts("  The blocks reached in each function:");
     size_t nameless = 0, nameless_blocks = 0;
     for (size_t i = 0; i < reach->function_count; i++) {
         const rk_reached_function *function = &reach->functions[i];
@@ -96,7 +140,7 @@ int rk_command_coverage(int argc, char **argv) {
         RK_OPTION_TARGET(&spec), RK_OPTION_LOAD(&files), RK_OPTION_JSON(&json), {0}};
     if (!rk_parse_options(&argc, &argv, "DIR",
                           "Lists the functions and blocks that each operator's corpus in a campaign reaches, "
-                          "and for the kernels their lines.",
+                          "the comparisons that hold back the rest, and for the kernels their lines.",
                           entries))
         return RK_EXIT_FAULT;
     if (argc != 2)

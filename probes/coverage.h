@@ -31,4 +31,18 @@ typedef struct rk_block {
 /* The block that was reached `index`th, for an index below rk_coverage_count(). */
 rk_block rk_coverage_block(size_t index);
 
+/* How many blocks the function of that block has, reached or not. Those behind a jump table are counted once
+ * the table has been read. */
+size_t rk_coverage_function_blocks(size_t index);
+
+/* A branch that has only ever gone one way. */
+typedef struct rk_barrier {
+    uint64_t address;
+    size_t blocks; /* the unreached ones of its function that the other way leads to */
+    char text[96]; /* the comparison and the branch, disassembled */
+} rk_barrier;
+
+/* False unless the block that was reached `index`th ends in one. */
+bool rk_coverage_barrier(size_t index, rk_barrier *barrier);
+
 #endif

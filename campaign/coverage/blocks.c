@@ -51,6 +51,7 @@ static const Rk__Pb__Reply *blocks_from(rk_worker *worker, rk_arena *arena, uint
     Rk__Pb__Command command = RK__PB__COMMAND__INIT;
     command.kind = RK__PB__COMMAND__KIND__BLOCKS;
     command.first = first;
+    command.with_census = true;
     return rk_worker_ask(worker, arena, &command, error);
 }
 
@@ -63,18 +64,52 @@ static int by_path(const void *left, const void *right) {
     return strcmp((*(Rk__Pb__Module *const *)left)->path, (*(Rk__Pb__Module *const *)right)->path);
 }
 
-static void add_module(rk_arena *arena, Rk__Pb__Module *module, rk_reach *reach) {
-    g_autofree char *file = g_path_get_basename(module->path);
-    const char *kept_file = rk_arena_string(arena, file);
+static int by_blocks(const void *left, const void *right) {
+    const rk_held_back *first = left, *second = right;
+    return first->blocks != second->blocks ? (first->blocks < second->blocks ? 1 : -1)
+                                           : by_address(&first->address, &second->address);
+}
+
+static int at_address(const void *address, const void *function) {
+    return by_address(address, &((const rk_reached_function *)function)->address);
+}
+
+static size_t count_functions(Rk__Pb__Module *module) {
     qsort(module->functions, module->n_functions, sizeof *module->functions, by_address);
+    size_t count = 0;
+    for (size_t i = 0; i < module->n_functions; i++)
+        count += i == 0 || module->functions[i] != module->functions[i - 1];
+    return count;
+}
+
+/* Its `functions` are in order by now. */
+static void add_module(const Rk__Pb__Module *module, rk_reach *reach) {
+    g_autofree char *file = g_path_get_basename(module->path);
+    rk_reached_function *functions = reach->functions + reach->function_count;
+    size_t count = 0;
     for (size_t i = 0; i < module->n_functions; i++) {
         uint64_t address = module->functions[i];
         if (i == 0 || address != module->functions[i - 1]) {
             g_autofree char *name = rk_symbols_function(module->path, address);
-            reach->functions[reach->function_count++] =
-                (rk_reached_function){kept_file, name ? rk_arena_string(arena, name) : NULL, address, 0};
+            functions[count++] = (rk_reached_function){
+                .module = g_intern_string(file), .name = g_intern_string(name), .address = address};
         }
-        reach->functions[reach->function_count - 1].blocks++;
+        functions[count - 1].blocks++;
+    }
+    reach->function_count += count;
+    for (size_t i = 0; i < module->n_entered; i++) {
+        rk_reached_function *function =
+            bsearch(&module->entered[i]->address, functions, count, sizeof *functions, at_address);
+        if (function)
+            function->all_blocks = MAX(module->entered[i]->blocks, function->blocks);
+    }
+    for (size_t i = 0; i < module->n_barriers; i++) {
+        const Rk__Pb__Barrier *barrier = module->barriers[i];
+        const rk_reached_function *function =
+            bsearch(&barrier->function, functions, count, sizeof *functions, at_address);
+        if (function)
+            reach->barriers[reach->barrier_count++] =
+                (rk_held_back){function, barrier->address, barrier->blocks, g_intern_string(barrier->text)};
     }
 }
 
@@ -86,18 +121,25 @@ bool rk_measure_reach(const rk_target *target, const char *folder, rk_arena *are
         return false;
     if (rk_worker_coverage_note(worker))
         return rk_refuse(error, "%s has no coverage: %s", target->label, rk_worker_coverage_note(worker));
-    const Rk__Pb__Reply *start = blocks_from(worker, arena, UINT64_MAX, error);
+    RK_SCOPED_ARENA(replies);
+    const Rk__Pb__Reply *start = blocks_from(worker, &replies, UINT64_MAX, error);
     if (!start || !rk_replay_folder(worker, folder, &reach->replays, error))
         return false;
-    const Rk__Pb__Reply *end = blocks_from(worker, arena, start->blocks, error);
+    const Rk__Pb__Reply *end = blocks_from(worker, &replies, start->blocks, error);
     if (!end)
         return false;
-    for (size_t i = 0; i < end->n_modules; i++)
+    size_t functions = 0, barriers = 0;
+    for (size_t i = 0; i < end->n_modules; i++) {
         reach->blocks += end->modules[i]->n_functions;
-    reach->functions = RK_NEW(arena, rk_reached_function, reach->blocks);
+        functions += count_functions(end->modules[i]);
+        barriers += end->modules[i]->n_barriers;
+    }
+    reach->functions = RK_NEW(arena, rk_reached_function, functions + 1);
+    reach->barriers = RK_NEW(arena, rk_held_back, barriers + 1);
     if (end->n_modules)
         qsort(end->modules, end->n_modules, sizeof *end->modules, by_path);
     for (size_t i = 0; i < end->n_modules; i++)
-        add_module(arena, end->modules[i], reach);
+        add_module(end->modules[i], reach);
+    qsort(reach->barriers, reach->barrier_count, sizeof *reach->barriers, by_blocks);
     return true;
 }

@@ -36,23 +36,60 @@ static bool refuse_no_corpus(const char *campaign, const char *label, GError **e
     return rk_refuse(error, "%s: there is no corpus for %s%s", campaign, label, hint->str);
 }
 
+static guint hash_function(const void *key) {
+    return (guint)((const rk_reached_function *)key)->address;
+}
+
+static gboolean is_same_function(const void *left, const void *right) {
+    const rk_reached_function *first = left, *second = right;
+    return first->address == second->address && first->module == second->module;
+}
+
+/* A function that many operators reach is the library's machinery. A few may well share a kernel. */
+static void find_own_functions(rk_reach *reaches, size_t count) {
+    enum { FEW = 3 };
+    g_autoptr(GHashTable) users = g_hash_table_new(hash_function, is_same_function);
+    for (const rk_reach *reach = reaches; reach < reaches + count; reach++)
+        for (rk_reached_function *each = reach->functions; each < reach->functions + reach->function_count;
+             each++)
+            g_hash_table_insert(users, each,
+                                GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(users, each)) + 1));
+    for (rk_reach *reach = reaches; reach < reaches + count; reach++) {
+        for (rk_reached_function *each = reach->functions; each < reach->functions + reach->function_count;
+             each++) {
+            each->is_own =
+                each->all_blocks && GPOINTER_TO_SIZE(g_hash_table_lookup(users, each)) <= MAX(count / 4, FEW);
+            reach->own_blocks += each->is_own ? each->blocks : 0;
+            reach->all_own_blocks += each->is_own ? each->all_blocks : 0;
+        }
+        size_t kept = 0;
+        for (size_t i = 0; i < reach->barrier_count; i++)
+            if (reach->barriers[i].function->is_own)
+                reach->barriers[kept++] = reach->barriers[i];
+        reach->barrier_count = kept;
+    }
+}
+
 bool rk_measure_campaign(const rk_target *target, const char *campaign, rk_reach_listener *listen,
                          void *context, rk_replays *total, json_object **lines, GError **error) {
     g_autofree char *corpus = rk_corpus_folder(campaign, target->label, NULL);
     g_auto(GStrv) folders = folders_in(corpus);
     *total = (rk_replays){0};
     *lines = NULL;
-    for (char **folder = folders; *folder; folder++) {
-        RK_SCOPED_ARENA(arena);
-        rk_reach reach;
-        if (!rk_measure_reach(target, *folder, &arena, &reach, error))
+    RK_SCOPED_ARENA(arena);
+    size_t count = g_strv_length(folders);
+    rk_reach *reaches = RK_NEW(&arena, rk_reach, count + 1);
+    for (size_t i = 0; i < count; i++)
+        if (!rk_measure_reach(target, folders[i], &arena, &reaches[i], error))
             return false;
-        g_autofree char *name = name_of(*folder);
-        listen(context, name, &reach);
-        total->cases += reach.replays.cases;
-        total->deaths += reach.replays.deaths;
-        total->failures += reach.replays.failures;
-        total->unmeasured += reach.replays.unmeasured;
+    find_own_functions(reaches, count);
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *name = name_of(folders[i]);
+        listen(context, name, &reaches[i]);
+        total->cases += reaches[i].replays.cases;
+        total->deaths += reaches[i].replays.deaths;
+        total->failures += reaches[i].replays.failures;
+        total->unmeasured += reaches[i].replays.unmeasured;
     }
     if (!total->cases)
         return refuse_no_corpus(campaign, target->label, error);

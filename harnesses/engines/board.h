@@ -64,7 +64,10 @@ typedef struct rk_board {
     uint32_t slow_cases, refusals;     /* cases that ran out of time, and of memory */
     uint32_t forced_trials;            /* skips that were lifted for a case that is known to be valid */
     uint32_t donors_done, donor_tries; /* how far transplanting has come */
-    bool facts[4096];                  /* how the library has treated cases so far */
+    uint8_t facts[1 << 14];            /* a bit for each way in which the library has treated a case */
+    uint32_t messages;                 /* how many of those are the words of a rejection */
+    uint8_t hints_seen[1 << 15];       /* how often each has come, by its hash */
+    int64_t hint_credit;               /* nanoseconds that comparison feedback may take */
     bool has_accepted;
     uint32_t accepted_since_large;
     uint32_t novel_count;

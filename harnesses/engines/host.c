@@ -4,6 +4,7 @@
 #include "harnesses/engines/scratch.h"
 #include "harnesses/engines/watched.h"
 #include "harnesses/oracles/references/worker/function_call.h"
+#include "probes/comparisons.h"
 #include "probes/coverage.h"
 #include "probes/report.h"
 #include "probes/sandbox.h"
@@ -192,5 +193,6 @@ rk_status rk_host_open(rk_host *host, const rk_host_options *options, rk_message
     rk_scratch_keep();
     fflush(NULL);
     host->warms = survives_warm_up(host);
+    rk_comparisons_ignore_known();
     return RK_OK;
 }

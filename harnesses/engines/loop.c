@@ -5,6 +5,7 @@
 #include "harnesses/oracles/admission.h"
 #include "harnesses/oracles/references/references.h"
 #include "harnesses/search/features.h"
+#include "harnesses/search/hints.h"
 #include "probes/coverage.h"
 #include "probes/report.h"
 #include "probes/watchdog.h"
@@ -14,22 +15,15 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Fuzzing keeps to small cases, for speed. Triage replays what fails here under the full limits. */
 enum { CAP = 32 << 20, BUDGET = 1 << 20, MILLISECONDS = 100 };
-enum { SLOW_CASES_TO_HURRY = 3, HURRIED_MILLISECONDS = 25 };
+enum { SLOW_CASES_TO_HURRY = 3, HURRIED_MILLISECONDS = 25, TRACED_MILLISECONDS = 200 };
 /* One case in so many is checked thoroughly: at least, and at most for its structure. */
 enum { THOROUGH_EVERY = 128, STRUCTURE_EVERY = 12 };
 /* One skipped case in so many is let through. */
 enum { TRIAL_EVERY = 8192, PASSES_TO_REPORT = 4, LOG_EVERY = 1024 };
-
-uint64_t rk_nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__Pb__Command *command,
                        rk_message *message) {
@@ -199,6 +193,33 @@ static void suggest_fitted(rk_loop *loop, const rk_case *item) {
     }
 }
 
+/* An oracle's call, with another layout or dtype say, may be the first to reach some code. No later case can
+ * be, so that call is kept. */
+static struct {
+    rk_loop *loop;
+    const char *op;
+    const rk_case *call;
+    size_t blocks;
+} watching;
+
+static void keep_if_novel(const rk_case *call) {
+    rk_loop *loop = watching.loop;
+    if (!call && rk_coverage_count() != watching.blocks && !watching.call->graph &&
+        strcmp(watching.call->op, watching.op) == 0) {
+        rk_case plain = *watching.call;
+        plain.expected = (rk_arrays){0};
+        plain.transformation_count = 0;
+        rk_bytes packed = rk_case_pack(&loop->arena, &plain);
+        if (packed.size < RK_LONGEST_INPUT) {
+            rk_loop_write_case(loop, loop->burst->queue, "kept", &plain);
+            rk_pool_favour(&loop->host->board->pool, packed,
+                           rk_cost_of(&loop->search, &plain, loop->last_call));
+        }
+    }
+    watching.call = call;
+    watching.blocks = rk_coverage_count();
+}
+
 /* The oracles get up to two fifths of the time that small cases have; with a fixed number of runs, every
  * second case. */
 static void consult_oracles(rk_loop *loop, const rk_case *item, const rk_outcome *outcome, bool novel) {
@@ -208,12 +229,16 @@ static void consult_oracles(rk_loop *loop, const rk_case *item, const rk_outcome
         return;
     rk_oracle_turn turn = rk_next_oracles(&loop->schedule, item, novel, &loop->choices);
     loop->host->judge.spared = turn.spared;
+    watching.loop = loop;
+    watching.op = item->op;
+    loop->host->executor.announce = loop->burst->unguided ? NULL : keep_if_novel;
     if (turn.oracles)
         judge(loop, item, outcome, turn.oracles);
     for (unsigned row = 0; row < RK_ORACLE_COUNT; row++)
         if (turn.varying >> row & 1)
             judge_variant(loop, item, row);
     suggest_fitted(loop, item);
+    loop->host->executor.announce = NULL;
     loop->judging += rk_nanoseconds() - start;
 }
 
@@ -256,6 +281,14 @@ static void count_kinds(rk_board *board, const rk_case *item) {
     board->counts.quantised += (kinds & RK_VALUES(QUANTISED)) != 0;
 }
 
+/* Its traps are no sign that the case is slow, so it gets more time, and none is noted. */
+static void run_traced(rk_loop *loop, const rk_case *item, rk_outcome *outcome) {
+    rk_watchdog_start(TRACED_MILLISECONDS);
+    rk_execute(&loop->host->executor, &loop->arena, item, outcome);
+    rk_end_trace(&loop->search, item);
+    rk_loop_set_limits(loop);
+}
+
 void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool stored) {
     rk_board *board = loop->host->board;
     rk_executor *executor = &loop->host->executor;
@@ -283,9 +316,13 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     board->counts.cases++;
     size_t blocks = board->blocks_before = rk_coverage_count();
     rk_outcome outcome;
-    uint64_t start = rk_nanoseconds();
-    rk_execute(executor, &loop->arena, item, &outcome);
-    loop->last_call = rk_nanoseconds() - start;
+    if (!stored && rk_begin_trace(&loop->search)) {
+        run_traced(loop, item, &outcome);
+    } else {
+        uint64_t start = rk_nanoseconds();
+        rk_execute(executor, &loop->arena, item, &outcome);
+        loop->last_call = rk_nanoseconds() - start;
+    }
     loop->last_accepted = outcome.status == RK_OK;
     rk_coverage_collect(NULL, 0);
     bool novel = rk_coverage_count() != blocks;
@@ -303,8 +340,9 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
         /* So that a refusal in the log belongs to the case in hand. */
         rk_host_clear_log();
     }
-    rk_feed_back(&loop->search, input, item,
-                 &(rk_merit){outcome.status, stored, novel, kept, cost, outcome.message.text});
+    rk_merit merit = {outcome.status, stored, novel, kept, cost, outcome.message.text};
+    rk_feed_back(&loop->search, input, item, &merit);
+    rk_follow_hints(&loop->search, input, item, &merit);
     board->counts.accepted += outcome.status == RK_OK;
     board->has_accepted |= outcome.status == RK_OK;
     if (outcome.status == RK_OK && !rk_case_is_dense(item))

@@ -5,6 +5,7 @@
 #include "harnesses/condition.h"
 #include "harnesses/engines/host.h"
 #include "harnesses/oracles/schedule.h"
+#include "harnesses/search/clock.h"
 #include "harnesses/search/feedback.h"
 
 typedef struct rk_skip {
@@ -50,7 +51,6 @@ void rk_loop_write_case(rk_loop *loop, const char *folder, const char *event, co
 void rk_board_publish(rk_board *board, rk_bytes input);
 /* Those of small cases. */
 void rk_loop_set_limits(rk_loop *loop);
-uint64_t rk_nanoseconds(void);
 /* In the parent, after a child has ended: hands the case that it died in, if any, to triage. */
 void rk_loop_note_end(rk_loop *loop);
 

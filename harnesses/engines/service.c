@@ -256,6 +256,26 @@ static rk_status reproduce(errand *job) {
                                 &job->files, &job->message);
 }
 
+/* The block that was reached `index`th is the last of `module`. */
+static void add_census(errand *job, Rk__Pb__Module *module, size_t index) {
+    uint64_t function = module->functions[module->n_functions - 1];
+    if (module->blocks[module->n_blocks - 1] == function) {
+        Rk__Pb__Function *entry = new_message(job->arena, &rk__pb__function__descriptor);
+        entry->address = function;
+        entry->blocks = rk_coverage_function_blocks(index);
+        module->entered[module->n_entered++] = entry;
+    }
+    rk_barrier barrier;
+    if (!rk_coverage_barrier(index, &barrier))
+        return;
+    Rk__Pb__Barrier *entry = new_message(job->arena, &rk__pb__barrier__descriptor);
+    entry->address = barrier.address;
+    entry->function = function;
+    entry->blocks = barrier.blocks;
+    entry->text = rk_arena_string(job->arena, barrier.text);
+    module->barriers[module->n_barriers++] = entry;
+}
+
 static rk_status list_blocks(errand *job) {
     Rk__Pb__Reply *reply = job->reply;
     /* Counters may still hold the warm-up's blocks, which would otherwise pass for the next case's. */
@@ -274,10 +294,14 @@ static rk_status list_blocks(errand *job) {
             reply->modules[i]->path = (char *)block.module;
             reply->modules[i]->blocks = RK_NEW(job->arena, uint64_t, end - index);
             reply->modules[i]->functions = RK_NEW(job->arena, uint64_t, end - index);
+            reply->modules[i]->entered = RK_NEW(job->arena, Rk__Pb__Function *, end - index);
+            reply->modules[i]->barriers = RK_NEW(job->arena, Rk__Pb__Barrier *, end - index);
         }
         Rk__Pb__Module *module = reply->modules[i];
         module->blocks[module->n_blocks++] = block.address;
         module->functions[module->n_functions++] = block.function;
+        if (job->command->with_census)
+            add_census(job, module, index);
     }
     return RK_OK;
 }

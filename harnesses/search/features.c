@@ -1,6 +1,6 @@
 #include "harnesses/search/features.h"
 
-enum { BUCKETS = 8, TELLING_LETTERS = 160 };
+enum { BUCKETS = 8, TELLING_LETTERS = 160, MOST_MESSAGES = 192 };
 
 __attribute__((section("__libfuzzer_extra_counters"), aligned(64))) uint8_t rk_features[RK_FEATURE_BYTES];
 
@@ -12,30 +12,50 @@ static void show(uint32_t feature) {
 
 static bool note_fact(rk_board *board, uint64_t kind, uint64_t first, uint64_t second) {
     uint64_t fact = ((kind << 48 ^ first << 24 ^ second) + 1) * 0x9E3779B97F4A7C15 >> 40;
-    bool *seen = &board->facts[fact % RK_COUNT(board->facts)], fresh = !*seen;
-    *seen = true;
+    uint8_t *seen = &board->facts[fact / 8 % sizeof board->facts], bit = (uint8_t)(1 << fact % 8);
+    bool fresh = !(*seen & bit);
+    *seen |= bit;
     return fresh;
 }
 
-/* Numbers, and whatever is in brackets or quotes, tell cases apart but not checks. */
+static bool is_small_letter(char letter) {
+    return letter >= 'a' && letter <= 'z';
+}
+
+/* Numbers, names such as `Float` and `int64`, and whatever is in brackets, tell cases apart but not checks.
+ */
 static uint64_t hash_of_words(const char *text) {
-    uint64_t hash = 0;
+    uint64_t hash = 0, word = 0;
     int depth = 0;
-    for (int letters = 0; *text && letters < TELLING_LETTERS; text++) {
+    bool is_name = false;
+    for (int letters = 0; letters < TELLING_LETTERS; text++) {
         char letter = *text;
-        depth += (letter == '[' || letter == '{') - (depth > 0 && (letter == ']' || letter == '}'));
-        if (depth == 0 && letter >= 'a' && letter <= 'z') {
-            hash = hash * 31 + (uint64_t)letter;
+        depth += (letter == '[' || letter == '{' || letter == '(') -
+                 (depth > 0 && (letter == ']' || letter == '}' || letter == ')'));
+        if (depth == 0 && is_small_letter(letter)) {
+            word = word * 31 + (uint64_t)letter;
             letters++;
+        } else if (is_small_letter((char)(letter | 0x20)) || (letter >= '0' && letter <= '9')) {
+            is_name = true;
+        } else {
+            hash = word && !is_name ? hash * 0x100000001B3 + word : hash;
+            word = is_name = false;
         }
+        if (!letter)
+            break;
     }
-    return hash ^ hash >> 29;
+    return (hash ^ hash >> 29) % (1 << 24);
 }
 
 bool rk_note_outcome(rk_board *board, const rk_case *item, const rk_outcome *outcome) {
-    enum { STATUS, DTYPE, RANK, SIZE };
-    bool fresh = note_fact(board, STATUS, outcome->status,
-                           outcome->status == RK_INVALID ? hash_of_words(outcome->message.text) % 61 : 0);
+    enum { STATUS, DTYPE, RANK, SIZE, MESSAGE };
+    bool fresh = note_fact(board, STATUS, outcome->status, 0);
+    /* A message may repeat anything that it was given, so there is no end to them. */
+    if (outcome->status == RK_INVALID && board->messages < MOST_MESSAGES &&
+        note_fact(board, MESSAGE, 0, hash_of_words(outcome->message.text))) {
+        board->messages++;
+        fresh = true;
+    }
     for (size_t i = 0; outcome->status == RK_OK && i < item->input_count && i < 4; i++) {
         const rk_array *array = item->inputs[i].count ? item->inputs[i].items : NULL;
         int64_t count = array ? rk_array_count(array) : -1;
@@ -48,7 +68,7 @@ bool rk_note_outcome(rk_board *board, const rk_case *item, const rk_outcome *out
 
 bool rk_note_refusal(rk_board *board, const char *message) {
     enum { REFUSAL = 16 };
-    return note_fact(board, REFUSAL, 0, hash_of_words(message) % (1 << 24));
+    return note_fact(board, REFUSAL, 0, hash_of_words(message));
 }
 
 uint64_t rk_structure_of(const rk_case *item) {

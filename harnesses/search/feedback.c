@@ -54,6 +54,15 @@ static void suggest_dtypes(rk_search *search, const rk_case *item) {
     }
 }
 
+/* A model may leave out any output of a node, and kernels tend to assume that it does not. */
+static void suggest_omission(rk_search *search, const rk_case *item) {
+    if (!(search->abilities & RK_OMITS_OUTPUTS) || item->outputs < 2 || rk_case_omits_any(item))
+        return;
+    rk_case other = rk_case_copy(search->arena, item);
+    rk_case_omit(search->arena, &other, rk_choose(search->choices, item->outputs));
+    rk_pool_suggest(&search->board->pool, rk_case_pack(search->arena, &other));
+}
+
 /* The board keeps the place, since a transplant that works ends the process. */
 static void suggest_transplant(rk_search *search) {
     enum { TRANSPLANT_EVERY = 8 };
@@ -87,11 +96,19 @@ static void suggest_repairs(rk_search *search, const rk_case *item, const rk_mer
         rk_suggest_repairs(&search->board->pool, search->arena, item, merit->message);
 }
 
+uint64_t rk_cost_of(const rk_search *search, const rk_case *item, uint64_t measured) {
+    enum { ELEMENT_COST = 30 };
+    if (measured && !search->burst->runs)
+        return measured;
+    uint64_t elements = (uint64_t)rk_case_elements(item);
+    return RK_USUAL_COST + ELEMENT_COST * (elements < UINT32_MAX ? elements : UINT32_MAX);
+}
+
 static void offer_as_parent(rk_search *search, rk_bytes input, const rk_case *item, const rk_merit *merit) {
     enum { SLOW_PARENT = 5000000 /* nanoseconds */, REFUSED_PENALTY = 4 };
     rk_pool *pool = &search->board->pool;
-    /* The children of a slow case are slow too. A fixed number of runs must not depend on the clock. */
-    uint64_t cost = search->burst->runs ? 0 : merit->cost;
+    /* The children of a slow case are slow too. */
+    uint64_t cost = rk_cost_of(search, item, merit->cost);
     bool accepted = merit->status == RK_OK && (cost < SLOW_PARENT || (merit->novel && merit->stored));
     /* One more change may get past a check that was met for the first time. */
     bool nearly = merit->status == RK_INVALID && merit->kept && merit->novel;
@@ -105,9 +122,12 @@ static void offer_as_parent(rk_search *search, rk_bytes input, const rk_case *it
 }
 
 void rk_feed_back(rk_search *search, rk_bytes input, const rk_case *item, const rk_merit *merit) {
+    enum { OMISSION_EVERY = 512 };
     bool is_new = merit->kept && !merit->stored;
     if (is_new && merit->novel)
         suggest_dtypes(search, item);
+    if (merit->status == RK_OK && (is_new || search->steps % OMISSION_EVERY == 0))
+        suggest_omission(search, item);
     suggest_transplant(search);
     suggest_repairs(search, item, merit);
     suggest_models(search, item, merit->status, is_new);

@@ -25,6 +25,10 @@ typedef struct rk_merit {
     const char *message; /* of a rejection */
 } rk_merit;
 
+enum { RK_USUAL_COST = 20000 };
+/* The nanoseconds that a case takes: those `measured`, or a guess from its size where that is 0 or where a
+ * fixed number of runs must not depend on the clock. */
+uint64_t rk_cost_of(const rk_search *search, const rk_case *item, uint64_t measured);
 /* Whether a custom operator, whose rules the generator does not know, has yet to accept a call. */
 bool rk_seeks_first_call(const rk_search *search);
 /* `item` is what `input` decodes to. */

@@ -6,11 +6,12 @@
 #include "case/formats/wire.h"
 #include "harnesses/generate/choices.h"
 
-enum { RK_RECENT_CASES = 64, RK_FAVOURED_CASES = 384, RK_SUGGESTED_CASES = 256, RK_POOL_BYTES = 2032 };
+enum { RK_RECENT_CASES = 64, RK_FAVOURED_CASES = 384, RK_SUGGESTED_CASES = 256 };
+/* The most bytes of a recent case; of any other; and of all the favoured ones, or all the suggested ones. */
+enum { RK_POOL_BYTES = 2032, RK_LONGEST_POOLED = 1 << 16, RK_POOL_ROOM = 1 << 19 };
 
 typedef struct rk_pooled {
-    uint64_t size, cost;
-    uint8_t bytes[RK_POOL_BYTES];
+    uint64_t start, size, cost;
 } rk_pooled;
 
 typedef struct rk_pool {
@@ -18,10 +19,12 @@ typedef struct rk_pool {
     uint64_t
         in_hand; /* the favoured parent of the case that is running, as rk_pool_favoured numbers it; or 0 */
     rk_pooled recent[RK_RECENT_CASES], favoured[RK_FAVOURED_CASES], suggested[RK_SUGGESTED_CASES];
+    uint64_t ring_end;
+    uint8_t recent_bytes[RK_RECENT_CASES * RK_POOL_BYTES], ring[RK_POOL_ROOM], stack[RK_POOL_ROOM];
 } rk_pool;
 
-/* Each of these three passes over a case of more than RK_POOL_BYTES. `cost` is the time that it took, in any
- * one unit, or 0: a slow case is less often a parent. */
+/* Each of these three passes over a case that is too long. `cost` is the time that it took, in any one unit,
+ * or 0: a slow case is less often a parent. */
 
 /* An accepted case. The pool keeps a sample of the recent ones. */
 void rk_pool_offer(rk_pool *pool, rk_bytes accepted, uint64_t cost);

@@ -21,13 +21,17 @@ bool rk_code_is_site(const rk_region *region, const uint8_t *address) {
            rk_region_function_starting(region, address);
 }
 
+bool rk_code_was_armed(const rk_region *region, const uint8_t *address) {
+    unsigned marks = rk_region_marks(region, address);
+    return marks & (RK_MARK_LEADER | RK_MARK_WATCHED) || (marks & RK_MARK_RAN && marks & RK_MARK_BYTE);
+}
+
 uint8_t rk_code_original(const rk_region *region, const uint8_t *address) {
     uint8_t byte = *(const volatile uint8_t *)address;
     if (byte != RK_BREAKPOINT)
         return byte;
-    unsigned marks = rk_region_marks(region, address);
-    if (marks & (RK_MARK_LEADER | RK_MARK_WATCHED))
-        return (uint8_t)marks;
+    if (rk_code_was_armed(region, address))
+        return (uint8_t)rk_region_marks(region, address);
     const rk_function *function = rk_region_function_starting(region, address);
     return function ? function->first_byte : byte;
 }

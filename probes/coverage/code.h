@@ -10,11 +10,14 @@ enum { RK_BREAKPOINT = 0xcc };
 
 /* Puts a breakpoint on each function of a writable region. */
 void rk_code_arm_functions(const rk_region *region);
-/* Gives the marks, among them RK_MARK_LEADER or RK_MARK_WATCHED, and puts a breakpoint there. */
+/* Gives the marks and puts a breakpoint there. Unless RK_MARK_LEADER or RK_MARK_WATCHED is among them, it is
+ * a branch that has run. */
 void rk_code_arm(const rk_region *region, uint8_t *address, unsigned marks);
 void rk_code_restore(const rk_region *region, uint8_t *address);
-/* Whether a breakpoint is there, or was. */
+/* Whether the breakpoint of a block or of a watched jump is there, or was. */
 bool rk_code_is_site(const rk_region *region, const uint8_t *address);
+/* Whether some process has called rk_code_arm for it. */
+bool rk_code_was_armed(const rk_region *region, const uint8_t *address);
 /* The byte that the library has there. */
 uint8_t rk_code_original(const rk_region *region, const uint8_t *address);
 

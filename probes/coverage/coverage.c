@@ -4,6 +4,7 @@
 
 #include "probes/coverage/callee.h"
 #include "probes/coverage/flow.h"
+#include "probes/coverage/frontier.h"
 #include "probes/coverage/jump.h"
 #include "probes/coverage/objects.h"
 #include "probes/coverage/signals.h"
@@ -29,10 +30,11 @@ static void unlock(void) {
 
 /* False if the library has a breakpoint instruction of its own there. */
 static bool take_trap(const rk_region *region, uint8_t *address, mcontext_t *machine) {
-    if (!rk_code_is_site(region, address))
+    bool is_site = rk_code_is_site(region, address);
+    if (!is_site && !rk_code_was_armed(region, address))
         return false;
     rk_code_offset place = rk_region_place(region, address);
-    if (!(rk_journal_marks(place) & RK_MARK_WATCHED))
+    if (is_site && !(rk_journal_marks(place) & RK_MARK_WATCHED))
         rk_journal_add(RK_MARK_REACHED, place);
     rk_flow_catch_up();
     if (rk_code_original(region, address) == RK_BREAKPOINT)
@@ -40,6 +42,8 @@ static bool take_trap(const rk_region *region, uint8_t *address, mcontext_t *mac
     if ((rk_journal_marks(place) & (RK_MARK_WATCHED | RK_MARK_RETIRED)) == RK_MARK_WATCHED) {
         address = rk_jump_take(region, address, machine);
         rk_flow_catch_up();
+    } else if (*address == RK_BREAKPOINT) {
+        address = rk_frontier_take(region, address, machine);
     }
     machine->gregs[REG_RIP] = (greg_t)address;
     return true;
@@ -98,17 +102,47 @@ size_t rk_coverage_count(void) {
     return rk_journal_length(RK_MARK_REACHED);
 }
 
-void rk_coverage_catch_up(void) {
-    if (!rk_region_count || !rk_flow_is_behind())
-        return;
-    /* A signal handler that ran watched code would wait for the lock for ever. */
+/* Outside the trap handler. A signal handler that ran watched code would wait for the lock for ever. */
+static sigset_t lock_and_catch_up(void) {
     sigset_t all, old;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &old);
     lock();
     rk_flow_catch_up();
+    return old;
+}
+
+static void unlock_and_unblock(sigset_t old) {
     unlock();
     pthread_sigmask(SIG_SETMASK, &old, NULL);
+}
+
+void rk_coverage_catch_up(void) {
+    if (rk_region_count && rk_flow_is_behind())
+        unlock_and_unblock(lock_and_catch_up());
+}
+
+void rk_comparisons_ignore_known(void) {
+    rk_coverage_catch_up();
+    rk_frontier_clear();
+}
+
+size_t rk_comparisons_begin(rk_comparison *log, size_t capacity) {
+    if (!rk_region_count)
+        return 0;
+    sigset_t old = lock_and_catch_up();
+    size_t armed = rk_frontier_arm(log, capacity);
+    unlock_and_unblock(old);
+    return armed;
+}
+
+size_t rk_comparisons_end(void) {
+    if (!rk_region_count)
+        return 0;
+    sigset_t old = lock_and_catch_up();
+    size_t logged = rk_frontier_disarm();
+    unlock_and_unblock(old);
+    return logged;
 }
 
 rk_block rk_coverage_block(size_t index) {

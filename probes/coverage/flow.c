@@ -1,6 +1,7 @@
 #include "probes/coverage/flow.h"
 
 #include "probes/coverage/callee.h"
+#include "probes/coverage/frontier.h"
 #include "probes/coverage/jump.h"
 #include "probes/coverage/unwind.h"
 
@@ -156,6 +157,7 @@ static bool follow_exit(scope *in, const ZydisDecodedInstruction *instruction, u
             return false;
         branch_to(target, in);
         branch_to(after, in);
+        rk_frontier_add(in->region, address, target, after);
         return true;
     }
 }

@@ -12,7 +12,7 @@ typedef uint32_t rk_code_offset;
 
 /* What is known of a place. A mark is never taken away. */
 typedef enum rk_mark {
-    RK_MARK_BYTE = 0xff,       /* the byte that a breakpoint replaces, for a leader or a watched jump */
+    RK_MARK_BYTE = 0xff,       /* the byte that a breakpoint replaces, unless a function starts here */
     RK_MARK_LEADER = 1 << 8,   /* a block may start here */
     RK_MARK_PROVEN = 1 << 9,   /* and more than a call before it says so */
     RK_MARK_RAN = 1 << 10,     /* an instruction of a reached block starts here */

@@ -1,76 +1,30 @@
 #include "probes/coverage/jump.h"
 
-#include "probes/coverage/code.h"
+#include "probes/coverage/cursor.h"
 
 #include <string.h>
 
 enum {
-    MAX_STEPS = 32, /* instructions between a jump and the check of its index */
     MAX_ENTRIES = 4096,
     PATIENCE = 255, /* traps in a row with no new target, after which a jump is retired */
 };
 
-/* A walk backwards through instructions that ran. */
-typedef struct walk {
-    const rk_region *region;
-    uint8_t *at;
-    unsigned steps;
-    ZydisDecodedInstruction instruction;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-} walk;
-
-static ZydisRegister whole(ZydisRegister part) {
-    return ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, part);
-}
-
-static bool is(const walk *back, ZydisMnemonic mnemonic) {
-    return back->instruction.mnemonic == mnemonic;
-}
-
-static bool move_to(walk *back, uint8_t *address) {
-    back->at = address;
-    return rk_code_decode(back->region, address, &back->instruction, back->operands);
-}
-
-/* To the instruction that falls through to this one. */
-static bool step(walk *back) {
-    uint8_t *after = back->at;
-    if (++back->steps > MAX_STEPS)
-        return false;
-    for (uint8_t *at = after - 1; after - at <= ZYDIS_MAX_INSTRUCTION_LENGTH && at >= back->region->start;
-         at--)
-        if (rk_region_marks(back->region, at) & RK_MARK_RAN)
-            return move_to(back, at) && at + back->instruction.length == after &&
-                   !is(back, ZYDIS_MNEMONIC_JMP) && !is(back, ZYDIS_MNEMONIC_RET) &&
-                   !is(back, ZYDIS_MNEMONIC_CALL);
-    return false;
-}
-
-static bool writes(const walk *back, ZydisRegister wanted) {
-    for (size_t i = 0; wanted && i < back->instruction.operand_count; i++) {
-        const ZydisDecodedOperand *operand = &back->operands[i];
-        if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
-            operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE && whole(operand->reg.value) == whole(wanted))
-            return true;
-    }
-    return false;
-}
-
 /* To the last instruction that wrote `wanted`, if none since wrote `kept`. */
-static bool step_to_writer(walk *back, ZydisRegister wanted, ZydisRegister kept) {
-    while (step(back) && !writes(back, kept))
-        if (writes(back, wanted))
+static bool step_to_writer(rk_cursor *back, ZydisRegister wanted, ZydisRegister kept) {
+    while (rk_cursor_back(back) && !rk_cursor_writes(back, kept))
+        if (rk_cursor_writes(back, wanted))
             return true;
     return false;
 }
 
 bool rk_jump_may_use_table(const rk_region *region, uint8_t *jump) {
-    walk back = {.region = region};
-    if (!move_to(&back, jump))
+    rk_cursor back = {.region = region};
+    if (!rk_cursor_move(&back, jump))
         return false;
     const ZydisDecodedOperand *source = &back.operands[0];
     if (source->type == ZYDIS_OPERAND_TYPE_REGISTER) {
-        if (!step_to_writer(&back, source->reg.value, ZYDIS_REGISTER_NONE) || !is(&back, ZYDIS_MNEMONIC_MOV))
+        if (!step_to_writer(&back, source->reg.value, ZYDIS_REGISTER_NONE) ||
+            !rk_cursor_is(&back, ZYDIS_MNEMONIC_MOV))
             return true;
         source = &back.operands[1];
     }
@@ -86,9 +40,9 @@ typedef struct location {
     uint64_t shift;
 } location;
 
-static location locate(const walk *back, const ZydisDecodedOperand *operand) {
+static location locate(const rk_cursor *back, const ZydisDecodedOperand *operand) {
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
-        return (location){.base = whole(operand->reg.value)};
+        return (location){.base = rk_whole_register(operand->reg.value)};
     if (operand->mem.base == ZYDIS_REGISTER_RIP)
         return (location){true, .displacement = (int64_t)rk_code_reference(&back->instruction, back->at)};
     return (location){
@@ -101,18 +55,18 @@ static bool same(location a, location b) {
 }
 
 /* Moves `value` to where it was before this instruction. False if the instruction computed it. */
-static bool trace(const walk *back, location *value) {
-    if (!writes(back, value->base) && !writes(back, value->index))
+static bool trace(const rk_cursor *back, location *value) {
+    if (!rk_cursor_writes(back, value->base) && !rk_cursor_writes(back, value->index))
         return true;
-    bool copies =
-        is(back, ZYDIS_MNEMONIC_MOV) || is(back, ZYDIS_MNEMONIC_MOVZX) || is(back, ZYDIS_MNEMONIC_MOVSXD);
+    bool copies = rk_cursor_is(back, ZYDIS_MNEMONIC_MOV) || rk_cursor_is(back, ZYDIS_MNEMONIC_MOVZX) ||
+                  rk_cursor_is(back, ZYDIS_MNEMONIC_MOVSXD);
     bool constant = back->operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
     uint64_t shift = value->shift;
     if (value->in_memory)
         return false;
     if (copies && !constant)
         *value = locate(back, &back->operands[1]);
-    else if (is(back, ZYDIS_MNEMONIC_SHR) && constant)
+    else if (rk_cursor_is(back, ZYDIS_MNEMONIC_SHR) && constant)
         shift += back->operands[1].imm.value.u;
     else
         return false;
@@ -120,19 +74,14 @@ static bool trace(const walk *back, location *value) {
     return shift < 64;
 }
 
-static bool sets_flags(const walk *back) {
-    const ZydisAccessedFlags *flags = back->instruction.cpu_flags;
-    return flags && (flags->modified | flags->set_0 | flags->set_1 | flags->undefined);
-}
-
 /* To the branch that ran and leads here if its comparison came out below, or equal. */
-static bool step_to_branch(walk *back) {
+static bool step_to_branch(rk_cursor *back) {
     const rk_function *function = rk_region_function(back->region, back->at);
     uint8_t *target = back->at, *start = function ? back->region->start + function->offset : NULL;
     for (uint8_t *at = start; function && at < start + function->size; at++) {
         /* The opcodes of jbe, short and long; under a breakpoint it is not found, and nothing is proven. */
         bool likely = at[0] == 0x76 || (at[0] == 0x0f && at + 1 < start + function->size && at[1] == 0x86);
-        if (likely && rk_region_marks(back->region, at) & RK_MARK_RAN && move_to(back, at) &&
+        if (likely && rk_region_marks(back->region, at) & RK_MARK_RAN && rk_cursor_move(back, at) &&
             rk_code_target(&back->instruction, at) == target)
             return true;
     }
@@ -140,34 +89,28 @@ static bool step_to_branch(walk *back) {
 }
 
 /* From the load of a table's entry: how many values the check before it lets the index take, or 0. */
-static size_t proven_length(walk *back, location index) {
+static size_t proven_length(rk_cursor *back, location index) {
     while (!(rk_region_marks(back->region, back->at) & RK_MARK_REACHED))
-        if (!step(back) || !trace(back, &index))
+        if (!rk_cursor_back(back) || !trace(back, &index))
             return 0;
     uint8_t *block = back->at;
-    bool guarded = step(back) && (is(back, ZYDIS_MNEMONIC_JNBE) || is(back, ZYDIS_MNEMONIC_JNB));
-    if (!guarded && !(move_to(back, block) && step_to_branch(back)))
+    bool guarded = rk_cursor_back(back) &&
+                   (rk_cursor_is(back, ZYDIS_MNEMONIC_JNBE) || rk_cursor_is(back, ZYDIS_MNEMONIC_JNB));
+    if (!guarded && !(rk_cursor_move(back, block) && step_to_branch(back)))
         return 0;
-    bool inclusive = !is(back, ZYDIS_MNEMONIC_JNB);
+    bool inclusive = !rk_cursor_is(back, ZYDIS_MNEMONIC_JNB);
     do {
-        if (!step(back) || !trace(back, &index))
+        if (!rk_cursor_back(back) || !trace(back, &index))
             return 0;
-    } while (!sets_flags(back));
-    if (!is(back, ZYDIS_MNEMONIC_CMP) || back->operands[1].type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
+    } while (!rk_cursor_sets_flags(back));
+    if (!rk_cursor_is(back, ZYDIS_MNEMONIC_CMP) || back->operands[1].type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
         return 0;
     uint64_t limit = back->operands[1].imm.value.u & UINT64_MAX >> (64 - back->operands[0].size);
     for (location compared = locate(back, &back->operands[0]); !same(compared, index);)
-        if (!step(back) || !trace(back, &index) || !trace(back, &compared) || compared.shift)
+        if (!rk_cursor_back(back) || !trace(back, &index) || !trace(back, &compared) || compared.shift)
             return 0;
     uint64_t last = (limit - !inclusive) >> index.shift;
     return last < MAX_ENTRIES ? last + 1 : 0;
-}
-
-static uint64_t value_of(const mcontext_t *machine, ZydisRegister name) {
-    static const int slots[] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI,
-                                REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
-    bool general = name >= ZYDIS_REGISTER_RAX && name <= ZYDIS_REGISTER_R15;
-    return general ? (uint64_t)machine->gregs[slots[name - ZYDIS_REGISTER_RAX]] : 0;
 }
 
 /* Decodes forwards from the nearest instruction before `address`, and says whether one starts there. */
@@ -199,19 +142,19 @@ static bool is_sound(const rk_region *region, const int32_t *table, size_t lengt
 
 /* Lists the targets of what compilers make of a switch in position-independent code:
  *     cmp $LAST, index;  ja default;  movslq (table, index, 4), entry;  add table, entry;  jmp *entry */
-static bool list_table(walk *back, const mcontext_t *machine, const uint8_t *target) {
+static bool list_table(rk_cursor *back, const mcontext_t *machine, const uint8_t *target) {
     const ZydisDecodedOperand *source = &back->operands[1];
     ZydisRegister entry = back->operands[0].reg.value;
     if (back->operands[0].type != ZYDIS_OPERAND_TYPE_REGISTER ||
-        !step_to_writer(back, entry, ZYDIS_REGISTER_NONE) || !is(back, ZYDIS_MNEMONIC_ADD) ||
+        !step_to_writer(back, entry, ZYDIS_REGISTER_NONE) || !rk_cursor_is(back, ZYDIS_MNEMONIC_ADD) ||
         source->type != ZYDIS_OPERAND_TYPE_REGISTER)
         return false;
     ZydisRegister base = source->reg.value;
-    if (!step_to_writer(back, entry, base) || !is(back, ZYDIS_MNEMONIC_MOVSXD) ||
+    if (!step_to_writer(back, entry, base) || !rk_cursor_is(back, ZYDIS_MNEMONIC_MOVSXD) ||
         source->type != ZYDIS_OPERAND_TYPE_MEMORY || source->mem.base != base || source->mem.scale != 4 ||
         source->mem.disp.value != 0)
         return false;
-    const int32_t *table = (const int32_t *)value_of(machine, base);
+    const int32_t *table = (const int32_t *)rk_register_value(machine, base);
     size_t length = proven_length(back, (location){.base = source->mem.index});
     if (!table || !rk_region_segment_holds(back->region, PT_LOAD, table, length * sizeof *table) ||
         !is_sound(back->region, table, length, target))
@@ -225,13 +168,13 @@ static bool list_table(walk *back, const mcontext_t *machine, const uint8_t *tar
 }
 
 /* NULL where reading it might fault: that has to happen in the library, at the jump. */
-static uint8_t *real_target(const walk *jump, const mcontext_t *machine) {
+static uint8_t *real_target(const rk_cursor *jump, const mcontext_t *machine) {
     const ZydisDecodedOperand *operand = &jump->operands[0];
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
-        return (uint8_t *)value_of(machine, operand->reg.value);
+        return (uint8_t *)rk_register_value(machine, operand->reg.value);
     const void *slot =
-        (const void *)(value_of(machine, operand->mem.base) + (uint64_t)operand->mem.disp.value +
-                       value_of(machine, operand->mem.index) * operand->mem.scale);
+        (const void *)(rk_register_value(machine, operand->mem.base) + (uint64_t)operand->mem.disp.value +
+                       rk_register_value(machine, operand->mem.index) * operand->mem.scale);
     uint8_t *target = NULL;
     if (jump->instruction.address_width == 64 && !(jump->instruction.attributes & ZYDIS_ATTRIB_HAS_SEGMENT) &&
         rk_region_segment_holds(jump->region, PT_LOAD, slot, sizeof target))
@@ -240,16 +183,17 @@ static uint8_t *real_target(const walk *jump, const mcontext_t *machine) {
 }
 
 /* A table's entry is added to its address; it too may lead to a function, the .cold part. */
-static bool is_tail_call(walk back, const uint8_t *target) {
+static bool is_tail_call(rk_cursor back, const uint8_t *target) {
     const ZydisDecodedOperand *operand = &back.operands[0];
     return rk_region_function_starting(back.region, target) && operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
-           !(step_to_writer(&back, operand->reg.value, ZYDIS_REGISTER_NONE) && is(&back, ZYDIS_MNEMONIC_ADD));
+           !(step_to_writer(&back, operand->reg.value, ZYDIS_REGISTER_NONE) &&
+             rk_cursor_is(&back, ZYDIS_MNEMONIC_ADD));
 }
 
 uint8_t *rk_jump_take(const rk_region *region, uint8_t *jump, const mcontext_t *machine) {
-    walk back = {.region = region};
+    rk_cursor back = {.region = region};
     rk_code_offset place = rk_region_place(region, jump), tally_place = place + 1;
-    uint8_t *target = move_to(&back, jump) ? real_target(&back, machine) : NULL;
+    uint8_t *target = rk_cursor_move(&back, jump) ? real_target(&back, machine) : NULL;
     if (!rk_region_holds(region, target) || is_tail_call(back, target)) {
         rk_journal_add(RK_MARK_RETIRED, place);
         return jump;

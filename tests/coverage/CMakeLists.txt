@@ -26,7 +26,8 @@ target_compile_definitions(coverage-rig PRIVATE "SUBJECTS=\"${CMAKE_CURRENT_BINA
 target_link_libraries(coverage-rig PUBLIC rankle-coverage PkgConfig::CMOCKA)
 add_dependencies(coverage-rig coverage-subjects)
 
-foreach(topic blocks processes counters)
+foreach(topic blocks comparisons processes counters)
   rankle_test(test_coverage_${topic}.c coverage-rig)
 endforeach()
 set_target_properties(test_coverage_counters PROPERTIES ENABLE_EXPORTS ON)
+rankle_test(test_substitute.c rankle-substitute rankle-triage)

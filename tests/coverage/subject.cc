@@ -1,6 +1,7 @@
 // Compiled code with each kind of control flow that coverage follows. Every entry takes and returns an int.
 #include <cerrno>
 #include <cstdlib>
+#include <cstring>
 
 #define ENTRY extern "C" __attribute__((noinline))
 
@@ -116,4 +117,43 @@ ENTRY int keeps_errno(int n) {
     errno = n;
     sink = table(n) + table_unchecked(n) + branches(n);
     return *static_cast<volatile int *>(&errno);
+}
+
+ENTRY int thresholds(int n) {
+    if (n == 123456)
+        return rare(n) + branches(n % 8) + table(n);
+    sink = n;
+    if (sink > 70000)
+        return helper(n) + 1;
+    return n & 64 ? helper(n) + 2 : n;
+}
+
+ENTRY int reals(int n) {
+    sink = n;
+    return sink * 0.5 > 1000.25 ? helper(n) + 1 : 0;
+}
+
+ENTRY int words(int n) {
+    static int (*volatile compare)(const char *, const char *) = strcmp;
+    static const char *volatile given = "mean";
+    return compare(given, "median") == 0 ? helper(n) + 1 : 0;
+}
+
+// Each relation guards a call, so that it is a branch. Their outcomes are the bits of the result.
+ENTRY int relations(int n) {
+    int bits = 0, sum;
+#define RELATION(test)                                                                                       \
+    bits *= 2;                                                                                               \
+    if (sink = n, test)                                                                                      \
+        bits += helper(0);
+    RELATION(sink == 5)
+    RELATION(sink < 5)
+    RELATION(sink <= -5)
+    RELATION(sink < 0)
+    RELATION(static_cast<unsigned>(sink) < 9)
+    RELATION(static_cast<unsigned>(sink) > static_cast<unsigned>(sink / 2 + 3))
+    RELATION(sink >= sink / 2 + 3)
+    RELATION(sink / static_cast<double>(sink) == 1)
+    RELATION(__builtin_sadd_overflow(sink, 2000000000, &sum))
+    return bits;
 }

@@ -34,8 +34,26 @@ static void a_slow_case_is_less_often_a_parent(void **state) {
     g_autofree rk_pool *pool = g_new0(rk_pool, 1);
     rk_pool_favour(pool, text("quick"), 1);
     rk_pool_favour(pool, text("slow"), 1000);
-    /* Only when both of two draws fall on it. */
-    assert_in_range(times_favoured(pool, 's'), DRAWS / 5, DRAWS * 3 / 10);
+    /* Only when all of four draws fall on it. */
+    assert_in_range(times_favoured(pool, 's'), DRAWS / 25, DRAWS / 10);
+}
+
+static void a_long_case_is_favoured_until_newer_ones_need_its_room(void **state) {
+    (void)state;
+    g_autofree rk_pool *pool = g_new0(rk_pool, 1);
+    g_autofree char *first = g_strnfill(RK_LONGEST_POOLED, 'a'),
+                    *later = g_strnfill(RK_LONGEST_POOLED - 7, 'b');
+    rk_pool_favour(pool, text(first), 0);
+    assert_int_equal(times_favoured(pool, 'a'), DRAWS);
+    for (int i = 0; i < RK_POOL_ROOM / RK_LONGEST_POOLED; i++)
+        rk_pool_favour(pool, text(later), 0);
+    rk_choices choices = rk_choices_of_seed(1);
+    for (int i = 0; i < DRAWS; i++) {
+        rk_bytes parent = rk_pool_favoured(pool, &choices, &(uint64_t){0});
+        assert_true(parent.size == 0 ||
+                    (parent.size == strlen(later) && !memcmp(parent.data, later, parent.size)));
+    }
+    assert_true(times_favoured(pool, 'b') > DRAWS / 2);
 }
 
 static void only_the_parent_in_hand_is_blamed(void **state) {
@@ -103,10 +121,12 @@ static void children_leave_their_parent_as_it_was(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(an_empty_pool_gives_nothing),
-                                       cmocka_unit_test(a_slow_case_is_less_often_a_parent),
-                                       cmocka_unit_test(only_the_parent_in_hand_is_blamed),
-                                       cmocka_unit_test(a_suggestion_is_the_next_mutant_and_has_no_parent),
-                                       cmocka_unit_test(children_leave_their_parent_as_it_was)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_empty_pool_gives_nothing),
+        cmocka_unit_test(a_slow_case_is_less_often_a_parent),
+        cmocka_unit_test(a_long_case_is_favoured_until_newer_ones_need_its_room),
+        cmocka_unit_test(only_the_parent_in_hand_is_blamed),
+        cmocka_unit_test(a_suggestion_is_the_next_mutant_and_has_no_parent),
+        cmocka_unit_test(children_leave_their_parent_as_it_was)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
