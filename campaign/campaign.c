@@ -105,7 +105,9 @@ bool rk_campaign_run(rk_campaign *campaign, const rk_folder *folder, GError **er
     campaign->key = g_strconcat(folder->id, " ", options->target->label, NULL);
     campaign->stats = rk_stats_load(folder->path, error);
     options->folder = folder->path;
-    options->defer = campaign->options.runs || campaign->schedule.count == 1 ? NULL : rk_defer_slow_case;
+    /* A run that ends at a finding must not fuzz on while it may have one. */
+    bool awaits_finding = campaign->options.stop_after && campaign->schedule.count == 1;
+    options->defer = campaign->options.runs || awaits_finding ? NULL : rk_defer_slow_case;
     options->slow_seconds = campaign->options.seconds * campaign->schedule.jobs / SLOW_SHARE;
     options->hurry = must_hurry;
     options->context = campaign;
@@ -214,11 +216,14 @@ bool rk_campaign_plan(rk_campaign *campaign, GError **error) {
     for (guint64 i = (options->shard_index - 1) % MAX(chosen->len, 1); i < chosen->len;
          i += options->shard_count) {
         const Rk__Pb__Operator *entry = chosen->pdata[i];
-        schedule->slots[schedule->count++] = (rk_scheduled){.name = entry->name, .op = entry->op};
+        schedule->slots[schedule->count++] =
+            (rk_scheduled){.name = entry->name, .op = entry->op, .is_described = entry->described};
     }
     if (!schedule_graphs(campaign, takes_graphs, error))
         return false;
     options->seed += options->shard_index - 1;
+    if (!*options->names)
+        rk_schedule_shuffle(schedule, options->seed);
     /* afl-fuzz loads the library anew for each turn. */
     schedule->shortest_turn = !options->afl ? 0.02 : schedule->count == 1 ? 600 : 3;
     return true;

@@ -7,7 +7,7 @@
 #include <glib/gstdio.h>
 #include <inttypes.h>
 
-/* One hang takes about three time limits to show. */
+/* One hang takes about five time limits to show and to reproduce. */
 enum { OVERTIME_LIMITS = 12 };
 
 bool rk_defer_slow_case(void *campaign, const char *name, const rk_case *item, GError **error) {

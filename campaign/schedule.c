@@ -1,8 +1,11 @@
 #include "campaign/schedule.h"
 
-#include <math.h>
+#include "harnesses/generate/choices.h"
 
-static const double FIRST_PASS_SHARE = 0.6, LONGEST_FIRST_TURN = 2, LONGEST_TURN = 10,
+#include <math.h>
+#include <string.h>
+
+static const double FIRST_PASS_SHARE = 0.6, MOST_FIRST_PASS = 0.75, LONGEST_FIRST_TURN = 2, LONGEST_TURN = 10,
                     BLOCKS_IN_A_FINDING = 500, MOST_OVERRUN = 1.5;
 
 static double seconds_of(const rk_scheduled *slot) {
@@ -14,8 +17,40 @@ static double score(const rk_scheduled *slot) {
     if (slot->share > 0)
         return 0;
     if (slot->turns == 0 && slot->busy == 0)
-        return 1e18 / (1 + slot->earlier_seconds);
+        return 1e18 * (slot->earlier_seconds > 0 ? 1 / (1 + slot->earlier_seconds) : 1 + slot->precedence);
     return (sqrt(slot->promise) + 4) / (seconds_of(slot) + 0.1) / (slot->busy ? 1e6 * slot->busy : 1);
+}
+
+/* `aten::add` of `aten::add_.Tensor`, as a new string. */
+static char *family_of(const char *name) {
+    const char *colon = strrchr(name, ':'), *end = strchrnul(colon ? colon : name, '.');
+    return g_strndup(name, (size_t)(end - name) - (end > name && end[-1] == '_'));
+}
+
+static int by_precedence(const void *left, const void *right) {
+    double first = (*(rk_scheduled *const *)left)->precedence,
+           second = (*(rk_scheduled *const *)right)->precedence;
+    return (first < second) - (first > second);
+}
+
+void rk_schedule_shuffle(rk_schedule *schedule, uint64_t seed) {
+    rk_choices choices = rk_choices_of_seed(seed);
+    g_autoptr(GPtrArray) order = g_ptr_array_new();
+    for (rk_scheduled *slot = schedule->slots; slot < schedule->slots + schedule->count; slot++) {
+        slot->precedence = (double)rk_choose(&choices, UINT32_MAX) / UINT32_MAX;
+        g_ptr_array_add(order, slot);
+    }
+    g_ptr_array_sort(order, by_precedence);
+    g_autoptr(GHashTable) members = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < order->len; i++) {
+        rk_scheduled *slot = order->pdata[i];
+        char *family = family_of(slot->name);
+        size_t round = GPOINTER_TO_SIZE(g_hash_table_lookup(members, family)) + 1;
+        g_hash_table_insert(members, family, GSIZE_TO_POINTER(round));
+        /* Drawn anew, or large families would lead each round. */
+        double within = (double)rk_choose(&choices, UINT32_MAX) / UINT32_MAX;
+        slot->precedence = 1 / (1 + within + (slot->is_described ? 0 : (double)round));
+    }
 }
 
 /* One with a fixed share that it has not had yet, or NULL. */
@@ -31,18 +66,24 @@ static rk_scheduled *most_owed(rk_schedule *schedule) {
 
 rk_scheduled *rk_schedule_take(rk_schedule *schedule, double left, double *seconds) {
     rk_scheduled *best = NULL;
-    size_t waiting = 0, open = 0;
+    size_t waiting = 0, open = 0, begun = 0;
+    double overrun = 0;
     for (rk_scheduled *slot = schedule->slots; slot < schedule->slots + schedule->count; slot++) {
         if (slot->retired)
             continue;
         open++;
         waiting += slot->turns == 0 && slot->busy == 0;
+        begun += slot->turns > 0;
+        overrun += slot->overrun;
         best = !best || score(slot) > score(best) ? slot : best;
     }
     if (!best)
         return NULL;
     double all = left * schedule->jobs;
-    double wanted = waiting ? MIN(FIRST_PASS_SHARE * all / (double)waiting, LONGEST_FIRST_TURN)
+    /* Those that wait will need triage as the others did, and the last of them must still get a turn. */
+    double each = all / (double)MAX(waiting, 1), usual_overrun = overrun / (double)MAX(begun, 1);
+    double wanted = waiting ? MIN(MIN(FIRST_PASS_SHARE * each, MOST_FIRST_PASS * each - usual_overrun),
+                                  LONGEST_FIRST_TURN)
                             : MIN(MAX(all / (double)open / 2, seconds_of(best) / 2), LONGEST_TURN);
     rk_scheduled *owed = most_owed(schedule);
     best = owed ? owed : best;
@@ -57,6 +98,7 @@ void rk_schedule_return(rk_scheduled *slot, double granted, double taken, uint64
     /* One long investigation must not cost an operator all of its later turns. */
     double seconds = MIN(taken, MOST_OVERRUN * granted);
     double rate = ((double)blocks + BLOCKS_IN_A_FINDING * (double)findings) / MAX(seconds, 0.01);
+    slot->overrun = slot->turns ? slot->overrun : MAX(taken - granted, 0);
     /* A first turn's blocks are mostly those that any case reaches. */
     slot->promise = slot->turns++ ? (slot->promise + 3 * rate) / 4 : rate / 4;
     slot->findings += findings;

@@ -10,12 +10,14 @@ typedef struct rk_scheduled {
     rk_figures figures; /* of this run */
     double seconds;     /* in turns of this run, triage included */
     double earlier_seconds;
+    double overrun; /* by how much its first turn was longer than it was granted */
     double promise; /* blocks and findings a second, lately */
     size_t findings;
     unsigned turns, busy;
     _Atomic uint32_t donors_done; /* findings of other operators that have been tried on it */
     double share;                 /* of all the time, if it has a fixed one; otherwise 0 */
-    bool retired;
+    double precedence;            /* in the first pass, from 0 up to 1: the highest goes first */
+    bool is_described, retired;
 } rk_scheduled;
 
 typedef struct rk_schedule {
@@ -25,6 +27,10 @@ typedef struct rk_schedule {
     double shortest_turn;
 } rk_schedule;
 
+/* Orders the first pass, so that however early it ends it has been a fair sample. The operators that a
+ * description gives a reference come first, and then one overload of each other operator, a second, and so
+ * on; each of those at random. */
+void rk_schedule_shuffle(rk_schedule *schedule, uint64_t seed);
 /* The operator to fuzz next, and for how long, out of the `left` seconds of the campaign. NULL if none is
  * left. */
 rk_scheduled *rk_schedule_take(rk_schedule *schedule, double left, double *seconds);

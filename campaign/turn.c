@@ -41,6 +41,22 @@ bool rk_turn_is_over(const rk_turn *turn) {
            (campaign->options.runs && runs_done(turn) >= campaign->options.runs);
 }
 
+static void add_skips(const rk_turn *turn, rk_arena *arena, Rk__Pb__Burst *burst) {
+    static const Rk__Pb__Skip__Origin origins[] = {[RK_NOT_LEARNED] = RK__PB__SKIP__ORIGIN__USER,
+                                                   [RK_FROM_CRASH] = RK__PB__SKIP__ORIGIN__CRASH,
+                                                   [RK_FROM_COST] = RK__PB__SKIP__ORIGIN__COST};
+    rk_triage *triage = turn->job->campaign->triage;
+    rk_skip_list *learned = rk_registry_notes(triage, turn->name)->skip_list;
+    g_auto(GStrv) conditions = rk_triage_skips(triage, turn->name);
+    burst->skips = RK_NEW(arena, Rk__Pb__Skip *, g_strv_length(conditions));
+    for (char **condition = conditions; *condition; condition++) {
+        Rk__Pb__Skip *skip = burst->skips[burst->n_skips++] = RK_NEW(arena, Rk__Pb__Skip, 1);
+        rk__pb__skip__init(skip);
+        skip->condition = rk_arena_string(arena, *condition);
+        skip->origin = origins[rk_skip_list_origin(learned, *condition)];
+    }
+}
+
 const Rk__Pb__Command *rk_turn_command(rk_turn *turn, rk_arena *arena) {
     const rk_campaign *campaign = turn->job->campaign;
     const rk_campaign_options *plan = &campaign->options;
@@ -55,10 +71,8 @@ const Rk__Pb__Command *rk_turn_command(rk_turn *turn, rk_arena *arena) {
     burst->donors_done = turn->donors_done;
     burst->unguided = plan->unguided;
     burst->byte_level = plan->byte_level;
-    g_auto(GStrv) skips = rk_triage_skips(campaign->triage, turn->name);
-    burst->skips = RK_NEW(arena, char *, g_strv_length(skips));
-    for (char **skip = skips; *skip && !plan->no_skips; skip++)
-        burst->skips[burst->n_skips++] = rk_arena_string(arena, *skip);
+    if (!plan->no_skips)
+        add_skips(turn, arena, burst);
 
     g_autoptr(GPtrArray) donors = rk_triage_donors(campaign->triage);
     burst->donors = RK_NEW(arena, ProtobufCBinaryData, donors->len);

@@ -14,7 +14,7 @@
 
 #include <string.h>
 
-enum { FIRST_REPLAYS = 3, MOST_FOLLOWED = 8, MOST_SUSPECTS = 3, MOST_FRUITLESS = 3, LIMITS_FOR_A_HANG = 3 };
+enum { FIRST_REPLAYS = 3, MOST_FOLLOWED = 8, MOST_SUSPECTS = 3, MOST_FRUITLESS = 3, LIMITS_FOR_A_HANG = 5 };
 
 struct rk_triager {
     rk_triage *triage;

@@ -55,14 +55,19 @@ typedef struct rk_board {
 
     rk_graph_memory graphs;
 
+    uint64_t on_trial;      /* the hash of the condition that the case in hand was let through; or 0 */
+    bool on_sufferance;     /* only a condition of cost holds for the case in hand */
+    uint64_t trusted[4096]; /* the conditions under which a fresh case has failed too */
+
     /* What the children that fuzz one operator hand on to the next. */
     uint64_t subject;
     rk_pool pool;
     rk_reported reported;
-    uint64_t fatal[1024];              /* hashes of the inputs that a child died in */
-    uint64_t structures[2048];         /* those of the cases that were checked thoroughly */
-    uint32_t slow_cases, refusals;     /* cases that ran out of time, and of memory */
-    uint32_t forced_trials;            /* skips that were lifted for a case that is known to be valid */
+    uint64_t fatal[1024];          /* hashes of the inputs that a child died in */
+    uint64_t structures[2048];     /* those of the cases that were checked thoroughly */
+    uint32_t slow_cases, refusals; /* cases that ran out of time, and of memory */
+    uint64_t thrifty_until; /* conditions of cost hold until then: by the clock, or by the count of cases */
+    uint32_t forced_trials; /* skips that were lifted for a case that is known to be valid */
     uint32_t donors_done, donor_tries; /* how far transplanting has come */
     uint8_t facts[1 << 14];            /* a bit for each way in which the library has treated a case */
     uint32_t messages;                 /* how many of those are the words of a rejection */

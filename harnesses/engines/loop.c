@@ -22,8 +22,11 @@ enum { CAP = 32 << 20, BUDGET = 1 << 20, MILLISECONDS = 100 };
 enum { SLOW_CASES_TO_HURRY = 3, HURRIED_MILLISECONDS = 25, TRACED_MILLISECONDS = 200 };
 /* One case in so many is checked thoroughly: at least, and at most for its structure. */
 enum { THOROUGH_EVERY = 128, STRUCTURE_EVERY = 12 };
-/* One skipped case in so many is let through. */
-enum { TRIAL_EVERY = 8192, PASSES_TO_REPORT = 4, LOG_EVERY = 1024 };
+/* Where only a condition of cost holds, a case gets this long to crash. If it is costly after all, such
+ * conditions are obeyed for a while. */
+enum { SUFFERED_MILLISECONDS = 8, THRIFTY_NANOSECONDS = 500000000, THRIFTY_CASES = 20000 };
+/* One skipped case in so many is let through; the first comes soon if the condition is not trusted yet. */
+enum { FIRST_TRIAL = 64, TRIAL_EVERY = 8192, PASSES_TO_REPORT = 4, LOG_EVERY = 1024 };
 
 rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__Pb__Command *command,
                        rk_message *message) {
@@ -35,13 +38,20 @@ rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__
     if (!rk_catalog_subject(&host->executor.catalog, command->name, &loop->subject))
         return RK_FAIL(message, RK_UNSUPPORTED, "the target has no operator %s", command->name);
     loop->schedule = rk_schedule_oracles(&host->judge, &loop->subject, command->oracles);
-    loop->skips = RK_NEW(arena, rk_skip, burst->n_skips);
-    for (size_t i = 0; i < burst->n_skips; i++) {
-        RK_TRY(rk_condition_parse(arena, burst->skips[i], &loop->skips[i].condition, message));
-        loop->skips[i].until_trial = TRIAL_EVERY / 2 + rk_choose(&loop->choices, TRIAL_EVERY);
-    }
     rk_board *board = host->board;
     uint64_t subject = rk_hash(0, command->name, strlen(command->name));
+    loop->skips = RK_NEW(arena, rk_skip, burst->n_skips);
+    for (size_t i = 0; i < burst->n_skips; i++) {
+        const Rk__Pb__Skip *given = burst->skips[i];
+        rk_skip *skip = &loop->skips[i];
+        RK_TRY(rk_condition_parse(arena, given->condition, &skip->condition, message));
+        skip->is_of_cost = given->origin == RK__PB__SKIP__ORIGIN__COST;
+        skip->hash = rk_hash(subject, given->condition, strlen(given->condition));
+        bool is_untried = given->origin == RK__PB__SKIP__ORIGIN__CRASH &&
+                          board->trusted[skip->hash % RK_COUNT(board->trusted)] != skip->hash;
+        uint64_t period = is_untried ? FIRST_TRIAL : TRIAL_EVERY;
+        skip->until_trial = period / 2 + rk_choose(&loop->choices, period);
+    }
     if (board->subject != subject)
         memset(&board->subject, 0, sizeof *board - offsetof(rk_board, subject));
     board->subject = subject;
@@ -51,7 +61,7 @@ rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__
     }
     if (board->donors_done < burst->donors_done)
         board->donors_done = burst->donors_done;
-    board->size = 0;
+    board->size = board->on_trial = board->on_sufferance = false;
     return RK_OK;
 }
 
@@ -169,12 +179,23 @@ static void judge_variant(rk_loop *loop, const rk_case *item, unsigned row) {
     }
 }
 
-/* The first condition that holds, with its count of skips advanced. */
+/* The first condition that holds, or one of cost if no other does. */
 static rk_skip *matching_skip(rk_loop *loop, const rk_case *item) {
-    for (size_t i = 0; i < loop->burst->n_skips; i++)
-        if (rk_condition_holds(loop->skips[i].condition, item))
-            return &loop->skips[i];
-    return NULL;
+    rk_skip *found = NULL;
+    for (rk_skip *skip = loop->skips; skip < loop->skips + loop->burst->n_skips; skip++) {
+        if ((found && skip->is_of_cost) || !rk_condition_holds(skip->condition, item))
+            continue;
+        if (!skip->is_of_cost)
+            return skip;
+        found = skip;
+    }
+    return found;
+}
+
+/* A fixed number of runs must not depend on the clock. */
+static uint64_t progress(const rk_loop *loop) {
+    const rk_board *board = loop->host->board;
+    return loop->burst->runs ? board->counts.cases + board->counts.skipped : rk_nanoseconds();
 }
 
 /* A backward operator is compared only on arguments from a forward call. Conditions that were learned from
@@ -281,12 +302,20 @@ static void count_kinds(rk_board *board, const rk_case *item) {
     board->counts.quantised += (kinds & RK_VALUES(QUANTISED)) != 0;
 }
 
-/* Its traps are no sign that the case is slow, so it gets more time, and none is noted. */
-static void run_traced(rk_loop *loop, const rk_case *item, rk_outcome *outcome) {
-    rk_watchdog_start(TRACED_MILLISECONDS);
+/* The traps of a traced case are no sign that it is slow, so it gets more time, and none is noted. */
+static void call_library(rk_loop *loop, const rk_case *item, bool may_trace, rk_outcome *outcome) {
+    bool is_suffered = loop->host->board->on_sufferance,
+         is_traced = may_trace && !is_suffered && rk_begin_trace(&loop->search);
+    if (is_traced || is_suffered)
+        rk_watchdog_start(is_traced ? TRACED_MILLISECONDS : SUFFERED_MILLISECONDS);
+    uint64_t start = rk_nanoseconds();
     rk_execute(&loop->host->executor, &loop->arena, item, outcome);
-    rk_end_trace(&loop->search, item);
-    rk_loop_set_limits(loop);
+    if (is_traced)
+        rk_end_trace(&loop->search, item);
+    else
+        loop->last_call = rk_nanoseconds() - start;
+    if (is_traced || is_suffered)
+        rk_loop_set_limits(loop);
 }
 
 void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool stored) {
@@ -304,6 +333,13 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     /* A condition that was learned from refusals alone may cover every valid call. */
     if (skip && rk_seeks_first_call(&loop->search))
         skip->until_trial = 0;
+    /* What makes one case slow may make another crash, and a crash comes quickly. */
+    bool is_suffered =
+        skip && skip->is_of_cost && skip->until_trial && progress(loop) >= board->thrifty_until;
+    if (is_suffered) {
+        skip->until_trial--;
+        skip = NULL;
+    }
     if (board->fatal[hash % RK_COUNT(board->fatal)] == hash || (skip && skip->until_trial)) {
         if (skip && skip->until_trial)
             skip->until_trial--;
@@ -316,18 +352,15 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     board->counts.cases++;
     size_t blocks = board->blocks_before = rk_coverage_count();
     rk_outcome outcome;
-    if (!stored && rk_begin_trace(&loop->search)) {
-        run_traced(loop, item, &outcome);
-    } else {
-        uint64_t start = rk_nanoseconds();
-        rk_execute(executor, &loop->arena, item, &outcome);
-        loop->last_call = rk_nanoseconds() - start;
-    }
+    board->on_trial = skip ? skip->hash : 0;
+    board->on_sufferance = is_suffered;
+    call_library(loop, item, !stored, &outcome);
     loop->last_accepted = outcome.status == RK_OK;
     rk_coverage_collect(NULL, 0);
     bool novel = rk_coverage_count() != blocks;
     bool is_thorough = !stored && (novel || skip || is_due_thorough(loop, item));
     uint64_t cost = is_thorough ? run_thoroughly(loop, item) : loop->last_call;
+    board->on_trial = board->on_sufferance = false;
     if (skip)
         note_trial_passed(loop, skip, item);
 
@@ -404,11 +437,17 @@ void rk_loop_note_end(rk_loop *loop) {
         remember(board->fatal, RK_COUNT(board->fatal), rk_hash(0, input.data, input.size));
         rk_case item = rk_decode(&loop->arena, &loop->subject, input);
         bool starved = rk_host_log_has(RK_REPORT_REFUSAL) || rk_host_log_has(RK_REPORT_FAULT "memory");
-        report(loop, slow ? "slow" : starved ? "starved" : "died", &item);
+        bool is_known_cost = board->on_sufferance && (slow || starved);
+        if (!is_known_cost)
+            report(loop, slow ? "slow" : starved ? "starved" : "died", &item);
+        if (slow || starved)
+            board->thrifty_until = progress(loop) + (loop->burst->runs ? THRIFTY_CASES : THRIFTY_NANOSECONDS);
+        if (board->on_trial)
+            remember(board->trusted, RK_COUNT(board->trusted), board->on_trial);
         board->counts.deaths++;
-        board->slow_cases += slow;
+        board->slow_cases += slow && !is_known_cost;
         rk_pool_blame(&board->pool);
     }
-    board->size = board->pool.in_hand = 0;
+    board->size = board->pool.in_hand = board->on_trial = board->on_sufferance = false;
     rk_arena_free(&loop->arena);
 }

@@ -12,6 +12,8 @@ typedef struct rk_skip {
     const rk_condition *condition;
     uint64_t until_trial; /* skips left before a case is let through */
     unsigned passes;
+    bool is_of_cost; /* it was learned from cases that were slow, or wanted much memory */
+    uint64_t hash;   /* of the operator and the condition */
 } rk_skip;
 
 typedef struct rk_loop {

@@ -1,4 +1,5 @@
 rankle_bats_tests()
+rankle_test(test_schedule.c rankle-cli)
 
 add_library(escaping-plugin MODULE escaping_plugin.c)
 target_link_libraries(escaping-plugin PRIVATE rankle-plugin)

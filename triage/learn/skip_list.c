@@ -323,6 +323,22 @@ void rk_skip_list_skips(rk_skip_list *skip_list, GStrvBuilder *skips) {
     }
 }
 
+rk_skip_origin rk_skip_list_origin(rk_skip_list *skip_list, const char *condition) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&skip_list->lock);
+    rk_skip_origin origin = RK_NOT_LEARNED;
+    for (unsigned i = 0; i < skip_list->faults->len; i++) {
+        const fault *fault = skip_list->faults->pdata[i];
+        g_autoptr(GPtrArray) rules = rules_of(fault);
+        if (!g_ptr_array_find_with_equal_func(rules, condition, g_str_equal, NULL))
+            continue;
+        if (!g_str_equal(fault->signature, RK_NUISANCE) && !g_str_has_prefix(fault->signature, "hang ") &&
+            !g_str_has_prefix(fault->signature, "excessive allocation "))
+            return RK_FROM_CRASH;
+        origin = RK_FROM_COST;
+    }
+    return origin;
+}
+
 char *rk_skip_list_condition(rk_skip_list *skip_list, const char *signature) {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&skip_list->lock);
     const fault *fault = fault_of(skip_list, signature, false);

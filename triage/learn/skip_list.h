@@ -35,6 +35,10 @@ bool rk_skip_list_is_thin(rk_skip_list *skip_list);
 /* Learns anew each condition that the samples have contradicted, and saves what changed. */
 bool rk_skip_list_learn(rk_skip_list *skip_list, GError **error);
 void rk_skip_list_skips(rk_skip_list *skip_list, GStrvBuilder *skips);
+/* Where one of those, or a condition of the user's, comes from. A fault of cost is a nuisance, a hang or an
+ * excessive allocation. */
+typedef enum rk_skip_origin { RK_NOT_LEARNED, RK_FROM_CRASH, RK_FROM_COST } rk_skip_origin;
+rk_skip_origin rk_skip_list_origin(rk_skip_list *skip_list, const char *condition);
 /* A new string, or NULL if there is no condition for the signature. */
 char *rk_skip_list_condition(rk_skip_list *skip_list, const char *signature);
 
