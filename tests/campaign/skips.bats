@@ -21,9 +21,10 @@ inherit() {
 }
 
 @test "a condition is tried on a fresh case before it is trusted" {
-    toy 'if (count == 1000) abort(); if (count > 1 && count < 100) y[count] = 0;'
+    toy 'if (count == 1000) abort();'
     relu_case 1000 >long.json
     run -1 rankle triage long.json --target ./toy.so --out out
+    toy 'if (count == 1000) abort(); if (count > 1 && count < 100) y[count] = 0;'
     inherit "$(jq -r .signature out/findings/*/finding.json)" 'count(0) >= 2'
     run -1 fuzz_toy relu --runs 1000 --oracles none --fail-on new
     holds -s 'map(.kind) | sort == ["abort", "out-of-bounds"]' out/findings/*/finding.json
