@@ -49,8 +49,8 @@ rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__
         skip->hash = rk_hash(subject, given->condition, strlen(given->condition));
         bool is_untried = given->origin == RK__PB__SKIP__ORIGIN__CRASH &&
                           board->trusted[skip->hash % RK_COUNT(board->trusted)] != skip->hash;
-        uint64_t period = is_untried ? FIRST_TRIAL : TRIAL_EVERY;
-        skip->until_trial = period / 2 + rk_choose(&loop->choices, period);
+        skip->period = is_untried ? FIRST_TRIAL : TRIAL_EVERY;
+        skip->until_trial = skip->period / 2 + rk_choose(&loop->choices, skip->period);
     }
     if (board->subject != subject)
         memset(&board->subject, 0, sizeof *board - offsetof(rk_board, subject));
@@ -267,7 +267,7 @@ static void consult_oracles(rk_loop *loop, const rk_case *item, const rk_outcome
 static void note_trial_passed(rk_loop *loop, rk_skip *skip, const rk_case *item) {
     if (skip->passes++ < PASSES_TO_REPORT)
         report(loop, "passed", item);
-    skip->until_trial = skip->passes < 7 ? TRIAL_EVERY >> (2 * skip->passes) : 0;
+    skip->until_trial = skip->period /= 4;
 }
 
 /* Small heap blocks hold shapes and lists, so an overrun of one follows from ranks and lengths. */

@@ -11,6 +11,7 @@
 typedef struct rk_skip {
     const rk_condition *condition;
     uint64_t until_trial; /* skips left before a case is let through */
+    uint64_t period;      /* about how many there are from one such trial to the next */
     unsigned passes;
     bool is_of_cost; /* it was learned from cases that were slow, or wanted much memory */
     uint64_t hash;   /* of the operator and the condition */
