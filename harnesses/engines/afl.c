@@ -1,5 +1,7 @@
 /* AFL++'s fork server protocol, in persistent mode. We speak it ourselves because the server must outlive
- * crashes with the library loaded and its coverage kept, and because the map is ours to fill. */
+ * crashes with the library loaded and its coverage kept, and because the map is ours to fill. The child
+ * answers afl-fuzz itself, and the server only steps in when it has died: that halves the switches between
+ * processes, which cost more than most cases. */
 #include "harnesses/engines/engines.h"
 #include "harnesses/engines/graph_loop.h"
 #include "harnesses/search/features.h"
@@ -9,6 +11,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/shm.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -27,15 +30,28 @@ static void step(rk_loop *loop, rk_bytes input) {
     rk_loop_step(loop, input, &item, false);
 }
 
-static _Noreturn void run_cases(rk_loop *loop, uint8_t *map) {
+static bool tell(uint32_t word) {
+    return write(TO_AFL, &word, sizeof word) == sizeof word;
+}
+
+static bool is_asked(void) {
+    uint32_t word;
+    return read(FROM_AFL, &word, sizeof word) == sizeof word;
+}
+
+/* What afl-fuzz waits for. For each case it gets the id of a process, and then its status. */
+typedef enum debt { NOTHING, PROCESS_ID, STATUS } debt;
+
+/* afl-fuzz has asked for the first case. */
+static _Noreturn void run_cases(rk_loop *loop, uint8_t *map, volatile debt *owed) {
     static uint8_t input[RK_LONGEST_INPUT];
-    close(FROM_AFL);
-    close(TO_AFL);
+    uint32_t self = (uint32_t)getpid();
     rk_loop_enter(loop);
     if (loop->subject.is_graph)
         rk_graph_loop_enter(loop);
     rk_coverage_collect(map, COUNTER_BYTES);
-    for (;; raise(SIGSTOP)) {
+    while (tell(self)) {
+        *owed = STATUS;
         ssize_t size = pread(STDIN_FILENO, input, sizeof input, 0);
         rk_bytes bytes = {input, size > 0 ? (size_t)size : 0};
         memset(rk_features, 0, sizeof rk_features);
@@ -45,7 +61,13 @@ static _Noreturn void run_cases(rk_loop *loop, uint8_t *map) {
         memcpy(map + COUNTER_BYTES, rk_features, sizeof rk_features);
         /* AFL++ refuses an empty map, which a skipped case would leave. */
         map[0] = 1;
+        *owed = NOTHING;
+        /* To afl-fuzz, a child that goes on has stopped itself. */
+        if (!tell(W_STOPCODE(SIGSTOP)) || !is_asked())
+            break;
+        *owed = PROCESS_ID;
     }
+    _exit(0);
 }
 
 static rk_status open_loop(rk_loop *loop, rk_host *host, rk_arena *arena, const char *command_file,
@@ -65,43 +87,33 @@ static rk_status open_loop(rk_loop *loop, rk_host *host, rk_arena *arena, const 
     return rk_loop_open(loop, host, arena, command, message);
 }
 
-static bool tell(uint32_t word) {
-    return write(TO_AFL, &word, sizeof word) == sizeof word;
-}
-
 rk_status rk_serve_afl(rk_host *host, const char *command_file, rk_message *message) {
     const char *id = getenv("__AFL_SHM_ID");
     uint8_t *map = id ? shmat((int)strtol(id, NULL, 10), NULL, 0) : NULL;
     if (!map || (intptr_t)map == -1 || !tell(GREETING))
         return RK_FAIL(message, RK_INVALID, "afl-fuzz is not there");
+    volatile debt *owed = mmap(NULL, sizeof *owed, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (owed == MAP_FAILED)
+        return RK_FAIL(message, RK_NO_MEMORY, "no memory to share with a child");
+    fcntl(FROM_AFL, F_SETFD, FD_CLOEXEC);
+    fcntl(TO_AFL, F_SETFD, FD_CLOEXEC);
     RK_SCOPED_ARENA(arena);
     rk_loop loop;
-    pid_t child = 0;
-    for (uint32_t killed; read(FROM_AFL, &killed, sizeof killed) == sizeof killed;) {
-        if (child && killed) {
-            rk_host_wait(child, false);
-            child = 0;
-        }
-        if (child) {
-            kill(child, SIGCONT);
-        } else {
-            RK_TRY(open_loop(&loop, host, &arena, command_file, message));
-            child = rk_host_fork(host);
-            if (child == 0)
-                run_cases(&loop, map);
-        }
-        if (!tell((uint32_t)child))
+    while (is_asked()) {
+        RK_TRY(open_loop(&loop, host, &arena, command_file, message));
+        *owed = PROCESS_ID;
+        pid_t child = rk_host_fork(host);
+        if (child == 0)
+            run_cases(&loop, map, owed);
+        int status = rk_host_wait(child);
+        /* afl-fuzz kills the child when it ends; the case in hand is not to blame. */
+        if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
+            host->board->size = 0;
+        rk_loop_note_end(&loop);
+        if (*owed == PROCESS_ID && !tell((uint32_t)child))
             break;
-        int status = rk_host_wait(child, true);
-        if (!WIFSTOPPED(status)) {
-            /* afl-fuzz kills the child when it ends; the case in hand is not to blame. */
-            if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
-                host->board->size = 0;
-            rk_loop_note_end(&loop);
-            child = 0;
-        }
         /* A sanitizer exits, but to AFL++ only a signal is a crash. */
-        if (!tell(WIFEXITED(status) ? SIGABRT : (uint32_t)status))
+        if (*owed != NOTHING && !tell(WIFEXITED(status) ? SIGABRT : (uint32_t)status))
             break;
     }
     return RK_OK;

@@ -15,6 +15,7 @@ typedef struct mutator {
     const rk_graph_memory *graphs;
     rk_choices choices;
     rk_arena arena;
+    rk_parent_cache cache;
     uint8_t buffer[RK_LONGEST_INPUT];
 } mutator;
 
@@ -50,12 +51,14 @@ EXPORT size_t afl_custom_fuzz(void *data, uint8_t *input, size_t size, uint8_t *
     rk_case item =
         other && seed % 16 == 0
             ? rk_crossover(&self->arena, &self->subject, parent, (rk_bytes){other, other_size}, seed)
-            : rk_mutant(&self->arena, &self->subject, self->pool, parent, seed);
+            : rk_cached_mutant(&self->cache, &self->arena, &self->subject, self->pool, parent, seed);
     if (item.input_count || item.attr_count)
         return rk_hand_over(&self->arena, &item, self->buffer, capacity);
     return rk_random_choices(&self->choices, self->buffer, capacity);
 }
 
 EXPORT void afl_custom_deinit(void *data) {
-    rk_arena_free(&((mutator *)data)->arena);
+    mutator *self = data;
+    rk_arena_free(&self->arena);
+    rk_arena_free(&self->cache.arena);
 }

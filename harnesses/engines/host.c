@@ -88,9 +88,9 @@ pid_t rk_host_fork(rk_host *host) {
     return 0;
 }
 
-int rk_host_wait(pid_t child, bool stops) {
+int rk_host_wait(pid_t child) {
     int status = 0;
-    while (waitpid(child, &status, stops ? WUNTRACED : 0) < 0 && errno == EINTR)
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
     if (status == W_EXITCODE(2, 0) && rk_host_log_has(RK_REPORT_PREFIX RK_REPORT_GAVE_UP))
         _exit(2);
@@ -117,7 +117,7 @@ static bool survives_warm_up(rk_host *host) {
         warm_up(host, 3);
         _exit(0);
     }
-    return rk_host_wait(child, false) == 0;
+    return rk_host_wait(child) == 0;
 }
 
 static rk_status load(const char *path, const char *folder, const rk_plugin **plugin, rk_message *message) {

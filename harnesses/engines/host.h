@@ -30,9 +30,8 @@ rk_status rk_host_open(rk_host *host, const rk_host_options *options, rk_message
 /* fork, for a child that dies with this process and has run the library's start-up code. The library itself
  * only ever runs in children. */
 pid_t rk_host_fork(rk_host *host);
-/* waitpid's status. With `stops`, a child that has stopped itself counts too. If the child's checker gave
- * up, the worker ends as well. */
-int rk_host_wait(pid_t child, bool stops);
+/* waitpid's status. If the child's checker gave up, the worker ends as well. */
+int rk_host_wait(pid_t child);
 
 /* Empties the log that standard output and error go to. */
 void rk_host_clear_log(void);

@@ -49,7 +49,7 @@ static rk_loop *serve(void) {
                 return &loop;
             if (child == 0)
                 serve_in_child();
-            reply.wait_status = rk_host_wait(child, false);
+            reply.wait_status = rk_host_wait(child);
             if (fuzzes && reply.wait_status && !host.board->size)
                 host.board->counts.strays++;
             if (fuzzes)
