@@ -1,6 +1,7 @@
 #include "harnesses/engines/loop.h"
 
 #include "case/meaning.h"
+#include "harnesses/derivative.h"
 #include "harnesses/forward.h"
 #include "harnesses/oracles/admission.h"
 #include "harnesses/oracles/references/references.h"
@@ -154,6 +155,15 @@ static bool judge(rk_loop *loop, const rk_case *item, const rk_outcome *outcome,
     return !judgement.wrong.kind;
 }
 
+/* For a case that is not the engine's, and was first to reach some code. */
+static void keep_aside(rk_loop *loop, const rk_case *item) {
+    rk_bytes packed = rk_case_pack(&loop->arena, item);
+    if (packed.size >= RK_LONGEST_INPUT)
+        return;
+    rk_loop_write_case(loop, loop->burst->queue, "kept", item);
+    rk_pool_favour(&loop->host->board->pool, packed, rk_cost_of(&loop->search, item, loop->last_call));
+}
+
 static void judge_variant(rk_loop *loop, const rk_case *item, unsigned row) {
     const rk_executor *executor = &loop->host->executor;
     rk_case recorded = rk_case_copy(&loop->arena, item);
@@ -173,10 +183,8 @@ static void judge_variant(rk_loop *loop, const rk_case *item, unsigned row) {
         !rk_oracles[row]->stands_alone)
         return;
     rk_coverage_collect(NULL, 0);
-    if (rk_coverage_count() != blocks && !loop->burst->unguided) {
-        rk_pool_favour(&loop->host->board->pool, packed, loop->burst->runs ? 0 : loop->last_call);
-        rk_loop_write_case(loop, loop->burst->queue, "kept", &recorded);
-    }
+    if (rk_coverage_count() != blocks && !loop->burst->unguided)
+        keep_aside(loop, &recorded);
 }
 
 /* The first condition that holds, or one of cost if no other does. */
@@ -224,18 +232,13 @@ static struct {
 } watching;
 
 static void keep_if_novel(const rk_case *call) {
-    rk_loop *loop = watching.loop;
     if (!call && rk_coverage_count() != watching.blocks && !watching.call->graph &&
+        rk_derivative_of(watching.call).mode == RK_NO_DERIVATIVE &&
         strcmp(watching.call->op, watching.op) == 0) {
         rk_case plain = *watching.call;
         plain.expected = (rk_arrays){0};
         plain.transformation_count = 0;
-        rk_bytes packed = rk_case_pack(&loop->arena, &plain);
-        if (packed.size < RK_LONGEST_INPUT) {
-            rk_loop_write_case(loop, loop->burst->queue, "kept", &plain);
-            rk_pool_favour(&loop->host->board->pool, packed,
-                           rk_cost_of(&loop->search, &plain, loop->last_call));
-        }
+        keep_aside(watching.loop, &plain);
     }
     watching.call = call;
     watching.blocks = rk_coverage_count();
