@@ -29,7 +29,7 @@ _rankle() {
     -t | --target | --against) _rankle_offer_targets "$program" ;;
     --engine) _rankle_offer "libfuzzer afl" ;;
     --fail-on) _rankle_offer "any new none" ;;
-    --oracles) _rankle_offer "all none reference transform poison schema against expected" ;;
+    --oracles) _rankle_offer "all none reference transform poison schema against expected gradient" ;;
     *)
         if [[ $option != --op && $option == -* ]] && grep -qE -e " $option(, --[a-z-]+)?=" <<<"$help"; then
             return # It takes a number or a path.

@@ -8,7 +8,8 @@ same number, and then the outputs, or nothing. NUMBER is the reply that says tha
 
 The opinion's own script defines `answer(op, run)`. `run()` runs the plug-in's script, and gives its variables.
 The answer has None for each output that it does not know, and for each other a pair: an array, and the same
-computed in double precision, or None.
+computed in double precision, or None. An answer that is a string is the library's refusal, and its reply has -1
+and the text in place of the outputs.
 """
 
 import ctypes
@@ -62,6 +63,8 @@ def reply_to(question: bytes, answer: Callable[..., Any]) -> bytes:
     try:
         code = compile(script, "repro.py", "exec")
         outputs = answer(op.decode(), run)
+        if isinstance(outputs, str):
+            return struct.pack("q", -1) + outputs.encode(errors="replace")
         return struct.pack("q", len(outputs)) + b"".join(map(pack, outputs))
     except (Exception, SystemExit):
         return b""

@@ -4,7 +4,7 @@
 #ifndef RK_HARNESSES_OPINION_H
 #define RK_HARNESSES_OPINION_H
 
-#include "case/array.h"
+#include "harnesses/engines/host.h"
 
 typedef struct rk_opinion rk_opinion;
 
@@ -26,11 +26,13 @@ bool rk_opinion_is_ready(rk_opinion *opinion);
 /* An output that it does not know has no dtype. The others are float64, complex128, int64 or uint64. */
 typedef struct rk_opinion_answer {
     rk_arrays outputs;
-    rk_arrays doubts; /* float64: how far off each element may be by the opinion's own fault */
+    rk_arrays doubts;    /* float64: how far off each element may be by the opinion's own fault */
+    const char *refusal; /* NULL, or the library's error in place of outputs */
 } rk_opinion_answer;
 
-/* `script` is the plug-in's repro.py. False if the opinion declines, dies or runs out of time. */
-bool rk_opinion_ask(rk_opinion *opinion, rk_arena *arena, const char *op, const char *script,
+/* Sends it the plug-in's repro.py for a native call. False if the opinion declines, dies or runs out of time.
+ */
+bool rk_opinion_ask(rk_opinion *opinion, const rk_host *host, rk_arena *arena, const rk_case *call,
                     rk_opinion_answer *answer);
 
 #endif

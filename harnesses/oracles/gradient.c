@@ -194,6 +194,10 @@ static void examine(exam *self, const rk_arrays *results) {
     rk_derivation reverse, other;
     if (take(self, self->wide, RK_REVERSE_MODE, RK_COTANGENT_CONTIGUOUS, &reverse))
         compare_gradient(self, &reverse);
+    /* The other modes take an input that has no gradient for a constant. */
+    for (size_t i = 0; i < reverse.outcome.outputs.count; i++)
+        if (!reverse.outcome.outputs.items[i].dtype)
+            return;
     bool has_gradient = reverse.outcome.status == RK_OK && rk_vector_length(&reverse.outcome.outputs);
     self->trial->judgement->differentiated |= has_gradient;
     if (is_due(self, 2) && take(self, self->wide, RK_FORWARD_MODE, RK_COTANGENT_CONTIGUOUS, &other))

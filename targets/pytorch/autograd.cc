@@ -205,6 +205,7 @@ bool rk_torch_is_differentiable(const rk_torch_operator *op) {
 
 bool rk_torch_is_hermitian(const rk_torch_operator *op, size_t parameter) {
     return parameter == 0 && !op->loaded &&
-           rk_operator_in("cholesky linalg_cholesky linalg_cholesky_ex *linalg_eigh linalg_eigvalsh symeig",
+           rk_operator_in("cholesky linalg_cholesky linalg_cholesky_ex *linalg_eigh linalg_eigvalsh symeig "
+                          "linalg_matrix_sqrth",
                           op->name);
 }

@@ -12,8 +12,8 @@
 /* The ways to reach an operator, numbered as rk_form_add_script does. */
 typedef enum style { EXACT, FUNCTION, FUNCTIONAL, METHOD, NATIVE_FUNCTION, OPERATOR, STYLE_END } style;
 
-void rk_torch_write_variable(FILE *out, const rk_torch_parameter *parameter) {
-    rk_write_variable(out, parameter->name, "torch function inputs tree_flatten weights");
+static void write_variable(FILE *out, const rk_torch_parameter *parameter) {
+    rk_write_variable(out, parameter->name, RK_TORCH_TAKEN);
 }
 
 static void write_ints(FILE *out, const int64_t *values, int count) {
@@ -98,7 +98,7 @@ void rk_torch_write_inputs(FILE *out, const rk_torch_binding *binding) {
             continue;
         size_t count = rk_argument_length(input);
         bool is_list = rk_argument_is_list(input), is_long = is_list && count > 1;
-        rk_torch_write_variable(out, &binding->op->parameters[at]);
+        write_variable(out, &binding->op->parameters[at]);
         fputs(is_list ? " = [" : " = ", out);
         for (size_t i = 0; i < count; i++) {
             fputs(is_long ? "\n    " : "", out);
@@ -114,7 +114,7 @@ void rk_torch_write_inputs(FILE *out, const rk_torch_binding *binding) {
 
 static void write_value(FILE *out, const rk_torch_parameter *parameter, const rk_torch_value *value) {
     if (value->input) {
-        rk_torch_write_variable(out, parameter);
+        write_variable(out, parameter);
     } else if (!value->attr || value->attr->kind == RK_ATTR_NONE) {
         fputs("None", out);
     } else if (parameter->type == RK_TORCH_DTYPE && value->attr->kind == RK_ATTR_STRING) {
@@ -181,7 +181,7 @@ static void write_outs(FILE *out, const rk_torch_operator *op, size_t first) {
     fputs(has_more ? "out=(" : "out=", out);
     for (size_t i = first; i < op->parameter_count; i++) {
         fputs(i > first ? ", " : "", out);
-        rk_torch_write_variable(out, &op->parameters[i]);
+        write_variable(out, &op->parameters[i]);
     }
     fputs(has_more ? ")" : "", out);
 }
@@ -272,7 +272,7 @@ static void write_call(FILE *out, const rk_torch_binding *binding, style style) 
         if (op->parameters[i].written && binding->values[i].input) {
             fputs(separator, out);
             separator = ", ";
-            rk_torch_write_variable(out, &op->parameters[i]);
+            write_variable(out, &op->parameters[i]);
         }
 }
 

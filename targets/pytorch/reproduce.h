@@ -6,13 +6,15 @@
 
 #include <stdio.h>
 
+/* Names that the scripts use themselves, for rk_write_variable. */
+#define RK_TORCH_TAKEN "torch function inputs tree_flatten weights"
+
 /* A statement for each tensor argument, at the start of a line. */
 void rk_torch_write_inputs(FILE *out, const rk_torch_binding *binding);
 /* The overload itself: "torch.ops.aten.add.Tensor". */
 void rk_torch_write_function(FILE *out, const rk_torch_operator *op);
 /* What goes between its brackets. */
 void rk_torch_write_arguments(FILE *out, const rk_torch_binding *binding);
-void rk_torch_write_variable(FILE *out, const rk_torch_parameter *parameter);
 /* The call by the operator's own name in torch, which may not exist. False, with nothing written, if it
  * cannot.
  */

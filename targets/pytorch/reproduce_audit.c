@@ -26,7 +26,7 @@ rk_status rk_torch_reproduce_audit(const rk_torch_binding *binding, const char *
         rk_torch_write_inputs(rk_form_field(&form, "inputs"), binding);
         rk_torch_write_function(rk_form_field(&form, "function"), binding->op);
         rk_torch_write_arguments(rk_form_field(&form, "arguments"), binding);
-        rk_write_variable(rk_form_field(&form, "parameter"), breach + length, "torch");
+        rk_write_variable(rk_form_field(&form, "parameter"), breach + length, RK_TORCH_TAKEN);
         return rk_form_add_from(&form, files->folder, templates[i].stem, "repro.py", files, message);
     }
     return RK_FAIL(message, RK_UNSUPPORTED, "there is no check of that name");

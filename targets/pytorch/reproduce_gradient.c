@@ -19,30 +19,11 @@ static const struct mode {
     [RK_SECOND_ORDER] = {"gradient_second.py", "gradgradcheck", ""},
 };
 
-/* One tensor that is differentiated. An item of a list has a name of its own inside the function. */
-static void write_input(rk_form *form, const rk_torch_parameter *parameter, size_t item) {
-    FILE *parameters = rk_form_field(form, "parameters"), *variables = rk_form_field(form, "variables"),
-         *body = rk_form_field(form, "body");
-    fputs(ftell(parameters) ? ", " : "", parameters);
-    fputs(ftell(variables) ? ", " : "", variables);
-    rk_torch_write_variable(parameters, parameter);
-    rk_torch_write_variable(variables, parameter);
-    if (!parameter->is_list)
-        return;
-    fprintf(parameters, "_%zu", item);
-    fprintf(variables, "[%zu]", item);
-    fputs("    ", body);
-    rk_torch_write_variable(body, parameter);
-    fprintf(body, "[%zu] = ", item);
-    rk_torch_write_variable(body, parameter);
-    fprintf(body, "_%zu\n", item);
-}
-
 /* `text` has a $ for each use of the parameter's variable. */
 static void write_with(FILE *out, const char *text, const rk_torch_parameter *parameter) {
     for (; *text; text++)
         if (*text == '$')
-            rk_torch_write_variable(out, parameter);
+            rk_write_variable(out, parameter->name, RK_TORCH_TAKEN);
         else
             fputc(*text, out);
 }
@@ -58,7 +39,8 @@ static bool write_function(rk_form *form, const rk_torch_binding *binding, const
             const DLTensor *tensor = &input->items[i].tensor;
             if (!tensor->dtype.bits || !rk_differentiates(derivative, tensors++))
                 continue;
-            write_input(form, parameter, i);
+            rk_form_differentiate(form, parameter->name, RK_TORCH_TAKEN,
+                                  parameter->is_list ? (int64_t)i : -1);
             is_parameter = !parameter->is_list;
             is_double &= rk_dtype_part(rk_dlpack_dtype(tensor)) == RK_FLOAT64;
         }

@@ -22,6 +22,24 @@ void rk_write_variable(FILE *out, const char *name, const char *taken) {
     fprintf(out, "%s%s", name, is_taken ? "_" : "");
 }
 
+void rk_form_differentiate(rk_form *form, const char *name, const char *taken, int64_t item) {
+    FILE *parameters = rk_form_field(form, "parameters"), *variables = rk_form_field(form, "variables"),
+         *body = rk_form_field(form, "body");
+    fputs(ftell(parameters) ? ", " : "", parameters);
+    fputs(ftell(variables) ? ", " : "", variables);
+    rk_write_variable(parameters, name, taken);
+    rk_write_variable(variables, name, taken);
+    if (item < 0)
+        return;
+    fprintf(parameters, "_%" PRId64, item);
+    fprintf(variables, "[%" PRId64 "]", item);
+    fputs("    ", body);
+    rk_write_variable(body, name, taken);
+    fprintf(body, "[%" PRId64 "] = ", item);
+    rk_write_variable(body, name, taken);
+    fprintf(body, "_%" PRId64 "\n", item);
+}
+
 rk_status rk_form_add_script(rk_form *form, unsigned plainer, rk_files *files, rk_message *message) {
     char name[32] = "repro.py";
     if (plainer)

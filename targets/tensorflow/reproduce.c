@@ -1,5 +1,6 @@
 /* A call as a tf.raw_ops script. */
 #include "call.h"
+#include "reproduce_gradient.h"
 
 #include <rankle/loaded.h>
 #include <rankle/source.h>
@@ -125,7 +126,7 @@ static void write_call(rk_form *form, const rk_request *request, const rk_tf_cal
     }
     for (size_t i = 0; i < schema->input_count; i++) {
         fprintf(arguments, is_private ? "    " : "    %s=", keyword(call->entry, schema->inputs[i].name));
-        write_input(arguments, &request->inputs[i]);
+        write_input(rk_tf_stream_for_input(form, request, i, schema->inputs[i].name), &request->inputs[i]);
         fputs(",\n", arguments);
     }
     for (size_t i = 0; i < schema->attr_count; i++) {
@@ -166,6 +167,8 @@ static rk_status add_script(const rk_request *request, const rk_tf_call *call, b
     if (!call->entry->file || rk_loaded_files()[1] || call->entry->schema.flags & RK_PRIVATE)
         rk_write_loading(rk_form_field(&form, "loading"), "tf.load_op_library(", ")");
     write_call(&form, request, call);
+    if (request->derivative.mode)
+        return rk_tf_add_gradient_script(&form, request, is_plain, expectation, files, message);
     rk_status checked = expectation ? rk_form_write_check(&(rk_form){0}, expectation, files,
                                                           rk_form_field(&form, "check"), message)
                                     : RK_OK;

@@ -1,6 +1,7 @@
 add_library(rankle-oracles-rig STATIC rig.c $<TARGET_OBJECTS:rankle-kernels-entry>)
 target_link_libraries(rankle-oracles-rig PUBLIC rankle-triage rankle-conventions PkgConfig::CMOCKA)
-foreach(file test_exclusions.c test_expected.c test_judge.c test_reruns.c test_tables.c test_transformations.c test_two_calls.c)
+foreach(file test_differences.c test_exclusions.c test_expected.c test_judge.c test_reruns.c test_tables.c
+    test_transformations.c test_two_calls.c)
   rankle_test(${file} rankle-oracles-rig)
 endforeach()
 

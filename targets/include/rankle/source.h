@@ -69,6 +69,10 @@ bool rk_is_python_keyword(const char *name);
  * lists the script's own names, as in rankle/names.h. */
 void rk_write_variable(FILE *out, const char *name, const char *taken);
 
+/* Adds a tensor that is differentiated to the fields of a script's function: {{parameters}}, {{variables}}
+ * (what to call it with) and {{body}}. `item` is its place in the list `name`, or -1. `taken` is as above. */
+void rk_form_differentiate(rk_form *form, const char *name, const char *taken, int64_t item);
+
 /* Writes the end of a script that has an expectation, and frees the form, which may have fields of the
  * caller's. For a wrong element it fills the plug-in's check.py.in, with {{output}}, {{element}}, {{number}}
  * (Python's type for it), {{expected}} and {{differs}} (a test of the variables `actual` and `expected`).
