@@ -230,36 +230,13 @@ static void charge(progress *state, double began) {
                  (milliseconds() - began) * TIME_SHARE * (double)opinion_count;
 }
 
-typedef struct script {
-    rk_files files; /* first, so that its callback finds the rest */
-    rk_arena *arena;
-    char *text;
-} script;
-
-static void keep_script(rk_files *files, const char *name, const void *bytes, size_t size) {
-    script *self = (script *)files;
-    if (strcmp(name, "repro.py") == 0)
-        self->text = memcpy(rk_arena_take(self->arena, size + 1), bytes, size);
-}
-
-static const char *script_of(const rk_host *host, rk_arena *arena, const rk_case *call) {
-    script self = {.files = {.folder = host->plugin_folder, .add = keep_script, .templates = host->templates},
-                   .arena = arena};
-    rk_status status =
-        rk_execute_reproduce(&host->executor, arena, call, NULL, &self.files, &(rk_message){0});
-    return status == RK_OK ? self.text : NULL;
-}
-
-bool rk_opinion_ask(rk_opinion *opinion, const rk_host *host, rk_arena *arena, const rk_case *call,
+bool rk_opinion_ask(rk_opinion *opinion, rk_arena *arena, const char *op, const char *script,
                     rk_opinion_answer *answer) {
-    const char *op = call->op, *text = script_of(host, arena, call);
-    if (!text)
-        return false;
     progress *state = opinion->state;
     double began = milliseconds();
     uint64_t number = ++state->asked;
     struct iovec parts[] = {
-        {&number, sizeof number}, {(char *)op, strlen(op) + 1}, {(char *)text, strlen(text)}};
+        {&number, sizeof number}, {(char *)op, strlen(op) + 1}, {(char *)script, strlen(script)}};
     struct msghdr question = {.msg_iov = parts, .msg_iovlen = sizeof parts / sizeof *parts};
     if (parts[0].iov_len + parts[1].iov_len + parts[2].iov_len > LONGEST_MESSAGE ||
         sendmsg(opinion->near, &question, MSG_DONTWAIT | MSG_NOSIGNAL) < 0)

@@ -4,7 +4,7 @@
 #ifndef RK_HARNESSES_OPINION_H
 #define RK_HARNESSES_OPINION_H
 
-#include "harnesses/engines/host.h"
+#include "case/array.h"
 
 typedef struct rk_opinion rk_opinion;
 
@@ -30,9 +30,8 @@ typedef struct rk_opinion_answer {
     const char *refusal; /* NULL, or the library's error in place of outputs */
 } rk_opinion_answer;
 
-/* Sends it the plug-in's repro.py for a native call. False if the opinion declines, dies or runs out of time.
- */
-bool rk_opinion_ask(rk_opinion *opinion, const rk_host *host, rk_arena *arena, const rk_case *call,
+/* `script` is the plug-in's repro.py. False if the opinion declines, dies or runs out of time. */
+bool rk_opinion_ask(rk_opinion *opinion, rk_arena *arena, const char *op, const char *script,
                     rk_opinion_answer *answer);
 
 #endif

@@ -1,10 +1,14 @@
 /* The rows that a library fills with second opinions, in its target.ini. Each runs the plug-in's own script
  * for the call in another way, so a finding's reproducer does just what the opinion did. */
+#include "harnesses/oracles/references/worker/opinions.h"
+
+#include "harnesses/engines/host.h"
 #include "harnesses/engines/opinion.h"
 #include "harnesses/oracles/comparison/two_calls.h"
 #include "harnesses/oracles/references/references.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A script spells out each element. */
 enum { MOST_ELEMENTS = 4096 };
@@ -14,6 +18,27 @@ static const char *why_not_of(const char *name, const rk_subject *subject) {
     if (!opinion)
         return "the target has no such second opinion";
     return rk_opinion_why_not(opinion, subject->op);
+}
+
+typedef struct script {
+    rk_files files; /* first, so that its callback finds the rest */
+    rk_arena *arena;
+    char *text;
+} script;
+
+static void keep_script(rk_files *files, const char *name, const void *bytes, size_t size) {
+    script *self = (script *)files;
+    if (strcmp(name, "repro.py") == 0)
+        self->text = memcpy(rk_arena_take(self->arena, size + 1), bytes, size);
+}
+
+const char *rk_script_of(const rk_trial *trial, rk_arena *arena, const rk_case *call) {
+    const rk_host *host = trial->judge->context;
+    script self = {.files = {.folder = host->plugin_folder, .add = keep_script, .templates = host->templates},
+                   .arena = arena};
+    rk_status status =
+        rk_execute_reproduce(trial->executor, arena, call, NULL, &self.files, &(rk_message){0});
+    return status == RK_OK ? self.text : NULL;
 }
 
 /* How a call is made is the business of the oracle `transform`, and its faults are found there. */
@@ -66,9 +91,9 @@ static bool answer_of(const char *name, rk_trial *trial, rk_claim *claim) {
     if (!opinion || trial->settled || trial->shown.described || !is_plain_call(trial) ||
         rk_opinion_why_not(opinion, op) || !rk_opinion_is_ready(opinion))
         return false;
+    const char *text = rk_script_of(trial, trial->arena, &trial->outcome->lowered.native);
     rk_opinion_answer *answer = RK_NEW(trial->arena, rk_opinion_answer, 1);
-    if (!rk_opinion_ask(opinion, trial->judge->context, trial->arena, &trial->outcome->lowered.native,
-                        answer))
+    if (!text || !rk_opinion_ask(opinion, trial->arena, op, text, answer))
         return false;
     conform(trial, answer);
     claim->expected = answer->outputs;
