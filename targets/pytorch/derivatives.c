@@ -13,6 +13,10 @@ static double number_of(const rk_request *request, const char *name, double pres
     return !attr ? preset : attr->kind == RK_ATTR_FLOAT ? attr->floats[0] : (double)attr->ints[0];
 }
 
+static bool is_on(const rk_request *request, const char *name, bool preset) {
+    return number_of(request, name, preset) != 0;
+}
+
 static rk_tensor first_of(const rk_request *request) {
     return rk_dlpack_to(&request->inputs->items->tensor);
 }
@@ -44,11 +48,11 @@ static bool is_wild(double value) {
 }
 
 static bool pads_or_scales(const rk_request *request) {
-    return number_of(request, "padding_idx", -1) != -1 || number_of(request, "scale_grad_by_freq", 0);
+    return number_of(request, "padding_idx", -1) != -1 || is_on(request, "scale_grad_by_freq", false);
 }
 
 static bool is_hermitian(const rk_request *request) {
-    return number_of(request, "hermitian", 0);
+    return is_on(request, "hermitian", false);
 }
 
 static bool is_complex(const rk_request *request) {
@@ -58,14 +62,14 @@ static bool is_complex(const rk_request *request) {
 static bool completes_basis(const rk_request *request) {
     rk_shape shape = first_of(request).shape;
     bool is_full = rk_operator_in("svd", request->op)
-                       ? !number_of(request, "some", 1)
-                       : number_of(request, "full_matrices", rk_operator_in("linalg_svd", request->op));
+                       ? !is_on(request, "some", true)
+                       : is_on(request, "full_matrices", rk_operator_in("linalg_svd", request->op));
     return is_full && shape.rank > 1 && shape.dims[shape.rank - 1] != shape.dims[shape.rank - 2];
 }
 
 static bool omits_vectors(const rk_request *request) {
-    return !number_of(request, "compute_uv", 1) || !number_of(request, "compute_v", 1) ||
-           !number_of(request, "eigenvectors", !rk_operator_in("symeig", request->op));
+    return !is_on(request, "compute_uv", true) || !is_on(request, "compute_v", true) ||
+           !is_on(request, "eigenvectors", !rk_operator_in("symeig", request->op));
 }
 
 static bool differentiates_second(const rk_request *request) {

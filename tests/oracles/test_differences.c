@@ -90,7 +90,7 @@ static void a_right_derivative_costs_four_evaluations(void **state) {
 
 static void a_wrong_element_is_named_with_its_right_value(void **state) {
     (void)state;
-    rk_mismatch mismatch;
+    rk_mismatch mismatch = {0};
     assert_int_equal(checked(smooth, AT(1, 2, 0), AT(2 * cos(1), 1.02 * sin(1), 1), false, &mismatch),
                      RK_DISAGREES);
     assert_int_equal(mismatch.position, 1);
@@ -129,7 +129,7 @@ static void what_the_step_cannot_resolve_is_left_out(void **state) {
 
 static void float32_is_judged_more_loosely(void **state) {
     (void)state;
-    rk_mismatch mismatch;
+    rk_mismatch mismatch = {0};
     assert_int_equal(checked(smooth, AT(1, 2, 0), AT(2 * cos(1), 1.02 * sin(1), 1), true, &mismatch),
                      RK_AGREES);
     assert_int_equal(checked(smooth, AT(1, 2, 0), AT(2 * cos(1), 2 * sin(1), 1), true, &mismatch),

@@ -41,10 +41,11 @@ def maps_tensors(schema: Any) -> bool:
             and all(any("Tensor" in str(item.type) for item in items) for items in (schema.arguments, schema.returns)))
 
 
+dispatcher: Any = torch._C
 formulas, tested = with_formula(), tested_with_autograd()
-for op in sorted(torch._C._dispatch_get_all_op_names()):
+for op in sorted(dispatcher._dispatch_get_all_op_names()):
     name, _, overload = op.removeprefix("aten::").partition(".")
-    if op.startswith("aten::") and maps_tensors(torch._C._get_schema(f"aten::{name}", overload)) and (
+    if op.startswith("aten::") and maps_tensors(dispatcher._get_schema(f"aten::{name}", overload)) and (
             op.removeprefix("aten::") in formulas
-            or name in tested and torch._C._dispatch_has_kernel_for_dispatch_key(op, "CompositeImplicitAutograd")):
+            or name in tested and dispatcher._dispatch_has_kernel_for_dispatch_key(op, "CompositeImplicitAutograd")):
         print(op)
