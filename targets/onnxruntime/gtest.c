@@ -98,8 +98,12 @@ static void write_other_tensor(FILE *out, const char *name, const rk_argument *i
     int64_t step = rk_value_kind_in(input->kind, RK_4_BIT_VALUES) ? 2 : 1;
     fprintf(out, "  test.AddInput<%s>(\"%s\", {", type, name);
     rk_write_ints(out, RK_C, tensor.shape.dims, (size_t)tensor.shape.rank);
-    fprintf(out, "}, std::vector<%s>{", type);
-    for (int64_t i = 0, count = rk_shape_count(&tensor.shape); i < count; i += step) {
+    int64_t count = rk_shape_count(&tensor.shape);
+    bool is_fill = count > 4 && rk_ort_is_fill(input);
+    fprintf(out, "}, std::vector<%s>%c", type, is_fill ? '(' : '{');
+    if (is_fill)
+        fprintf(out, "%" PRId64 ", ", (count + step - 1) / step);
+    for (int64_t i = 0; i < (is_fill ? 1 : count); i += step) {
         fputs(i == 0 ? "" : i % 4 ? ", " : ",\n      ", out);
         int64_t code = rk_load(tensor.dtype, tensor.data, i).sint;
         if (input->kind == RK_VALUE_STRINGS)
@@ -110,7 +114,7 @@ static void write_other_tensor(FILE *out, const char *name, const rk_argument *i
             fprintf(out, "%s(%" PRId64 ", %" PRId64 ")", type, code,
                     i + 1 < count ? rk_load(tensor.dtype, tensor.data, i + 1).sint : 0);
     }
-    fprintf(out, "}%s\n", end);
+    fprintf(out, "%c%s\n", is_fill ? ')' : '}', end);
 }
 
 static void write_sequence(FILE *out, const char *method, const char *name, int32_t type,

@@ -63,11 +63,25 @@ void rk_ort_write_array(FILE *out, const rk_tensor *tensor) {
 static void write_tensor(FILE *out, const rk_operand *operand, rk_value_kind kind) {
     rk_tensor tensor = rk_dlpack_to(&operand->tensor);
     bool has_nan = false;
-    for (size_t i = 0; rk_value_kind_in(kind, RK_FLOAT8_VALUES) && i < operand->bytes; i++)
-        has_nan |= isnan(rk_float8_value(kind, ((const uint8_t *)tensor.data)[i])) != 0;
+    for (int code = 0; rk_value_kind_in(kind, RK_FLOAT8_VALUES) && code <= UINT8_MAX; code++)
+        has_nan |= isnan(rk_float8_value(kind, (uint8_t)code)) && memchr(tensor.data, code, operand->bytes);
     write_numbers(out, &tensor, has_nan ? RK_VALUE_DENSE : kind);
     if (has_nan)
         fprintf(out, ".view(ml_dtypes.%s)", rk_value_dtype_name(kind));
+}
+
+bool rk_ort_is_fill(const rk_argument *input) {
+    rk_tensor tensor = rk_dlpack_to(&input->items->tensor);
+    if (input->kind != RK_VALUE_STRINGS)
+        return rk_tensor_is_uniform(&tensor);
+    int64_t count = rk_shape_count(&tensor.shape);
+    rk_string first = count ? rk_operand_string(input->items, 0) : (rk_string){"", 0};
+    for (int64_t i = 1; i < count; i++) {
+        rk_string text = rk_operand_string(input->items, i);
+        if (text.size != first.size || memcmp(text.bytes, first.bytes, text.size) != 0)
+            return false;
+    }
+    return count > 0;
 }
 
 static void write_text(FILE *out, rk_string text, bool is_text) {
@@ -86,16 +100,15 @@ static void write_text(FILE *out, rk_string text, bool is_text) {
 
 /* The library would take the repr of an object that is no str. Of an array of bytes it takes C strings, so
  * that array has room for a NUL after each. */
-static void write_strings(FILE *out, const rk_operand *parts) {
+static void write_strings(FILE *out, const rk_argument *input) {
+    const rk_operand *parts = input->items;
     rk_shape shape = rk_dlpack_to(&parts->tensor).shape;
     int64_t count = rk_shape_count(&shape);
-    bool is_text = rk_ort_is_text(parts), is_fill = count > 3;
-    rk_string first = count ? rk_operand_string(parts, 0) : (rk_string){"", 0};
+    bool is_text = rk_ort_is_text(parts), is_fill = count > 3 && rk_ort_is_fill(input);
     size_t longest = 0;
-    for (int64_t i = 0; i < count; i++) {
-        rk_string text = rk_operand_string(parts, i);
-        is_fill &= text.size == first.size && memcmp(text.bytes, first.bytes, text.size) == 0;
-        longest = text.size > longest ? text.size : longest;
+    for (int64_t i = 0; i < (is_fill ? 1 : count); i++) {
+        size_t size = rk_operand_string(parts, i).size;
+        longest = size > longest ? size : longest;
     }
     fputs("np.array([", out);
     for (int64_t i = 0; i < (is_fill ? 1 : count); i++) {
@@ -115,7 +128,7 @@ static void write_strings(FILE *out, const rk_operand *parts) {
 
 void rk_ort_write_input(FILE *out, const rk_argument *input) {
     if (input->kind == RK_VALUE_STRINGS) {
-        write_strings(out, input->items);
+        write_strings(out, input);
     } else if (!rk_ort_is_container(input)) {
         write_tensor(out, input->items, input->kind);
     } else {

@@ -36,6 +36,8 @@ rk_status rk_ort_reproduce_graph(const rk_request *request, const rk_expectation
 
 /* literals.c */
 
+/* Whether a tensor of any dtype has elements, and all are alike. */
+bool rk_ort_is_fill(const rk_argument *input);
 void rk_ort_write_array(FILE *out, const rk_tensor *tensor);
 /* An input of any kind, as `session.run` or `numpy_helper.from_array` takes it. */
 void rk_ort_write_input(FILE *out, const rk_argument *input);

@@ -112,6 +112,12 @@ shows() {
     gives "$NEW" '[[1, 9, 15]]'
 }
 
+@test "a large tensor of one value makes short reproducers" {
+    call Shape 21 '{"dtype": "float8_e5m2", "shape": [100001], "fill": 3}'
+    shows "$NEW" "$(tensor int64 1 1)" 100001
+    [ "$(cat "$found/repro.py" "$found/repro_test.cc" | wc -c)" -lt 5000 ]
+}
+
 @test "an 8-bit float is handed back as its bits, and only a newer Python feeds one" {
     for to in 17 '"float8_e4m3fn"'; do
         call Cast 19 "$(tensor float32 2 '1, -2')" "\"attrs\": {\"to\": $to}"

@@ -6,7 +6,7 @@ static const char switches[] =
     "keepdims noop_with_empty_axes select_last_index ceil_mode count_include_pad allowzero "
     "largest sorted exclusive reverse upper exclude_outside antialias storage_order "
     "periodic onesided center_point_box detect_negative detect_positive linear_before_reset interleaved "
-    "align_corners inverse is_causal training_mode";
+    "align_corners inverse is_causal training_mode saturate";
 static const char lists[] =
     "axes starts ends steps split shape pads repeats roi sizes ratio training_mode min max "
     "constant_value";
