@@ -21,17 +21,22 @@ static rk_tensor first_of(const rk_request *request) {
     return rk_dlpack_to(&request->inputs->items->tensor);
 }
 
-static bool any_part(const rk_tensor *tensor, bool (*test)(double value)) {
+static bool any_element(const rk_tensor *tensor, bool (*test)(double value)) {
     rk_dtype part = rk_dtype_part(tensor->dtype);
-    int64_t width = part == tensor->dtype ? 1 : 2;
-    for (int64_t i = 0, count = width * rk_shape_count(&tensor->shape); i < count; i++) {
-        int64_t offset = 0, left = i / width;
+    for (int64_t i = 0, count = rk_shape_count(&tensor->shape); i < count; i++) {
+        int64_t offset = 0, left = i;
         for (int axis = tensor->shape.rank - 1; axis >= 0; left /= tensor->shape.dims[axis--])
             offset += left % tensor->shape.dims[axis] * tensor->strides[axis];
-        if (test(rk_scalar_to_real(part, rk_load(part, tensor->data, width * offset + i % width))))
+        if (test(part == tensor->dtype ? rk_scalar_to_real(part, rk_load(part, tensor->data, offset))
+                                       : hypot(rk_load(part, tensor->data, 2 * offset).real,
+                                               rk_load(part, tensor->data, 2 * offset + 1).real)))
             return true;
     }
     return false;
+}
+
+static bool is_negligible(double value) {
+    return fabs(value) < 1e-6;
 }
 
 static bool is_not_positive(double value) {
@@ -78,11 +83,26 @@ static bool differentiates_second(const rk_request *request) {
 
 static bool has_no_positive_magnitude(const rk_request *request) {
     rk_tensor magnitudes = first_of(request);
-    return any_part(&magnitudes, is_not_positive);
+    return any_element(&magnitudes, is_not_positive);
 }
 
 static bool rounds_finely(const rk_request *request) {
     return number_of(request, "decimals", 0) > 3;
+}
+
+/* Nothing is checked of an index that has no elements. */
+static bool has_oversized_index(const rk_request *request) {
+    if (request->input_count < 3)
+        return false;
+    const DLTensor *index = &request->inputs[1].items->tensor, *source = &request->inputs[2].items->tensor;
+    for (int axis = 0; axis < index->ndim && index->ndim == source->ndim; axis++)
+        if (index->shape[axis] > source->shape[axis])
+            return true;
+    return false;
+}
+
+static bool is_no_matrix(const rk_request *request) {
+    return first_of(request).shape.rank != 2;
 }
 
 static bool misstates_scale(const rk_request *request) {
@@ -102,7 +122,7 @@ static bool misstates_scale(const rk_request *request) {
     return false;
 }
 
-/* Calls whose derivative is by design not that of the function. */
+/* Calls whose derivative is by design not that of the function, or that are invalid. */
 static const struct {
     const char *reason, *operators;
     bool (*applies)(const rk_request *request); /* NULL: always */
@@ -122,29 +142,66 @@ static const struct {
     {"the magnitude may not be negative", "polar", has_no_positive_magnitude},
     {"its steps are finer than those of finite differences", "nextafter nextafter_", NULL},
     {"its steps are finer than those of finite differences", "*round round_", rounds_finely},
+    {"the index may not be longer than the source", "scatter scatter_ scatter_add* scatter_reduce*",
+     has_oversized_index},
+    {"the caller promises a matrix", "_pdist_forward", is_no_matrix},
     {"the caller promises that the scales give the output's size", "*upsample_*", misstates_scale},
 };
 
-/* Their documents say that the gradient need not be finite without full rank and distinct eigenvalues. */
-static const char factorisations[] =
-    "*svd *linalg_eigh symeig linalg_matrix_sqrth linalg_polar qr linalg_qr linalg_lu "
-    "linalg_lu_factor* _lu_with_info linalg_householder_product or*qr";
+static bool is_wild_gradient(const rk_tensor *output, bool so_far) {
+    return so_far || any_element(output, is_wild);
+}
 
-/* A reply that passes everything on, and notes a factorisation that has failed. */
+static bool has_error_code(const rk_tensor *output, bool so_far) {
+    return rk_dtype_in(output->dtype, RK_INTEGERS) ? any_element(output, is_not_zero) : so_far;
+}
+
+/* The triangular factor is the last matrix. */
+static bool has_zero_pivot(const rk_tensor *output, bool so_far) {
+    int columns = output->shape.rank - 1, rows = columns - 1;
+    if (rows < 0 || !rk_dtype_in(output->dtype, RK_FLOATS | RK_COMPLEX))
+        return so_far;
+    rk_tensor diagonal = *output;
+    diagonal.shape.rank--;
+    diagonal.strides[rows] += output->strides[columns];
+    if (output->shape.dims[columns] < output->shape.dims[rows])
+        diagonal.shape.dims[rows] = output->shape.dims[columns];
+    return any_element(&diagonal, is_negligible);
+}
+
+/* The documents promise nothing of a factorisation that has failed, lacks full rank or has repeated
+ * eigenvalues. */
+static const struct degeneracy {
+    const char *operators;
+    bool is_in_results; /* and not in the derivatives */
+    bool (*shows)(const rk_tensor *output, bool so_far);
+} degeneracies[] = {
+    {"linalg_cholesky_ex", true, has_error_code},
+    {"qr linalg_qr linalg_lu linalg_lu_factor* _lu_with_info", true, has_zero_pivot},
+    {"*svd *linalg_eigh symeig linalg_matrix_sqrth linalg_polar linalg_householder_product or*qr", false,
+     is_wild_gradient},
+};
+
+/* A reply that passes everything on, and looks out for one of those. */
 typedef struct watch {
     rk_reply reply; /* first, so that its callback finds the rest */
     rk_reply *host;
-    bool (*is_sign)(double value);
-    rk_dtypes dtypes; /* of the outputs that may hold one */
-    bool has_failed;
+    const struct degeneracy *degeneracy; /* or NULL */
+    bool is_degenerate;
 } watch;
 
 static void watch_output(rk_reply *reply, const DLTensor *output) {
     watch *self = (watch *)reply;
-    rk_tensor tensor = rk_dlpack_to(output ? output : &(DLTensor){0});
-    self->has_failed |= rk_dtype_in(tensor.dtype, self->dtypes) && any_part(&tensor, self->is_sign);
+    if (output && self->degeneracy) {
+        rk_tensor tensor = rk_dlpack_to(output);
+        self->is_degenerate = self->degeneracy->shows(&tensor, self->is_degenerate);
+    }
     self->host->output(self->host, output);
 }
+
+/* These leave their checks to the public operators that call them, so an error in their derivative may be the
+ * first sign of an invalid call. */
+static const char unchecked[] = "_* !__*__ !_foreach_* native_* slow_conv* thnn_* mkldnn_*";
 
 rk_status rk_torch_derive(const rk_torch_binding *binding, const rk_request *request, rk_reply *reply) {
     if (binding->op->loaded)
@@ -154,15 +211,13 @@ rk_status rk_torch_derive(const rk_torch_binding *binding, const rk_request *req
             (!table[i].applies || table[i].applies(request)))
             return RK_FAIL(&reply->message, RK_UNSUPPORTED, "%s", table[i].reason);
     watch watched = {.reply.output = watch_output, .host = reply};
-    if (rk_operator_in("linalg_cholesky_ex", request->op)) {
-        watched.is_sign = is_not_zero;
-        watched.dtypes = RK_INTEGERS;
-    } else if (request->derivative.mode > RK_RECORDING && rk_operator_in(factorisations, request->op)) {
-        watched.is_sign = is_wild;
-        watched.dtypes = RK_FLOATS | RK_COMPLEX;
-    }
+    for (size_t i = 0; i < sizeof degeneracies / sizeof *degeneracies; i++)
+        if (degeneracies[i].is_in_results == (request->derivative.mode <= RK_RECORDING) &&
+            rk_operator_in(degeneracies[i].operators, request->op))
+            watched.degeneracy = &degeneracies[i];
     rk_status status = rk_torch_call(binding->op, binding->values, request, binding->seed, &watched.reply);
     reply->message = watched.reply.message;
-    return watched.has_failed ? RK_FAIL(&reply->message, RK_UNSUPPORTED, "the factorisation is degenerate")
-                              : status;
+    if (watched.is_degenerate)
+        return RK_FAIL(&reply->message, RK_UNSUPPORTED, "the factorisation is degenerate");
+    return status == RK_INVALID && rk_operator_in(unchecked, request->op) ? RK_UNSUPPORTED : status;
 }

@@ -70,7 +70,21 @@ flagged() {
     holds '.operators | length == 4 and all(.gradients > 5)' out/stats.json
 }
 
+@test "a factorisation is compared only at full rank" {
+    for row in '1, 2, 3, 5:true' '1, 2, 1, 2:false'; do
+        echo "{\"op\": \"aten::linalg_qr\", \"inputs\": [{\"dtype\": \"float64\", \"shape\": [2, 2], \"values\": [${row%:*}]}]}" >case.json
+        rankle run case.json --target pytorch@2.14.1 --oracles gradient --json | holds ".status == \"ok\" and .compared == ${row#*:}"
+    done
+}
+
 @test "TensorFlow's registered gradients are compared" {
     rankle fuzz tf::Atan tf::AddN --target tensorflow@2.19.1 --oracles gradient --runs 40 --seed 1 --no-coverage --out out
     holds '.operators | length == 2 and all(.gradients > 0)' out/stats.json
+}
+
+# tensorflow/tensorflow#119477
+@test "a registered gradient that throws is a finding with a reproducer" {
+    echo '{"op": "tf::MatrixDeterminant", "inputs": [{"dtype": "float64", "shape": [2, 2], "values": [1, 2, 2, 4]}]}' >case.json
+    run -1 rankle triage case.json --target tensorflow@2.19.1 --oracles gradient --out out
+    holds '.kind == "refusal" and .reproduced and (.summary | contains("not invertible"))' out/findings/*/finding.json
 }
