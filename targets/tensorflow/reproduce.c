@@ -124,7 +124,9 @@ static void write_call(rk_form *form, const rk_request *request, const rk_tf_cal
     } else {
         fprintf(rk_form_field(form, "function"), "tf.raw_ops.%s", op);
     }
+    const char *in_function = request->derivative.mode ? "    " : "";
     for (size_t i = 0; i < schema->input_count; i++) {
+        fputs(in_function, arguments);
         fprintf(arguments, is_private ? "    " : "    %s=", keyword(call->entry, schema->inputs[i].name));
         write_input(rk_tf_stream_for_input(form, request, i, schema->inputs[i].name), &request->inputs[i]);
         fputs(",\n", arguments);
@@ -132,6 +134,7 @@ static void write_call(rk_form *form, const rk_request *request, const rk_tf_cal
     for (size_t i = 0; i < schema->attr_count; i++) {
         if (!call->attrs[i])
             continue;
+        fputs(in_function, arguments);
         fprintf(arguments,
                 is_private ? "    \"%s\", " : "    %s=", keyword(call->entry, schema->attrs[i].name));
         write_attr(arguments, call->attrs[i], schema->attrs[i].type);
