@@ -46,6 +46,14 @@ static rk_array dequantised(rk_arena *arena, const rk_array *parts) {
     return dense;
 }
 
+/* Beyond this, dequantising rounds or overflows, and each library in its own way. */
+static bool fits_float32(const rk_array *integers) {
+    for (int64_t i = 0, count = rk_array_stored(integers); i < count; i++)
+        if (!(fabs(rk_array_real(integers, i)) < 0x1p23))
+            return false;
+    return true;
+}
+
 bool rk_input_densify(rk_arena *arena, rk_input *input) {
     if (!rk_value_kind_in(input->kind, RK_SPARSE_VALUES | RK_VALUES(QUANTISED)))
         return input->kind == RK_VALUE_DENSE;
@@ -56,7 +64,8 @@ bool rk_input_densify(rk_arena *arena, rk_input *input) {
     rk_array *items = RK_NEW(arena, rk_array, count);
     for (size_t k = 0; k < count; k++) {
         const rk_array *parts = &given.items[k * each];
-        if (given.kind == RK_VALUE_QUANTISED && rk_array_count(parts) <= RK_MOST_DENSIFIED)
+        if (given.kind == RK_VALUE_QUANTISED && rk_array_count(parts) <= RK_MOST_DENSIFIED &&
+            fits_float32(parts) && fits_float32(&parts[2]))
             items[k] = dequantised(arena, parts);
         else if (given.kind == RK_VALUE_QUANTISED || !rk_sparse_densify(arena, given.kind, parts, &items[k]))
             return false;

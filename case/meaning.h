@@ -9,7 +9,7 @@
  * part. */
 rk_status rk_case_check_invariants(const rk_case *item, size_t *input, rk_message *message);
 /* Makes a sparse input dense, and a quantised one float32. False, with `input` as it was, for any other kind
- * but dense, and where rk_sparse_densify is. */
+ * but dense, for integers that float32 may not hold, and where rk_sparse_densify is. */
 bool rk_input_densify(rk_arena *arena, rk_input *input);
 /* Makes a sparse value that is in parts an outline, which has each entry once, in order, and none that is
  * zero. False, with `input` as it was, for any other input, and where rk_sparse_densify is. */

@@ -10,6 +10,7 @@
 #include <ATen/core/Tensor.h>
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <c10/core/InferenceMode.h>
+#include <rankle/names.h>
 
 #include <optional>
 
@@ -137,9 +138,12 @@ class Audit {
     /* After it: as in rk_request's `audit`, or empty. */
     std::string breach(const Stack &results) const {
         std::vector<Placed> outputs = tensors_in(results);
+        /* These leave it to the caller to fill in the indices. */
+        bool is_fresh = rk_operator_in("*resize* *empty*", op.name);
         for (const Placed &output : outputs)
-            if (std::string why =
-                    kinds::is_sparse(output.tensor) ? kinds::broken_invariant(output.tensor) : "";
+            if (std::string why = !is_fresh && kinds::is_sparse(output.tensor)
+                                      ? kinds::broken_invariant(output.tensor)
+                                      : "";
                 !why.empty())
                 return c10::str("sparse invariants: Result ", output.position,
                                 " breaks the invariants of its layout: ", why);

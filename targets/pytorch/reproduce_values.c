@@ -59,9 +59,10 @@ void rk_torch_write_dense_result(FILE *out, const rk_torch_binding *binding) {
     if (rk_torch_is_dense(binding->op, binding->values))
         return;
     fputs(binding->op->returns_one_tensor
-              ? "result = result.dequantize() if result.is_quantized else result.to_dense()\n"
+              ? "result = result.dequantize() if result.is_quantized else result.clone().to_dense()\n"
               : "result = torch.utils._pytree.tree_map(lambda t: t if not torch.is_tensor(t) else\n"
-                "                                      t.dequantize() if t.is_quantized else t.to_dense(), "
+                "                                      t.dequantize() if t.is_quantized else "
+                "t.clone().to_dense(), "
                 "result)\n",
           out);
 }

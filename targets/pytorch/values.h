@@ -74,7 +74,8 @@ inline std::string broken_invariant(const at::Tensor &tensor) {
     }
 }
 
-/* Undefined if the tensor is large, breaks its invariants, or has a dtype that cannot be made dense. */
+/* Undefined if the tensor is large, breaks its invariants, or has a dtype that cannot be made dense. A clone
+ * has contiguous values, so that a fault of to_dense with others is not blamed on the operator. */
 inline at::Tensor dense_form(const at::Tensor &tensor) {
     constexpr double most_elements = 1 << 20;
     double count = 1;
@@ -82,7 +83,7 @@ inline at::Tensor dense_form(const at::Tensor &tensor) {
         count *= std::fmax(static_cast<double>(size), 1);
     try {
         if (count <= most_elements && (tensor.is_quantized() || broken_invariant(tensor).empty()))
-            return tensor.is_quantized() ? tensor.dequantize() : tensor.to_dense();
+            return tensor.is_quantized() ? tensor.dequantize() : tensor.clone().to_dense();
     } catch (const c10::Error &) {
     }
     return {};

@@ -51,6 +51,14 @@ gives() {
     gives clone "$(quantised 2,2 1,2,3,4 2,1 1,0.5 0,1)" '1, 2, 1, 1.5'
 }
 
+@test "the dense call is no reference where it means something else" {
+    write_case fill_.Scalar "{\"sparse_csr\": {\"compressed_indices\": $(tensor int64 2 0,1), \"plain_indices\": $(tensor int64 1 0),
+                              \"values\": $(tensor float32 1 5), \"shape\": $(tensor int64 2 1,2)}}" '"value": 1'
+    rankle run case.json --target pytorch@2.14.1 --json | holds '.status == "ok" and .outputs[0].values == [1, 0]'
+    write_case relu "$(quantised 1 0 '' 1 -2147483648 | sed s/uint8/int32/)"
+    rankle run case.json --target pytorch@2.14.1 --json | holds '.status == "ok"'
+}
+
 @test "parts that do not fit are named, with the rule" {
     write_case neg "{\"sparse\": {\"indices\": $(tensor int64 1,2 0,0), \"values\": $(tensor float32 2 1,1),
                      \"shape\": $(tensor int64 2 2,2)}}"
