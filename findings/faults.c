@@ -128,6 +128,9 @@ static void enter(GHashTable *links, member *one, rk_finding *finding) {
     if (finding->kind != RK_WRONG_RESULT && strchr(finding->trigger_key, ':'))
         join_by(links, one,
                 g_strjoin("\n", finding->target, finding->family, finding->signature, aspect, NULL));
+    /* Whether arguments are there is checked on entry, whichever function then misses them. */
+    if (finding->kind != RK_WRONG_RESULT && g_str_equal(aspect, "omitted"))
+        join_by(links, one, g_strjoin("\n", finding->target, finding->family, "any omitted", NULL));
     /* Any other site may be in a general helper that a stripped library does not name. */
     RK_EACH_NODE (node, finding->sites)
         if (finding->kind == RK_OUT_OF_BOUNDS && finding->checked_build)

@@ -36,8 +36,7 @@ typedef struct session {
     bool was_held;           /* by its site: a variant failed alike, but elsewhere */
     bool stays_large;        /* for that reason, as it seems */
     rk_attempts rewrites;    /* accepted where the passes to blame change a graph */
-    const rk_schema *schema; /* of an operator that Rankle does not describe, once it has been asked for */
-    bool knows_schema;
+    const rk_schema *schema; /* while explaining a call of an operator that Rankle does not describe */
     GError *error;
 } session;
 
@@ -215,12 +214,9 @@ static const char *name_argument(void *context, const rk_case *item, rk_argument
     return rk_argument_name(investigation->worker, investigation->arena, item, argument);
 }
 
-static bool is_result(void *context, const rk_case *item, size_t input) {
-    session *state = context;
-    if (!state->knows_schema && !item->graph && !rk_operator_find(item->op))
-        state->schema = rk_worker_schema_of(state->investigation->worker, state->investigation->arena, item);
-    state->knows_schema = true;
-    return state->schema && input < state->schema->input_count && rk_is_result(state->schema, input);
+static bool is_result(void *context, G_GNUC_UNUSED const rk_case *item, size_t input) {
+    const rk_schema *schema = ((session *)context)->schema;
+    return schema && input < schema->input_count && rk_is_result(schema, input);
 }
 
 static bool has_passes(const rk_investigation *investigation) {
@@ -362,12 +358,15 @@ static bool explain(session *state, rk_conclusion *conclusion, GError **error) {
     state->attempts.failures_left = is_kind(first, RK_HANG) ? HANGING_ATTEMPTS
                                     : first->run.died       ? EXPLAINING_DEATHS
                                                             : EXPLAINING_REPLAYS;
+    if (!bare.graph && !rk_operator_find(bare.op))
+        state->schema = rk_worker_schema_of(investigation->worker, investigation->arena, &bare);
     rk_explainer_options options = {.draw = draw_case,
                                     .recall = recall_case,
                                     .admits = is_not_forbidden,
                                     .name = name_argument,
                                     .is_result = is_result,
                                     .is_rewritten = is_rewritten,
+                                    .most_outputs = state->schema ? state->schema->most_outputs : 0,
                                     .check = check_of(investigation->arena, first),
                                     .form = form_of(&conclusion->replayed),
                                     .is_valid = is_kind(first, RK_WRONG_RESULT) || investigation->is_valid ||

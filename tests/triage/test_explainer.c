@@ -107,6 +107,28 @@ static void an_operator_that_always_fails_is_said_to(G_GNUC_UNUSED void **state)
     }
 }
 
+static rk_attempt needs_two_outputs(G_GNUC_UNUSED void *context, const rk_case *item) {
+    return item->outputs < 2 ? RK_FAILS_ALIKE : RK_REFUSED;
+}
+
+static bool is_second(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const rk_case *item, size_t input) {
+    return input == 1;
+}
+
+static void a_result_may_be_to_blame_where_no_call_works(G_GNUC_UNUSED void **state) {
+    RK_SCOPED_ARENA(arena);
+    rk_case item;
+    draw_vector(&arena, 0, &item);
+    rk_case_add_input(&arena, &item, rk_case_input(&item, 0));
+    g_auto(rk_attempts) attempts = {.run = needs_two_outputs, .left = 800, .failures_left = 800};
+    rk_explainer_options optional = {.form = RK_FORM_BAD_ACCESS, .most_outputs = 3},
+                         checked = {.is_result = is_second, .check = "result.is_dense()"};
+    assert_string_equal(rk_explain(&arena, &item, &attempts, &optional).trigger,
+                        "it has fewer than 2 outputs");
+    assert_string_equal(rk_explain(&arena, &item, &attempts, &checked).trigger,
+                        "the check result.is_dense() fails");
+}
+
 static rk_attempt fails_if_mixed(G_GNUC_UNUSED void *context, const rk_case *item) {
     const rk_array *left = rk_case_input(item, 1), *right = rk_case_input(item, 2);
     return !left || !right ? RK_REFUSED : left->dtype != right->dtype ? RK_FAILS_ALIKE : RK_ACCEPTED;
@@ -154,6 +176,7 @@ int main(void) {
         cmocka_unit_test(odd_shapes_are_only_added_to_a_need),
         cmocka_unit_test(an_operator_that_always_fails_is_said_to),
         cmocka_unit_test(a_dtype_is_compared_with_data_and_not_with_a_mask),
+        cmocka_unit_test(a_result_may_be_to_blame_where_no_call_works),
         cmocka_unit_test(any_form_of_failure_can_be_explained),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -21,7 +21,9 @@ bool rk_explain_check(rk_variants *variants) {
     const char *condition = variants->options->check, *key = NULL;
     for (size_t field = 0; condition && field < rk_field_count(&variants->failing); field++) {
         rk_argument_id argument = rk_argument_of_field(&variants->failing, field, NULL);
-        if (!is_mentioned(condition, rk_variants_name(variants, argument), !variants->needs->len))
+        /* Kernels call the tensor for a result by that word, whatever its schema does. */
+        if (!is_mentioned(condition, rk_variants_name(variants, argument), !variants->needs->len) &&
+            !(rk_variants_takes_result(variants, argument) && is_mentioned(condition, "result", false)))
             continue;
         if (is_blamed(variants, argument))
             return false;

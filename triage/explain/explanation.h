@@ -50,9 +50,10 @@ typedef struct rk_explainer_options {
     bool (*is_rewritten)(void *context, const rk_case *item);
     const char *check; /* the condition of the check that failed, or NULL */
     rk_failure_form form;
-    bool is_valid; /* the failing call is known to be, so nothing else is "expected" of it */
-    bool is_large; /* its variants take seconds, so only a small one is tried */
-    bool is_wrong; /* its result is at fault, rather than its end */
+    size_t most_outputs; /* of the operator; 0 if that is not known */
+    bool is_valid;       /* the failing call is known to be, so nothing else is "expected" of it */
+    bool is_large;       /* its variants take seconds, so only a small one is tried */
+    bool is_wrong;       /* its result is at fault, rather than its end */
 } rk_explainer_options;
 
 #endif

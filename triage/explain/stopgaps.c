@@ -151,9 +151,25 @@ static bool explain_vast_integer(rk_variants *variants, size_t field) {
                             values ? values : "huge values");
 }
 
+/* An optional output may be used as if it were there. */
+static bool explain_few_outputs(rk_variants *variants) {
+    enum { MOST_TRIED = 4 };
+    const rk_explainer_options *options = variants->options;
+    if (options->form != RK_FORM_BAD_ACCESS && options->form != RK_FORM_NULL_ACCESS)
+        return false;
+    for (size_t count = MAX(variants->failing.outputs, 1) + 1;
+         count <= MIN(options->most_outputs, MOST_TRIED); count++) {
+        rk_variants_draft(variants)->outputs = count;
+        if (rk_variants_ends_failure(variants))
+            return rk_variants_note(variants, RK_NEEDS_OMISSION, "omitted:output",
+                                    "it has fewer than %zu outputs", count);
+    }
+    return false;
+}
+
 bool rk_explain_without_working_call(rk_variants *variants) {
     size_t tensors = rk_case_tensor_count(&variants->failing);
-    if (rk_explain_wide_attrs(variants, true))
+    if (rk_explain_wide_attrs(variants, true) || explain_few_outputs(variants))
         return true;
     for (size_t field = 0; field < tensors; field++)
         if (explain_vast_integer(variants, field) || explain_index_width(variants, field))
