@@ -77,7 +77,8 @@ static rk_tf_operator *replaced_by(const Rktf__Kernel *kernel) {
 
 static void add_kernel(const Rktf__Kernel *kernel) {
     rk_tf_operator *replaced = replaced_by(kernel);
-    if (replaced)
+    /* Products get the same kernel without the pass, and have no attribute that it could fail on. */
+    if (replaced && !rk_name_in("MatMul BatchMatMul* Einsum", replaced->definition->name))
         replaced->runs_as_function = has_layout_pass();
     bool on_cpu = strcmp(kernel->device, "CPU") == 0 || strcmp(kernel->device, "DEFAULT") == 0;
     rk_tf_operator *entry = on_cpu && !kernel->label ? find(kernel->op) : NULL;

@@ -1,6 +1,8 @@
 /* What TensorFlow does its own way, and what it leaves undefined. */
 #include "conventions.h"
 
+#include <rankle/value.h>
+
 #include <math.h>
 
 static bool skips_vectors(rk_call *call) {
@@ -116,6 +118,12 @@ static bool reads_jpeg(rk_call *call) {
            element_of(bytes, 1) == 0xD8;
 }
 
+static bool reads_broken_utf8(rk_call *call) {
+    const rk_tensor *bytes = rk_input_at(call, 0);
+    int64_t count = bytes ? rk_shape_count(&bytes->shape) : 0;
+    return count && !rk_is_utf8((rk_string){bytes->data, rk_tensor_is_contiguous(bytes) ? (size_t)count : 1});
+}
+
 static const rk_library_exclusion exclusions[] = {
     {"unasked-vectors", "vectors that were not asked for are undefined", RK_STOPS_ALL, "*Eig *EigV2 *Svd",
      .applies = skips_vectors},
@@ -135,6 +143,8 @@ static const rk_library_exclusion exclusions[] = {
      RK_STOPS_VALUES, "*FillEmptyRowsGrad", sums_long_gradient, .only_rounding = true},
     {"jpeg", "JPEG leaves rounding, and how colours are upsampled, to the decoder", RK_STOPS_VALUES,
      "Decode*Jpeg DecodeImage DecodePng DecodeGif", .applies = reads_jpeg},
+    {"regex-bytes", "a regular expression is defined on UTF-8 alone", RK_STOPS_VALUES, "*RegexFullMatch",
+     .applies = reads_broken_utf8},
     {"colour-range", "colours are defined only between 0 and 1", RK_STOPS_VALUES, "HSVToRGB RGBToHSV",
      .applies = leaves_unit_range},
     {"negative-colour", "a colour is not negative", RK_STOPS_VALUES, "AdjustHue AdjustSaturation",

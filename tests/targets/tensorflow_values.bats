@@ -69,6 +69,14 @@ BYTES='{"dtype": "quint8", "shape": [2], "values": [3, 255]}'
     holds '.operators | .["tf::DecodeBmp"].against > 0 and .["tf::DecodeAndCropJpeg"].excluded.jpeg > 0' campaign/stats.json
 }
 
+@test "two releases are compared on a match, unless the text is no UTF-8" {
+    for row in f09f9880:true f4908080:false; do
+        write_case StaticRegexFullMatch "$(strings 1 "{\"hex\": \"${row%:*}\"}")" '"pattern": "."'
+        run --separate-stderr rankle run case.json --target "$NEW" --against "$OLD" --oracles against --json
+        holds ".status == \"ok\" and .compared == ${row#*:}" <<<"$output"
+    done
+}
+
 @test "a reproducer keeps any bytes as text, and checks a quantised result" {
     hostile=$(printf '");import os#`\n\\\377' | od -An -tx1 | tr -d ' \n')
     write_case StringLength "$(strings 2 "{\"hex\": \"$hostile\"}, \"\"")" '' \
