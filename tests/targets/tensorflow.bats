@@ -112,7 +112,7 @@ load tensorflow
     # Of the two kernels, only oneDNN's takes channels first.
     write_case MaxPool '{"dtype": "float32", "shape": [1, 1, 1, 2], "values": [1, 2]}' \
         '"ksize": [1, 1, 1, 2], "strides": [1, 1, 1, 1], "padding": "VALID", "data_format": "NCHW"'
-    run -0 --separate-stderr rankle run case.json --target "$NEW" --json
+    run -0 --separate-stderr rankle run case.json --target "$NEW" --oracles none --json
     holds '.outputs[0] | (.fill // .values[0]) == 2' <<<"$output"
     run -0 --separate-stderr rankle run case.json --target "$OLD" --json
     holds '.status == "rejected"' <<<"$output"
