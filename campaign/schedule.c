@@ -21,7 +21,7 @@ static double score(const rk_scheduled *slot) {
     return (sqrt(slot->promise) + 4) / (seconds_of(slot) + 0.1) / (slot->busy ? 1e6 * slot->busy : 1);
 }
 
-/* `aten::add` of `aten::add_.Tensor`, as a new string. */
+/* `lib::add` of `lib::add_.Tensor`, as a new string. */
 static char *family_of(const char *name) {
     const char *colon = strrchr(name, ':'), *end = strchrnul(colon ? colon : name, '.');
     return g_strndup(name, (size_t)(end - name) - (end > name && end[-1] == '_'));

@@ -140,9 +140,13 @@ void rk_finding_count(rk_finding *finding, const char *campaign_id, const rk_cas
     add_member(finding->operators, item->op);
     if (rk_via_of(item))
         add_member(finding->operators, rk_via_of(item));
-    rk_array *arrays[RK_MAX_INPUTS];
-    for (size_t i = 0, count = rk_case_arrays(item, arrays); i < count; i++)
-        add_member(finding->dtypes, rk_dtype_name(arrays[i]->dtype));
+    for (size_t i = 0; i < item->input_count; i++) {
+        const rk_input *input = &item->inputs[i];
+        const char *coded = rk_value_dtype_name(input->kind);
+        for (size_t k = 0; k < input->count; k++)
+            if (input->items[k].dtype != RK_NO_DTYPE)
+                add_member(finding->dtypes, coded ? coded : rk_dtype_name(input->items[k].dtype));
+    }
 }
 
 int64_t rk_finding_total(const rk_finding *finding) {

@@ -132,7 +132,9 @@ char **rk_headline_details(const rk_conclusion *conclusion) {
     if (function && conclusion->replayed.run.died &&
         !strstr(conclusion->replayed.signature, conclusion->minimal.op))
         g_strv_builder_add(details, function);
-    if (rk_case_tensor_count(&conclusion->minimal))
+    if (conclusion->minimal.input_count && conclusion->minimal.inputs->kind)
+        g_strv_builder_add(details, rk_value_forms[conclusion->minimal.inputs->kind].name);
+    else if (rk_case_tensor_count(&conclusion->minimal))
         g_strv_builder_add(details, rk_dtype_name(rk_field_get(&conclusion->minimal, 0).dtype));
     return g_strv_builder_end(details);
 }

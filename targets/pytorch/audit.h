@@ -4,6 +4,7 @@
 #ifndef RK_PYTORCH_AUDIT_H
 #define RK_PYTORCH_AUDIT_H
 
+#include "operator.h"
 #include "values.h"
 
 #include <ATen/EmptyTensor.h>

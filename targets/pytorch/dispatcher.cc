@@ -224,7 +224,7 @@ at::Tensor make_value(const rk_argument &input, size_t index) {
     c10::SmallVector<at::Tensor, RK_MOST_NAMED_PARTS> parts;
     for (size_t i = 0; i < rk_value_forms[input.kind].count; i++)
         parts.push_back(make_tensor(given[i]));
-    return kinds::make(input.kind, given, parts);
+    return kinds::make(input.kind, parts, input.kind == RK_VALUE_SPARSE && rk_torch_is_coalesced(given));
 }
 
 IValue make_input(const rk_torch_parameter &parameter, const rk_argument &input) {

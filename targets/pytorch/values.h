@@ -3,7 +3,7 @@
 #ifndef RK_PYTORCH_VALUES_H
 #define RK_PYTORCH_VALUES_H
 
-#include "dispatcher.h"
+#include <rankle/plugin.h>
 
 #include <ATen/core/Tensor.h>
 #include <ATen/ops/_make_per_channel_quantized_tensor.h>
@@ -29,7 +29,7 @@ inline at::Tensor make_quantised(c10::ArrayRef<at::Tensor> parts) {
 }
 
 /* The constructors are the public ones, which check the indices only before 2.0. */
-inline at::Tensor make(rk_value_kind kind, const rk_operand *given, c10::ArrayRef<at::Tensor> parts) {
+inline at::Tensor make(rk_value_kind kind, c10::ArrayRef<at::Tensor> parts, bool is_coalesced) {
     if (kind == RK_VALUE_QUANTISED)
         return make_quantised(parts);
     at::Tensor list = parts.back().to(at::kLong).contiguous();
@@ -38,7 +38,7 @@ inline at::Tensor make(rk_value_kind kind, const rk_operand *given, c10::ArrayRe
         at::Tensor tensor =
             at::sparse_coo_tensor(parts[0].to(at::kLong).t().clone(c10::MemoryFormat::Contiguous), parts[1],
                                   shape, parts[1].options().layout(at::kSparse));
-        return rk_torch_is_coalesced(given) ? tensor.coalesce() : tensor;
+        return is_coalesced ? tensor.coalesce() : tensor;
     }
     c10::Layout layout = kind == RK_VALUE_SPARSE_CSR   ? at::kSparseCsr
                          : kind == RK_VALUE_SPARSE_CSC ? at::kSparseCsc
