@@ -33,13 +33,26 @@ static bool is_due(const exam *self, unsigned times) {
     return !has_objected(self) && (!self->sample || !rk_choose(self->sample, times));
 }
 
+/* Libraries return early for an empty tensor, before their checks. A call that they refuse once it has
+ * elements may be invalid without them too. */
+static bool may_have_escaped_checks(const rk_trial *trial, const rk_case *call) {
+    rk_case filled = rk_case_copy(trial->arena, call);
+    if (!rk_fill_empty_tensors(trial->arena, &filled))
+        return false;
+    if (rk_case_check(&filled, NULL) != RK_OK || rk_case_elements(&filled) > 2 * (int64_t)MOST_ELEMENTS)
+        return true;
+    rk_outcome outcome;
+    rk_execute(trial->executor, trial->arena, &filled, &outcome);
+    return outcome.status != RK_OK;
+}
+
 /* False unless there is a derivative to compare. It is taken at a kink too, where it must not crash. */
 static bool take(exam *self, const rk_case *call, rk_derivative_mode mode, rk_cotangent_layout layout,
                  rk_derivation *taken) {
     rk_trial *trial = self->trial;
     *taken = (rk_derivation){call, {mode, self->inputs, layout}, .is_narrowed = call != self->wide};
     rk_derive(trial, trial->arena, call, taken->derivative, &taken->outcome);
-    if (taken->outcome.status == RK_INVALID && self->is_smooth &&
+    if (taken->outcome.status == RK_INVALID && self->is_smooth && !may_have_escaped_checks(trial, call) &&
         rk_is_differentiable(trial->arena, &self->function.local, &self->function.slopes)) {
         trial->judgement->compared = true;
         rk_report_refusal(trial, taken);

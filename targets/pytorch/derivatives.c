@@ -90,15 +90,11 @@ static bool rounds_finely(const rk_request *request) {
     return number_of(request, "decimals", 0) > 3;
 }
 
-/* Nothing is checked of an index that has no elements. */
-static bool has_oversized_index(const rk_request *request) {
-    if (request->input_count < 3)
-        return false;
-    const DLTensor *index = &request->inputs[1].items->tensor, *source = &request->inputs[2].items->tensor;
-    for (int axis = 0; axis < index->ndim && index->ndim == source->ndim; axis++)
-        if (index->shape[axis] > source->shape[axis])
-            return true;
-    return false;
+/* The input and the target are the last two tensors. */
+static bool broadcasts_target(const rk_request *request) {
+    rk_tensor input = rk_dlpack_to(&request->inputs[request->input_count - 2].items->tensor),
+              target = rk_dlpack_to(&request->inputs[request->input_count - 1].items->tensor);
+    return !rk_shape_equal(&input.shape, &target.shape);
 }
 
 static bool is_no_matrix(const rk_request *request) {
@@ -142,8 +138,8 @@ static const struct {
     {"the magnitude may not be negative", "polar", has_no_positive_magnitude},
     {"its steps are finer than those of finite differences", "nextafter nextafter_", NULL},
     {"its steps are finer than those of finite differences", "*round round_", rounds_finely},
-    {"the index may not be longer than the source", "scatter scatter_ scatter_add* scatter_reduce*",
-     has_oversized_index},
+    {"the target must have the input's shape, which only the Python function sees to",
+     "mse_loss* smooth_l1_loss* huber_loss*", broadcasts_target},
     {"the caller promises a matrix", "_pdist_forward", is_no_matrix},
     {"the caller promises that the scales give the output's size", "*upsample_*", misstates_scale},
 };

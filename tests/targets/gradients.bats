@@ -49,6 +49,14 @@ flagged() {
     holds '.status == "ok" and (.compared | not)' said.json
 }
 
+@test "a refusal on an empty tensor counts only if the call is valid with elements" {
+    for row in 1:finding -1:ok; do
+        call faulty::hasty float64 '[]' | jq ".attrs.limit = ${row%:*}" >case.json
+        rankle run case.json "${target[@]}" --json >said.json || true
+        holds ".status == \"${row#*:}\"" said.json
+    done
+}
+
 @test "a wrong gradient, a refusal and an overrun in the backward pass each get a title and a reproducer" {
     for op in halved throws overruns ignores_strides; do
         call "faulty::$op" float64 '[1, 2, 5]' '[3, 4, 6]' >"$op.json"

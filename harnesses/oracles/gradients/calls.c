@@ -28,13 +28,9 @@ bool rk_can_derive(const rk_trial *trial) {
 
 /* An error that says that there is no such derivative is no refusal. */
 static bool disclaims(const char *error) {
-    static const char *const phrases[] = {"not implemented",
-                                          "not yet implemented",
-                                          "not differentiable",
-                                          "not support",
-                                          "n't support",
-                                          "ill-defined",
-                                          "if you are going to differentiate"};
+    static const char *const phrases[] = {
+        "not implemented", "not yet implemented", "not differentiable", "not support",
+        "unsupported",     "n't support",         "ill-defined",        "if you are going to differentiate"};
     for (size_t i = 0; i < RK_COUNT(phrases); i++)
         if (strcasestr(error, phrases[i]))
             return true;

@@ -27,6 +27,23 @@ bool rk_widen_tensors(rk_arena *arena, rk_case *item) {
     return changed;
 }
 
+bool rk_fill_empty_tensors(rk_arena *arena, rk_case *item) {
+    rk_array *arrays[RK_MAX_INPUTS];
+    bool changed = false;
+    for (size_t k = 0, count = rk_case_arrays(item, arrays); k < count; k++) {
+        if (rk_array_count(arrays[k]))
+            continue;
+        rk_dtype dtype = arrays[k]->dtype;
+        rk_shape shape = arrays[k]->shape;
+        for (int axis = 0; axis < shape.rank; axis++)
+            shape.dims[axis] += !shape.dims[axis];
+        *arrays[k] =
+            rk_array_filled(arena, dtype, shape, rk_scalar_from_int(dtype, rk_dtype_in(dtype, RK_INEXACT)));
+        changed = true;
+    }
+    return changed;
+}
+
 typedef struct tensor {
     double *values;
     size_t count, row; /* in real numbers: of all, and along the last axis */

@@ -14,5 +14,7 @@ bool rk_move_to_differentiate(const rk_executor *executor, rk_arena *arena, rk_c
 void rk_separate_elements(rk_case *item);
 /* Makes every float tensor float64, and every complex one complex128. False if they all were. */
 bool rk_widen_tensors(rk_arena *arena, rk_case *item);
+/* Lengthens every axis of extent 0 to 1. False if there is none. */
+bool rk_fill_empty_tensors(rk_arena *arena, rk_case *item);
 
 #endif

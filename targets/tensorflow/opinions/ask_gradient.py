@@ -10,7 +10,7 @@ from ask_raw_ops import Answer, answer_of
 # There is no gradient, or an operator that it calls has no kernel for the dtype.
 ABSENT = (LookupError, NotImplementedError, tf.errors.NotFoundError, tf.errors.UnimplementedError,
           tf.errors.ResourceExhaustedError, MemoryError)
-WORDS_OF_ABSENCE = re.compile("list of allowed values|[Gg]radient (not )?defined|[Uu]nsupported|We only handle")
+WORDS_OF_ABSENCE = re.compile("list of allowed values|[Gg]radient (not )?defined|We only handle")
 # Forward mode traces a graph, whose shape functions refuse calls that the kernels let pass.
 WORDS_OF_SHAPE_FUNCTIONS = "for '{{node "
 

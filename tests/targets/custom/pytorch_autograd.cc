@@ -61,7 +61,14 @@ Tensor single(const Tensor &x) {
     return x.mul(x.detach());
 }
 
+// It returns early, before its check, for an empty x. Its backward pass always throws.
+Tensor hasty(const Tensor &x, int64_t limit) {
+    TORCH_CHECK(!x.numel() || limit >= 0, "limit must not be negative");
+    return x.exp().mul_(2);
+}
+
 TORCH_LIBRARY(faulty, m) {
+    m.def("hasty(Tensor x, int limit) -> Tensor", hasty);
     m.def("halved(Tensor x, Tensor y) -> Tensor", product<HALVED>);
     m.def("ignores_strides(Tensor x, Tensor y) -> Tensor", product<IGNORES_STRIDES>);
     m.def("throws(Tensor x, Tensor y) -> Tensor", product<THROWS>);
