@@ -144,7 +144,7 @@ static bool works_with_plain_code(rk_variants *variants, size_t field, size_t me
 }
 
 bool rk_explain_codes(rk_variants *variants, size_t field) {
-    enum { MOST_SHOWN = 3 };
+    enum { MOST_SHOWN = 3, MOST_READ = 256 };
     size_t member = 0;
     const rk_input *input = input_of(variants, field, &member);
     const rk_array *codes = &input->items[member];
@@ -153,10 +153,15 @@ bool rk_explain_codes(rk_variants *variants, size_t field) {
           works_with_plain_code(variants, field, member, "a")))
         return false;
     g_autoptr(GPtrArray) shown = g_ptr_array_new();
-    for (int64_t i = 0; i < MIN(rk_array_stored(codes), MOST_SHOWN); i++)
-        g_ptr_array_add(shown, (char *)code_text(variants, input, member, i));
+    /* Each once, and those with a byte that is no plain text first. */
+    for (int64_t i = 0; i < MIN(rk_array_stored(codes), MOST_READ); i++) {
+        const char *text = code_text(variants, input, member, i);
+        if (!g_ptr_array_find_with_equal_func(shown, text, g_str_equal, NULL))
+            g_ptr_array_insert(shown, strchr(text, '\\') ? 0 : -1, (char *)text);
+    }
+    bool has_more = shown->len > MOST_SHOWN || rk_array_stored(codes) > MOST_READ;
+    g_ptr_array_set_size(shown, (int)MIN(shown->len, MOST_SHOWN));
     return rk_variants_note(variants, RK_NEEDS_ODD_VALUE, rk_variants_field_key(variants, "value", field),
                             "%s holds %s%s", rk_variants_field_name(variants, field),
-                            rk_variants_listed(variants, shown, ", "),
-                            rk_array_stored(codes) > MOST_SHOWN ? " and more" : "");
+                            rk_variants_listed(variants, shown, ", "), has_more ? " and more" : "");
 }
