@@ -91,6 +91,10 @@ static void explain_kind(rk_variants *variants, rk_argument_id argument) {
 
 void rk_explain_kinds(rk_variants *variants) {
     rk_value_kinds seen = RK_VALUES(DENSE);
+    /* A string that is quoted says so itself. */
+    for (unsigned i = 0; i < variants->needs->len; i++)
+        if (g_array_index(variants->needs, rk_need, i).aspect == RK_NEEDS_ODD_VALUE)
+            seen |= RK_VALUES(STRINGS);
     for (size_t i = 0; i < variants->failing.input_count; i++) {
         rk_value_kind kind = variants->failing.inputs[i].kind;
         if (!rk_value_kind_in(kind, seen))
