@@ -107,7 +107,11 @@ static void a_cause_spans_operators_only_through_shared_code(void **state) {
                      *other_code = add_fault(findings, "d", "empty:b", "3"),
                      *by_dtype = add_fault(findings, "a", "dtype", "4"),
                      *by_size_too = add_fault(findings, "a", "dtype size large", "5");
+    rk_finding *no_mean = add_fault(findings, "a", "omitted:mean", "6"),
+               *no_variance = add_fault(findings, "a", "omitted:variance", "7");
+    no_variance->signature[0] = '_';
     rk_findings_link(findings, NULL);
+    assert_string_equal(no_mean->cause, no_variance->cause);
     assert_string_equal(first->cause, same_family->cause);
     assert_string_equal(first->cause, same_site->cause);
     assert_string_equal(by_dtype->cause, by_size_too->cause);
