@@ -77,12 +77,15 @@ static void copy_values(const rk_tensor *to, const rk_array *array, size_t bytes
 }
 
 /* Each operand gets a block of its own, of just its size, so that a checker sees any access beyond it. */
-static bool place(rk_arena *arena, const rk_array *array, size_t alignment, rk_operand *operand) {
+static bool place(rk_arena *arena, const rk_array *array, const rk_plugin *plugin, rk_operand *operand) {
     if (array->dtype == RK_NO_DTYPE)
         return true;
     size_t size = rk_dtype_size(array->dtype), skipped = (size_t)array->offset * size;
     operand->bytes = (size_t)rk_array_span(array) * size;
     operand->constant = array->constant;
+    bool is_tight = plugin->abilities & RK_TAKES_TIGHT_LISTS && rk_dtype_in(array->dtype, RK_INDICES) &&
+                    operand->bytes && operand->bytes <= RK_MAX_RANK * size;
+    size_t alignment = is_tight ? size : plugin->alignment;
     char *block = memalign(alignment > size ? alignment : size, operand->bytes);
     if (!block)
         return false;
@@ -137,7 +140,7 @@ static rk_status open_request(const rk_executor *executor, rk_arena *arena, cons
                                      .name = native->graph ? input->name : NULL,
                                      .is_many = input->is_many};
         for (size_t k = 0; k < input->count; k++)
-            if (!place(arena, &input->items[k], executor->catalog.plugin->alignment, &operands[k]))
+            if (!place(arena, &input->items[k], executor->catalog.plugin, &operands[k]))
                 return RK_FAIL(message, RK_OVER_BUDGET, "the inputs do not fit in the memory cap");
     }
     return RK_OK;

@@ -119,7 +119,7 @@ const rk_plugin *rk_plugin_entry(void) {
         .abi = RK_PLUGIN_ABI,
         .name = "onnxruntime",
         .abilities = RK_TAKES_THREADS | RK_HAS_MODELS | RK_TAKES_GRAPHS | RK_OMITS_OUTPUTS | RK_TAKES_PARTS |
-                     RK_TAKES_FILES,
+                     RK_TAKES_FILES | RK_TAKES_TIGHT_LISTS,
         .alignment = 16, /* NumPy's: the library runs on its arrays in place */
         .libraries = libraries,
         .load = load,

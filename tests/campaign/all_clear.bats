@@ -126,3 +126,14 @@ load toy
     holds '.kind == "abort" and .reproduced' out/findings/*/finding.json
     run -1 rankle run out/findings/*/original.pb --target ./toy.so --oracles none
 }
+
+@test "a read just past a short tensor of indices is seen, though it changes no result" {
+    sed 's/relu, .dtypes = RK_ONLY(RK_FLOAT32)/& | RK_ONLY(RK_INT32)/; s/.name = "toy"/&, .abilities = RK_TAKES_TIGHT_LISTS/' \
+        "$RANKLE_BUILD/share/rankle/examples/toy/adapter.c" >integers.c
+    relu_case 1 | sed s/float32/int32/ >case.json
+    ADAPTER=integers.c toy
+    run -0 rankle run case.json --target ./toy.so --oracles none
+    ADAPTER=integers.c toy '(void)((const volatile float *)x)[count];'
+    run -1 rankle run case.json --target ./toy.so --oracles none --json
+    holds '.kind == "out-of-bounds"' <<<"$output"
+}

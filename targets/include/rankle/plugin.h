@@ -199,6 +199,9 @@ enum {
     RK_TAKES_PARTS = 1 << 5,       /* without it, a call with a value made of parts is unsupported */
     RK_TAKES_FILES = 1 << 6,       /* it opens the files of --load: see rankle/loaded.h */
     RK_TAKES_DERIVATIVES = 1 << 7, /* without it, `run` gets no request with a derivative */
+    /* A short int32 or int64 operand needs no more alignment than an element has. It then ends at the guard
+     * page, so that reading one size too many from it is seen. */
+    RK_TAKES_TIGHT_LISTS = 1 << 8,
 };
 
 typedef struct rk_plugin {
