@@ -73,7 +73,7 @@ check_sources() {
         tidy_apart '^(probes/coverage/unsupported|harnesses/standalone/entry)\.c$' -DRK_HARNESS_OPERATOR='"min"'
 }
 
-# PyTorch's headers would take clang-tidy minutes, so the one C++ file is only compiled.
+# PyTorch's headers would take clang-tidy minutes, so the C++ files are only compiled.
 check_pytorch() {
     tidy_apart '^targets/pytorch/[^/]*\.c$' &&
         on_files '^targets/pytorch/[^/]*\.cc$' c++ -std=c++20 -fsyntax-only -Wall -Wextra -Wconversion -Werror \
