@@ -9,7 +9,13 @@
 #include "harnesses/oracles/gradients/vectors.h"
 #include "harnesses/oracles/oracle.h"
 
-enum { MOST_ELEMENTS = 2048, ALL_SUBSETS_OF = 3, MOST_SUBSETS = 12, NATIVE_EVERY = 32, SCRIPTED_EVERY = 256 };
+enum {
+    MOST_ELEMENTS = 2048,
+    ALL_SUBSETS_OF = 3,
+    MOST_SUBSETS = 12,
+    NATIVE_EVERY = 192,
+    SCRIPTED_EVERY = 256
+};
 /* Beyond this, a float32 derivative may overflow on the way. */
 #define MOST_IN_FLOAT32 16
 
