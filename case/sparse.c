@@ -178,8 +178,10 @@ rk_status rk_sparse_check(rk_value_kind kind, const rk_array *parts, rk_message 
     rk_shape shape = shape_in(values_of(kind, parts) + 1);
     rk_sparsity sparsity = rk_sparsity_of(kind, parts);
     grid at = grid_of(kind, &sparsity, &shape);
-    for (int64_t i = 0, count = is_compressed(kind) ? 0 : rk_array_count(parts); i < count; i++)
-        RK_TRY(check_range("indices", rk_array_int(parts, i), shape.dims[i % at.dense_axis], message));
+    for (int64_t i = 0, count = is_compressed(kind) ? 0 : rk_array_count(parts); i < count;
+         i += at.dense_axis)
+        for (int axis = 0; axis < at.dense_axis; axis++)
+            RK_TRY(check_range("indices", rk_array_int(parts, i + axis), shape.dims[axis], message));
     for (int64_t batch = 0; is_compressed(kind) && batch < at.batches; batch++)
         RK_TRY(check_batch(&at, parts, batch, message));
     return RK_OK;
