@@ -83,13 +83,15 @@ static void set_number(rk_arena *arena, rk_case *item, const rk_attr *attr, int6
         rk_case_set_int(arena, item, attr->name, value);
 }
 
-/* Where every size is 1 and nothing is padded, most rules that relate one size to another hold. */
-static void suggest_units(const repair *self) {
+/* Where every size is 1 and nothing is padded, most rules that relate one size to another hold. With a
+ * `rank` of -1 each tensor keeps its rank and dtype; otherwise all are float32. */
+static void suggest_units(const repair *self, int rank) {
     rk_case copy = rk_case_copy(self->arena, self->item);
     rk_array *arrays[RK_MAX_INPUTS];
     for (size_t i = 0, count = rk_case_arrays(&copy, arrays); i < count; i++)
         if (arrays[i]->dtype != RK_NO_DTYPE)
-            *arrays[i] = ones(self->arena, arrays[i]->dtype, arrays[i]->shape.rank);
+            *arrays[i] = rank < 0 ? ones(self->arena, arrays[i]->dtype, arrays[i]->shape.rank)
+                                  : ones(self->arena, RK_FLOAT32, rank);
     for (const rk_attr *attr = self->item->attrs; attr < self->item->attrs + self->item->attr_count; attr++)
         if (is_whole_number(attr))
             set_number(self->arena, &copy, attr,
@@ -113,6 +115,9 @@ static void suggest_float32(const repair *self) {
 void rk_suggest_repairs(rk_pool *pool, rk_arena *arena, const rk_case *item, const char *message) {
     repair self = {.pool = pool, .arena = arena, .item = item};
     read_numbers(&self, (char *)message);
+    /* The newest check is the deepest, so its repairs must find room. */
+    if (pool->suggestions > RK_SUGGESTED_CASES / 4)
+        pool->suggestions = RK_SUGGESTED_CASES / 4;
     for (const rk_attr *attr = item->attrs; attr < item->attrs + item->attr_count; attr++)
         for (int64_t value = 0; is_whole_number(attr) && value <= 1; value++) {
             rk_case copy = rk_case_copy(arena, item);
@@ -124,6 +129,8 @@ void rk_suggest_repairs(rk_pool *pool, rk_arena *arena, const rk_case *item, con
     for (size_t i = 0, count = rk_case_arrays(item, arrays); i < count; i++)
         if (arrays[i]->dtype != RK_NO_DTYPE)
             suggest_tensors(&self, arrays, i);
-    suggest_units(&self);
+    /* Several tensors often need one rank, and mending them one by one meets only checks that are known. */
+    for (int rank = HIGHEST_RANK; rank >= -1; rank--)
+        suggest_units(&self, rank);
     suggest_float32(&self);
 }

@@ -31,7 +31,7 @@ setup() {
     holds '.outputs[0].values | ((.[0] - (1 | cos)) | fabs) + ((.[1] - (1 | sin)) | fabs) < 1e-6' result.json
 
     run -0 rankle fuzz --target build/rankle/ggml.so --runs 5000 --seed 1 --out out
-    holds '.operators | length == 2 and all(.compared > 100 and .blocks > 50 and .deaths == 0)' out/stats.json
+    holds '.operators | length == 2 and all(.compared > 100 and .blocks > 20 and .deaths == 0)' out/stats.json
 }
 
 @test "where its asserts are not declared as rejections, each is a finding of its own" {

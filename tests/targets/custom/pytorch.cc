@@ -7,6 +7,8 @@ using at::Tensor;
 
 static void check_matrix(const Tensor &x) {
     TORCH_CHECK(x.dim() == 2 && x.scalar_type() == at::kFloat, "x must be a float32 matrix");
+    // PyTorch 1.13 itself crashes on the strides of a vast empty tensor.
+    TORCH_CHECK(x.size(0) < INT32_MAX && x.size(1) < INT32_MAX, "x is too large");
 }
 
 // Injected: the column just past the last is let through.
@@ -26,6 +28,7 @@ Tensor doubled(const Tensor &x) {
 }
 
 Tensor doubled_copy(const Tensor &x) {
+    check_matrix(x);
     return doubled(x.clone());
 }
 
