@@ -6,7 +6,7 @@
 #include "case/formats/wire.h"
 #include "harnesses/generate/choices.h"
 
-enum { RK_RECENT_CASES = 64, RK_FAVOURED_CASES = 384, RK_SUGGESTED_CASES = 256 };
+enum { RK_RECENT_CASES = 64, RK_FAVOURED_CASES = 384, RK_SUGGESTED_CASES = 2048 };
 /* The most bytes of a recent case; of any other; and of all the favoured ones, or all the suggested ones. */
 enum { RK_POOL_BYTES = 2032, RK_LONGEST_POOLED = 1 << 16, RK_POOL_ROOM = 1 << 19 };
 

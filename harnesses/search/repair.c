@@ -115,9 +115,6 @@ static void suggest_float32(const repair *self) {
 void rk_suggest_repairs(rk_pool *pool, rk_arena *arena, const rk_case *item, const char *message) {
     repair self = {.pool = pool, .arena = arena, .item = item};
     read_numbers(&self, (char *)message);
-    /* The newest check is the deepest, so its repairs must find room. */
-    if (pool->suggestions > RK_SUGGESTED_CASES / 4)
-        pool->suggestions = RK_SUGGESTED_CASES / 4;
     for (const rk_attr *attr = item->attrs; attr < item->attrs + item->attr_count; attr++)
         for (int64_t value = 0; is_whole_number(attr) && value <= 1; value++) {
             rk_case copy = rk_case_copy(arena, item);

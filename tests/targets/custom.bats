@@ -109,6 +109,6 @@ refused() {
 
 @test "torchvision's convolution, with 14 arguments that must agree, gets a call accepted, also after another operator has" {
     files=(/usr/lib/python3/dist-packages/torchvision/_C*.so)
-    rankle fuzz nms deform_conv2d --target pytorch@system --load "${files[0]}" --runs 3000 --seed 1 --out out --fail-on none --oracles none
+    rankle fuzz nms deform_conv2d --target pytorch@system --load "${files[0]}" --runs 6000 --seed 1 --out out --fail-on none --oracles none
     holds '.operators[] | .accepted > 0' out/stats.json
 }
