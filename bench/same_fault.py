@@ -45,6 +45,9 @@ def traits(case: Json) -> set[str]:
     """What is unusual in a Case. Minimising takes out each of these that the fault does not need."""
     found = {change["name"] for change in case.get("transformations", [])}
     for tensor in leaves(case.get("inputs")):
+        if tensor.get("dtype", "string") == "string":
+            found.add(tensor.get("dtype", next(iter(tensor))))  # or the kind of a value in parts, such as "sparse"
+            continue
         count = math.prod(tensor["shape"])
         found |= {"empty"} if count == 0 else {"many elements"} if count > MANY_ELEMENTS else set()
         found |= {"strides"} if tensor.get("strides") or tensor.get("offset") else set()
