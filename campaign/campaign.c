@@ -86,11 +86,15 @@ static void run_jobs(rk_campaign *campaign) {
     campaign->jobs = NULL;
 }
 
-/* Each job's folder has a number for its name. Deferred cases stay for the next run. */
+/* Each job's folder has a number for its name. Deferred cases, and turns that an interrupt has kept from
+ * triage, stay for the next run. */
 static void tidy_work(const rk_campaign *campaign) {
     g_auto(GStrv) paths = rk_paths_matching(campaign->work, "[0-9]*");
-    for (char **path = paths; *path; path++)
-        rk_remove_tree(*path);
+    for (char **path = paths; *path; path++) {
+        g_auto(GStrv) untriaged = rk_paths_matching(*path, "turns/*/inbox/*.pb");
+        if (!*untriaged)
+            rk_remove_tree(*path);
+    }
     g_autofree char *all = g_path_get_dirname(campaign->work);
     rmdir(campaign->work);
     rmdir(all);

@@ -3,29 +3,90 @@
 #include "campaign/corpus.h"
 #include "campaign/doubts.h"
 #include "campaign/seeding.h"
+#include "campaign/triage_queue.h"
 #include "host/files/read.h"
 
-static bool take_turn(rk_job *job, rk_scheduled *slot, double seconds, bool first, GError **error) {
+/* For the operator that is next. `turn` is NULL if none is to be fuzzed now. */
+static bool begin_turn(rk_job *job, rk_turn **turn, GError **error) {
     rk_campaign *campaign = job->campaign;
+    double left = campaign->options.seconds - rk_campaign_elapsed(campaign), seconds = 0;
+    if (campaign->stopping || left <= 0 || (job->queue && rk_triage_queue_is_full(job->queue, left)))
+        return true;
+    g_mutex_lock(&campaign->lock);
+    rk_scheduled *slot = job->slot = rk_schedule_take(
+        &campaign->schedule, job->queue ? rk_triage_queue_slots(job->queue) : NULL, left, &seconds);
+    bool first = slot && slot->turns == 0 && slot->busy == 1;
+    /* With a number of runs, an operator has one turn, however long it takes. */
+    if (slot && campaign->options.runs)
+        slot->retired = true;
+    g_mutex_unlock(&campaign->lock);
+    if (!slot)
+        return true;
     g_autofree char *escaped = rk_folder_escape(slot->name),
                     *folder = g_build_filename(job->folder, "turns", escaped, NULL);
-    g_auto(rk_turn) turn = {0};
-    if (!rk_turn_open(&turn, job, slot->name, folder, error) ||
-        (first && !rk_prepare_corpus(&turn, slot->op, error)))
+    *turn = rk_turn_new(job, slot->name, folder, error);
+    if (!*turn || (first && !rk_prepare_corpus(*turn, slot->op, error)))
         return false;
-    turn.seconds = rk_turn_elapsed(&turn) + seconds;
-    turn.donors_done = slot->donors_done;
-    if (!(campaign->options.afl ? rk_turn_with_afl : rk_turn_with_libfuzzer)(&turn, error))
-        return false;
-    rk_remove_tree(folder);
+    (*turn)->slot = slot;
+    (*turn)->seconds = rk_turn_elapsed(*turn) + (campaign->options.runs ? left : seconds);
+    (*turn)->donors_done = slot->donors_done;
+    return true;
+}
+
+static bool end_turn(rk_turn *turn, GError **error) {
+    rk_campaign *campaign = turn->job->campaign;
+    rk_remove_tree(turn->folder);
+    /* Triage on a spare core may use up a turn, but it keeps no other operator waiting. */
+    double elapsed = rk_turn_elapsed(turn),
+           taken = MAX(elapsed - turn->all_triage, MIN(elapsed, turn->seconds));
     g_mutex_lock(&campaign->lock);
-    rk_schedule_return(slot, turn.seconds, rk_turn_elapsed(&turn), turn.counts.blocks, turn.findings);
-    bool alone = slot->busy == 0;
-    job->slot = NULL;
+    rk_schedule_return(turn->slot, turn->seconds, taken, turn->counts.blocks, turn->findings);
+    bool alone = turn->slot->busy == 0;
     g_mutex_unlock(&campaign->lock);
     /* Graphs are kept only for new blocks, and are too slow to run again after each turn. */
-    return !alone || campaign->stopping || rk_names_graphs(slot->name) ||
-           rk_corpus_prune(turn.corpus, campaign->options.triage.target, error);
+    return !alone || campaign->stopping || rk_names_graphs(turn->name) ||
+           rk_corpus_prune(turn->corpus, campaign->options.triage.target, error);
+}
+
+static void show_slot(rk_job *job, rk_scheduled *slot) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->campaign->lock);
+    job->slot = slot;
+}
+
+/* Takes the turn, and fuzzes until it is over or queued. */
+static bool play_turn(rk_job *job, rk_turn *given, GError **error) {
+    g_autoptr(rk_turn) turn = given;
+    if (turn->error) {
+        g_propagate_error(error, g_steal_pointer(&turn->error));
+        return false;
+    }
+    if (job->queue && rk_turn_awaits_triage(turn)) {
+        rk_campaign_untested(job->campaign,
+                             "%s: a case that may fail has not been triaged; the next run will", turn->name);
+        return true;
+    }
+    show_slot(job, turn->slot);
+    if (!(job->campaign->options.afl ? rk_turn_with_afl : rk_turn_with_libfuzzer)(turn, error))
+        return false;
+    show_slot(job, NULL);
+    if (!job->queue || !rk_turn_awaits_triage(turn))
+        return end_turn(turn, error);
+    rk_triage_queue_push(job->queue, g_steal_pointer(&turn));
+    return true;
+}
+
+static bool take_turns(rk_job *job, GError **error) {
+    for (;;) {
+        g_autoptr(rk_turn) turn = job->queue ? rk_triage_queue_pop(job->queue, false) : NULL;
+        if (!turn && !begin_turn(job, &turn, error))
+            return false;
+        if (!turn && job->queue)
+            turn = rk_triage_queue_pop(job->queue, true);
+        if (!turn)
+            return true;
+        if (!play_turn(job, g_steal_pointer(&turn), error))
+            return false;
+    }
 }
 
 /* What a killed run had found, but not yet filed. */
@@ -34,9 +95,8 @@ static bool recover_turns(rk_job *job, const char *turns, GError **error) {
     for (char **escaped = names; *escaped; escaped++) {
         g_autofree char *name = rk_folder_unescape(*escaped),
                         *folder = g_build_filename(turns, *escaped, NULL);
-        g_auto(rk_turn) turn = {0};
-        if (!rk_turn_open(&turn, job, name, folder, error) || !rk_turn_harvest(&turn, error) ||
-            !rk_turn_triage(&turn, NULL, error))
+        g_autoptr(rk_turn) turn = rk_turn_new(job, name, folder, error);
+        if (!turn || !rk_turn_harvest(turn, error) || !rk_turn_triage(turn, NULL, error))
             return false;
         rk_remove_tree(folder);
     }
@@ -101,22 +161,8 @@ static bool work(rk_job *job, GError **error) {
     rk_campaign *campaign = job->campaign;
     if (!start_workers(job, error) || !rk_triage_review(job->triager, error) || !recover(job, error))
         return false;
-    while (!campaign->stopping) {
-        double left = campaign->options.seconds - rk_campaign_elapsed(campaign), seconds = 0;
-        g_mutex_lock(&campaign->lock);
-        rk_scheduled *slot = job->slot =
-            left > 0 ? rk_schedule_take(&campaign->schedule, left, &seconds) : NULL;
-        bool first = slot && slot->turns == 0 && slot->busy == 1;
-        /* With a number of runs, an operator has one turn, however long it takes. */
-        if (slot && campaign->options.runs)
-            slot->retired = true;
-        g_mutex_unlock(&campaign->lock);
-        if (!slot)
-            break;
-        if (!take_turn(job, slot, campaign->options.runs ? left : seconds, first, error))
-            return false;
-    }
-    if (!rk_examine_deferred(job, error))
+    job->queue = rk_triage_queue_new(job);
+    if (!take_turns(job, error) || !rk_examine_deferred(job, error))
         return false;
     return job->index > 0 || !campaign->options.blocks_file ||
            list_blocks(job, campaign->options.blocks_file, error);
@@ -132,8 +178,8 @@ void *rk_job_main(void *data) {
     job->board = NULL;
     job->slot = NULL;
     g_mutex_unlock(&job->campaign->lock);
-    if (job->triager)
-        rk_triager_free(job->triager);
+    rk_triage_queue_free(job->queue);
+    rk_triager_free(job->triager);
     rk_worker_stop(job->worker);
     g_mutex_lock(&job->campaign->lock);
     job->done = true;

@@ -64,7 +64,7 @@ static rk_scheduled *most_owed(rk_schedule *schedule) {
     return NULL;
 }
 
-rk_scheduled *rk_schedule_take(rk_schedule *schedule, double left, double *seconds) {
+rk_scheduled *rk_schedule_take(rk_schedule *schedule, GHashTable *paused, double left, double *seconds) {
     rk_scheduled *best = NULL;
     size_t waiting = 0, open = 0, begun = 0;
     double overrun = 0;
@@ -75,7 +75,8 @@ rk_scheduled *rk_schedule_take(rk_schedule *schedule, double left, double *secon
         waiting += slot->turns == 0 && slot->busy == 0;
         begun += slot->turns > 0;
         overrun += slot->overrun;
-        best = !best || score(slot) > score(best) ? slot : best;
+        if (!(slot->busy && paused && g_hash_table_contains(paused, slot)))
+            best = !best || score(slot) > score(best) ? slot : best;
     }
     if (!best)
         return NULL;

@@ -32,8 +32,8 @@ typedef struct rk_schedule {
  * on; each of those at random. */
 void rk_schedule_shuffle(rk_schedule *schedule, uint64_t seed);
 /* The operator to fuzz next, and for how long, out of the `left` seconds of the campaign. NULL if none is
- * left. */
-rk_scheduled *rk_schedule_take(rk_schedule *schedule, double left, double *seconds);
+ * left but those in the set `paused`, which may be NULL. */
+rk_scheduled *rk_schedule_take(rk_schedule *schedule, GHashTable *paused, double left, double *seconds);
 /* Ends a turn, which was `granted` so many seconds and has `taken` so many. */
 void rk_schedule_return(rk_scheduled *slot, double granted, double taken, uint64_t blocks, size_t findings);
 

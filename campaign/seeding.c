@@ -24,6 +24,7 @@ static bool fits_engine(const rk_case *item) {
 static bool replay_stored(const seeding *into, const char *path, const rk_case *item, bool *passes) {
     RK_SCOPED_ARENA(arena);
     rk_job *job = into->turn->job;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->triager_lock);
     rk_replayed replayed;
     if (!rk_triage_replay(job->triager, &arena, item, &replayed, into->error))
         return false;

@@ -25,12 +25,16 @@ typedef struct rk_campaign_options {
     size_t stop_after;                 /* new findings; 0 for no limit */
 } rk_campaign_options;
 
+typedef struct rk_triage_queue rk_triage_queue;
+
 typedef struct rk_job {
     struct rk_campaign *campaign;
     unsigned index;
     char *folder; /* for its engine and its inbox */
     rk_worker *worker;
     rk_triager *triager;
+    rk_triage_queue *queue; /* or NULL */
+    GMutex triager_lock;    /* held by the queue's thread, and by the job's while that one may be at work */
     rk_choices choices;
     GThread *thread;
 

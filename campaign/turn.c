@@ -6,8 +6,11 @@
 
 #include <glib/gstdio.h>
 
-bool rk_turn_open(rk_turn *turn, rk_job *job, const char *name, const char *folder, GError **error) {
+#define SEARCH_BYTES (sizeof(rk_board) - offsetof(rk_board, subject))
+
+rk_turn *rk_turn_new(rk_job *job, const char *name, const char *folder, GError **error) {
     const rk_campaign *campaign = job->campaign;
+    g_autoptr(rk_turn) turn = g_new(rk_turn, 1);
     *turn = (rk_turn){
         .job = job,
         .name = name,
@@ -17,14 +20,36 @@ bool rk_turn_open(rk_turn *turn, rk_job *job, const char *name, const char *fold
         .inbox = g_build_filename(folder, "inbox", NULL),
         .corpus = rk_corpus_folder(campaign->folder->path, campaign->options.triage.target->label, name)};
     return rk_make_folder(turn->queue, error) && rk_make_folder(turn->inbox, error) &&
-           rk_make_folder(turn->corpus, error);
+                   rk_make_folder(turn->corpus, error)
+               ? g_steal_pointer(&turn)
+               : NULL;
 }
 
-void rk_turn_close(rk_turn *turn) {
+void rk_turn_free(rk_turn *turn) {
     g_free(turn->corpus);
     g_free(turn->folder);
     g_free(turn->queue);
     g_free(turn->inbox);
+    g_free(turn->search);
+    g_clear_error(&turn->error);
+    g_free(turn);
+}
+
+void rk_turn_pause(rk_turn *turn) {
+    turn->paused = g_get_monotonic_time();
+    turn->search = g_memdup2((char *)turn->job->board + offsetof(rk_board, subject), SEARCH_BYTES);
+}
+
+void rk_turn_resume(rk_turn *turn) {
+    turn->opened += g_get_monotonic_time() - turn->paused - (gint64)(turn->last_triage * G_USEC_PER_SEC);
+    turn->all_triage += turn->last_triage;
+    memcpy((char *)turn->job->board + offsetof(rk_board, subject), turn->search, SEARCH_BYTES);
+    g_clear_pointer(&turn->search, g_free);
+}
+
+bool rk_turn_awaits_triage(const rk_turn *turn) {
+    g_auto(GStrv) names = rk_list_folder(turn->inbox);
+    return *names != NULL;
 }
 
 static uint64_t runs_done(const rk_turn *turn) {
@@ -136,10 +161,9 @@ static rk_event event_of(const char *file) {
     return g_str_has_prefix(file, "passed") ? RK_EVENT_PASSED : RK_EVENT_DIED;
 }
 
-static void note_triaging(rk_job *job, bool triaging) {
-    g_mutex_lock(&job->campaign->lock);
-    job->triaging = triaging;
-    g_mutex_unlock(&job->campaign->lock);
+static void note_triaging(const rk_turn *turn, bool triaging) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&turn->job->campaign->lock);
+    turn->job->triaging = triaging && !turn->search;
 }
 
 bool rk_turn_triage_case(rk_turn *turn, const rk_case *item, rk_event event, rk_triaged *triaged,
@@ -169,14 +193,14 @@ static bool triage_file(rk_turn *turn, const char *path, rk_event event, GError 
 bool rk_turn_triage(rk_turn *turn, size_t *count, GError **error) {
     g_auto(GStrv) names = rk_list_folder(turn->inbox);
     bool fine = true;
-    note_triaging(turn->job, *names != NULL);
+    note_triaging(turn, *names != NULL);
     for (char **name = names; fine && *name; name++) {
         g_autofree char *path = g_build_filename(turn->inbox, *name, NULL);
         fine = triage_file(turn, path, event_of(*name), error);
         if (fine)
             g_remove(path);
     }
-    note_triaging(turn->job, false);
+    note_triaging(turn, false);
     if (count)
         *count = g_strv_length(names);
     return fine;

@@ -6,19 +6,32 @@
 
 typedef struct rk_turn {
     rk_job *job;
+    rk_scheduled *slot; /* NULL for a turn of an earlier run */
     const char *name;
     char *corpus, *folder, *queue, *inbox;
     double seconds; /* for fuzzing and triage, though triage that has begun is finished */
-    gint64 opened;
+    gint64 opened;  /* moves on by the time that it has waited in a queue */
     uint32_t donors_done;
     rk_counts counts;
     size_t findings; /* new ones */
+
+    /* Where triage has a thread of its own. */
+    gint64 paused;
+    void *search;                   /* what the board held for its operator then */
+    double last_triage, all_triage; /* seconds on that thread */
+    GError *error;
 } rk_turn;
 
 /* Makes the turn's folders, in `folder`. */
-bool rk_turn_open(rk_turn *turn, rk_job *job, const char *name, const char *folder, GError **error);
-void rk_turn_close(rk_turn *turn);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rk_turn, rk_turn_close)
+rk_turn *rk_turn_new(rk_job *job, const char *name, const char *folder, GError **error);
+void rk_turn_free(rk_turn *turn);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(rk_turn, rk_turn_free)
+
+/* Between the two, the job's worker may fuzz other operators, and only triage counts in the turn's time. */
+void rk_turn_pause(rk_turn *turn);
+void rk_turn_resume(rk_turn *turn);
+/* Whether its inbox has a case. */
+bool rk_turn_awaits_triage(const rk_turn *turn);
 
 double rk_turn_elapsed(const rk_turn *turn);
 bool rk_turn_is_over(const rk_turn *turn);
@@ -33,7 +46,8 @@ bool rk_turn_triage_case(rk_turn *turn, const rk_case *item, rk_event event, rk_
 /* Triages each case in the inbox, and removes it. `count` may be NULL. */
 bool rk_turn_triage(rk_turn *turn, size_t *count, GError **error);
 
-/* Fuzzes until the turn is over (turn_libfuzzer.c, turn_afl.c). */
+/* Fuzzes until the turn is over, or has something for the job's triage queue (turn_libfuzzer.c, turn_afl.c).
+ */
 bool rk_turn_with_libfuzzer(rk_turn *turn, GError **error);
 bool rk_turn_with_afl(rk_turn *turn, GError **error);
 

@@ -20,7 +20,11 @@ bool rk_turn_with_libfuzzer(rk_turn *turn, GError **error) {
         if (idle == MOST_IDLE_CHILDREN)
             return rk_refuse(error, "fuzzing %s ends before its first case: %.300s", turn->name,
                              rk_worker_log(turn->job->worker, &arena));
-        if (!rk_turn_harvest(turn, error) || !rk_turn_triage(turn, NULL, error))
+        if (!rk_turn_harvest(turn, error))
+            return false;
+        if (turn->job->queue && rk_turn_awaits_triage(turn))
+            break;
+        if (!rk_turn_triage(turn, NULL, error))
             return false;
     }
     return true;

@@ -103,6 +103,15 @@ static bool place(rk_arena *arena, const rk_array *array, const rk_plugin *plugi
     return true;
 }
 
+static bool has_broken_sparse(const rk_case *item) {
+    for (rk_input *input = item->inputs; input < item->inputs + item->input_count; input++)
+        if (rk_value_kind_in(input->kind, RK_SPARSE_VALUES) &&
+            rk_case_check_invariants(&(rk_case){.inputs = input, .input_count = 1}, &(size_t){0}, NULL) !=
+                RK_OK)
+            return true;
+    return false;
+}
+
 static rk_status open_request(const rk_executor *executor, rk_arena *arena, const rk_case *native,
                               rk_request *request, rk_message *message) {
     rk_argument *arguments = RK_NEW(arena, rk_argument, native->input_count);
@@ -122,9 +131,7 @@ static rk_status open_request(const rk_executor *executor, rk_arena *arena, cons
                             .open_axes = native->options.open_axes,
                             .disabled_passes = native->options.disabled_passes,
                             .trace = executor->trace};
-    size_t broken;
-    request->has_broken_sparse = rk_case_check_invariants(native, &broken, NULL) != RK_OK &&
-                                 native->inputs[broken].kind != RK_VALUE_QUANTISED;
+    request->has_broken_sparse = has_broken_sparse(native);
     if (executor->catalog.plugin->abilities & RK_OMITS_OUTPUTS && rk_case_omits_any(native))
         request->omitted_outputs = native->omitted_outputs;
     for (size_t i = 0; i < native->input_count; i++) {

@@ -17,8 +17,9 @@ import resource
 import runpy
 import signal
 import sys
+import tempfile
 import traceback
-from typing import Any, Dict, List, Set
+from typing import IO, Any, Dict, List, Set
 
 import guard
 
@@ -26,6 +27,7 @@ IMPORT_SECONDS = 600
 LONGEST_FILE = 64 << 20
 PR_SET_PDEATHSIG = 1
 M_PERTURB = -6
+LIBRARIES = sys.argv[2:]
 
 process = ctypes.CDLL(None)
 has_guard = hasattr(process, "rk_checker_arm")
@@ -65,6 +67,21 @@ def import_ahead(script: str) -> None:
                 exec(line, {})
 
 
+def import_as_last_child(notes: IO[str]) -> None:
+    """A library imports some of its modules only when they are used, which may take a second in each child."""
+    notes.seek(0)
+    for module in notes.read().split():
+        with contextlib.suppress(Exception):
+            importlib.import_module(module)
+    notes.seek(0)
+    notes.truncate()
+
+
+def note_imports(notes: IO[str], known: Set[str]) -> None:
+    print(*(name for name in sys.modules if name not in known and name.partition(".")[0] in LIBRARIES),
+          file=notes, flush=True)
+
+
 def run_script(path: str, arguments: List[str]) -> int:
     sys.argv = [path, *arguments]
     try:
@@ -80,7 +97,7 @@ def run_script(path: str, arguments: List[str]) -> int:
     return 0
 
 
-def serve_in_child(request: Dict[str, Any], server: int) -> int:
+def serve_in_child(request: Dict[str, Any], server: int, notes: IO[str]) -> int:
     process.prctl(PR_SET_PDEATHSIG, int(signal.SIGKILL))
     if os.getppid() != server:
         return 127
@@ -92,11 +109,13 @@ def serve_in_child(request: Dict[str, Any], server: int) -> int:
     os.chdir(folder)
     signal.setitimer(signal.ITIMER_PROF, request["seconds"])
     signal.setitimer(signal.ITIMER_REAL, request["seconds"] * request["patience"])
+    known = set(sys.modules)
     start_checking(request)
     status = run_script(name, request["arguments"])
     if request["checker"] == "guard.py":
         process.guard_finish()
     end_checking()
+    note_imports(notes, known)
     return status
 
 
@@ -110,14 +129,15 @@ def main() -> None:
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
     signal.alarm(IMPORT_SECONDS)
-    for module in sys.argv[2:]:
+    for module in LIBRARIES:
         importlib.import_module(module)
     signal.alarm(0)
     print(platform.python_version(), file=replies)
-    server = os.getpid()
+    server, notes = os.getpid(), tempfile.TemporaryFile("w+")
     for line in sys.stdin.buffer:
         request = json.loads(os.fsdecode(line))
         signal.alarm(IMPORT_SECONDS)
+        import_as_last_child(notes)
         import_ahead(request["path"])
         signal.alarm(0)
         child = os.fork()
@@ -125,7 +145,7 @@ def main() -> None:
             status = 127
             try:
                 replies.close()
-                status = serve_in_child(request, server)
+                status = serve_in_child(request, server, notes)
             finally:
                 os._exit(status)
         print(os.waitpid(child, 0)[1], file=replies)

@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-enum { TRACE_SLOWDOWN = 4 };
-
 static void read_answer(rk_replayed *replayed) {
     static const char *const statuses[] = {[RK_OK] = "ok",
                                            [RK_INVALID] = "rejected",
@@ -93,13 +91,22 @@ bool rk_is_null_access(const rk_replayed *replayed) {
 bool rk_replay_once(rk_worker *worker, rk_arena *arena, const rk_case *item, const rk_run_options *options,
                     rk_replayed *replayed, GError **error) {
     *replayed = (rk_replayed){.log = ""};
+    gint64 start = g_get_monotonic_time();
     if (!rk_worker_run(worker, arena, item, options, &replayed->run, error))
         return false;
+    replayed->milliseconds = (unsigned)((g_get_monotonic_time() - start) / 1000);
     if (replayed->run.died)
         read_death(arena, item, replayed);
     else
         read_answer(replayed);
     return true;
+}
+
+/* Tracing steps through each write to a watched page, which may go on for minutes in a kernel that
+ * accumulates there. */
+static unsigned limit_of_trace(const rk_run_options *options, const rk_replayed *untraced) {
+    enum { SLOWDOWN = 4, STEPPING_MILLISECONDS = 3000 };
+    return MIN(SLOWDOWN * options->milliseconds, SLOWDOWN * untraced->milliseconds + STEPPING_MILLISECONDS);
 }
 
 /* A read that only the poison shows takes the signature of the instruction that makes it, so that it is one
@@ -110,7 +117,7 @@ static bool name_stray_read(rk_worker *worker, rk_arena *arena, const rk_case *i
     rk_run_options tracing = *options;
     tracing.trace = tracing.trace_reads = true;
     tracing.oracles = 0;
-    tracing.milliseconds *= TRACE_SLOWDOWN;
+    tracing.milliseconds = limit_of_trace(options, replayed);
     rk_replayed traced;
     if (!rk_replay_once(worker, arena, item, &tracing, &traced, error))
         return false;
@@ -129,7 +136,7 @@ bool rk_replay_trace(rk_worker *worker, rk_arena *arena, const rk_case *item, co
         return true;
     rk_run_options tracing = *options;
     tracing.trace = true;
-    tracing.milliseconds *= TRACE_SLOWDOWN;
+    tracing.milliseconds = limit_of_trace(options, replayed);
     rk_replayed traced;
     if (!rk_replay_once(worker, arena, item, &tracing, &traced, error))
         return false;

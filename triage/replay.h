@@ -13,6 +13,7 @@ typedef struct rk_replayed {
     const char *summary;       /* of a finding; otherwise why the case gave no result, or "" */
     const char *site, *access; /* as in rk_verdict */
     const char *log;           /* "" unless the process died */
+    unsigned milliseconds;     /* that it took */
     bool needs_checker, after_refusal, needs_trace; /* as in rk_verdict */
 } rk_replayed;
 

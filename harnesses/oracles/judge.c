@@ -3,11 +3,18 @@
 #include "case/meaning.h"
 #include "harnesses/derivative.h"
 
-/* A library owes nothing to an input that breaks its invariants. */
-static bool can_judge(const rk_oracle *oracle, const rk_case *item) {
-    return rk_case_is_dense(item) ||
-           (oracle->takes_any_kind &&
-            (oracle->is_bound_to_case || rk_case_check_invariants(item, &(size_t){0}, NULL) == RK_OK));
+#include <limits.h>
+
+/* A bit for each row of the table. A library owes nothing to an input that breaks its invariants. */
+static unsigned oracles_able(const rk_case *item) {
+    if (rk_case_is_dense(item))
+        return UINT_MAX;
+    bool is_sound = rk_case_check_invariants(item, &(size_t){0}, NULL) == RK_OK;
+    unsigned able = 0;
+    for (unsigned row = 0; row < RK_ORACLE_COUNT; row++)
+        if (rk_oracles[row]->takes_any_kind && (is_sound || rk_oracles[row]->is_bound_to_case))
+            able |= 1U << row;
+    return able;
 }
 
 void rk_judge_case(const rk_judge *judge, rk_arena *arena, const rk_case *item, const rk_outcome *outcome,
@@ -24,14 +31,14 @@ void rk_judge_case(const rk_judge *judge, rk_arena *arena, const rk_case *item, 
                       .judgement = judgement,
                       .judge = judge};
     judgement->lenient = trial.shown.status == RK_INVALID;
-    unsigned asked = 0;
+    unsigned asked = 0, able = oracles_able(item);
     bool wrong = false;
     for (unsigned row = 0; row < RK_ORACLE_COUNT && !wrong; row++)
-        if (judge->oracles >> row & 1 && can_judge(rk_oracles[row], item)) {
+        if ((judge->oracles & able) >> row & 1) {
             asked |= 1U << row;
             wrong = rk_oracles[row]->objects(&trial);
         }
     for (unsigned row = 0; row < RK_ORACLE_COUNT && wrong; row++)
-        if (rk_oracles[row]->overrules && can_judge(rk_oracles[row], item) && !(asked >> row & 1))
+        if (rk_oracles[row]->overrules && (able & ~asked) >> row & 1)
             rk_oracles[row]->objects(&trial);
 }

@@ -16,7 +16,7 @@ static void descriptions_lead_and_each_family_has_a_turn_before_any_has_two(void
         rk_schedule_shuffle(&schedule, seed);
         const char *order[3];
         for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
-            order[i] = rk_schedule_take(&schedule, 100, &(double){0})->name;
+            order[i] = rk_schedule_take(&schedule, NULL, 100, &(double){0})->name;
         assert_string_equal(order[0], "sum");
         assert_true(strstr(order[1], "topk") || strstr(order[2], "topk"));
         second_turns[strstr(order[1], "topk") != NULL]++;
@@ -30,7 +30,7 @@ static void the_last_operators_get_a_turn_like_the_first_though_triage_takes_hal
     rk_schedule schedule = {slots, G_N_ELEMENTS(slots), .jobs = 1, .shortest_turn = 0.02};
     double left = 300, seconds = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(slots); i++) {
-        rk_scheduled *slot = rk_schedule_take(&schedule, left, &seconds);
+        rk_scheduled *slot = rk_schedule_take(&schedule, NULL, left, &seconds);
         double taken = seconds + (i % 10 == 5 ? 0.8 : 0);
         rk_schedule_return(slot, seconds, taken, 0, 0);
         left -= taken;

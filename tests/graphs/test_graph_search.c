@@ -12,7 +12,7 @@ static void a_fixed_share_holds_whatever_the_others_gain(void **state) {
         rk_schedule schedule = {slots, G_N_ELEMENTS(slots), .jobs = 1, .shortest_turn = 0.02};
         double left = 600, seconds;
         while (left > 0) {
-            rk_scheduled *slot = rk_schedule_take(&schedule, left, &seconds);
+            rk_scheduled *slot = rk_schedule_take(&schedule, NULL, left, &seconds);
             rk_schedule_return(slot, seconds, seconds, slot->share > 0 ? 10000 - blocks : blocks, 0);
             left -= seconds;
         }

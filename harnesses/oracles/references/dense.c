@@ -25,11 +25,11 @@ static const char *why_not(const rk_catalog *catalog, const rk_subject *subject)
 }
 
 static bool answer(rk_trial *trial, rk_claim *claim) {
-    dense_call *call = RK_NEW(trial->arena, dense_call, 1);
     if (rk_case_is_dense(trial->item) || trial->item->graph ||
         rk_is_in_class(rk_conventions_of(trial->executor->catalog.plugin), RK_CLASS_TIED_TO_STORAGE,
                        trial->outcome->lowered.native.op))
         return false;
+    dense_call *call = RK_NEW(trial->arena, dense_call, 1);
     call->item = rk_second_call_of(trial);
     for (size_t i = 0; i < call->item.input_count; i++)
         if (!rk_input_densify(trial->arena, &call->item.inputs[i]))

@@ -1,0 +1,94 @@
+#include "campaign/triage_queue.h"
+
+#include <sched.h>
+
+/* A paused turn holds a megabyte or two. */
+enum { MOST_TURNS = 96 };
+
+struct rk_triage_queue {
+    GThread *thread;
+    GAsyncQueue *waiting, *finished;
+    GHashTable *slots;
+    double seconds; /* that triage has taken over `turns` */
+    size_t turns;
+};
+
+static void triage(rk_turn *turn) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&turn->job->triager_lock);
+    gint64 start = g_get_monotonic_time();
+    if (!turn->job->campaign->interrupted)
+        rk_turn_triage(turn, NULL, &turn->error);
+    turn->last_triage = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+}
+
+/* The queue itself stands for its end. */
+static void *serve(void *data) {
+    rk_triage_queue *queue = data;
+    for (void *turn; (turn = g_async_queue_pop(queue->waiting)) != queue;) {
+        triage(turn);
+        g_async_queue_push(queue->finished, turn);
+    }
+    return NULL;
+}
+
+static bool has_spare_core(const rk_job *job) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 &&
+           job->campaign->schedule.jobs + job->index < (unsigned)CPU_COUNT(&cores);
+}
+
+rk_triage_queue *rk_triage_queue_new(const rk_job *job) {
+    const rk_campaign_options *options = &job->campaign->options;
+    const rk_schedule *schedule = &job->campaign->schedule;
+    /* afl-fuzz goes on by itself while its failures are triaged. */
+    if (options->afl || options->runs || options->stop_after || schedule->count <= schedule->jobs ||
+        !has_spare_core(job))
+        return NULL;
+    rk_triage_queue *queue = g_new0(rk_triage_queue, 1);
+    queue->waiting = g_async_queue_new_full((GDestroyNotify)rk_turn_free);
+    queue->finished = g_async_queue_new_full((GDestroyNotify)rk_turn_free);
+    queue->slots = g_hash_table_new(NULL, NULL);
+    queue->thread = g_thread_new("triage", serve, queue);
+    return queue;
+}
+
+void rk_triage_queue_free(rk_triage_queue *queue) {
+    if (!queue)
+        return;
+    g_async_queue_push_front(queue->waiting, queue);
+    g_thread_join(queue->thread);
+    g_async_queue_unref(queue->waiting);
+    g_async_queue_unref(queue->finished);
+    g_hash_table_unref(queue->slots);
+    g_free(queue);
+}
+
+void rk_triage_queue_push(rk_triage_queue *queue, rk_turn *turn) {
+    rk_turn_pause(turn);
+    g_hash_table_add(queue->slots, turn->slot);
+    g_async_queue_push(queue->waiting, turn);
+}
+
+rk_turn *rk_triage_queue_pop(rk_triage_queue *queue, bool waits) {
+    if (!g_hash_table_size(queue->slots))
+        return NULL;
+    rk_turn *turn = (waits ? g_async_queue_pop : g_async_queue_try_pop)(queue->finished);
+    if (!turn)
+        return NULL;
+    g_hash_table_remove(queue->slots, turn->slot);
+    queue->seconds += turn->last_triage;
+    queue->turns++;
+    rk_turn_resume(turn);
+    return turn;
+}
+
+GHashTable *rk_triage_queue_slots(const rk_triage_queue *queue) {
+    return queue->slots;
+}
+
+bool rk_triage_queue_is_full(const rk_triage_queue *queue, double left) {
+    /* Before any is known, a turn is taken to need a second. */
+    double usual = (queue->seconds + 1) / (double)(queue->turns + 1);
+    unsigned held = g_hash_table_size(queue->slots);
+    return held >= MOST_TURNS || (held > 1 && held * usual > left);
+}
