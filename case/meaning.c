@@ -21,7 +21,7 @@ static rk_status check_quantised(const rk_array *parts, rk_message *message) {
 rk_status rk_case_check_invariants(const rk_case *item, size_t *input, rk_message *message) {
     for (*input = 0; *input < item->input_count; ++*input) {
         const rk_input *value = &item->inputs[*input];
-        size_t each = rk_is_in_parts(value) ? rk_value_forms[value->kind].count : 1;
+        size_t each = rk_items_per_value(value);
         for (size_t k = 0; value->kind && k < value->count; k += each) {
             const rk_array *parts = &value->items[k];
             if (value->kind == RK_VALUE_QUANTISED) {

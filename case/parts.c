@@ -252,7 +252,7 @@ static rk_status fit_quantised(const rk_array *integers, const rk_array *pair, r
 rk_status rk_parts_fit(const rk_input *value, rk_message *message) {
     rk_message why;
     rk_status status = RK_OK;
-    size_t each = rk_is_in_parts(value) ? rk_value_forms[value->kind].count : 1;
+    size_t each = rk_items_per_value(value);
     for (size_t k = 0; k < value->count && status == RK_OK; k += each)
         if (value->kind == RK_VALUE_QUANTISED)
             status = fit_quantised(&value->items[k],

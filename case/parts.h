@@ -24,6 +24,11 @@ static inline bool rk_is_in_parts(const rk_input *input) {
     return rk_value_forms[input->kind].count && !input->outline;
 }
 
+/* How many of the input's items make one value. */
+static inline size_t rk_items_per_value(const rk_input *input) {
+    return rk_is_in_parts(input) ? rk_value_forms[input->kind].count : 1;
+}
+
 static inline const rk_array *rk_outline_pair(const rk_input *input, size_t item) {
     return input->outline->pairs[item % input->outline->pair_count];
 }

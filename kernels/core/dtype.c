@@ -1,4 +1,6 @@
 /* Names and limits of dtypes. */
+#include "kernels/core/dtype_name.h"
+
 #include <rankle/tensor.h>
 
 #include <float.h>
@@ -40,10 +42,7 @@ const char *rk_dtype_name(rk_dtype dtype) {
 }
 
 rk_dtype rk_dtype_parse(const char *name) {
-    if (strrchr(name, '.'))
-        name = strrchr(name, '.') + 1;
-    if (strncasecmp(name, "DT_", 3) == 0)
-        name += 3;
+    name = rk_bare_dtype_name(name);
     for (int dtype = 0; dtype < RK_DTYPE_END; dtype++)
         for (size_t i = 0; i < 5 && dtypes[dtype].names[i]; i++)
             if (strcasecmp(name, dtypes[dtype].names[i]) == 0)

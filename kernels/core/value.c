@@ -1,4 +1,6 @@
 /* The table of kinds of value, and the codes of 8-bit floats and of text. */
+#include "kernels/core/dtype_name.h"
+
 #include <rankle/value.h>
 
 #include <math.h>
@@ -62,10 +64,7 @@ static bool equal_but_for_underscores(const char *left, const char *right) {
 }
 
 rk_value_kind rk_value_kind_parse(const char *dtype) {
-    if (strrchr(dtype, '.'))
-        dtype = strrchr(dtype, '.') + 1;
-    if (strncasecmp(dtype, "DT_", 3) == 0)
-        dtype += 3;
+    dtype = rk_bare_dtype_name(dtype);
     for (rk_value_kind kind = 0; kind < RK_VALUE_KIND_END; kind++)
         if (rk_value_dtype_name(kind) && equal_but_for_underscores(dtype, rk_value_dtype_name(kind)))
             return kind;

@@ -2,6 +2,7 @@
 #include "case/graph.h"
 #include "harnesses/oracles/graph.h"
 #include "tests/conformance/rig.h"
+#include "tests/unit/json_case.h"
 
 #include <glib.h>
 
@@ -9,19 +10,6 @@
 #define NODE(op, inputs, outputs) "{'op':'onnx::" op "','inputs':[" inputs "],'outputs':[" outputs "]}"
 #define GRAPH(nodes) "{'opset':17,'tensors':{'x':" FLOATS("4", "1,-2,3,-4") "},'nodes':[" nodes "]"
 #define NEG(input, output) NODE("Neg", "'" input "'", "'" output "'")
-
-static rk_status parse(rk_arena *arena, const char *text, rk_case *item, rk_message *message) {
-    char *json = g_strdelimit(rk_arena_string(arena, text), "'", '"');
-    return rk_case_read_json(arena, bytes_of_text(json), item, message);
-}
-
-static rk_case case_of(rk_arena *arena, const char *text) {
-    rk_case item;
-    rk_message message;
-    if (parse(arena, text, &item, &message) != RK_OK)
-        fail_msg("%s", message.text);
-    return item;
-}
 
 static void assert_floats(const rk_array *array, const float *values, int64_t count) {
     assert_true(array->dtype == RK_FLOAT32 && rk_array_count(array) == count);
@@ -67,7 +55,7 @@ static void bad_graphs_name_the_node(void **state) {
     for (size_t i = 0; i < RK_COUNT(rows); i++) {
         RK_SCOPED_ARENA(arena);
         rk_message message = {"accepted"};
-        rk_status status = parse(&arena, rows[i][0], &(rk_case){0}, &message);
+        rk_status status = read_json_case(&arena, rows[i][0], &(rk_case){0}, &message);
         assert_mentions(message.text, rows[i][1]);
         assert_int_equal(status, RK_INVALID);
     }
@@ -78,7 +66,7 @@ static rk_status parse_chain(rk_arena *arena, int length, rk_case *item, rk_mess
     g_autoptr(GString) text = g_string_new("{'tensors':{'v0':" FLOATS("1", "3") "},'nodes':[");
     for (int i = length; i > 0; i--)
         g_string_append_printf(text, NEG("v%d", "v%d") "%s", i - 1, i, i > 1 ? "," : "]}");
-    return parse(arena, text->str, item, message);
+    return read_json_case(arena, text->str, item, message);
 }
 
 static void the_longest_graph_runs_and_a_longer_one_is_refused(void **state) {
@@ -97,7 +85,7 @@ static void the_longest_graph_runs_and_a_longer_one_is_refused(void **state) {
 static void the_gate_refuses_nodes_out_of_order(void **state) {
     (void)state;
     RK_SCOPED_ARENA(arena);
-    rk_case item = case_of(&arena, GRAPH(NEG("x", "a") "," NEG("a", "b")) "}");
+    rk_case item = json_case(&arena, "%s", GRAPH(NEG("x", "a") "," NEG("a", "b")) "}");
     rk_graph swapped = *item.graph;
     rk_node nodes[] = {swapped.nodes[1], swapped.nodes[0]};
     swapped.nodes = nodes;
@@ -111,8 +99,9 @@ static void the_gate_refuses_nodes_out_of_order(void **state) {
 static void results_come_in_the_order_that_is_asked(void **state) {
     (void)state;
     RK_SCOPED_ARENA(arena);
-    rk_case item = case_of(&arena, GRAPH(NODE("Split", "'x'", "null,'half'") "," NEG("half", "n") "," NODE(
-                                       "Mul", "'half','n'", "'y'")) ",'results':['y','x','half']}");
+    rk_case item = json_case(&arena, "%s",
+                             GRAPH(NODE("Split", "'x'", "null,'half'") "," NEG("half", "n") "," NODE(
+                                 "Mul", "'half','n'", "'y'")) ",'results':['y','x','half']}");
     rk_outcome outcome = run_kernel(&arena, &item);
     assert_true(outcome.status == RK_OK && outcome.outputs.count == 3);
     assert_floats(&outcome.outputs.items[0], (float[]){-9, -16}, 2);
@@ -136,7 +125,7 @@ static void a_node_that_gives_no_result_is_named(void **state) {
     };
     for (size_t i = 0; i < RK_COUNT(rows); i++) {
         RK_SCOPED_ARENA(arena);
-        rk_case item = case_of(&arena, rows[i].text);
+        rk_case item = json_case(&arena, "%s", rows[i].text);
         rk_outcome outcome = run_kernel(&arena, &item);
         assert_mentions(outcome.message.text, rows[i].words);
         assert_int_equal(outcome.status, rows[i].status);
@@ -146,8 +135,9 @@ static void a_node_that_gives_no_result_is_named(void **state) {
 static void an_omitted_output_keeps_its_place_and_is_no_difference(void **state) {
     (void)state;
     RK_SCOPED_ARENA(arena);
-    rk_case item = case_of(
-        &arena, "{'op':'onnx::Split','opset':13,'inputs':[" FLOATS("2", "1,2") "],'outputs':[null,'b']}");
+    rk_case item =
+        json_case(&arena, "%s",
+                  "{'op':'onnx::Split','opset':13,'inputs':[" FLOATS("2", "1,2") "],'outputs':[null,'b']}");
     rk_outcome outcome = run_kernel(&arena, &item);
     assert_true(outcome.outputs.count == 2 && outcome.outputs.items[0].dtype == RK_NO_DTYPE);
     assert_floats(&outcome.outputs.items[1], (float[]){2}, 1);
@@ -169,16 +159,17 @@ static rk_status keep_call(void *context, rk_arena *arena, const rk_node *node, 
 static void a_node_projects_to_a_call_of_format_1(void **state) {
     (void)state;
     RK_SCOPED_ARENA(arena);
-    rk_case item =
-        case_of(&arena, GRAPH(NEG("x", "a") ",{'op':'onnx::Concat','inputs':['a','x'],'outputs':['y'],"
-                                            "'attrs':{'axis':0}}") ",'threads':2}");
+    rk_case item = json_case(&arena, "%s",
+                             GRAPH(NEG("x", "a") ",{'op':'onnx::Concat','inputs':['a','x'],'outputs':['y'],"
+                                                 "'attrs':{'axis':0}}") ",'threads':2}");
     g_autoptr(GPtrArray) calls = g_ptr_array_new_with_free_func(g_free);
     assert_int_equal(rk_graph_run(&arena, &item, keep_call, calls, NULL, NULL), RK_OK);
     assert_int_equal(calls->len, 2);
     rk_case call = case_of_json(&arena, calls->pdata[1]),
-            wanted = case_of(
-                &arena, "{'op':'onnx::Concat','opset':17,'attrs':{'axis':0},'threads':2,'inputs':[" FLOATS(
-                            "4", "-1,2,-3,4") "," FLOATS("4", "1,-2,3,-4") "]}");
+            wanted =
+                json_case(&arena, "%s",
+                          "{'op':'onnx::Concat','opset':17,'attrs':{'axis':0},'threads':2,'inputs':[" FLOATS(
+                              "4", "-1,2,-3,4") "," FLOATS("4", "1,-2,3,-4") "]}");
     assert_same_case(&call, &wanted);
     assert_int_equal(rk_case_pack(&arena, &call).data[1], 1);
 }
@@ -186,7 +177,7 @@ static void a_node_projects_to_a_call_of_format_1(void **state) {
 static void what_edits_the_tensors_of_a_call_reaches_a_graph(void **state) {
     (void)state;
     RK_SCOPED_ARENA(arena);
-    rk_case item = case_of(&arena, GRAPH(NEG("x", "y")) "}"), copy = rk_case_copy(&arena, &item);
+    rk_case item = json_case(&arena, "%s", GRAPH(NEG("x", "y")) "}"), copy = rk_case_copy(&arena, &item);
     rk_array *arrays[RK_MAX_INPUTS];
     assert_int_equal(rk_case_arrays(&copy, arrays), 1);
     *arrays[0] = rk_array_resized(&arena, arrays[0], RK_SHAPE(1));

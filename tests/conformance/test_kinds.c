@@ -3,6 +3,7 @@
 #include "harnesses/decoder.h"
 #include "harnesses/mutate/mutations.h"
 #include "tests/conformance/rig.h"
+#include "tests/unit/json_case.h"
 
 #include <glib.h>
 #include <math.h>
@@ -15,17 +16,10 @@
     "{'sparse_" layout "':{'compressed_indices':" ends ",'plain_indices':" places ",'values':" values        \
     ",'shape':" shape "}}"
 
-static rk_status parse(rk_arena *arena, const char *input, rk_case *item, rk_message *message) {
-    g_autofree char *text = g_strdelimit(g_strdup_printf("{'op':'any','inputs':[%s]}", input), "'", '"');
-    return rk_case_read_json(arena, bytes_of_text(text), item, message);
-}
+#define CALL "{'op':'any','inputs':[%s]}"
 
 static rk_case case_with(rk_arena *arena, const char *input) {
-    rk_case item;
-    rk_message message;
-    if (parse(arena, input, &item, &message) != RK_OK)
-        fail_msg("%s", message.text);
-    return item;
+    return json_case(arena, CALL, input);
 }
 
 static void each_layout_means_the_same_matrix(void **state) {
@@ -105,7 +99,8 @@ static void malformed_values_are_refused(void **state) {
     for (size_t i = 0; i < RK_COUNT(rows); i++) {
         RK_SCOPED_ARENA(arena);
         rk_message message = {"accepted"};
-        assert_int_equal(parse(&arena, rows[i][0], &(rk_case){0}, &message), RK_INVALID);
+        g_autofree char *text = g_strdup_printf(CALL, rows[i][0]);
+        assert_int_equal(read_json_case(&arena, text, &(rk_case){0}, &message), RK_INVALID);
         assert_mentions(message.text, rows[i][1]);
     }
 }
