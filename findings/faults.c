@@ -1,7 +1,9 @@
 #include "findings/faults.h"
 
 #include "harnesses/oracles/overflow.h"
+#include "host/text/pattern.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* A trigger's key, word by word. */
@@ -66,17 +68,39 @@ bool rk_findings_may_be_one(const rk_finding *left, const rk_finding *right) {
     return !triggers_differ(one, other);
 }
 
+/* A result that is not written, a refusal and a great allocation are not mended by the check that ends a
+ * crash.
+ */
+static const char *harm_of(const rk_finding *finding) {
+    return finding->kind == RK_UNINITIALIZED ? "result "
+           : finding->kind == RK_REFUSAL     ? "refusal "
+           : finding->kind == RK_MEMORY      ? "memory "
+                                             : "";
+}
+
+static char *first_need_of(const rk_finding *finding) {
+    return g_strndup(finding->trigger_key, strcspn(finding->trigger_key, " "));
+}
+
+/* One check of a length is missed by an empty tensor and by a short one. But a valid call breaks no rule. */
+static char *missed_check_of(const rk_finding *finding) {
+    g_autofree char *need = first_need_of(finding);
+    return g_str_has_prefix(need, "empty:") && g_strcmp0(finding->input, "valid") != 0
+               ? g_strconcat("shape", strchr(need, ':'), NULL)
+               : g_steal_pointer(&need);
+}
+
+static char *missing_check(const rk_finding *finding, const char *code, const char *need) {
+    return g_strconcat(finding->target, "\n", code, "\n", harm_of(finding), need, NULL);
+}
+
 /* A missing check has the first of its needs to blame, and the rest only lead to one place or another. A
  * wrong result has them all, and where it needs a dtype, the code for that class of dtypes. */
 static char *fault_of(const rk_finding *finding) {
-    g_auto(GStrv) words = words_of(finding, true);
-    const char *argument = strchr(words[0], ':');
-    /* One check of a length is missed by an empty tensor and by a short one. */
+    g_autofree char *check = missed_check_of(finding);
     if (finding->kind != RK_WRONG_RESULT)
-        return g_strconcat(finding->target, "\n", finding->family,
-                           finding->kind == RK_UNINITIALIZED ? "\nresult " : "\n",
-                           g_str_has_prefix(words[0], "empty:") ? "shape" : words[0],
-                           g_str_has_prefix(words[0], "empty:") ? argument : "", NULL);
+        return missing_check(finding, finding->family, check);
+    g_auto(GStrv) words = words_of(finding, true);
     const char *difference = strchr(finding->signature, ' ');
     GString *fault = g_string_new(NULL);
     g_string_printf(fault, "%s\n%s\n%s\n", finding->target, finding->family,
@@ -118,24 +142,61 @@ static void join_by(GHashTable *links, member *one, char *link) {
         join(one, other);
 }
 
-static void enter(GHashTable *links, member *one, rk_finding *finding) {
-    char *fault = fault_of(finding);
+/* Its family's function or file in which it fails, in whatever way. A result has no place but the family. */
+static char *place_of(const rk_finding *finding) {
+    const char *in = finding->oracle ? NULL : strstr(finding->signature, " in "),
+               *place = finding->kind == RK_UNINITIALIZED ? ""
+                        : in                              ? in
+                                                          : finding->signature,
+               *end = in ? strstr(place, ": ") : NULL;
+    return g_strdup_printf("%s\n%.*s", finding->family, (int)(end ? (size_t)(end - place) : strlen(place)),
+                           place);
+}
+
+/* Assertions on neighbouring lines guard one function, whichever operator calls it. */
+static void join_by_line(GHashTable *links, member *one, const char *aspect) {
+    const rk_finding *finding = one->finding;
+    g_auto(GStrv) at = rk_pattern_groups("([\\w-]+\\.[a-z]+)\"?:(\\d{1,9})", finding->summary);
+    for (uint64_t next = 0; at && next < 2; next++) {
+        g_autofree char *line =
+            g_strdup_printf("%s:%" PRIu64, at[1], (uint64_t)g_ascii_strtoull(at[2], NULL, 10) + next);
+        join_by(links, one, missing_check(finding, line, aspect));
+    }
+}
+
+static void join_missing_checks(GHashTable *links, member *one) {
+    const rk_finding *finding = one->finding;
     g_autofree char *aspect = g_strndup(finding->trigger_key, strcspn(finding->trigger_key, ": ")),
-                    *name = g_strdup_printf("%s\n%s", finding->family, fault);
-    *one = (member){.finding = finding, .label = rk_finding_id(finding->target, name)};
-    join_by(links, one, fault);
-    /* One fix gives a function the checks of one sort that it lacks, for all of its arguments. */
-    if (finding->kind != RK_WRONG_RESULT && strchr(finding->trigger_key, ':'))
-        join_by(links, one,
-                g_strjoin("\n", finding->target, finding->family, finding->signature, aspect, NULL));
-    /* Whether arguments are there is checked on entry, whichever function then misses them. */
-    if (finding->kind != RK_WRONG_RESULT && g_str_equal(aspect, "omitted"))
-        join_by(links, one, g_strjoin("\n", finding->target, finding->family, "any omitted", NULL));
+                    *need = first_need_of(finding), *check = missed_check_of(finding),
+                    *place = place_of(finding);
+    /* An empty tensor that may be valid goes with those that are. */
+    if (!finding->input)
+        join_by(links, one, missing_check(finding, finding->family, need));
+    /* One fix gives a function the checks of one sort that it lacks, for all arguments and all callers. */
+    if (strchr(need, ':')) {
+        join_by(links, one, missing_check(finding, place, aspect));
+        join_by(links, one, missing_check(finding, finding->signature, check));
+    }
+    /* That arguments are there, and their ranks, are checked on entry, whichever function then relies on it.
+     */
+    if (g_str_equal(aspect, "omitted") || g_str_equal(aspect, "rank"))
+        join_by(links, one, missing_check(finding, finding->family, aspect));
+    if (finding->kind == RK_INTERNAL_ERROR && finding->summary)
+        join_by_line(links, one, aspect);
     /* Any other site may be in a general helper that a stripped library does not name. */
     RK_EACH_NODE (node, finding->sites)
         if (finding->kind == RK_OUT_OF_BOUNDS && finding->checked_build)
             join_by(links, one,
                     g_strjoin("\n", finding->checked_build, (char *)g_tree_node_key(node), aspect, NULL));
+}
+
+static void enter(GHashTable *links, member *one, rk_finding *finding) {
+    char *fault = fault_of(finding);
+    g_autofree char *name = g_strdup_printf("%s\n%s", finding->family, fault);
+    *one = (member){.finding = finding, .label = rk_finding_id(finding->target, name)};
+    join_by(links, one, fault);
+    if (finding->kind != RK_WRONG_RESULT)
+        join_missing_checks(links, one);
 }
 
 static bool is_of_shape(const rk_finding *finding) {

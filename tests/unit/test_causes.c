@@ -124,6 +124,65 @@ static void a_cause_spans_operators_only_through_shared_code(void **state) {
     assert_int_equal(changed->len, 0);
 }
 
+static void one_fix_is_one_cause(void **state) {
+    (void)state;
+    typedef struct side {
+        rk_kind kind;
+        const char *family, *signature, *key, *input, *summary;
+    } side;
+    static const struct {
+        bool is_one;
+        side sides[2];
+    } rows[] = {
+        {true,
+         {{RK_ABORT, "a", "abort in f", .key = "rank:x"}, {RK_ABORT, "a", "abort in g", .key = "rank:w"}}},
+        {false,
+         {{RK_ABORT, "a", "abort in f", .key = "rank:x"}, {RK_ABORT, "b", "abort in g", .key = "rank:x"}}},
+        {true,
+         {{RK_ABORT, "a", "failed check in f: x", .key = "value:x"},
+          {RK_CRASH, "a", "invalid access in f", .key = "value:w"}}},
+        {false,
+         {{RK_ABORT, "a", "abort in f", .key = "value:x"}, {RK_ABORT, "a", "abort in g", .key = "value:w"}}},
+        {true,
+         {{RK_CRASH, "a", "invalid access in f", .key = "empty:x"},
+          {RK_CRASH, "b", "invalid access in f", .key = "shape:x"}}},
+        {true,
+         {{RK_UNINITIALIZED, "a", "a poison", .key = "empty:x"},
+          {RK_UNINITIALIZED, "a", "a2 poison", .key = "empty:w"}}},
+        {true,
+         {{RK_INTERNAL_ERROR, "a", "internal error in m.c: x", "check:x", .summary = "at \"d/m.c\":41"},
+          {RK_INTERNAL_ERROR, "b", "internal error in m.c: y", "check:y", .summary = "at \"d/m.c\":42"}}},
+        {false,
+         {{RK_INTERNAL_ERROR, "a", "internal error in m.c: x", "check:x", .summary = "at \"d/m.c\":41"},
+          {RK_INTERNAL_ERROR, "b", "internal error in m.c: y", "check:y", .summary = "at \"d/m.c\":43"}}},
+        {false,
+         {{RK_ABORT, "a", "abort in f", .key = "value:n"},
+          {RK_REFUSAL, "a", "a gradient refused", .key = "value:n"}}},
+        {false,
+         {{RK_CRASH, "a", "invalid access in f", .key = "value:n"},
+          {RK_MEMORY, "a", "excessive allocation in g", .key = "value:n"}}},
+        {false,
+         {{RK_CRASH, "a", "arithmetic fault in f", "empty:x", .input = "valid"},
+          {RK_CRASH, "a", "invalid access in g", "empty:x", .input = "invalid"}}},
+        {true,
+         {{RK_CRASH, "a", "arithmetic fault in f", "empty:x", .input = "valid"},
+          {RK_CRASH, "a", "arithmetic fault in g", .key = "empty:x"}}},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func((GDestroyNotify)rk_finding_free);
+        for (const side *own = rows[i].sides; own < rows[i].sides + 2; own++) {
+            rk_finding *finding = add(findings, own->signature, own->kind, own->input);
+            finding->family = g_strdup(own->family);
+            finding->trigger_key = g_strdup(own->key);
+            finding->summary = g_strdup(own->summary);
+        }
+        rk_findings_link(findings, NULL);
+        const rk_finding *one = findings->pdata[0], *other = findings->pdata[1];
+        if (g_str_equal(one->cause, other->cause) != rows[i].is_one)
+            fail_msg("row %zu", i);
+    }
+}
+
 static void a_users_own_priority_is_kept(void **state) {
     (void)state;
     g_autofree char *folder = g_dir_make_tmp("rankle-XXXXXX", NULL),
@@ -147,6 +206,7 @@ int main(void) {
         cmocka_unit_test(an_overflow_that_the_library_documents_comes_last),
         cmocka_unit_test(faults_differ_only_if_both_site_and_trigger_do),
         cmocka_unit_test(a_cause_spans_operators_only_through_shared_code),
+        cmocka_unit_test(one_fix_is_one_cause),
         cmocka_unit_test(a_users_own_priority_is_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
