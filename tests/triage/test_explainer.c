@@ -1,6 +1,6 @@
 /* The explainer on graphs, whose faults and pass are injected as predicates; and on any case and any form of
  * failure. */
-#include "harnesses/decoder.h"
+#include "tests/triage/random_case.h"
 #include "tests/unit/json_case.h"
 #include "triage/explain/explainer.h"
 #include "triage/explain/variants.h"
@@ -63,6 +63,186 @@ static void a_graph_is_blamed_for_what_its_pass_overlooks(G_GNUC_UNUSED void **s
     assert_trigger(is_old, RK_FORM_OTHER, "the opset is 10 (12 works)");
     assert_trigger(lacks_zero_point, RK_FORM_OTHER, "input 2 of DequantizeLinear is omitted");
     assert_trigger(has_negation, RK_FORM_WRONG_VALUE, "the data goes through Neg");
+}
+
+/* The pass takes up any graph. The context is a function like `run`, but of the case alone. */
+typedef rk_attempt (*outcome)(const rk_case *item);
+
+static rk_attempt run_outcome(void *context, const rk_case *item) {
+    return (*(outcome *)context)(item);
+}
+
+static bool always(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const rk_case *item) {
+    return true;
+}
+
+static void assert_explains(outcome fault, rk_explainer_options options, const char *json,
+                            const char *trigger) {
+    RK_SCOPED_ARENA(arena);
+    rk_case item = json_case(&arena, "%s", json);
+    assert_int_equal(fault(&item), RK_FAILS_ALIKE);
+    g_auto(rk_attempts) attempts = {.run = run_outcome, .context = &fault, .left = 400, .failures_left = 400};
+    const char *found = rk_explain(&arena, &item, &attempts, &options).trigger;
+    assert_string_equal(found ? found : "", trigger);
+}
+
+static rk_attempt fails_if(bool fails) {
+    return fails ? RK_FAILS_ALIKE : RK_ACCEPTED;
+}
+
+static double first_of(const rk_case *item, size_t input) {
+    const rk_array *array = rk_case_input(item, input);
+    return array && rk_array_count(array) ? rk_array_real(array, 0) : 1;
+}
+
+#define TENSOR(dtype, shape, fill) "{'dtype': '" dtype "', 'shape': [" shape "], 'fill': " fill "}"
+#define CONSTANT(dtype, shape, values)                                                                       \
+    "{'dtype': '" dtype "', 'shape': [" shape "], 'values': [" values "], 'constant': true}"
+#define FLOATS(shape) TENSOR("float32", shape, "1")
+
+static const rk_explainer_options of_a_pass = {.is_rewritten = always, .is_valid = true, .is_wrong = true};
+
+static rk_attempt takes_the_second_for_the_constant(const rk_case *item) {
+    return fails_if(g_str_equal(*item->graph->nodes->inputs->names, "c") && first_of(item, 1) != 0);
+}
+
+static rk_attempt takes_any_permutation_for_a_swap(const rk_case *item) {
+    const rk_node *node = item->graph->nodes;
+    rk_shape shape = rk_case_input(item, 0)->shape;
+    if (shape.rank != 2)
+        return RK_REFUSED;
+    bool is_square = shape.dims[0] == shape.dims[1];
+    if (!node->attr_count || node->attrs->ints[0] != 0)
+        return is_square ? RK_ACCEPTED : RK_REFUSED;
+    return !is_square ? RK_FAILS_ALIKE : shape.dims[0] > 1 ? RK_FAILS_OTHERWISE : RK_ACCEPTED;
+}
+
+static rk_attempt mishandles_great_integers(const rk_case *item) {
+    return !rk_dtype_in(rk_case_input(item, 1)->dtype, RK_ONLY(RK_UINT8) | RK_ONLY(RK_UINT16))
+               ? RK_REFUSED
+               : fails_if(first_of(item, 1) > 255);
+}
+
+static rk_attempt mishandles_any_padding(const rk_case *item) {
+    const rk_array *pads = rk_case_input(item, 1);
+    return fails_if(rk_array_real(pads, rk_array_count(pads) - 1) != 0);
+}
+
+static void a_graph_is_not_blamed_for_what_only_lets_the_fault_show(G_GNUC_UNUSED void **state) {
+#define PAIR(op, constant, inputs)                                                                           \
+    "{'tensors': {'x': " FLOATS("") ", 'c': " constant "}, 'nodes': [{'op': 'onnx::" op                      \
+                                    "', 'inputs': [" inputs "], 'outputs': ['y']}]}"
+    assert_explains(takes_the_second_for_the_constant, of_a_pass,
+                    PAIR("Add", CONSTANT("float32", "", "0.5"), "'c', 'x'"),
+                    "the operands of Add are swapped");
+    assert_explains(
+        takes_any_permutation_for_a_swap, of_a_pass,
+        "{'tensors': {'x': " FLOATS("1, 2") "}, 'nodes': [{'op': 'onnx::Transpose', 'inputs': ['x'],"
+                                            "'outputs': ['y'], 'attrs': {'perm': [0, 1]}}]}",
+        "Transpose's perm is [0, 1]");
+    assert_explains(mishandles_great_integers, of_a_pass,
+                    PAIR("Pad", CONSTANT("uint16", "", "512"), "'x', 'c'"), "tensor \"c\" holds 512");
+    assert_explains(mishandles_any_padding, of_a_pass,
+                    PAIR("Pad", CONSTANT("int64", "10", "0, 0, 0, 0, 0, 0, 0, 0, 0, 1"), "'x', 'c'"),
+                    "tensor \"c\" holds values such as 1");
+}
+
+/* The call that works, for the faults of lists and of division. */
+static const char *drawn;
+
+static bool draw_json(G_GNUC_UNUSED void *context, unsigned number, rk_case *item) {
+    static rk_arena arena;
+    rk_arena_reset(&arena);
+    *item = json_case(&arena, "%s", drawn);
+    return number == 0;
+}
+
+static rk_attempt skips_empty_members(const rk_case *item) {
+    for (size_t i = 1; item->input_count && i < item->inputs->count; i++)
+        if (!item->inputs->items[i].dtype || !rk_array_count(&item->inputs->items[i]))
+            return RK_FAILS_ALIKE;
+    return RK_ACCEPTED;
+}
+
+static rk_attempt trusts_the_first_rank(const rk_case *item) {
+    return fails_if(item->input_count && item->inputs->count > 1 &&
+                    item->inputs->items[1].shape.rank != item->inputs->items->shape.rank);
+}
+
+static void a_member_is_blamed_and_not_the_length_of_its_list(G_GNUC_UNUSED void **state) {
+#define LIST(rest) "{'op': 'lib::join', 'inputs': [[" FLOATS("1, 1") rest "]]}"
+    drawn = LIST("");
+    rk_explainer_options options = {.draw = draw_json};
+    assert_explains(skips_empty_members, options, LIST("," FLOATS("0")), "input 0[1] is empty");
+    assert_explains(skips_empty_members, options, LIST(", null"), "input 0[1] is None");
+    assert_explains(trusts_the_first_rank, options, LIST("," FLOATS("0")),
+                    "input 0[1] has rank 1 but input 0[0] has rank 2");
+}
+
+static rk_attempt divides_by_default(const rk_case *item) {
+    if (rk_case_attr(item, "exact"))
+        return RK_ACCEPTED;
+    return rk_case_input(item, 0) && rk_case_input(item, 0)->dtype == RK_INT8
+               ? fails_if(first_of(item, 0) == 0)
+               : RK_REFUSED;
+}
+
+static void a_divisor_comes_before_the_default_that_leads_to_it(G_GNUC_UNUSED void **state) {
+    drawn = "{'op': 'lib::invert', 'inputs': [" FLOATS("") "], 'attrs': {'exact': 1}}";
+    assert_explains(divides_by_default, (rk_explainer_options){.draw = draw_json, .form = RK_FORM_DIVISION},
+                    "{'op': 'lib::invert', 'inputs': [" TENSOR("int8", "", "0") "]}",
+                    "input 0 holds 0 and exact is omitted");
+}
+
+static const char *name_size(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const rk_case *item,
+                             rk_argument_id argument) {
+    return argument.input == 1 ? "size" : NULL;
+}
+
+static rk_attempt overflows_with_rows(const rk_case *item) {
+    return fails_if(!rk_array_count(rk_case_input(item, 0)) && first_of(item, 1) > 1e18);
+}
+
+static rk_attempt writes_every_output(const rk_case *item) {
+    return fails_if(rk_case_attr(item, "training") && rk_case_omits(item, 1));
+}
+
+static rk_attempt takes_a_logarithm(const rk_case *item) {
+    return fails_if(rk_case_attr(item, "full") && first_of(item, 0) <= 0);
+}
+
+static rk_attempt reads_two_second_axes(const rk_case *item) {
+    return rk_case_input(item, 0)->shape.rank < 2 || rk_case_input(item, 2)->shape.rank < 2 ? RK_FAILS_ALIKE
+                                                                                            : RK_REFUSED;
+}
+
+static rk_attempt asserts_rank_four(const rk_case *item) {
+    return rk_case_input(item, 1)->shape.rank ? RK_REFUSED
+                                              : fails_if(rk_case_input(item, 0)->shape.rank != 4);
+}
+
+static void the_rule_that_is_broken_is_named(G_GNUC_UNUSED void **state) {
+    assert_explains(asserts_rank_four, (rk_explainer_options){0},
+                    "{'op': 'lib::scale', 'inputs': [" FLOATS("1") "," FLOATS("") "]}",
+                    "input 0 has rank 1 (expected 4)");
+    assert_explains(
+        overflows_with_rows, (rk_explainer_options){.name = name_size},
+        "{'op': 'lib::count', 'inputs': [" FLOATS("0") "," TENSOR("int64", "", "9223372036854775807") "]}",
+        "size holds 9223372036854775807");
+    assert_explains(writes_every_output,
+                    (rk_explainer_options){.form = RK_FORM_NULL_ACCESS, .is_valid = true},
+                    "{'op': 'lib::norm', 'inputs': [" FLOATS(
+                        "") "], 'attrs': {'training': 1}, 'outputs': ['y', null, 'z']}",
+                    "output 1 is omitted and training is 1");
+    assert_explains(
+        takes_a_logarithm,
+        (rk_explainer_options){.form = RK_FORM_WRONG_VALUE, .is_valid = true, .is_wrong = true},
+        "{'op': 'lib::loss', 'inputs': [" TENSOR("float32", "", "0") "], 'attrs': {'full': true}}",
+        "full is true and input 0 holds 0.0");
+    assert_explains(reads_two_second_axes, (rk_explainer_options){0},
+                    "{'op': 'lib::embed', 'inputs': [" TENSOR("int32", "1", "0") "," FLOATS("") "," TENSOR(
+                        "int32", "", "0") "]}",
+                    "input 0 and input 2 have a rank below 2");
 }
 
 static rk_attempt always_works(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const rk_case *item) {
@@ -152,15 +332,10 @@ static rk_attempt mostly_fails(void *random, const rk_case *item) {
 
 static void any_form_of_failure_can_be_explained(G_GNUC_UNUSED void **state) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    size_t count;
-    const rk_operator *const *operators = rk_operator_list(&count);
+    size_t count = operator_count();
     for (size_t round = 0; round < 4 * count; round++) {
         RK_SCOPED_ARENA(arena);
-        uint8_t bytes[200];
-        for (size_t i = 0; i < sizeof bytes; i++)
-            bytes[i] = (uint8_t)g_rand_int(random);
-        rk_subject subject = rk_subject_of(operators[round % count]);
-        rk_case item = rk_decode(&arena, &subject, (rk_bytes){bytes, sizeof bytes});
+        rk_case item = random_case(&arena, random, round);
         g_auto(rk_attempts)
             attempts = {.run = mostly_fails, .context = random, .left = 200, .failures_left = 200};
         rk_explanation explanation = rk_explain(
@@ -173,6 +348,10 @@ static void any_form_of_failure_can_be_explained(G_GNUC_UNUSED void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_graph_is_blamed_for_what_its_pass_overlooks),
+        cmocka_unit_test(a_graph_is_not_blamed_for_what_only_lets_the_fault_show),
+        cmocka_unit_test(a_member_is_blamed_and_not_the_length_of_its_list),
+        cmocka_unit_test(a_divisor_comes_before_the_default_that_leads_to_it),
+        cmocka_unit_test(the_rule_that_is_broken_is_named),
         cmocka_unit_test(odd_shapes_are_only_added_to_a_need),
         cmocka_unit_test(an_operator_that_always_fails_is_said_to),
         cmocka_unit_test(a_dtype_is_compared_with_data_and_not_with_a_mask),

@@ -36,6 +36,15 @@ static void assert_blames(const char *cure, const char *expected) {
     assert_string_equal(rk_blame_text(&arena, &blame, blame.each_cures ? "or" : "and"), expected);
 }
 
+static void a_pass_for_one_pattern_is_blamed_before_those_that_prepare_for_it(void **state) {
+    (void)state;
+    RK_SCOPED_ARENA(arena);
+    rk_blame narrow = rk_blame_narrowed(&(rk_blame){{"Fold", "Fuse"}, 2, true});
+    assert_string_equal(rk_blame_text(&arena, &narrow, "or"), "Fuse");
+    assert_int_equal(rk_blame_narrowed(&(rk_blame){{"Fold", "Fuse"}, 2, false}).count, 2);
+    assert_int_equal(rk_blame_narrowed(&(rk_blame){{"Fold", "Layout"}, 2, true}).count, 0);
+}
+
 static void each_pass_that_cures_is_named(void **state) {
     (void)state;
     assert_blames("Layout", "Layout");
@@ -62,6 +71,7 @@ static void a_pass_that_cannot_be_turned_off_is_not_named(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_pass_that_cures_is_named),
+        cmocka_unit_test(a_pass_for_one_pattern_is_blamed_before_those_that_prepare_for_it),
         cmocka_unit_test(a_rule_is_named_before_its_group),
         cmocka_unit_test(passes_that_stand_in_for_each_other_are_all_named),
         cmocka_unit_test(a_pass_that_cannot_be_turned_off_is_not_named),

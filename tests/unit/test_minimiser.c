@@ -1,7 +1,7 @@
 /* The minimiser and the explainer, on faults that are injected as conditions over the reference kernels. */
 #include "harnesses/condition.h"
-#include "harnesses/decoder.h"
 #include "harnesses/reference.h"
+#include "tests/triage/random_case.h"
 #include "tests/unit/json_case.h"
 #include "triage/explain/explainer.h"
 #include "triage/minimise/edits.h"
@@ -225,18 +225,30 @@ static rk_attempt run_at_random(void *random, const rk_case *item) {
     return (rk_attempt[]){RK_ACCEPTED, RK_REFUSED, RK_FAILS_ALIKE}[g_rand_int(random) % 3];
 }
 
+static rk_attempt overflows(G_GNUC_UNUSED void *context, const rk_case *item) {
+    const rk_array *array = rk_case_input(item, 0);
+    return array && array->shape.rank == 2 && array->shape.dims[0] > INT64_C(3) << 50 ? RK_FAILS_ALIKE
+                                                                                      : RK_ACCEPTED;
+}
+
+static void a_huge_size_is_not_walked_down_to_the_least(void **state) {
+    (void)state;
+    RK_SCOPED_ARENA(arena);
+    rk_case item = json_case(
+        &arena,
+        "{'op': 'onnx::Neg', 'inputs': [{'dtype': 'float32', 'shape': [9007199254740000, 0], 'fill': 0}]}");
+    g_auto(rk_attempts) attempts = {.run = overflows, .left = 500, .failures_left = 500};
+    rk_minimise(&arena, &item, &attempts, &(rk_minimiser_options){0});
+    assert_in_range(attempts.used, 1, 40);
+}
+
 static void any_case_can_be_minimised_and_explained(void **state) {
     (void)state;
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    size_t count;
-    const rk_operator *const *operators = rk_operator_list(&count);
+    size_t count = operator_count();
     for (size_t round = 0; round < 8 * count; round++) {
         RK_SCOPED_ARENA(arena);
-        uint8_t bytes[200];
-        for (size_t i = 0; i < sizeof bytes; i++)
-            bytes[i] = (uint8_t)g_rand_int(random);
-        rk_subject subject = rk_subject_of(operators[round % count]);
-        rk_case item = rk_decode(&arena, &subject, (rk_bytes){bytes, sizeof bytes});
+        rk_case item = random_case(&arena, random, round);
         g_auto(rk_attempts)
             attempts = {.run = run_at_random, .context = random, .left = 200, .failures_left = 200};
         rk_explain(&arena, &item, &attempts, &(rk_explainer_options){0});
@@ -257,6 +269,7 @@ int main(void) {
         cmocka_unit_test(shape_tensors_and_permutations_follow),
         cmocka_unit_test(a_shape_follows_the_count_that_it_regroups),
         cmocka_unit_test(lengths_follow_the_size_that_they_add_up_to),
+        cmocka_unit_test(a_huge_size_is_not_walked_down_to_the_least),
         cmocka_unit_test(kept_sizes_are_not_walked_down),
         cmocka_unit_test(a_list_of_kept_sizes_becomes_its_product),
         cmocka_unit_test(the_budget_holds),

@@ -174,6 +174,17 @@ bool rk_explain_absent_inputs(rk_variants *variants) {
     return false;
 }
 
+bool rk_explain_absent_output(rk_variants *variants) {
+    for (size_t output = 0; output < variants->failing.outputs; output++) {
+        if (!rk_case_omits(&variants->failing, output))
+            continue;
+        rk_variants_draft(variants)->omitted_outputs = NULL;
+        return rk_variants_works(variants) && rk_variants_note(variants, RK_NEEDS_OMISSION, "omitted:output",
+                                                               "output %zu is omitted", output);
+    }
+    return false;
+}
+
 /* With `in_step`, in each tensor that has the same size as far from its end. */
 static rk_attempt try_size(rk_variants *variants, size_t field, int axis, bool in_step, int64_t size) {
     rk_shape own = array_of(variants, field).shape;

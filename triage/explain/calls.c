@@ -101,6 +101,17 @@ static void follow_casts(rk_variants *variants, rk_dtype from, rk_dtype to) {
     }
 }
 
+/* Whether the draft's integers have the values that the failing case's have. */
+static bool keeps_integers(const rk_variants *variants) {
+    for (size_t field = 0; field < rk_case_tensor_count(&variants->failing); field++) {
+        rk_array own = rk_field_get(&variants->failing, field), cast = rk_field_get(&variants->draft, field);
+        for (int64_t i = 0; rk_dtype_in(own.dtype, RK_INTEGERS) && i < rk_array_stored(&own); i++)
+            if (rk_array_count(&own) && rk_array_real(&own, i) != rk_array_real(&cast, i))
+                return false;
+    }
+    return true;
+}
+
 static void explain_dtype(rk_variants *variants, size_t field) {
     enum { MOST_ALIKE = 2 };
     static const rk_dtype others[] = {RK_FLOAT32,  RK_FLOAT64, RK_INT32, RK_FLOAT16,   RK_INT64,
@@ -110,6 +121,7 @@ static void explain_dtype(rk_variants *variants, size_t field) {
     g_autoptr(GPtrArray) alike = g_ptr_array_new();
     rk_case working = {0};
     size_t next = 0;
+    bool is_settled = false;
     for (; next < G_N_ELEMENTS(others) && alike->len < MOST_ALIKE && !rk_attempts_spent(variants->attempts);
          next++) {
         if (others[next] == dtype)
@@ -120,9 +132,16 @@ static void explain_dtype(rk_variants *variants, size_t field) {
         rk_attempt result = rk_variants_try(variants);
         if (result == RK_FAILS_ALIKE)
             g_ptr_array_add(alike, (char *)rk_dtype_name(others[next]));
-        /* A cast to integers changes the values too. */
-        bool is_fair = rk_dtype_in(others[next], RK_FLOATS) || !rk_dtype_in(dtype, RK_FLOATS);
-        if (result == RK_ACCEPTED && !good && (is_fair || !variants->needs->len)) {
+        if (result != RK_ACCEPTED || is_settled)
+            continue;
+        /* A cast to integers, or to narrower ones, changes the values too. */
+        bool is_fair = rk_dtype_in(dtype, RK_FLOATS) ? rk_dtype_in(others[next], RK_FLOATS)
+                                                     : !variants->failing.graph || keeps_integers(variants);
+        if (!is_fair && (variants->needs->len || variants->failing.graph))
+            continue;
+        /* A dtype that the passes take up tells more than one that keeps them away. */
+        is_settled = !variants->failing.graph || rk_variants_is_rewritten(variants);
+        if (!good || is_settled) {
             good = others[next];
             working = variants->draft;
         }
@@ -174,10 +193,11 @@ void rk_explain_dtypes(rk_variants *variants) {
     for (size_t field = 1; field < tensors; field++)
         if (explain_mixed_dtypes(variants, field))
             return;
-    rk_dtypes seen = 0;
+    /* In a graph, int32 is seldom an index, and often what was quantised. */
+    rk_dtypes seen = 0, indices = variants->failing.graph ? RK_ONLY(RK_INT64) : RK_INDICES;
     for (size_t field = 0; field < tensors; field++) {
         rk_dtype dtype = rk_field_get(&variants->failing, field).dtype;
-        if (!rk_dtype_in(dtype, seen | (field && variants->needs->len ? RK_INDICES : 0)))
+        if (!rk_dtype_in(dtype, seen | (field && variants->needs->len ? indices : 0)))
             explain_dtype(variants, field);
         seen |= RK_ONLY(dtype);
     }

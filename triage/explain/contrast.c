@@ -21,6 +21,11 @@ static const char *shape_text(rk_variants *variants, const rk_array *array) {
     return rk_arena_string(variants->arena, rk_shape_format(&array->shape).text);
 }
 
+const char *rk_empty_text(rk_variants *variants, const rk_shape *shape) {
+    return shape->rank > 1 ? rk_variants_text(variants, "empty (shape %s)", rk_shape_format(shape).text)
+                           : "empty";
+}
+
 bool rk_has_huge_dimension(const rk_array *array) {
     for (int axis = 0; axis < array->shape.rank; axis++)
         if (array->shape.dims[axis] >= 1 << 28)
@@ -38,13 +43,14 @@ static difference of_tensors(rk_variants *variants, const rk_array *own, const r
     if (rk_array_count(own) > rk_array_count(good) && own->shape.rank >= good->shape.rank)
         return (difference){RK_NEEDS_SIZE, "shape", "has shape", shape_text(variants, own),
                             shape_text(variants, good)};
-    bool is_empty = !rk_array_count(own) && rk_array_count(good);
-    if (own->shape.rank != good->shape.rank && !is_empty)
+    if (!rk_array_count(own) && rk_array_count(good))
+        return (difference){RK_NEEDS_EMPTINESS, "empty", "is", rk_empty_text(variants, &own->shape), NULL};
+    if (own->shape.rank != good->shape.rank)
         return (difference){RK_NEEDS_RANK, "rank", "has rank", number_text(variants, (size_t)own->shape.rank),
                             number_text(variants, (size_t)good->shape.rank)};
     if (!rk_shape_equal(&own->shape, &good->shape))
-        return (difference){is_empty ? RK_NEEDS_EMPTINESS : RK_NEEDS_MISMATCH, is_empty ? "empty" : "shape",
-                            "has shape", shape_text(variants, own), shape_text(variants, good)};
+        return (difference){RK_NEEDS_MISMATCH, "shape", "has shape", shape_text(variants, own),
+                            shape_text(variants, good)};
     if (own->dtype != good->dtype)
         return (difference){RK_NEEDS_DTYPE, "dtype", "is", rk_dtype_name(own->dtype),
                             rk_dtype_name(good->dtype)};
@@ -70,7 +76,7 @@ static difference of_inputs(rk_variants *variants, const rk_input *own, const rk
     for (size_t i = 0; i < own->count; i++) {
         difference one = of_tensors(variants, &own->items[i], &good->items[i]);
         if (one.aspect == RK_NEEDS_VALUE && own->kind)
-            one.own = "other values";
+            one.own = rk_codes_text(variants, own, i);
         if (own->is_list && own->items[i].dtype)
             one.verb = rk_variants_text(variants, "has an item that %s", one.verb);
         bool is_reshaped = !rk_shape_equal(&own->items[i].shape, &good->items[i].shape);
@@ -85,8 +91,11 @@ static difference of_argument(rk_variants *variants, const rk_case *own, const r
                               rk_argument_id argument) {
     const rk_attr *attr = argument.attr ? rk_case_attr(own, argument.attr) : NULL,
                   *other = argument.attr ? rk_case_attr(good, argument.attr) : NULL;
+    /* An attribute's default may only choose the code that divides. */
+    bool is_default = argument.attr && variants->options->form == RK_FORM_DIVISION;
     if (!rk_argument_is_given(own, argument))
-        return (difference){RK_NEEDS_OMISSION, "omitted", "is", attr ? "None" : "omitted", NULL};
+        return (difference){is_default ? RK_NEEDS_SETTING : RK_NEEDS_OMISSION, "omitted", "is",
+                            attr ? "None" : "omitted", NULL};
     if (attr && other && attr->is_list && other->is_list && attr->count != other->count)
         return (difference){RK_NEEDS_LENGTH, "length", "has length", number_text(variants, attr->count),
                             number_text(variants, other->count)};
@@ -157,6 +166,8 @@ const char *rk_nearest_text(rk_variants *variants, const rk_case *passing) {
     variants->draft = *passing;
     group(variants, passing, failing, rk_arguments_differing(variants->arena, passing, failing), add_phrase,
           phrases);
+    if (rk_case_omits_any(failing) && !rk_case_omits_any(passing))
+        g_ptr_array_add(phrases, "no output is omitted");
     if (passing->options.static_shapes != failing->options.static_shapes)
         g_ptr_array_add(phrases, "the model declares no shapes");
     if (passing->options.unoptimized != failing->options.unoptimized)

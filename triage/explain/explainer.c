@@ -24,6 +24,8 @@ static bool explain_list_length(rk_variants *variants, size_t index) {
     if (!own->is_list || !rk_argument_is_given(variants->anchor, argument) ||
         own->count == variants->anchor->inputs[index].count)
         return false;
+    if (rk_explain_odd_member(variants, argument))
+        return true;
     rk_case *draft = rk_variants_draft(variants);
     rk_argument_take(variants->arena, draft, variants->anchor, argument);
     for (size_t i = 0; i < MIN(own->count, draft->inputs[index].count); i++)
@@ -352,7 +354,7 @@ static bool explain_by_usual_checks(rk_variants *variants) {
     if (variants->options->is_wrong)
         return rk_explain_all_empty(variants);
     if (rk_explain_indices(variants) || rk_explain_stated_shape(variants) ||
-        rk_explain_wide_attrs(variants, false))
+        rk_explain_wide_integers(variants, false))
         return true;
     rk_fill_needless_empties(variants);
     return rk_explain_all_empty(variants);
@@ -364,7 +366,7 @@ static void explain_by_form(rk_variants *variants) {
     if (!rk_case_tensor_count(&variants->failing))
         return;
     if (options->form == RK_FORM_NULL_ACCESS && !rk_variants_begin_by(variants, RK_NEEDS_OMISSION) &&
-        rk_explain_absent_inputs(variants))
+        (rk_explain_absent_output(variants) || rk_explain_absent_inputs(variants)))
         return;
     if (rk_variants_begin_by(variants, RK_NEEDS_ODD_VALUE) || rk_explain_result_shape(variants))
         return;

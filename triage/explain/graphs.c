@@ -1,5 +1,6 @@
 /* What a graph's failure needs of its nodes. */
 #include "case/graph.h"
+#include "harnesses/operator.h"
 #include "harnesses/oracles/graphs/usual_rules.h"
 #include "triage/explain/names.h"
 #include "triage/explain/variants.h"
@@ -214,6 +215,41 @@ static void explain_node(rk_variants *variants, size_t node) {
                          rk_node_name(variants->arena, graph, &graph->nodes[node]));
 }
 
+/* A pass may match the operands of a node in either order, and then go on as if they were in one. */
+static void explain_order(rk_variants *variants, size_t node) {
+    const rk_graph *graph = variants->failing.graph;
+    const rk_node *own = &graph->nodes[node];
+    const rk_operator *described = rk_operator_find(own->op);
+    if (own->input_count != 2 || !described || !(described->traits & RK_ELEMENTWISE))
+        return;
+    rk_node *nodes;
+    rk_graph_unshare(variants->arena, rk_variants_draft(variants), &nodes);
+    const rk_node_input swapped[] = {own->inputs[1], own->inputs[0]};
+    nodes[node].inputs = rk_arena_copy(variants->arena, swapped, sizeof swapped);
+    if (works_rewritten(variants))
+        rk_variants_note(variants, RK_NEEDS_NODE, "order", "the operands of %s are swapped",
+                         rk_node_name(variants->arena, graph, own));
+}
+
+/* Sizes that differ may leave an axis or a permutation no other valid value. With all sizes equal it has. */
+static void explain_attrs_when_square(rk_variants *variants) {
+    rk_case own = variants->failing, *square = rk_variants_draft(variants);
+    for (size_t field = 0; field < rk_case_tensor_count(square); field++) {
+        int rank = rk_field_get(square, field).shape.rank;
+        for (int axis = 0; rank > 1 && axis < rank; axis++)
+            rk_edit_dim(variants->arena, square, field, axis, 2, false);
+        if (rank > 1)
+            rk_edit_count_up(variants->arena, square, field, 1, 1);
+    }
+    if (rk_variants_try(variants) < RK_FAILS_ALIKE)
+        return;
+    variants->failing = *square;
+    for (size_t node = 0; node < MIN(own.graph->node_count, MOST_NODES); node++)
+        for (size_t i = 0; i < own.graph->nodes[node].attr_count && !has_overlooked_need(variants); i++)
+            explain_attr(variants, node, i);
+    variants->failing = own;
+}
+
 /* Without it the graph may be invalid. That it then fails in another way must do. */
 static void explain_switch(rk_variants *variants, size_t node, size_t index) {
     const rk_attr *attr = &variants->failing.graph->nodes[node].attrs[index];
@@ -229,6 +265,10 @@ void rk_explain_structure(rk_variants *variants) {
     size_t count = MIN(graph->node_count, MOST_NODES);
     for (size_t node = 0; node < count && !has_overlooked_need(variants); node++)
         explain_node(variants, node);
+    for (size_t node = 0; node < count && !has_overlooked_need(variants); node++)
+        explain_order(variants, node);
+    if (!has_overlooked_need(variants) && rk_case_next_size(&variants->failing, 1))
+        explain_attrs_when_square(variants);
     for (size_t node = 0; node < count && !has_overlooked_need(variants); node++)
         for (size_t i = 0; i < graph->nodes[node].attr_count; i++)
             explain_switch(variants, node, i);

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define CODED_VALUES (RK_VALUES(STRINGS) | RK_FLOAT8_VALUES)
+
 const char *rk_kind_text(rk_variants *variants, const rk_input *input) {
     static const char *const layouts[] = {[RK_VALUE_SPARSE] = "COO",
                                           [RK_VALUE_SPARSE_CSR] = "CSR",
@@ -110,7 +112,7 @@ static const rk_input *input_of(const rk_variants *variants, size_t field, size_
 
 bool rk_holds_codes(const rk_variants *variants, size_t field) {
     const rk_input *input = input_of(variants, field, NULL);
-    return input && rk_value_kind_in(input->kind, RK_VALUES(STRINGS) | RK_FLOAT8_VALUES);
+    return input && rk_value_kind_in(input->kind, CODED_VALUES);
 }
 
 static const char *code_text(rk_variants *variants, const rk_input *input, size_t member, int64_t position) {
@@ -147,15 +149,11 @@ static bool works_with_plain_code(rk_variants *variants, size_t field, size_t me
     return rk_variants_works(variants);
 }
 
-bool rk_explain_codes(rk_variants *variants, size_t field) {
+const char *rk_codes_text(rk_variants *variants, const rk_input *input, size_t member) {
     enum { MOST_SHOWN = 3, MOST_READ = 256 };
-    size_t member = 0;
-    const rk_input *input = input_of(variants, field, &member);
     const rk_array *codes = &input->items[member];
-    if (rk_is_in_parts(input) || !rk_array_count(codes) ||
-        !(works_with_plain_code(variants, field, member, "1") ||
-          works_with_plain_code(variants, field, member, "a")))
-        return false;
+    if (!rk_value_kind_in(input->kind, CODED_VALUES) || !rk_array_count(codes))
+        return "other values";
     g_autoptr(GPtrArray) shown = g_ptr_array_new();
     /* Each once, and those with a byte that is no plain text first. */
     for (int64_t i = 0; i < MIN(rk_array_stored(codes), MOST_READ); i++) {
@@ -165,7 +163,17 @@ bool rk_explain_codes(rk_variants *variants, size_t field) {
     }
     bool has_more = shown->len > MOST_SHOWN || rk_array_stored(codes) > MOST_READ;
     g_ptr_array_set_size(shown, (int)MIN(shown->len, MOST_SHOWN));
-    return rk_variants_note(variants, RK_NEEDS_ODD_VALUE, rk_variants_field_key(variants, "value", field),
-                            "%s holds %s%s", rk_variants_field_name(variants, field),
-                            rk_variants_listed(variants, shown, ", "), has_more ? " and more" : "");
+    return rk_variants_text(variants, "%s%s", rk_variants_listed(variants, shown, ", "),
+                            has_more ? " and more" : "");
+}
+
+bool rk_explain_codes(rk_variants *variants, size_t field) {
+    size_t member = 0;
+    const rk_input *input = input_of(variants, field, &member);
+    return !rk_is_in_parts(input) && rk_array_count(&input->items[member]) &&
+           (works_with_plain_code(variants, field, member, "1") ||
+            works_with_plain_code(variants, field, member, "a")) &&
+           rk_variants_note(variants, RK_NEEDS_ODD_VALUE, rk_variants_field_key(variants, "value", field),
+                            "%s holds %s", rk_variants_field_name(variants, field),
+                            rk_codes_text(variants, input, member));
 }

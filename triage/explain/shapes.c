@@ -19,8 +19,8 @@ static void fill_up(rk_variants *variants, size_t field) {
 static bool note_empty(rk_variants *variants, size_t field) {
     rk_shape shape = shape_of(variants, field);
     return rk_variants_note(variants, RK_NEEDS_EMPTINESS, rk_variants_field_key(variants, "empty", field),
-                            shape.rank > 1 ? "%s is empty (shape %s)" : "%s is empty",
-                            rk_variants_field_name(variants, field), rk_shape_format(&shape).text);
+                            "%s is %s", rk_variants_field_name(variants, field),
+                            rk_empty_text(variants, &shape));
 }
 
 static bool explain_emptiness(rk_variants *variants, size_t field) {
@@ -308,6 +308,17 @@ static rk_attempt try_all_raised(rk_variants *variants, int rank) {
     return result;
 }
 
+/* Where the other inputs must stay scalars or vectors, the first rises alone. */
+static bool explain_low_rank_of_data(rk_variants *variants, int rank) {
+    if (variants->options->is_valid || !rk_case_tensor_count(&variants->failing))
+        return false;
+    rk_attempt result = RK_FAILS_ALIKE;
+    for (rank = MAX(rank, shape_of(variants, 0).rank + 1); rank <= GREATEST_RANK && result == RK_FAILS_ALIKE;
+         rank++)
+        result = try_rank(variants, 0, rank);
+    return result == RK_ACCEPTED && note_rank(variants, 0, true);
+}
+
 /* All ranks rise together for as long as it fails, which spares a dying process for each tensor. */
 static bool explain_low_ranks(rk_variants *variants) {
     int rank = 1;
@@ -321,7 +332,7 @@ static bool explain_low_ranks(rk_variants *variants) {
             return note_rank(variants, field, true);
     }
     if (try_all_raised(variants, rank) != RK_ACCEPTED)
-        return false;
+        return explain_low_rank_of_data(variants, rank);
     rk_case working = variants->draft;
     if (rk_case_tensor_count(&working) && shape_of(variants, 0).rank &&
         explain_rank_by_list(variants, 0, rank))

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { GREATEST_RANK = 5 };
+enum { GREATEST_RANK = 5, MOST_RAISED = 24 };
 
 static bool explain_empty(rk_variants *variants, size_t field) {
     rk_shape shape = rk_field_get(&variants->failing, field).shape;
@@ -92,22 +92,36 @@ static bool explain_omissions(rk_variants *variants) {
                             "%s is omitted", rk_variants_name(variants, found));
 }
 
-/* Each may be read before the other's rank is checked. */
-static bool explain_low_ranks(rk_variants *variants) {
-    for (int rank = 2; rank <= GREATEST_RANK; rank++) {
-        g_autoptr(GPtrArray) names = g_ptr_array_new();
-        rk_case *draft = rk_variants_draft(variants);
-        for (size_t field = 0; field < rk_case_tensor_count(draft); field++) {
-            rk_array array = rk_field_get(draft, field);
-            if (!array.shape.rank || array.shape.rank >= rank || rk_dtype_in(array.dtype, RK_INTEGERS))
-                continue;
+static bool ends_with_ranks(rk_variants *variants, unsigned fields, int rank) {
+    rk_case *draft = rk_variants_draft(variants);
+    for (size_t field = 0; field < MOST_RAISED; field++)
+        if (fields >> field & 1)
             rk_edit_raise_rank(variants->arena, draft, field, rank, true);
-            g_ptr_array_add(names, (char *)rk_variants_field_name(variants, field));
+    return rk_variants_ends_failure(variants);
+}
+
+/* Each may be read before the other's rank is checked. Where one alone would do, it may have met a check. */
+static bool explain_low_ranks(rk_variants *variants) {
+    size_t tensors = MIN(rk_case_tensor_count(&variants->failing), MOST_RAISED);
+    for (int rank = 2; rank <= GREATEST_RANK; rank++) {
+        unsigned fields = 0;
+        for (size_t field = 0; field < tensors; field++)
+            fields |= (unsigned)(rk_field_get(&variants->failing, field).shape.rank < rank) << field;
+        if (!fields || !ends_with_ranks(variants, fields, rank))
+            continue;
+        g_autoptr(GPtrArray) names = g_ptr_array_new();
+        for (size_t field = tensors; field-- > 0;) {
+            unsigned fewer = fields & ~(1U << field);
+            if (fewer != fields && ends_with_ranks(variants, fewer, rank))
+                fields = fewer;
+            else if (fewer != fields)
+                g_ptr_array_insert(names, 0, (char *)rk_variants_field_name(variants, field));
         }
-        if (names->len == 2 && rk_variants_ends_failure(variants))
-            return rk_variants_note(variants, RK_NEEDS_RANK, rk_variants_field_key(variants, "rank", 0),
-                                    "%s have a rank below %d", rk_variants_listed(variants, names, " and "),
-                                    rank);
+        return names->len > 1 && ends_with_ranks(variants, fields, rank) &&
+               rk_variants_note(variants, RK_NEEDS_RANK,
+                                rk_variants_field_key(variants, "rank", (size_t)g_bit_nth_lsf(fields, -1)),
+                                "%s have a rank below %d", rk_variants_listed(variants, names, " and "),
+                                rank);
     }
     return false;
 }
@@ -138,19 +152,6 @@ static bool explain_index_width(rk_variants *variants, size_t field) {
                             "%s is int32 in place of int64", rk_variants_field_name(variants, field));
 }
 
-static bool explain_vast_integer(rk_variants *variants, size_t field) {
-    rk_array array = rk_field_get(&variants->failing, field);
-    if (!rk_dtype_in(array.dtype, RK_INDICES) || !rk_array_count(&array) ||
-        rk_array_real(&array, 0) < INT32_MAX)
-        return false;
-    rk_edit_fill(variants->arena, rk_variants_draft(variants), field, rk_scalar_from_int(array.dtype, 1));
-    const char *values = rk_values_text(variants, &array);
-    return rk_variants_ends_failure(variants) &&
-           rk_variants_note(variants, RK_NEEDS_ODD_VALUE, rk_variants_field_key(variants, "value", field),
-                            "%s holds %s", rk_variants_field_name(variants, field),
-                            values ? values : "huge values");
-}
-
 /* An optional output may be used as if it were there. */
 static bool explain_few_outputs(rk_variants *variants) {
     enum { MOST_TRIED = 4 };
@@ -169,10 +170,10 @@ static bool explain_few_outputs(rk_variants *variants) {
 
 bool rk_explain_without_working_call(rk_variants *variants) {
     size_t tensors = rk_case_tensor_count(&variants->failing);
-    if (rk_explain_wide_attrs(variants, true) || explain_few_outputs(variants))
+    if (rk_explain_wide_integers(variants, true) || explain_few_outputs(variants))
         return true;
     for (size_t field = 0; field < tensors; field++)
-        if (explain_vast_integer(variants, field) || explain_index_width(variants, field))
+        if (explain_index_width(variants, field))
             return true;
     for (size_t field = 0; field < tensors; field++)
         if (explain_empty(variants, field))

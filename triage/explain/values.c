@@ -81,6 +81,10 @@ static bool fails_with(rk_variants *variants, rk_dtypes dtypes, size_t change) {
 }
 
 rk_dtypes rk_remark_on_values(rk_variants *variants) {
+    /* A lone element is not positive in either of the other changes, and a formula may be wrong only then. */
+    if (variants->options->form == RK_FORM_WRONG_VALUE && !fails_with(variants, RK_FLOATS, TWOS) &&
+        rk_variants_works(variants))
+        return 0;
     if (fails_with(variants, RK_ALL_DTYPES, MIXED) && fails_with(variants, RK_ALL_DTYPES, ZEROS)) {
         g_ptr_array_insert(variants->remarks, 0, "values don't matter");
         return RK_ALL_DTYPES;
@@ -133,16 +137,22 @@ static oddness oddness_of(double value) {
                                            : ORDINARY;
 }
 
-static int64_t oddest_position(const rk_array *array) {
-    int64_t oddest = 0;
-    for (int64_t i = 1; i < rk_array_stored(array); i++) {
-        double value = rk_array_real(array, i), best = rk_array_real(array, oddest);
-        oddest = oddness_of(value) > oddness_of(best) ||
-                         (oddness_of(value) == oddness_of(best) && fabs(value) > fabs(best))
-                     ? i
-                     : oddest;
+static bool is_odder(double value, double other) {
+    return oddness_of(value) > oddness_of(other) ||
+           (oddness_of(value) == oddness_of(other) && fabs(value) > fabs(other));
+}
+
+/* A value that `harmless` has in the same place is not to blame. That may be NULL. */
+static int64_t oddest_position(const rk_array *array, const rk_array *harmless) {
+    bool compares = harmless && rk_array_count(harmless) == rk_array_count(array);
+    int64_t oddest = -1;
+    for (int64_t i = 0; i < rk_array_stored(array); i++) {
+        double value = rk_array_real(array, i);
+        if (!(compares && value == rk_array_real(harmless, i)) &&
+            (oddest < 0 || is_odder(value, rk_array_real(array, oddest))))
+            oddest = i;
     }
-    return oddest;
+    return MAX(oddest, 0);
 }
 
 static bool holds_indices(const char *name, const rk_array *array) {
@@ -169,20 +179,24 @@ static bool is_odd_in_graph(rk_variants *variants, size_t field, oddness odd) {
     return is_odd;
 }
 
+/* A size, a count or an offset, and not data to compute with. */
+static bool is_parameter(rk_variants *variants, size_t field) {
+    return rk_meaning_of(rk_variants_field_name(variants, field))->role > RK_ROLE_NUMBER;
+}
+
 static bool note_values(rk_variants *variants, size_t field) {
     /* Any of a wrong result's operands may hold the value, and its size decides how it goes wrong. */
     static const char *const keys[] = {
         "values", "values", "values negative", "values tiny", "values large", "values large", "nan"};
-    rk_array array = rk_field_get(&variants->failing, field);
-    int64_t position = oddest_position(&array);
+    rk_array array = rk_field_get(&variants->failing, field), good = rk_field_get(&variants->draft, field);
+    int64_t position = oddest_position(&array, &good);
     oddness odd = oddness_of(rk_array_real(&array, position));
     const rk_explainer_options *options = variants->options;
     const char *name = rk_variants_field_name(variants, field), *all = rk_values_text(variants, &array),
                *one = value_text(variants, &array, position),
                *key = options->is_wrong ? keys[odd] : rk_variants_field_key(variants, "value", field);
     /* What is an input in one opset is an attribute in another. */
-    if (options->is_wrong && rk_dtype_in(array.dtype, RK_INDICES) &&
-        rk_meaning_of(name)->role > RK_ROLE_NUMBER)
+    if (options->is_wrong && rk_dtype_in(array.dtype, RK_INDICES) && is_parameter(variants, field))
         key = rk_variants_field_key(variants, "attribute", field);
     if (!options->is_valid && !options->is_wrong && holds_indices(name, &array))
         return rk_variants_note(variants, RK_NEEDS_ODD_VALUE, key, "%s holds an index out of range (%s)",
@@ -214,7 +228,7 @@ bool rk_explain_odd_integers(rk_variants *variants, size_t field) {
     rk_array array = rk_field_get(&variants->failing, field);
     if (!rk_dtype_in(array.dtype, RK_INDICES) || !rk_array_count(&array))
         return false;
-    oddness odd = oddness_of(rk_array_real(&array, oddest_position(&array)));
+    oddness odd = oddness_of(rk_array_real(&array, oddest_position(&array, NULL)));
     rk_array plain = rk_array_unshared(variants->arena, &array);
     for (int64_t i = 0; i < rk_array_count(&plain); i++)
         if (oddness_of(rk_array_real(&plain, i)) == odd)
@@ -262,7 +276,7 @@ static bool note_setting(rk_variants *variants, const rk_attr *attr) {
     rk_array numbers = rk_attr_numbers(attr);
     bool is_odd = numbers.dtype && rk_array_count(&numbers) && attr->kind != RK_ATTR_BOOL &&
                   !variants->options->is_wrong &&
-                  oddness_of(rk_array_real(&numbers, oddest_position(&numbers))) > ORDINARY;
+                  oddness_of(rk_array_real(&numbers, oddest_position(&numbers, NULL))) > ORDINARY;
     return rk_variants_note(variants,
                             is_odd                          ? RK_NEEDS_ODD_VALUE
                             : rk_attr_shapes_a_window(attr) ? RK_NEEDS_WINDOW
@@ -272,22 +286,23 @@ static bool note_setting(rk_variants *variants, const rk_attr *attr) {
                             rk_attr_text(variants, attr));
 }
 
-bool rk_explain_wide_attrs(rk_variants *variants, bool or_ends) {
+bool rk_explain_wide_integers(rk_variants *variants, bool or_ends) {
     const rk_case *failing = &variants->failing;
-    for (size_t i = 0, tensors = rk_case_tensor_count(failing); i < failing->attr_count; i++) {
-        rk_array numbers = rk_field_get(failing, tensors + i);
-        if (failing->attrs[i].kind != RK_ATTR_INT || !rk_array_count(&numbers))
+    size_t tensors = rk_case_tensor_count(failing);
+    for (size_t field = rk_field_count(failing); field-- > 0;) {
+        rk_array numbers = rk_field_get(failing, field);
+        if (!rk_dtype_in(numbers.dtype, RK_INDICES) || !rk_array_count(&numbers) ||
+            fabs(rk_array_real(&numbers, oddest_position(&numbers, NULL))) < INT32_MAX ||
+            (field < tensors && !or_ends && !is_parameter(variants, field)))
             continue;
         rk_array narrow = rk_array_unshared(variants->arena, &numbers);
-        bool is_wide = false;
         for (int64_t at = 0; at < rk_array_count(&narrow); at++)
-            if (fabs(rk_array_real(&narrow, at)) >= INT32_MAX) {
+            if (fabs(rk_array_real(&narrow, at)) >= INT32_MAX)
                 rk_array_set(&narrow, at, rk_scalar_from_int(narrow.dtype, 1));
-                is_wide = true;
-            }
-        rk_variants_draft_with(variants, tensors + i, narrow);
-        if (is_wide && (or_ends ? rk_variants_ends_failure(variants) : rk_variants_works(variants)))
-            return note_setting(variants, &failing->attrs[i]);
+        rk_variants_draft_with(variants, field, narrow);
+        if (or_ends ? rk_variants_ends_failure(variants) : rk_variants_works(variants))
+            return field < tensors ? note_values(variants, field)
+                                   : note_setting(variants, &failing->attrs[field - tensors]);
     }
     return false;
 }

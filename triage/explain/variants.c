@@ -59,8 +59,11 @@ const char *rk_variants_listed(rk_variants *variants, const GPtrArray *phrases, 
 }
 
 const char *rk_variants_expected(rk_variants *variants, const char *value, bool is_rule) {
-    return rk_variants_text(
-        variants, is_rule && !variants->options->is_valid ? " (expected %s)" : " (%s works)", value);
+    return rk_variants_text(variants,
+                            is_rule && !variants->options->is_valid && !variants->options->is_wrong
+                                ? " (expected %s)"
+                                : " (%s works)",
+                            value);
 }
 
 const char *rk_variants_name(rk_variants *variants, rk_argument_id argument) {
@@ -103,12 +106,13 @@ const char *rk_variants_field_key(rk_variants *variants, const char *word, size_
     return rk_variants_key(variants, word, rk_argument_of_field(&variants->failing, field, NULL));
 }
 
-/* A pass sees only constants, and the minimiser has made each 0 or 1 that could be. */
+/* A pass sees only constants, and the minimiser has filled each with 0 or 1 that could be. */
 static bool is_of_telling_constant(const rk_variants *variants, const rk_need *need) {
     rk_argument_ids changed = rk_arguments_differing(variants->arena, &variants->failing, &need->draft);
     const rk_array *array = changed.count ? rk_case_input(&variants->failing, changed.items->input) : NULL;
     for (int64_t i = 0; array && array->constant && i < rk_array_stored(array); i++)
-        if (rk_array_real(array, i) != 0 && rk_array_real(array, i) != 1)
+        if ((rk_array_real(array, i) != 0 && rk_array_real(array, i) != 1) ||
+            rk_array_real(array, i) != rk_array_real(array, 0))
             return true;
     return false;
 }

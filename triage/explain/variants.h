@@ -70,7 +70,8 @@ __attribute__((format(printf, 2, 3))) const char *rk_variants_text(rk_variants *
                                                                    ...);
 /* "a, b", then `last`, then "c". */
 const char *rk_variants_listed(rk_variants *variants, const GPtrArray *phrases, const char *last);
-/* " (expected 4)"; or " (4 works)" for valid input, and where others may be right too. */
+/* " (expected 4)"; or " (4 works)" for input that is valid or that the library took, and where others may be
+ * right too. */
 const char *rk_variants_expected(rk_variants *variants, const char *value, bool is_rule);
 const char *rk_variants_name(rk_variants *variants, rk_argument_id argument);
 const char *rk_variants_field_name(rk_variants *variants, size_t field);
@@ -118,14 +119,18 @@ bool rk_explain_empty_as_short(rk_variants *variants, size_t field, int axis);
 /* Or a list of integers states a shape, and a tensor of that rank has another. */
 bool rk_explain_stated_shape(rk_variants *variants);
 /* accesses.c: some tensors work if they are larger; a tensor for the result, if it has the first input's
- * shape; omitted inputs, if they are given; an axis of this tensor, if its size is a multiple of something.
+ * shape; omitted inputs or outputs, if they are given; an axis of this tensor, if its size is a multiple of
+ * something.
  */
 bool rk_explain_too_small(rk_variants *variants);
 bool rk_explain_result_shape(rk_variants *variants);
 bool rk_explain_absent_inputs(rk_variants *variants);
+bool rk_explain_absent_output(rk_variants *variants);
 bool rk_explain_remainder(rk_variants *variants, size_t field);
 /* The first of those, where no call works. */
 bool rk_explain_unchecked_size(rk_variants *variants);
+/* members.c: a list, which the anchor has too, works if one member is like another. */
+bool rk_explain_odd_member(rk_variants *variants, rk_argument_id argument);
 /* checks.c: the check that failed names an argument which no need does. */
 bool rk_explain_check(rk_variants *variants);
 /* stopgaps.c. Where no call works, it looks for a change that ends this failure, though another error
@@ -138,8 +143,9 @@ bool rk_explain_values(rk_variants *variants, size_t field);
 /* Of integers that point into data or give sizes: an index above 0; a number that is negative, 0 or huge. */
 bool rk_explain_indices(rk_variants *variants);
 bool rk_explain_odd_integers(rk_variants *variants, size_t field);
-/* An integer attribute that does not fit 32 bits works as 1. With `or_ends`, another error will do. */
-bool rk_explain_wide_attrs(rk_variants *variants, bool or_ends);
+/* An attribute or a size that does not fit 32 bits works as 1. With `or_ends`, another error will do, and so
+ * will any tensor of integers. */
+bool rk_explain_wide_integers(rk_variants *variants, bool or_ends);
 bool rk_explain_attr(rk_variants *variants, const char *name);
 /* Whether it is the size, stride, dilation or padding of a window. */
 bool rk_attr_shapes_a_window(const rk_attr *attr);
@@ -156,11 +162,13 @@ bool rk_explain_invariants(rk_variants *variants);
 void rk_explain_kinds(rk_variants *variants);
 bool rk_holds_codes(const rk_variants *variants, size_t field);
 bool rk_explain_codes(rk_variants *variants, size_t field);
+/* What one member of an outline holds: its strings or coded floats, or "other values" for any other kind. */
+const char *rk_codes_text(rk_variants *variants, const rk_input *input, size_t member);
 /* "sparse (CSR)", "dense". */
 const char *rk_kind_text(rk_variants *variants, const rk_input *input);
 /* graphs.c: one tensor's rank; the opset, the nodes' attributes and omitted inputs, and which values are
  * constants or results; and, where none of that is what the passes overlook, which nodes and switches are
- * there.
+ * there, and the order of operands.
  */
 bool rk_explain_graph_ranks(rk_variants *variants);
 void rk_explain_nodes(rk_variants *variants);
@@ -168,6 +176,8 @@ void rk_explain_structure(rk_variants *variants);
 /* contrast.c. Notes how the arguments differ from those of the draft, which works, with no further attempt.
  */
 bool rk_note_contrast(rk_variants *variants, rk_argument_ids arguments);
+/* "empty", or "empty (shape [1, 0])". */
+const char *rk_empty_text(rk_variants *variants, const rk_shape *shape);
 /* Whether it has a dimension that no machine could fill. */
 bool rk_has_huge_dimension(const rk_array *array);
 /* "X has shape [1] in place of []". */

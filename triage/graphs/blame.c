@@ -1,5 +1,7 @@
 #include "triage/graphs/blame.h"
 
+#include "host/text/pattern.h"
+
 #include <glib.h>
 #include <string.h>
 
@@ -67,6 +69,14 @@ rk_blame rk_blame_passes(const rk_optimizer *optimizer, rk_cure_test *is_cured, 
     search self = {is_cured, .context = context};
     rk_blame blame = blame_among(optimizer, false, self);
     return blame.count ? blame : blame_among(optimizer, true, self);
+}
+
+rk_blame rk_blame_narrowed(const rk_blame *blame) {
+    rk_blame narrow = {.each_cures = blame->each_cures};
+    for (size_t i = 0; i < blame->count; i++)
+        if (rk_pattern_matches("Fus(e|ion)|Eliminat|Remov|Rewrite", blame->passes[i]))
+            narrow.passes[narrow.count++] = blame->passes[i];
+    return narrow.count && !blame->each_cures ? *blame : narrow;
 }
 
 rk_case rk_without_passes(rk_arena *arena, const rk_case *item, const char *const *passes) {

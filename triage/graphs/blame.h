@@ -19,6 +19,10 @@ typedef struct rk_blame {
  * where none of its rules will do. The names are the optimizer's own. */
 rk_blame rk_blame_passes(const rk_optimizer *optimizer, rk_cure_test *is_cured, void *context);
 
+/* The part of a blame that has a pass for one pattern, or none. Other passes, such as constant folding, have
+ * code of their own for each operator, and beside such a pass only prepare the graph for it. */
+rk_blame rk_blame_narrowed(const rk_blame *blame);
+
 /* The same case with those passes turned off too. */
 rk_case rk_without_passes(rk_arena *arena, const rk_case *item, const char *const *passes);
 /* "ConstantFolding and FuseReluClip", with `conjunction` for the word. */

@@ -119,6 +119,7 @@ static bool shrink(job *self, const char *signature, rk_conclusion *conclusion, 
     rk_triage_options options = *lab->options;
     options.milliseconds = limits.milliseconds;
     options.cap = limits.cap;
+    rk_blame narrow = rk_blame_narrowed(&self->fault.blame);
     g_autoptr(GHashTable) others = g_hash_table_new(g_str_hash, g_str_equal);
     rk_investigation investigation = {.options = &options,
                                       .worker = lab->worker,
@@ -130,7 +131,7 @@ static bool shrink(job *self, const char *signature, rk_conclusion *conclusion, 
                                       .flaky = self->flaky,
                                       .unconfirmed = self->fault.replayed.kind == RK_HANG,
                                       .is_valid = self->fault.is_valid,
-                                      .passes = self->fault.blame.passes,
+                                      .passes = narrow.count ? narrow.passes : self->fault.blame.passes,
                                       .others = others};
     if (!rk_investigate(&investigation, conclusion, error))
         return false;

@@ -2,21 +2,11 @@
 
 #include "harnesses/oracles/comparison/compare.h"
 #include "harnesses/oracles/graphs/usual_rules.h"
-#include "host/text/pattern.h"
 #include "triage/graphs/parts.h"
 
 #include <rankle/model_file.h>
 
 #include <string.h>
-
-/* One that rewrites one pattern. Others, such as constant folding, have code of their own for each operator.
- */
-static bool has_narrow_pass(const rk_blame *blame) {
-    for (size_t i = 0; i < blame->count; i++)
-        if (rk_pattern_matches("Fus(e|ion)|Eliminat|Remov|Rewrite", blame->passes[i]))
-            return true;
-    return false;
-}
 
 /* A pass often has several faults, and one that is hidden costs more than one that is told twice. */
 static const char *traits_of(rk_arena *arena, const rk_graph_fault *fault) {
@@ -123,9 +113,15 @@ static const char *deed_of(const rk_replayed *replayed) {
 static char *cause_of(const rk_graph_fault *fault, const rk_explanation *explanation, const char *target) {
     RK_SCOPED_ARENA(arena);
     const char *passes = rk_blame_text(&arena, &fault->blame, "and");
-    if (has_narrow_pass(&fault->blame)) {
-        const char *key = explanation->is_overlooked ? explanation->key : "";
-        return rk_finding_id(target, rk_sentence(&arena, "%s %.*s", passes, (int)strcspn(key, ": "), key));
+    rk_blame narrow = rk_blame_narrowed(&fault->blame);
+    if (narrow.count) {
+        const char *key = explanation->is_overlooked ? explanation->key : "",
+                   *need = rk_sentence(&arena, "%.*s", (int)strcspn(key, ": "), key);
+        /* Some value or size is needed by nearly any fault, and does not make two of them one. */
+        if (g_strv_contains((const char *[]){"", "value", "values", "size", NULL}, need))
+            need = rk_kinds[fault->replayed.kind].name;
+        return rk_finding_id(target,
+                             rk_sentence(&arena, "%s %s", rk_blame_text(&arena, &narrow, "and"), need));
     }
     if (fault->blame.count && fault->replayed.kind == RK_REFUSAL)
         return rk_finding_id(target, rk_sentence(&arena, "%s%s", passes, rk_refusal_words(&fault->replayed)));

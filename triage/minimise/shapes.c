@@ -110,7 +110,7 @@ static void shrink_dim(rk_shrinker *shrinker, size_t field, int axis) {
         if (offer_dim(shrinker, field, axis, to, false))
             return;
     if (!shrinker->options->keeps_sizes && !offer_dim(shrinker, field, axis, size - size / 2, true) &&
-        shrinker->fine && !offer_dim(shrinker, field, axis, size - 1, true))
+        rk_shrinker_is_exact(shrinker, size) && !offer_dim(shrinker, field, axis, size - 1, true))
         offer_pairs(shrinker, field, axis);
 }
 

@@ -39,6 +39,10 @@ bool rk_shrinker_offer(rk_shrinker *shrinker) {
     return true;
 }
 
+bool rk_shrinker_is_exact(const rk_shrinker *shrinker, int64_t size) {
+    return shrinker->fine && size < 1 << 28;
+}
+
 int64_t rk_shrinker_rung(const rk_shrinker *shrinker, int64_t size, int64_t tried) {
     /* Faults gather at vector widths, and one past them. */
     static const int64_t bold[] = {0, 1, 2, 3, 8, 17, 64, 1024, -1};
@@ -48,7 +52,7 @@ int64_t rk_shrinker_rung(const rk_shrinker *shrinker, int64_t size, int64_t trie
     for (const int64_t *rung = shrinker->fine ? fine : bold; *rung >= 0 && *rung < size; rung++)
         if (*rung > tried)
             return *rung;
-    for (int64_t cut = size / 2; cut > 0; cut = shrinker->fine ? cut / 2 : 0)
+    for (int64_t cut = size / 2; cut > 0; cut = rk_shrinker_is_exact(shrinker, size) ? cut / 2 : 0)
         if (size - cut > tried)
             return size - cut;
     return -1;

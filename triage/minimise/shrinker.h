@@ -31,6 +31,8 @@ rk_case *rk_shrinker_draft(rk_shrinker *shrinker);
 /* True if the draft is now the best case, which ends the life of all that pointed into the last. A draft that
  * is refused is tried once more, after rk_shrinker_follow_totals. */
 bool rk_shrinker_offer(rk_shrinker *shrinker);
+/* Whether to look for the very least size that fails. Of a huge one, which overflows, that tells nothing. */
+bool rk_shrinker_is_exact(const rk_shrinker *shrinker, int64_t size);
 /* The next size to try in place of `size`, above `tried`; or -1. */
 int64_t rk_shrinker_rung(const rk_shrinker *shrinker, int64_t size, int64_t tried);
 
