@@ -33,6 +33,18 @@ buried() {
     holds '.state == "open" and .reopened == 0 and .count == 3' out/findings/*/finding.json
 }
 
+@test "a graph is not called valid if a switch is neither 0 nor 1" {
+    for saturate in 1 2; do
+        jq -n --argjson saturate "$saturate" '{opset: 21, tensors: {x: {dtype: "float32", shape: [1], fill: 1}},
+            nodes: [{op: "onnx::Neg", inputs: ["x"], outputs: ["n"]},
+                    {op: "onnx::Cast", inputs: ["n"], outputs: ["y"], attrs: {to: 17, $saturate}}],
+            results: ["y"], expected: [{dtype: "float32", shape: [1], fill: 9}]}' >cast.json
+        run -1 rankle triage cast.json --target "$ORT" --oracles expected --out "$saturate"
+    done
+    holds '.input == "valid"' 1/findings/*/finding.json
+    holds '.input == null' 2/findings/*/finding.json
+}
+
 @test "a graph's title names what its pass overlooks, and not what its pattern asks for" {
     cat >graph.json <<'EOF'
 {"opset": 13,
