@@ -1,5 +1,6 @@
 #include "triage/validity.h"
 
+#include "harnesses/oracles/graphs/usual_rules.h"
 #include "host/files/tree.h"
 #include "host/home.h"
 #include "host/text/pattern.h"
@@ -43,6 +44,9 @@ void rk_ask_library_of_validity(rk_finding *finding, const rk_conclusion *conclu
     if (!answer)
         return;
     bool is_valid = g_str_equal(answer[1], "valid");
+    /* A checker that has no type for a switch takes any integer for one. */
+    if (is_valid && rk_has_odd_switch(&conclusion->minimal))
+        return;
     /* If it refuses a call that works too, the refusal says nothing about the trigger. */
     const rk_case *passing = conclusion->explanation.passing;
     g_auto(GStrv) control = !is_valid && passing ? ask(script, passing, worker, runner) : NULL;

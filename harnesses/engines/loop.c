@@ -27,7 +27,7 @@ enum { THOROUGH_EVERY = 128, STRUCTURE_EVERY = 12 };
  * conditions are obeyed for a while. */
 enum { SUFFERED_MILLISECONDS = 8, THRIFTY_NANOSECONDS = 500000000, THRIFTY_CASES = 20000 };
 /* One skipped case in so many is let through; the first comes soon if the condition is not trusted yet. */
-enum { FIRST_TRIAL = 64, TRIAL_EVERY = 8192, PASSES_TO_REPORT = 4, LOG_EVERY = 1024 };
+enum { FIRST_TRIAL = 64, UNACCEPTED_TRIAL = 256, TRIAL_EVERY = 8192, PASSES_TO_REPORT = 4, LOG_EVERY = 1024 };
 
 rk_status rk_loop_open(rk_loop *loop, rk_host *host, rk_arena *arena, const Rk__Pb__Command *command,
                        rk_message *message) {
@@ -336,6 +336,8 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     /* A condition that was learned from refusals alone may cover every valid call. */
     if (skip && rk_seeks_first_call(&loop->search))
         skip->until_trial = 0;
+    else if (skip && !board->has_accepted && skip->until_trial > UNACCEPTED_TRIAL)
+        skip->until_trial = UNACCEPTED_TRIAL;
     /* What makes one case slow may make another crash, and a crash comes quickly. */
     bool is_suffered =
         skip && skip->is_of_cost && skip->until_trial && progress(loop) >= board->thrifty_until;

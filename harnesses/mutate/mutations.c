@@ -329,6 +329,8 @@ static const struct {
     {RK_VARYING, 1, .of_attrs = rk_nudge_linked_attrs},
     {RK_VARYING, 3, .of_attrs = rk_redraw_attr},
     {RK_VARYING, 1, .of_attrs = rk_change_opset},
+    {RK_VARYING, 3, .of_attrs = rk_scale_linked_numbers},
+    {RK_OVERFLOWING, 1, .of_attrs = rk_set_two_limits},
     {RK_BREAKING, 7, .of_tensors = change_one_dim},
     {RK_BREAKING, 5, .of_tensors = change_rank},
     {RK_BREAKING, 5, .of_tensors = replace_shape},
@@ -374,6 +376,7 @@ static void mutate(rk_draft *draft, const rk_subject *subject, rk_intent intent,
         if (mutations[row].of_attrs ? mutations[row].of_attrs(draft, subject)
                                     : at.chosen && mutations[row].of_tensors(&at))
             return;
+        intent = intent == RK_OVERFLOWING ? RK_BREAKING : intent;
     }
 }
 

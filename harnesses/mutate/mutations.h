@@ -5,11 +5,12 @@
 #include "harnesses/subject.h"
 
 typedef enum rk_intent {
-    RK_PRESENTING, /* the same call, with another layout or as part of a model */
-    RK_MODELLING,  /* only those of them that give the call a model of its own */
-    RK_VARYING,    /* another call, which is likely to be valid if this one is */
-    RK_STRETCHING, /* the same, and far larger */
-    RK_BREAKING,   /* likely to break one rule */
+    RK_PRESENTING,  /* the same call, with another layout or as part of a model */
+    RK_MODELLING,   /* only those of them that give the call a model of its own */
+    RK_VARYING,     /* another call, which is likely to be valid if this one is */
+    RK_STRETCHING,  /* the same, and far larger */
+    RK_BREAKING,    /* likely to break one rule */
+    RK_OVERFLOWING, /* likely to break two, and to make their arithmetic overflow */
 } rk_intent;
 
 /* Makes one change to the draft's case, which may then fail the gate. */
@@ -25,6 +26,10 @@ bool rk_break_attr(rk_draft *draft, const rk_subject *subject);
 bool rk_change_opset(rk_draft *draft, const rk_subject *subject);
 bool rk_resize_attr(rk_draft *draft, const rk_subject *subject);
 bool rk_drop_attr(rk_draft *draft, const rk_subject *subject);
+
+/* What it asks of number_mutations.c, likewise. */
+bool rk_scale_linked_numbers(rk_draft *draft, const rk_subject *subject);
+bool rk_set_two_limits(rk_draft *draft, const rk_subject *subject);
 
 /* What it asks of kind_mutations.c: now and then a change to a value that is not dense, or to one that could
  * be so; and after any other change, to bring such values back to what their kinds can hold. */

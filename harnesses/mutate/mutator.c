@@ -1,6 +1,7 @@
 #include "harnesses/mutate/mutator.h"
 
 #include "harnesses/mutate/mutations.h"
+#include "harnesses/translation.h"
 
 #include <string.h>
 
@@ -43,10 +44,16 @@ static rk_bytes choose_parent(const rk_pool *pool, rk_bytes given, rk_choices *c
     return parent.size ? parent : given;
 }
 
+static rk_intent pick_intent(rk_draft *draft, bool is_favoured) {
+    if (!rk_one_in(draft, is_favoured ? 4 : 2))
+        return RK_VARYING;
+    return rk_one_in(draft, 8) ? RK_OVERFLOWING : RK_BREAKING;
+}
+
 static rk_case child_of(rk_draft *draft, const rk_subject *subject, bool is_favoured) {
     start_child(draft, is_favoured ? 4 : 8);
     do
-        rk_mutate(draft, subject, rk_one_in(draft, is_favoured ? 4 : 2) ? RK_BREAKING : RK_VARYING);
+        rk_mutate(draft, subject, pick_intent(draft, is_favoured));
     while (rk_one_in(draft, is_favoured ? 3 : 4));
     if (rk_one_in(draft, 8))
         rk_mutate(draft, subject, RK_PRESENTING);
@@ -80,7 +87,11 @@ rk_case rk_cached_mutant(rk_parent_cache *cache, rk_arena *arena, const rk_subje
     own->children_left--;
     if (pool)
         pool->in_hand = own->favoured;
-    rk_case item = rk_case_copy(arena, &own->parent);
+    rk_case item = rk_case_copy(arena, &own->parent), native;
+    /* A description's case that is broken has no translation, so the library would never see it. */
+    if (subject->served_by_count && rk_via_of(&item) && rk_choose(&choices, 2) &&
+        rk_translate_to(arena, &item, subject->op, &native))
+        item = rk_case_copy(arena, &native);
     return child_of(&(rk_draft){.choices = &choices, .arena = arena, .item = &item}, subject, own->favoured);
 }
 

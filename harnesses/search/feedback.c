@@ -1,5 +1,6 @@
 #include "harnesses/search/feedback.h"
 
+#include "harnesses/search/dtypes.h"
 #include "harnesses/search/features.h"
 #include "harnesses/search/repair.h"
 #include "harnesses/search/transplant.h"
@@ -29,29 +30,6 @@ static void suggest_models(rk_search *search, const rk_case *item, rk_status sta
         suggest_model(search, item, false);
     if (kept || (status == RK_OVER_BUDGET && (refusals < ALWAYS_FOLDED || refusals % FOLDED_EVERY == 0)))
         suggest_model(search, item, true);
-}
-
-/* A library has a copy of a kernel for each dtype, so a path that was hard to find in one is likely to be new
- * in the others. While new blocks come quickly, the mutator does as well without this. */
-static void suggest_dtypes(rk_search *search, const rk_case *item) {
-    enum { HARD_TO_FIND = 48 /* cases */ };
-    bool was_hard = search->steps - search->last_novel_step >= HARD_TO_FIND;
-    search->last_novel_step = search->steps;
-    rk_array *given[RK_MAX_INPUTS], *arrays[RK_MAX_INPUTS];
-    size_t count = was_hard ? rk_case_arrays(item, given) : 0, main = 0;
-    while (main + 1 < count && rk_dtype_in(given[main]->dtype, RK_INDICES))
-        main++;
-    for (rk_dtype dtype = 1; count && dtype < RK_DTYPE_END; dtype++) {
-        if (!rk_dtype_size(dtype) || dtype == given[main]->dtype)
-            continue;
-        rk_case other = rk_case_copy(search->arena, item);
-        rk_case_arrays(&other, arrays);
-        for (size_t i = 0; i < count; i++)
-            if (i == main ||
-                (given[i]->dtype == given[main]->dtype && !rk_dtype_in(given[i]->dtype, RK_INDICES)))
-                *arrays[i] = rk_array_cast(search->arena, given[i], dtype);
-        rk_pool_suggest(&search->board->pool, rk_case_pack(search->arena, &other));
-    }
 }
 
 /* A model may leave out any output of a node, and kernels tend to assume that it does not. */
@@ -124,12 +102,11 @@ static void offer_as_parent(rk_search *search, rk_bytes input, const rk_case *it
 void rk_feed_back(rk_search *search, rk_bytes input, const rk_case *item, const rk_merit *merit) {
     enum { OMISSION_EVERY = 512 };
     bool is_new = merit->kept && !merit->stored;
-    if (is_new && merit->novel)
-        suggest_dtypes(search, item);
     if (merit->status == RK_OK && (is_new || search->steps % OMISSION_EVERY == 0))
         suggest_omission(search, item);
     suggest_transplant(search);
     suggest_repairs(search, item, merit);
     suggest_models(search, item, merit->status, is_new);
     offer_as_parent(search, input, item, merit);
+    rk_sweep_dtypes(search, merit);
 }

@@ -86,3 +86,11 @@ rk_bytes rk_pool_take_suggestion(rk_pool *pool) {
                ? bytes_of(pool->stack, &pool->suggested[--pool->suggestions % RK_SUGGESTED_CASES])
                : (rk_bytes){0};
 }
+
+rk_bytes rk_pool_take_unswept(rk_pool *pool) {
+    if (pool->favours - pool->swept > RK_FAVOURED_CASES)
+        pool->swept = pool->favours - RK_FAVOURED_CASES;
+    return pool->swept < pool->favours
+               ? bytes_of(pool->ring, &pool->favoured[pool->swept++ % RK_FAVOURED_CASES])
+               : (rk_bytes){0};
+}

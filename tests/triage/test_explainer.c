@@ -245,6 +245,21 @@ static void the_rule_that_is_broken_is_named(G_GNUC_UNUSED void **state) {
                     "input 0 and input 2 have a rank below 2");
 }
 
+static rk_attempt overruns_with_long_blocks(const rk_case *item) {
+    const rk_attr *block = rk_case_attr(item, "block");
+    const rk_array *data = rk_case_input(item, 0), *packed = rk_case_input(item, 1);
+    if (!block || block->ints[0] != rk_array_count(data) || block->ints[0] != 2 * rk_array_count(packed))
+        return RK_REFUSED;
+    return fails_if(block->ints[0] > 32 && first_of(item, 0) != 0);
+}
+
+static void a_size_that_an_attribute_states_is_named(G_GNUC_UNUSED void **state) {
+    assert_explains(overruns_with_long_blocks, (rk_explainer_options){.is_valid = true, .is_wrong = true},
+                    "{'op': 'lib::unpack', 'inputs': [" FLOATS("64") "," TENSOR(
+                        "uint8", "32", "1") "], 'attrs': {'block': 64}}",
+                    "block is 64 (32 works)");
+}
+
 static rk_attempt always_works(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const rk_case *item) {
     return RK_ACCEPTED;
 }
@@ -352,6 +367,7 @@ int main(void) {
         cmocka_unit_test(a_member_is_blamed_and_not_the_length_of_its_list),
         cmocka_unit_test(a_divisor_comes_before_the_default_that_leads_to_it),
         cmocka_unit_test(the_rule_that_is_broken_is_named),
+        cmocka_unit_test(a_size_that_an_attribute_states_is_named),
         cmocka_unit_test(odd_shapes_are_only_added_to_a_need),
         cmocka_unit_test(an_operator_that_always_fails_is_said_to),
         cmocka_unit_test(a_dtype_is_compared_with_data_and_not_with_a_mask),

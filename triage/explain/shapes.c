@@ -362,6 +362,36 @@ bool rk_explain_all_shapes(rk_variants *variants) {
     return rk_explain_all_empty(variants) || explain_low_ranks(variants) || explain_high_ranks(variants);
 }
 
+static int64_t halved(const rk_resizing *resizing, int64_t size) {
+    return size >= resizing->from / 2 && size % 2 == 0 ? size / 2 : size;
+}
+
+/* An attribute that states a size can change only with the tensors that have it, or a part of it. */
+static void explain_stated_size(rk_variants *variants, int64_t size) {
+    const rk_case *failing = &variants->failing;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    rk_argument_id argument = {0};
+    for (const rk_attr *attr = failing->attrs; attr < failing->attrs + failing->attr_count; attr++)
+        if (attr->kind == RK_ATTR_INT && !attr->is_list && attr->count && attr->ints[0] == size) {
+            argument.attr = attr->name;
+            g_ptr_array_add(names, (char *)rk_variants_name(variants, argument));
+        }
+    if (!names->len || rk_variants_begin_by(variants, RK_NEEDS_DTYPE))
+        return;
+    rk_resizing ways[] = {{rk_size_swapped, failing, size, size - 1, .integers = true},
+                          {halved, failing, size, size / 2, .integers = true}};
+    for (size_t i = 0; i < (size % 2 ? 1 : G_N_ELEMENTS(ways)); i++) {
+        rk_edit_sizes(variants->arena, rk_variants_draft(variants), &ways[i]);
+        if (rk_variants_works(variants)) {
+            rk_variants_note(variants, RK_NEEDS_SETTING, rk_variants_key(variants, "attribute", argument),
+                             "%s %s %" PRId64 " (%" PRId64 " works)",
+                             rk_variants_listed(variants, names, " and "), names->len > 1 ? "are" : "is",
+                             size, ways[i].to);
+            return;
+        }
+    }
+}
+
 static void explain_size(rk_variants *variants, int64_t size) {
     size_t field = 0;
     int axis = 0, best = 0;
@@ -378,8 +408,10 @@ static void explain_size(rk_variants *variants, int64_t size) {
     }
     rk_edit_sizes(variants->arena, rk_variants_draft(variants),
                   &(rk_resizing){.size_for = rk_size_swapped, .from = size, .to = size - 1});
-    if (!rk_variants_works(variants))
+    if (!rk_variants_works(variants)) {
+        explain_stated_size(variants, size);
         return;
+    }
     const char *name = rk_variants_field_name(variants, field), *key = size > FEW ? "size large" : "size";
     if (shape_of(variants, field).rank == 1)
         rk_variants_note(variants, RK_NEEDS_SIZE, key, "%s has more than %" PRId64 " element%s", name,

@@ -175,7 +175,7 @@ static bool suits(const check *self, rk_script_checker checker) {
  * released Python's lock. The stack from the last run, under Rankle's own checker, tells. */
 static bool exception_kills_binding(check *self) {
     if (self->error || !g_str_has_prefix(self->finding->signature, "uncaught exception") ||
-        !suits(self, RK_NO_CHECKER))
+        rk_runner_target(self->runner)->sanitized)
         return false;
     g_autoptr(rk_verdict) verdict = verdict_of(self);
     g_autofree char *log = g_utf8_make_valid(verdict ? verdict->log : "", -1);
