@@ -19,11 +19,17 @@ const rk_operator *const *rk_operator_list(size_t *count) {
 }
 
 const rk_operator *rk_operator_find(const char *name) {
-    static _Thread_local size_t last; /* fuzzing asks for one operator over and over */
+    /* Fuzzing asks for one operator over and over, whether it is described or not. */
+    static _Thread_local size_t last;
+    static _Thread_local char last_unknown[64];
+    if (strcmp(name, last_unknown) == 0)
+        return NULL;
     bool qualified = strchr(name, ':') != NULL;
     for (size_t tried = 0; tried < RK_COUNT(operators); tried++, last = (last + 1) % RK_COUNT(operators))
         if (strcmp(name, qualified ? operators[last]->op : operators[last]->name) == 0)
             return operators[last];
+    if (strlen(name) < sizeof last_unknown)
+        memcpy(last_unknown, name, strlen(name) + 1);
     return NULL;
 }
 

@@ -1,6 +1,8 @@
 #include "campaign/coverage/blocks.h"
 
+#include "campaign/corpus.h"
 #include "host/files/read.h"
+#include "host/operators.h"
 #include "host/text/messages.h"
 #include "triage/replay.h"
 #include "triage/signature/symbols.h"
@@ -9,11 +11,19 @@
 #include <string.h>
 #include <unistd.h>
 
+/* A user's own Case may name its operator in any of the ways that commands take. */
+static bool spell(rk_worker *worker, rk_arena *arena, rk_case *item, GError **error) {
+    rk_operators operators;
+    return rk_operators_list(worker, rk_worker_target(worker), arena, &operators, error) &&
+           rk_operators_spell(&operators, item, error);
+}
+
 static bool replay_file(rk_worker *worker, const char *path, rk_replays *replays, GError **error) {
     RK_SCOPED_ARENA(arena);
     g_autoptr(GError) unreadable = NULL;
     rk_case item;
-    if (!rk_read_case(&arena, path, &item, &unreadable)) {
+    if (!rk_read_case(&arena, path, &item, &unreadable) ||
+        (!rk_corpus_is_hashed(path) && !spell(worker, &arena, &item, &unreadable))) {
         if (replays) {
             replays->unmeasured++;
             rk_complain_of(unreadable);

@@ -30,6 +30,19 @@ static void step(rk_loop *loop, rk_bytes input) {
     rk_loop_step(loop, input, &item, false);
 }
 
+/* The way through afl-fuzz takes as long as several cases, so siblings get as much time. The first calls
+ * have none: afl-fuzz gives up if all of its inputs seem to crash. */
+static void run_siblings(rk_loop *loop, uint64_t time_away) {
+    enum { FIRST_CASES = 256, LONGEST_AWAY = 200000 };
+    static uint8_t unseen[COUNTER_BYTES];
+    if (loop->search.steps < FIRST_CASES || loop->subject.is_graph)
+        return;
+    rk_siblings_earn(&loop->siblings, time_away < LONGEST_AWAY ? time_away : LONGEST_AWAY);
+    for (rk_case item; rk_arena_reset(&loop->arena), rk_siblings_next(&loop->siblings, &loop->search, &item);)
+        rk_loop_step(loop, rk_case_pack(&loop->arena, &item), &item, false);
+    rk_coverage_collect(unseen, sizeof unseen);
+}
+
 static bool tell(uint32_t word) {
     return write(TO_AFL, &word, sizeof word) == sizeof word;
 }
@@ -50,8 +63,9 @@ static _Noreturn void run_cases(rk_loop *loop, uint8_t *map, volatile debt *owed
     if (loop->subject.is_graph)
         rk_graph_loop_enter(loop);
     rk_coverage_collect(map, COUNTER_BYTES);
-    while (tell(self)) {
+    for (uint64_t left = rk_nanoseconds(); tell(self);) {
         *owed = STATUS;
+        uint64_t time_away = rk_nanoseconds() - left;
         ssize_t size = pread(STDIN_FILENO, input, sizeof input, 0);
         rk_bytes bytes = {input, size > 0 ? (size_t)size : 0};
         memset(rk_features, 0, sizeof rk_features);
@@ -61,6 +75,8 @@ static _Noreturn void run_cases(rk_loop *loop, uint8_t *map, volatile debt *owed
         memcpy(map + COUNTER_BYTES, rk_features, sizeof rk_features);
         /* AFL++ refuses an empty map, which a skipped case would leave. */
         map[0] = 1;
+        run_siblings(loop, time_away);
+        left = rk_nanoseconds();
         *owed = NOTHING;
         /* To afl-fuzz, a child that goes on has stopped itself. */
         if (!tell(W_STOPCODE(SIGSTOP)) || !is_asked())

@@ -37,9 +37,10 @@ EXPORT void *afl_custom_init(void *afl, unsigned seed) {
     return &self;
 }
 
-EXPORT size_t afl_custom_fuzz(void *data, uint8_t *input, size_t size, uint8_t **out, uint8_t *other,
+EXPORT size_t afl_custom_fuzz(void *data, uint8_t *input, size_t size, uint8_t **out, const uint8_t *other,
                               size_t other_size, size_t capacity) {
     mutator *self = data;
+    (void)other, (void)other_size;
     *out = self->buffer;
     capacity = capacity < sizeof self->buffer ? capacity : sizeof self->buffer;
     if (self->subject.is_graph)
@@ -47,11 +48,8 @@ EXPORT size_t afl_custom_fuzz(void *data, uint8_t *input, size_t size, uint8_t *
                                 capacity);
     rk_arena_reset(&self->arena);
     uint64_t seed = rk_choose(&self->choices, UINT64_MAX);
-    rk_bytes parent = {input, size};
-    rk_case item =
-        other && seed % 16 == 0
-            ? rk_crossover(&self->arena, &self->subject, parent, (rk_bytes){other, other_size}, seed)
-            : rk_cached_mutant(&self->cache, &self->arena, &self->subject, self->pool, parent, seed);
+    rk_case item = rk_cached_mutant(&self->cache, &self->arena, &self->subject, self->pool,
+                                    (rk_bytes){input, size}, seed);
     if (item.input_count || item.attr_count)
         return rk_hand_over(&self->arena, &item, self->buffer, capacity);
     return rk_random_choices(&self->choices, self->buffer, capacity);

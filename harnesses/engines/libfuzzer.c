@@ -33,32 +33,6 @@ static struct {
     bool valid;
 } made;
 
-/* A case with new dtypes or attributes may cost a library fifty times a call, to build a session or a kernel.
- * The time that such cases take is matched with time for siblings of an accepted one, which reuse what was
- * built. */
-static struct {
-    rk_arena arena;
-    rk_case parent;
-    int64_t credit; /* nanoseconds */
-    bool in_hand;   /* the case that is running is a sibling */
-} siblings;
-
-static void account(rk_bytes input) {
-    enum { USUAL_CALL = 20000, HARNESS = 3000, MOST_CREDIT = 2000000, FEW_ELEMENTS = 512 };
-    int64_t cost = (int64_t)running->last_call;
-    if (siblings.in_hand) {
-        siblings.credit -= cost + HARNESS;
-    } else if (cost > USUAL_CALL && siblings.credit < MOST_CREDIT) {
-        siblings.credit += cost < MOST_CREDIT ? cost : MOST_CREDIT;
-    }
-    if ((!siblings.in_hand || running->last_kept) && siblings.credit > 0 && running->last_accepted &&
-        rk_case_elements(&made.item) <= FEW_ELEMENTS) {
-        rk_arena_reset(&siblings.arena);
-        siblings.parent = rk_decode(&siblings.arena, &running->subject, input);
-    }
-    siblings.in_hand = false;
-}
-
 static int test_one_input(const uint8_t *data, size_t size) {
     if (!running) {
         running = fork_child();
@@ -86,8 +60,6 @@ static int test_one_input(const uint8_t *data, size_t size) {
     }
     made.valid = false;
     rk_loop_step(running, input, &made.item, corpus.in_hand);
-    if (!running->burst->runs && !running->burst->byte_level && !running->burst->repeat)
-        account(input);
     rk_try_large_case(running, &made.item);
     corpus.in_hand = false;
     return 0;
@@ -132,28 +104,10 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
     rk_arena_reset(&running->arena);
     /* Every child starts with libFuzzer's generator in one state, so the seed is the loop's. */
     (void)seed;
-    uint64_t own_seed = rk_choose(&running->choices, UINT64_MAX);
-    siblings.in_hand = siblings.credit > 0 && siblings.parent.input_count;
-    if (siblings.in_hand)
-        made.item = rk_sibling(&running->arena, &running->subject, &siblings.parent, own_seed);
-    else
+    if (!rk_siblings_next(&running->siblings, &running->search, &made.item))
         made.item = rk_cached_mutant(&cache, &running->arena, &running->subject, &running->host->board->pool,
-                                     (rk_bytes){data, size}, own_seed);
+                                     (rk_bytes){data, size}, rk_choose(&running->choices, UINT64_MAX));
     return hand_over(data, capacity);
-}
-
-/* With a crossover of its own libFuzzer would use it for every second input, so it mostly declines, which
- * makes libFuzzer choose again. */
-size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second,
-                                 size_t second_size, uint8_t *out, size_t capacity, unsigned seed) {
-    if (seed % 16 || running->burst->byte_level || running->burst->repeat || siblings.credit > 0 ||
-        corpus.next < corpus.count || running->subject.is_graph)
-        return 0;
-    mutated = true;
-    rk_arena_reset(&running->arena);
-    made.item = rk_crossover(&running->arena, &running->subject, (rk_bytes){first, first_size},
-                             (rk_bytes){second, second_size}, rk_choose(&running->choices, UINT64_MAX));
-    return hand_over(out, capacity);
 }
 
 void rk_start_libfuzzer(rk_loop *(*fork_children)(void)) {
@@ -161,11 +115,12 @@ void rk_start_libfuzzer(rk_loop *(*fork_children)(void)) {
     snprintf(longest, sizeof longest, "-max_len=%d", RK_LONGEST_INPUT);
     /* clang-format off */
     char *arguments[] = {
-        "rankle", longest, "-seed=1", "-len_control=0", "-mutate_depth=2", "-reduce_inputs=0", "-reload=0",
+        "rankle", longest, "-seed=1", "-len_control=0", "-mutate_depth=4", "-reduce_inputs=0", "-reload=0",
         "-verbosity=0", "-print_funcs=0", "-report_slow_units=1000000", "-timeout=0", "-rss_limit_mb=0",
         "-malloc_limit_mb=0", "-detect_leaks=0", "-purge_allocator_interval=-1", "-handle_segv=0",
         "-handle_bus=0", "-handle_abrt=0", "-handle_ill=0", "-handle_fpe=0", "-handle_int=0",
-        "-handle_term=0", "-handle_xfsz=0", "-handle_usr1=0", "-handle_usr2=0", "-entropic=0", NULL};
+        "-handle_term=0", "-handle_xfsz=0", "-handle_usr1=0", "-handle_usr2=0", "-entropic=0",
+        "-cross_over=0", NULL};
     /* clang-format on */
     char **argv = arguments;
     int argc = (int)RK_COUNT(arguments) - 1;

@@ -331,7 +331,7 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     if (++loop->search.steps % LOG_EVERY == 0)
         rk_host_clear_log();
     loop->last_call = 0;
-    loop->last_accepted = loop->last_kept = false;
+    loop->last_accepted = false;
     rk_skip *skip = matching_skip(loop, item);
     /* A condition that was learned from refusals alone may cover every valid call. */
     if (skip && rk_seeks_first_call(&loop->search))
@@ -350,6 +350,7 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
             skip->until_trial--;
         board->counts.skipped++;
         board->pool.in_hand = 0;
+        rk_siblings_note(&loop->siblings, &loop->search, input, item, &(rk_merit){.status = RK_UNSUPPORTED});
         return;
     }
 
@@ -369,7 +370,7 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     if (skip)
         note_trial_passed(loop, skip, item);
 
-    bool kept = loop->last_kept = !loop->burst->unguided && (rk_note_outcome(board, item, &outcome) || novel);
+    bool kept = !loop->burst->unguided && (rk_note_outcome(board, item, &outcome) || novel);
     rk_show_novelty(board, hash, kept || stored);
     if (kept && !stored)
         rk_loop_write_case(loop, loop->burst->queue, "kept", item);
@@ -381,6 +382,8 @@ void rk_loop_step(rk_loop *loop, rk_bytes input, const rk_case *item, bool store
     rk_merit merit = {outcome.status, stored, novel, kept, cost, outcome.message.text};
     rk_feed_back(&loop->search, input, item, &merit);
     rk_follow_hints(&loop->search, input, item, &merit);
+    merit.cost = loop->last_call;
+    rk_siblings_note(&loop->siblings, &loop->search, input, item, &merit);
     board->counts.accepted += outcome.status == RK_OK;
     board->has_accepted |= outcome.status == RK_OK;
     if (outcome.status == RK_OK && !rk_case_is_dense(item))

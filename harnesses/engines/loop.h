@@ -6,7 +6,7 @@
 #include "harnesses/engines/host.h"
 #include "harnesses/oracles/schedule.h"
 #include "harnesses/search/clock.h"
-#include "harnesses/search/feedback.h"
+#include "harnesses/search/siblings.h"
 
 typedef struct rk_skip {
     const rk_condition *condition;
@@ -26,12 +26,13 @@ typedef struct rk_loop {
     rk_arena arena; /* the case in hand; the engine's mutator may use it between steps */
     rk_choices choices;
     rk_search search;
+    rk_siblings siblings;
     uint64_t structures;       /* cases that were checked thoroughly for their structure */
     uint64_t started, judging; /* nanoseconds */
     uint64_t enlarging;        /* the time that large cases have taken */
     uint64_t earned_until;     /* how much of its time has been credited to large cases */
     uint64_t last_call;        /* nanoseconds that the library took over the last case; 0 if it was skipped */
-    bool last_accepted, last_kept;
+    bool last_accepted;
     bool found_wrong; /* a new wrong result waits for triage */
 } rk_loop;
 

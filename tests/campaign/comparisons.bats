@@ -19,7 +19,7 @@ RARE='if (count == 40961) abort();'
 @test "coverage names the comparison that holds blocks back" {
     toy "$RARE"
     mkdir -p out/corpus/toy/relu
-    relu_case 3 | sed s/relu/onnx::Relu/ >out/corpus/toy/relu/mine.json
+    relu_case 3 >out/corpus/toy/relu/mine.json
     run -0 --separate-stderr rankle coverage out --target ./toy.so --json
     holds '.operators.relu | .own_blocks > 0 and .own_blocks < .all_own_blocks
         and any(.comparisons[]; .function == "toy_relu" and (.instructions | test("^cmp .*0xA001; j")))' <<<"$output"
