@@ -23,7 +23,7 @@ PARTS = {"real": bugs.real, "injected": bugs.injected, "native": speed.native, "
          "unreached": guidance.unreached, "redrawn": guidance.redrawn,
          "mutator": guidance.mutator, "minimiser": minimiser.measure, "sweep": sweep.measure,
          "references": references.judged, "oracles": references.cost, "graphs": graphs.measure,
-         "gradients": gradients.reach}
+         "gradients": gradients.reach, "first": sweep.first}
 
 
 def main() -> None:
@@ -37,7 +37,8 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--out", type=Path, default=ROOT / "build" / "results",
                         help="parts that are not run keep the results that this folder has")
-    parser.add_argument("--keep", type=Path, help="a folder in which the long parts leave their campaigns")
+    parser.add_argument("--keep", type=Path,
+                        help="a folder in which the long parts leave their campaigns; `sweep` reuses what it has")
     parser.add_argument("--sweep-seconds", type=int, help="for each library; default 900, or 60 with --quick")
     parser.add_argument("--bug-seconds", type=int, help="for each trial at a bug; default 120, or 20 with --quick")
     given = parser.parse_args()

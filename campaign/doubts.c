@@ -35,9 +35,39 @@ static char *take_deferred(rk_campaign *campaign) {
     return NULL;
 }
 
+static bool examine(rk_job *job, const char *path, GError **error) {
+    RK_SCOPED_ARENA(arena);
+    rk_case item;
+    rk_triaged triaged = {0};
+    g_autofree char *name = operator_of(path), *folder = g_path_get_dirname(path),
+                    *all = g_path_get_dirname(folder);
+    if (rk_read_case(&arena, path, &item, NULL) &&
+        !rk_job_triage(job, name, &item, RK_EVENT_DEFERRED, &triaged, error))
+        return false;
+    g_remove(path);
+    /* One hang stands for the operator's others. */
+    if (triaged.kind == RK_HANG)
+        rk_remove_tree(folder);
+    g_rmdir(folder);
+    g_rmdir(all);
+    return true;
+}
+
+static double overtime_of(const rk_campaign *campaign) {
+    return OVERTIME_LIMITS * (campaign->options.triage.milliseconds / 1000.0);
+}
+
+bool rk_examine_deferred_early(rk_job *job, GError **error) {
+    rk_campaign *campaign = job->campaign;
+    bool has_time = !campaign->stopping &&
+                    campaign->options.seconds - rk_campaign_elapsed(campaign) > overtime_of(campaign) / 2;
+    g_autofree char *path = has_time ? take_deferred(campaign) : NULL;
+    return !path || examine(job, path, error);
+}
+
 bool rk_examine_deferred(rk_job *job, GError **error) {
     rk_campaign *campaign = job->campaign;
-    double overtime = OVERTIME_LIMITS * (campaign->options.triage.milliseconds / 1000.0);
+    double overtime = overtime_of(campaign);
     while (!campaign->interrupted && rk_campaign_elapsed(campaign) < campaign->options.seconds + overtime) {
         g_autofree char *path = take_deferred(campaign);
         if (!path)
@@ -45,20 +75,9 @@ bool rk_examine_deferred(rk_job *job, GError **error) {
         if (!campaign->overtime)
             rk_campaign_tell(campaign, "checking slow cases for hangs, for up to %.0f s more", overtime);
         campaign->overtime = overtime;
-        RK_SCOPED_ARENA(arena);
-        rk_case item;
-        rk_triaged triaged = {0};
-        g_autofree char *name = operator_of(path), *folder = g_path_get_dirname(path),
-                        *all = g_path_get_dirname(folder);
-        if (rk_read_case(&arena, path, &item, NULL) &&
-            !rk_job_triage(job, name, &item, RK_EVENT_DEFERRED, &triaged, error))
+        G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->triager_lock);
+        if (!examine(job, path, error))
             return false;
-        g_remove(path);
-        /* One hang stands for the operator's others. */
-        if (triaged.kind == RK_HANG)
-            rk_remove_tree(folder);
-        g_rmdir(folder);
-        g_rmdir(all);
     }
     return true;
 }

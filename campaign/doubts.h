@@ -9,6 +9,8 @@
 bool rk_defer_slow_case(void *campaign, const char *name, const rk_case *item, GError **error);
 /* Once a job has done fuzzing, gives deferred cases the full time limit, for a bounded time. */
 bool rk_examine_deferred(rk_job *job, GError **error);
+/* One of them, if there is one and the campaign will go on for long enough. For an idle triage queue. */
+bool rk_examine_deferred_early(rk_job *job, GError **error);
 /* Keeps in unconfirmed/ an operator's first case that failed in fuzzing, and of which a replay said `why`. */
 bool rk_keep_unconfirmed(rk_campaign *campaign, const char *name, const rk_case *item, const char *why,
                          GError **error);

@@ -56,10 +56,6 @@ static void show_slot(rk_job *job, rk_scheduled *slot) {
 /* Takes the turn, and fuzzes until it is over or queued. */
 static bool play_turn(rk_job *job, rk_turn *given, GError **error) {
     g_autoptr(rk_turn) turn = given;
-    if (turn->error) {
-        g_propagate_error(error, g_steal_pointer(&turn->error));
-        return false;
-    }
     if (job->queue && rk_turn_awaits_triage(turn)) {
         rk_campaign_untested(job->campaign,
                              "%s: a case that may fail has not been triaged; the next run will", turn->name);
@@ -170,11 +166,11 @@ static bool work(rk_job *job, GError **error) {
 
 void *rk_job_main(void *data) {
     rk_job *job = data;
-    g_autoptr(GError) error = NULL;
+    GError *error = NULL;
     work(job, &error);
+    if (error)
+        rk_campaign_fail(job->campaign, error);
     g_mutex_lock(&job->campaign->lock);
-    if (!job->campaign->error)
-        job->campaign->error = g_steal_pointer(&error);
     job->board = NULL;
     job->slot = NULL;
     g_mutex_unlock(&job->campaign->lock);

@@ -26,6 +26,14 @@ rk_counts rk_campaign_counts(const rk_campaign *campaign) {
     return sum;
 }
 
+void rk_campaign_fail(rk_campaign *campaign, GError *error) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&campaign->lock);
+    if (campaign->error)
+        g_error_free(error);
+    else
+        campaign->error = error;
+}
+
 void rk_campaign_untested(rk_campaign *campaign, const char *format, ...) {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&campaign->lock);
     va_list arguments;

@@ -80,6 +80,8 @@ double rk_campaign_elapsed(const rk_campaign *campaign);
 /* What this run has done so far, the jobs' unfinished turns included. Under the lock. */
 rk_counts rk_campaign_counts(const rk_campaign *campaign);
 G_GNUC_PRINTF(2, 3) void rk_campaign_tell(rk_campaign *campaign, const char *format, ...);
+/* Ends the campaign, and takes the error. */
+void rk_campaign_fail(rk_campaign *campaign, GError *error);
 /* Notes something that was asked for and not tested. With any such, the campaign is no all-clear. */
 G_GNUC_PRINTF(2, 3) void rk_campaign_untested(rk_campaign *campaign, const char *format, ...);
 /* The names of the passes and rules that have changed a graph, without those that only run rules. */

@@ -1,11 +1,15 @@
 #include "campaign/triage_queue.h"
 
+#include "campaign/doubts.h"
+
 #include <sched.h>
 
 /* A paused turn holds a megabyte or two. */
 enum { MOST_TURNS = 96 };
+enum { IDLE_MICROSECONDS = 200000 };
 
 struct rk_triage_queue {
+    rk_job *job;
     GThread *thread;
     GAsyncQueue *waiting, *finished;
     GHashTable *slots;
@@ -16,15 +20,27 @@ struct rk_triage_queue {
 static void triage(rk_turn *turn) {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&turn->job->triager_lock);
     gint64 start = g_get_monotonic_time();
-    if (!turn->job->campaign->interrupted)
-        rk_turn_triage(turn, NULL, &turn->error);
+    GError *error = NULL;
+    if (!turn->job->campaign->interrupted && !rk_turn_triage(turn, NULL, &error))
+        rk_campaign_fail(turn->job->campaign, error);
     turn->last_triage = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+}
+
+static void check_for_a_hang(rk_job *job) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->triager_lock);
+    GError *error = NULL;
+    if (!rk_examine_deferred_early(job, &error))
+        rk_campaign_fail(job->campaign, error);
 }
 
 /* The queue itself stands for its end. */
 static void *serve(void *data) {
     rk_triage_queue *queue = data;
-    for (void *turn; (turn = g_async_queue_pop(queue->waiting)) != queue;) {
+    for (void *turn; (turn = g_async_queue_timeout_pop(queue->waiting, IDLE_MICROSECONDS)) != queue;) {
+        if (!turn) {
+            check_for_a_hang(queue->job);
+            continue;
+        }
         triage(turn);
         g_async_queue_push(queue->finished, turn);
     }
@@ -37,7 +53,7 @@ static bool has_spare_core(const rk_job *job) {
            job->campaign->schedule.jobs + job->index < (unsigned)CPU_COUNT(&cores);
 }
 
-rk_triage_queue *rk_triage_queue_new(const rk_job *job) {
+rk_triage_queue *rk_triage_queue_new(rk_job *job) {
     const rk_campaign_options *options = &job->campaign->options;
     const rk_schedule *schedule = &job->campaign->schedule;
     /* afl-fuzz goes on by itself while its failures are triaged. */
@@ -45,6 +61,7 @@ rk_triage_queue *rk_triage_queue_new(const rk_job *job) {
         !has_spare_core(job))
         return NULL;
     rk_triage_queue *queue = g_new0(rk_triage_queue, 1);
+    queue->job = job;
     queue->waiting = g_async_queue_new_full((GDestroyNotify)rk_turn_free);
     queue->finished = g_async_queue_new_full((GDestroyNotify)rk_turn_free);
     queue->slots = g_hash_table_new(NULL, NULL);

@@ -6,13 +6,13 @@
 #include "campaign/turn.h"
 
 /* NULL where the job has no spare core or no other operator, or where the order of cases matters. */
-rk_triage_queue *rk_triage_queue_new(const rk_job *job);
+rk_triage_queue *rk_triage_queue_new(rk_job *job);
 /* Drops the turns that it has; their cases stay on disk. The programs that its thread started end with it. */
 void rk_triage_queue_free(rk_triage_queue *queue);
 
 /* Takes the turn. */
 void rk_triage_queue_push(rk_triage_queue *queue, rk_turn *turn);
-/* Gives back a turn that has been triaged, or has an `error`, or that an interrupt has kept from triage. NULL
+/* Gives back a turn that has been triaged, or that an interrupt or an error has kept from triage. NULL
  * if none is ready, or with `waits` if there is none at all. */
 rk_turn *rk_triage_queue_pop(rk_triage_queue *queue, bool waits);
 /* The set of the slots whose turns it has. */

@@ -31,7 +31,6 @@ void rk_turn_free(rk_turn *turn) {
     g_free(turn->queue);
     g_free(turn->inbox);
     g_free(turn->search);
-    g_clear_error(&turn->error);
     g_free(turn);
 }
 

@@ -19,7 +19,6 @@ typedef struct rk_turn {
     gint64 paused;
     void *search;                   /* what the board held for its operator then */
     double last_triage, all_triage; /* seconds on that thread */
-    GError *error;
 } rk_turn;
 
 /* Makes the turn's folders, in `folder`. */

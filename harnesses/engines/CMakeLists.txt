@@ -12,7 +12,7 @@ rankle_glob(sources *.c)
 list(FILTER sources EXCLUDE REGEX "/(channel|afl_mutator)\\.c$")
 add_library(rankle-substitute STATIC ../search/refusal.c ../search/substitute.c)
 target_link_libraries(rankle-substitute PUBLIC rankle-harness)
-add_library(rankle-worker-objects OBJECT ${sources} ../search/dtypes.c ../search/features.c ../search/feedback.c
+add_library(rankle-worker-objects OBJECT ${sources} ../search/features.c ../search/feedback.c
   ../search/hints.c ../search/siblings.c)
 target_link_libraries(rankle-worker-objects PUBLIC rankle-substitute rankle-channel rankle-probes rankle-coverage "${LIBFUZZER}" pthread ${CMAKE_DL_LIBS})
 # The library under test calls it, and the worker itself does not.

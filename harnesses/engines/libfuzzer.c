@@ -50,6 +50,9 @@ static int test_one_input(const uint8_t *data, size_t size) {
     if (rk_loop_is_over(running))
         _exit(0);
     rk_bytes input = {data, size};
+    /* Only the stored cases are to be repeated, and not what libFuzzer's own first input decodes to. */
+    if (running->burst->repeat && !rk_looks_like_case(input))
+        return 0;
     if (running->subject.is_graph) {
         rk_graph_loop_step(running, input);
         return 0;

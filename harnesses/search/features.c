@@ -71,11 +71,6 @@ bool rk_note_refusal(rk_board *board, const char *message) {
     return note_fact(board, REFUSAL, 0, hash_of_words(message));
 }
 
-bool rk_note_sweep(rk_board *board, uint64_t hash) {
-    enum { SWEEP = 17 };
-    return note_fact(board, SWEEP, 0, hash % (1 << 24));
-}
-
 uint64_t rk_structure_of(const rk_case *item) {
     uint64_t hash = item->outputs;
     for (const rk_input *input = item->inputs; input < item->inputs + item->input_count; input++) {

@@ -20,7 +20,5 @@ uint64_t rk_structure_of(const rk_case *item);
 bool rk_show_novelty(rk_board *board, uint64_t input_hash, bool novel);
 /* Whether no check has said this before, but for the numbers in it. */
 bool rk_note_refusal(rk_board *board, const char *message);
-/* Whether no sweep over the dtypes has had this hash before. */
-bool rk_note_sweep(rk_board *board, uint64_t hash);
 
 #endif

@@ -1,6 +1,5 @@
 #include "harnesses/search/feedback.h"
 
-#include "harnesses/search/dtypes.h"
 #include "harnesses/search/features.h"
 #include "harnesses/search/repair.h"
 #include "harnesses/search/transplant.h"
@@ -83,20 +82,16 @@ uint64_t rk_cost_of(const rk_search *search, const rk_case *item, uint64_t measu
 }
 
 static void offer_as_parent(rk_search *search, rk_bytes input, const rk_case *item, const rk_merit *merit) {
-    enum { SLOW_PARENT = 5000000 /* nanoseconds */, REFUSED_PENALTY = 4 };
+    enum { SLOW_PARENT = 5000000 /* nanoseconds */ };
     rk_pool *pool = &search->board->pool;
     /* The children of a slow case are slow too. */
     uint64_t cost = rk_cost_of(search, item, merit->cost);
-    bool accepted = merit->status == RK_OK && (cost < SLOW_PARENT || (merit->novel && merit->stored));
-    /* One more change may get past a check that was met for the first time. */
-    bool nearly = merit->status == RK_INVALID && merit->kept && merit->novel;
-    if (!accepted && !nearly)
+    if (merit->status != RK_OK || (cost >= SLOW_PARENT && !(merit->novel && merit->stored)))
         return;
     rk_bytes packed = rk_looks_like_case(input) ? input : rk_case_pack(search->arena, item);
-    if (accepted)
-        rk_pool_offer(pool, packed, cost);
+    rk_pool_offer(pool, packed, cost);
     if ((merit->novel || merit->stored) && !search->burst->unguided)
-        rk_pool_favour(pool, packed, nearly ? REFUSED_PENALTY * cost : cost);
+        rk_pool_favour(pool, packed, cost);
 }
 
 void rk_feed_back(rk_search *search, rk_bytes input, const rk_case *item, const rk_merit *merit) {
@@ -108,5 +103,4 @@ void rk_feed_back(rk_search *search, rk_bytes input, const rk_case *item, const 
     suggest_repairs(search, item, merit);
     suggest_models(search, item, merit->status, is_new);
     offer_as_parent(search, input, item, merit);
-    rk_sweep_dtypes(search, merit);
 }

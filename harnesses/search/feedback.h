@@ -13,7 +13,7 @@ typedef struct rk_search {
     const rk_subject *subject;
     rk_choices *choices;
     unsigned abilities; /* the plug-in's */
-    uint64_t steps, last_busy_step;
+    uint64_t steps;
 } rk_search;
 
 typedef struct rk_merit {

@@ -67,12 +67,9 @@ rk_bytes rk_pool_recent(const rk_pool *pool, rk_choices *choices) {
     return bytes_of(pool->recent_bytes, one_of(any_recent, pool, choices));
 }
 
-/* New code tends to lie beside the newest, so those get a share of their own. */
 static const rk_pooled *any_favoured(const rk_pool *pool, rk_choices *choices) {
-    enum { NEWEST = 12 };
-    uint64_t span = rk_choose(choices, 3) ? RK_FAVOURED_CASES : NEWEST;
-    uint64_t age = rk_choose(choices, pool->favours < span ? pool->favours : span);
-    return &pool->favoured[(pool->favours - 1 - age) % RK_FAVOURED_CASES];
+    return &pool->favoured[rk_choose(choices,
+                                     pool->favours < RK_FAVOURED_CASES ? pool->favours : RK_FAVOURED_CASES)];
 }
 
 rk_bytes rk_pool_favoured(const rk_pool *pool, rk_choices *choices, uint64_t *number) {
@@ -84,13 +81,5 @@ rk_bytes rk_pool_favoured(const rk_pool *pool, rk_choices *choices, uint64_t *nu
 rk_bytes rk_pool_take_suggestion(rk_pool *pool) {
     return pool->suggestions
                ? bytes_of(pool->stack, &pool->suggested[--pool->suggestions % RK_SUGGESTED_CASES])
-               : (rk_bytes){0};
-}
-
-rk_bytes rk_pool_take_unswept(rk_pool *pool) {
-    if (pool->favours - pool->swept > RK_FAVOURED_CASES)
-        pool->swept = pool->favours - RK_FAVOURED_CASES;
-    return pool->swept < pool->favours
-               ? bytes_of(pool->ring, &pool->favoured[pool->swept++ % RK_FAVOURED_CASES])
                : (rk_bytes){0};
 }

@@ -16,7 +16,6 @@ typedef struct rk_pooled {
 
 typedef struct rk_pool {
     uint64_t offered, favours, suggestions;
-    uint64_t swept; /* how many of the favoured cases rk_pool_take_unswept has passed */
     uint64_t
         in_hand; /* the favoured parent of the case that is running, as rk_pool_favoured numbers it; or 0 */
     rk_pooled recent[RK_RECENT_CASES], favoured[RK_FAVOURED_CASES], suggested[RK_SUGGESTED_CASES];
@@ -44,7 +43,5 @@ rk_bytes rk_pool_recent(const rk_pool *pool, rk_choices *choices);
 /* `number` gets what `in_hand` should be while a child of this parent runs. */
 rk_bytes rk_pool_favoured(const rk_pool *pool, rk_choices *choices, uint64_t *number);
 rk_bytes rk_pool_take_suggestion(rk_pool *pool);
-/* Each favoured case once, the oldest first. */
-rk_bytes rk_pool_take_unswept(rk_pool *pool);
 
 #endif

@@ -248,7 +248,8 @@ static void the_rule_that_is_broken_is_named(G_GNUC_UNUSED void **state) {
 static rk_attempt overruns_with_long_blocks(const rk_case *item) {
     const rk_attr *block = rk_case_attr(item, "block");
     const rk_array *data = rk_case_input(item, 0), *packed = rk_case_input(item, 1);
-    if (!block || block->ints[0] != rk_array_count(data) || block->ints[0] != 2 * rk_array_count(packed))
+    if (!block || !data || !packed || block->ints[0] != rk_array_count(data) ||
+        block->ints[0] != 2 * rk_array_count(packed))
         return RK_REFUSED;
     return fails_if(block->ints[0] > 32 && first_of(item, 0) != 0);
 }
