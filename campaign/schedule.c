@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-static const double FIRST_PASS_SHARE = 0.6, MOST_FIRST_PASS = 0.75, LONGEST_FIRST_TURN = 2, LONGEST_TURN = 10,
-                    BLOCKS_IN_A_FINDING = 500, MOST_OVERRUN = 1.5;
+static const double FIRST_PASS_SHARE = 0.6, MOST_FIRST_PASS = 0.75, KEPT_FROM_FIRST_PASS = 0.04,
+                    LONGEST_FIRST_TURN = 2, LONGEST_TURN = 10, BLOCKS_IN_A_FINDING = 500, MOST_OVERRUN = 1.5;
 
 static double seconds_of(const rk_scheduled *slot) {
     return slot->seconds + slot->earlier_seconds;
@@ -82,7 +82,9 @@ rk_scheduled *rk_schedule_take(rk_schedule *schedule, GHashTable *paused, double
         return NULL;
     double all = left * schedule->jobs;
     /* Those that wait will need triage as the others did, and the last of them must still get a turn. */
-    double each = all / (double)MAX(waiting, 1), usual_overrun = overrun / (double)MAX(begun, 1);
+    schedule->length = MAX(schedule->length, left);
+    double for_pass = MAX(left - KEPT_FROM_FIRST_PASS * schedule->length, left / 4) * schedule->jobs;
+    double each = for_pass / (double)MAX(waiting, 1), usual_overrun = overrun / (double)MAX(begun, 1);
     double wanted = waiting ? MIN(MIN(FIRST_PASS_SHARE * each, MOST_FIRST_PASS * each - usual_overrun),
                                   LONGEST_FIRST_TURN)
                             : MIN(MAX(all / (double)open / 2, seconds_of(best) / 2), LONGEST_TURN);

@@ -25,6 +25,7 @@ typedef struct rk_schedule {
     size_t count;
     unsigned jobs;
     double shortest_turn;
+    double length; /* the most seconds that have been left */
 } rk_schedule;
 
 /* Orders the first pass, so that however early it ends it has been a fair sample. The operators that a

@@ -173,11 +173,21 @@ static rk_status check_batch(const grid *at, const rk_array *parts, int64_t batc
     return RK_OK;
 }
 
+/* Indices have to be able to name each place, whether or not an entry is there. */
+static bool needs_wide_indices(const rk_shape *shape, const grid *at) {
+    bool is_long = false;
+    for (int axis = at->batch_rank; axis < at->dense_axis; axis++)
+        is_long |= shape->dims[axis] > INT32_MAX;
+    return is_long;
+}
+
 rk_status rk_sparse_check(rk_value_kind kind, const rk_array *parts, rk_message *message) {
     RK_TRY(rk_sparse_fits(kind, parts, message));
     rk_shape shape = shape_in(values_of(kind, parts) + 1);
     rk_sparsity sparsity = rk_sparsity_of(kind, parts);
     grid at = grid_of(kind, &sparsity, &shape);
+    if (parts->dtype == RK_INT32 && needs_wide_indices(&shape, &at))
+        return RK_FAIL(message, RK_INVALID, "its indices are int32, and a size does not fit that");
     for (int64_t i = 0, count = is_compressed(kind) ? 0 : rk_array_count(parts); i < count;
          i += at.dense_axis)
         for (int axis = 0; axis < at.dense_axis; axis++)
@@ -219,11 +229,12 @@ void rk_sparse_store(rk_arena *arena, rk_value_kind kind, const rk_sparsity *spa
     rk_array *values = (rk_array *)values_of(kind, parts);
     values[0] = rk_array_new(arena, dense->dtype, values_shape(kind, &at, shape, entries));
     values[1] = rk_array_of_ints(arena, RK_INT64, RK_SHAPE(shape->rank), shape->dims);
-    parts[0] = rk_array_new(arena, sparsity->indices,
+    rk_dtype indices = needs_wide_indices(shape, &at) ? RK_INT64 : sparsity->indices;
+    parts[0] = rk_array_new(arena, indices,
                             is_compressed(kind) ? with_last(shape, at.batch_rank, lines_of(&at) + 1)
                                                 : RK_SHAPE(entries, at.dense_axis));
     if (is_compressed(kind))
-        parts[1] = rk_array_new(arena, sparsity->indices, with_last(shape, at.batch_rank, entries));
+        parts[1] = rk_array_new(arena, indices, with_last(shape, at.batch_rank, entries));
     for (int64_t i = 0, entry = 0; i < lines * length; i++) {
         int64_t line = i / length, place = i % length;
         bool is_entry = has_entry(&at, dense, line, place);

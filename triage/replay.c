@@ -62,7 +62,7 @@ static void read_death(rk_arena *arena, const rk_case *item, rk_replayed *replay
         replayed->summary = rk_arena_string(arena, why);
         return;
     }
-    if (verdict->kind == RK_HANG && rk_case_is_huge_work(item)) {
+    if (verdict->kind == RK_HANG && rk_case_may_run_long(item)) {
         replayed->status = "over-budget";
         replayed->summary = "it ran out of time, and its sizes or values may well ask for that much work";
         return;

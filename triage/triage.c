@@ -302,7 +302,7 @@ static bool examine(job *job, const rk_case *item, rk_event event, rk_triaged *t
  * without. */
 static bool find_slow_small_form(job *job, const rk_case *item, const rk_case **small, GError **error) {
     *small = item;
-    if (!rk_case_is_huge_work(item))
+    if (!rk_case_may_run_long(item))
         return true;
     rk_case plain = rk_case_copy(job->arena, item);
     for (size_t field = 0, tensors = rk_case_tensor_count(item); field < tensors; field++) {
@@ -313,7 +313,7 @@ static bool find_slow_small_form(job *job, const rk_case *item, const rk_case **
     rk_run_options options = {
         .no_outputs = true, .milliseconds = rk_short_limit(job->options), .cap = job->options->cap};
     rk_replayed replayed = {0};
-    if (!rk_case_is_huge_work(&plain) &&
+    if (!rk_case_may_run_long(&plain) &&
         !rk_replay_once(job->triager->worker, job->arena, &plain, &options, &replayed, error))
         return false;
     *small = is_hang(&replayed) ? rk_arena_copy(job->arena, &plain, sizeof plain) : NULL;

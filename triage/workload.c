@@ -66,3 +66,16 @@ bool rk_case_is_huge_work(const rk_case *item) {
         note_attrs(factors, item->graph->nodes[i].attrs, item->graph->nodes[i].attr_count);
     return factors[0] * factors[1] * factors[2] > MOST_STEPS;
 }
+
+bool rk_case_may_run_long(const rk_case *item) {
+    if (rk_case_is_huge_work(item))
+        return true;
+    rk_array *arrays[RK_MAX_INPUTS];
+    for (size_t i = 0, count = rk_case_arrays(item, arrays); i < count; i++)
+        for (int64_t k = 0, stored = rk_array_stored(arrays[i]); k < stored; k++) {
+            double size = fabs(rk_array_real(arrays[i], k));
+            if (isfinite(size) && size > MOST_STEPS)
+                return true;
+        }
+    return false;
+}

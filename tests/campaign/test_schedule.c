@@ -37,6 +37,8 @@ static void the_last_operators_get_a_turn_like_the_first_though_triage_takes_hal
         assert_int_equal(slot->turns, 1);
         assert_true(left > 0 && (i < 100 || seconds > 0.025));
     }
+    /* A queue for triage may hold the job up near the end. */
+    assert_true(left > 5);
 }
 
 int main(void) {

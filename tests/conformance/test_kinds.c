@@ -70,6 +70,9 @@ static void a_broken_invariant_is_named_by_part_and_rule(void **state) {
          "compressed_indices falls"},
         {COMPRESSED("csr", INTS("2", "1,1"), INTS("1", "0"), FLOATS("1", "1"), INTS("2", "1,2")),
          "compressed_indices does not go from 0"},
+        {COMPRESSED("csr", TENSOR("int32", "1", "0"), TENSOR("int32", "0", ""), FLOATS("0", ""),
+                    INTS("2", "0,2147483648")),
+         "its indices are int32, and a size does not fit"},
     };
     for (size_t i = 0; i < RK_COUNT(rows); i++) {
         RK_SCOPED_ARENA(arena);
