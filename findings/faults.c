@@ -82,12 +82,19 @@ static char *first_need_of(const rk_finding *finding) {
     return g_strndup(finding->trigger_key, strcspn(finding->trigger_key, " "));
 }
 
-/* One check of a length is missed by an empty tensor and by a short one. But a valid call breaks no rule. */
+/* One check of a length is missed by an empty tensor and by a short one. But a valid call breaks no rule.
+ * What is an attribute in one form of a call is an input in another. */
 static char *missed_check_of(const rk_finding *finding) {
     g_autofree char *need = first_need_of(finding);
+    if (g_str_has_prefix(need, "attribute:") && finding->kind != RK_WRONG_RESULT)
+        return g_strconcat("value", strchr(need, ':'), NULL);
     return g_str_has_prefix(need, "empty:") && g_strcmp0(finding->input, "valid") != 0
                ? g_strconcat("shape", strchr(need, ':'), NULL)
                : g_steal_pointer(&need);
+}
+
+static bool is_of_shape(const rk_finding *finding) {
+    return g_str_has_suffix(finding->signature, " shape");
 }
 
 static char *missing_check(const rk_finding *finding, const char *code, const char *need) {
@@ -104,7 +111,9 @@ static char *fault_of(const rk_finding *finding) {
     const char *difference = strchr(finding->signature, ' ');
     GString *fault = g_string_new(NULL);
     g_string_printf(fault, "%s\n%s\n%s\n", finding->target, finding->family,
-                    has(words, "dtype") && difference ? difference : "");
+                    has(words, "dtype") && difference ? difference
+                    : is_of_shape(finding)            ? "shape"
+                                                      : "");
     for (char **word = words; *word; word++)
         g_string_append(fault, word == words || !g_str_equal(*word, "size") ? *word : "");
     return g_string_free(fault, FALSE);
@@ -164,6 +173,28 @@ static void join_by_line(GHashTable *links, member *one, const char *aspect) {
     }
 }
 
+static int by_text(const void *left, const void *right) {
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+/* A read that is out of range may stay within a block, and then shows as a result that was never written. */
+static void join_by_arguments(GHashTable *links, member *one) {
+    const rk_finding *finding = one->finding;
+    g_autofree char *bare = rk_pattern_replace("\\b\\w+:|=\\S*", finding->trigger_key, "");
+    g_auto(GStrv) names = g_strsplit(bare, " ", -1);
+    if (g_strv_length(names) < 2 || !rk_pattern_matches("^(\\w+:\\S+ ?)+$", finding->trigger_key))
+        return;
+    qsort(names, g_strv_length(names), sizeof *names, by_text);
+    g_autofree char *sorted = g_strjoinv(" ", names);
+    join_by(links, one, g_strjoin("\n", finding->target, finding->family, "arguments", sorted, NULL));
+}
+
+/* Several empty tensors, or a division by their size, more often mean that sizes of 0 are not handled. */
+static bool overruns_one_tensor(const rk_finding *finding) {
+    return g_str_has_prefix(finding->signature, "invalid access") &&
+           !(finding->trigger && strstr(finding->trigger, " are empty"));
+}
+
 static void join_missing_checks(GHashTable *links, member *one) {
     const rk_finding *finding = one->finding;
     g_autofree char *aspect = g_strndup(finding->trigger_key, strcspn(finding->trigger_key, ": ")),
@@ -177,17 +208,25 @@ static void join_missing_checks(GHashTable *links, member *one) {
         join_by(links, one, missing_check(finding, place, aspect));
         join_by(links, one, missing_check(finding, finding->signature, check));
     }
+    if (g_str_has_prefix(check, "shape:") && overruns_one_tensor(finding))
+        join_by(links, one, missing_check(finding, place, "shape"));
+    /* One comparison with the shape that an argument must have covers its rank too. */
+    if (rk_pattern_matches("^(rank|shape):", need))
+        join_by(links, one, missing_check(finding, place, strchr(need, ':')));
+    if (finding->kind == RK_UNINITIALIZED || finding->kind == RK_OUT_OF_BOUNDS)
+        join_by_arguments(links, one);
     /* That arguments are there, and their ranks, are checked on entry, whichever function then relies on it.
      */
     if (g_str_equal(aspect, "omitted") || g_str_equal(aspect, "rank"))
         join_by(links, one, missing_check(finding, finding->family, aspect));
     if (finding->kind == RK_INTERNAL_ERROR && finding->summary)
         join_by_line(links, one, aspect);
-    /* Any other site may be in a general helper that a stripped library does not name. */
+    /* Any other site may be in a general helper that a stripped library does not name. So may this one, in a
+     * matrix product say, unless the same argument leads there. */
     RK_EACH_NODE (node, finding->sites)
         if (finding->kind == RK_OUT_OF_BOUNDS && finding->checked_build)
             join_by(links, one,
-                    g_strjoin("\n", finding->checked_build, (char *)g_tree_node_key(node), aspect, NULL));
+                    g_strjoin("\n", finding->checked_build, (char *)g_tree_node_key(node), check, NULL));
 }
 
 static void enter(GHashTable *links, member *one, rk_finding *finding) {
@@ -199,10 +238,6 @@ static void enter(GHashTable *links, member *one, rk_finding *finding) {
         join_missing_checks(links, one);
 }
 
-static bool is_of_shape(const rk_finding *finding) {
-    return g_str_has_suffix(finding->signature, " shape");
-}
-
 /* Overloads and dtypes each have their own signature for one wrong result, and show it in their own way. */
 static bool are_wrong_alike(const rk_finding *left, const rk_finding *right) {
     if (is_of_shape(left) != is_of_shape(right) || g_str_equal(left->signature, right->signature))
@@ -212,7 +247,11 @@ static bool are_wrong_alike(const rk_finding *left, const rk_finding *right) {
         return g_str_has_suffix(left->signature, RK_ALLOWED_OVERFLOW) &&
                g_str_has_suffix(right->signature, RK_ALLOWED_OVERFLOW);
     g_auto(GStrv) one = words_of(left, true), other = words_of(right, true);
-    return !triggers_differ(one, other);
+    /* An operand that is a tensor in one overload is a number in another. */
+    return !triggers_differ(one, other) ||
+           (g_str_has_suffix(left->signature, "NaN)") &&
+            g_strcmp0(strchr(left->signature, ' '), strchr(right->signature, ' ')) == 0 &&
+            has(one, "large") && has(other, "large"));
 }
 
 /* Joins it to the wrong results of its family that have come before. */

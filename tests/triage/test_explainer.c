@@ -261,6 +261,46 @@ static void a_size_that_an_attribute_states_is_named(G_GNUC_UNUSED void **state)
                     "block is 64 (32 works)");
 }
 
+static rk_attempt reads_two_axes_of_any_rank(const rk_case *item) {
+    const rk_array *data = rk_case_input(item, 0);
+    if (data->shape.rank < 2)
+        return RK_REFUSED;
+    return fails_if(data->shape.dims[0] * data->shape.dims[1] > rk_array_count(data));
+}
+
+static rk_attempt reads_a_first_element(const rk_case *item) {
+    return fails_if(!rk_array_count(rk_case_input(item, 0)));
+}
+
+static rk_attempt packs_before_it_refuses(const rk_case *item) {
+    return rk_has_huge_dimension(rk_case_input(item, 0)) ? RK_FAILS_ALIKE : RK_REFUSED;
+}
+
+static rk_attempt adds_up_lengths(const rk_case *item) {
+    const rk_array *lengths = rk_case_input(item, 0);
+    double sum = 0;
+    for (int64_t i = 0; i < rk_array_count(lengths); i++)
+        sum += rk_array_real(lengths, i);
+    return rk_array_count(lengths) > 1 && sum > 1e18  ? RK_FAILS_ALIKE
+           : rk_array_count(lengths) == 1 && sum == 1 ? RK_ACCEPTED
+                                                      : RK_REFUSED;
+}
+
+static void an_empty_or_longer_tensor_does_not_take_the_blame_for_another_rule(G_GNUC_UNUSED void **state) {
+#define CALL(input) "{'op': 'lib::call', 'inputs': [" input "]}"
+    rk_explainer_options of_an_overrun = {.form = RK_FORM_BAD_ACCESS};
+    assert_explains(reads_two_axes_of_any_rank, of_an_overrun, CALL(FLOATS("1, 1, 0")),
+                    "input 0 has rank 3 (2 works), and its last axis is empty");
+    assert_explains(reads_a_first_element, of_an_overrun, CALL(FLOATS("1, 0")),
+                    "input 0 is empty (shape [1, 0])");
+    assert_explains(packs_before_it_refuses, (rk_explainer_options){0}, CALL(FLOATS("2147483647, 0")),
+                    "input 0 has the huge shape [2147483647, 0]");
+    drawn = CALL(TENSOR("int64", "1", "1"));
+    assert_explains(adds_up_lengths, (rk_explainer_options){.draw = draw_json},
+                    CALL("{'dtype': 'int64', 'shape': [2], 'values': [1, 9223372036854775807]}"),
+                    "input 0 holds [1, 9223372036854775807]");
+}
+
 static rk_attempt always_works(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const rk_case *item) {
     return RK_ACCEPTED;
 }
@@ -368,6 +408,7 @@ int main(void) {
         cmocka_unit_test(a_member_is_blamed_and_not_the_length_of_its_list),
         cmocka_unit_test(a_divisor_comes_before_the_default_that_leads_to_it),
         cmocka_unit_test(the_rule_that_is_broken_is_named),
+        cmocka_unit_test(an_empty_or_longer_tensor_does_not_take_the_blame_for_another_rule),
         cmocka_unit_test(a_size_that_an_attribute_states_is_named),
         cmocka_unit_test(odd_shapes_are_only_added_to_a_need),
         cmocka_unit_test(an_operator_that_always_fails_is_said_to),

@@ -102,7 +102,8 @@ static void a_cause_spans_operators_only_through_shared_code(void **state) {
     g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func((GDestroyNotify)rk_finding_free);
     const rk_finding *first = add_fault(findings, "a", "empty:b", "1"),
                      *same_family = add_fault(findings, "a", "shape:b dtype", "2"),
-                     *same_site = add_fault(findings, "c", "empty:other", "1"),
+                     *same_site = add_fault(findings, "c", "empty:b", "1"),
+                     *other_argument = add_fault(findings, "e", "empty:other", "1"),
                      *other_trigger = add_fault(findings, "a", "rank:b", "1"),
                      *other_code = add_fault(findings, "d", "empty:b", "3"),
                      *by_dtype = add_fault(findings, "a", "dtype", "4"),
@@ -117,6 +118,7 @@ static void a_cause_spans_operators_only_through_shared_code(void **state) {
     assert_string_equal(by_dtype->cause, by_size_too->cause);
     assert_string_not_equal(first->cause, other_trigger->cause);
     assert_string_not_equal(first->cause, other_code->cause);
+    assert_string_not_equal(first->cause, other_argument->cause);
     g_autoptr(GPtrArray) reversed = g_ptr_array_new(), changed = g_ptr_array_new();
     for (guint i = findings->len; i-- > 0;)
         g_ptr_array_add(reversed, findings->pdata[i]);
@@ -167,6 +169,31 @@ static void one_fix_is_one_cause(void **state) {
         {true,
          {{RK_CRASH, "a", "arithmetic fault in f", "empty:x", .input = "valid"},
           {RK_CRASH, "a", "arithmetic fault in g", .key = "empty:x"}}},
+        {true,
+         {{RK_ABORT, "a", "failed check in f: n", .key = "rank:x"},
+          {RK_CRASH, "a", "invalid access in f", .key = "shape:x"}}},
+        {false,
+         {{RK_ABORT, "a", "failed check in f: n", .key = "rank:x"},
+          {RK_CRASH, "a", "invalid access in f", .key = "shape:w"}}},
+        {true,
+         {{RK_CRASH, "a", "invalid access in f", .key = "empty:x"},
+          {RK_ABORT, "a", "failed check in f: n", .key = "shape:w"}}},
+        {false,
+         {{RK_CRASH, "a", "arithmetic fault in f", .key = "empty:x"},
+          {RK_CRASH, "a", "invalid access in f", .key = "shape:w"}}},
+        {true,
+         {{RK_ABORT, "a", "abort in f", .key = "attribute:axis"},
+          {RK_ABORT, "a", "abort in g", .key = "value:axis"}}},
+        {true,
+         {{RK_OUT_OF_BOUNDS, "a", "invalid access in f", .key = "value:pads attribute:mode"},
+          {RK_UNINITIALIZED, "a", "a poison", .key = "attribute:mode=wrap attribute:pads"}}},
+        {false,
+         {{RK_WRONG_RESULT, "a", "a reference shape", .key = "empty:x"},
+          {RK_WRONG_RESULT, "a", "a2 reference float value", .key = "empty:x"}}},
+        {true,
+         {{RK_WRONG_RESULT, "a", "a reference float value (stray NaN)", .key = "values large values tiny"},
+          {RK_WRONG_RESULT, "a", "a2 reference float value (stray NaN)",
+           .key = "values large attribute:other"}}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func((GDestroyNotify)rk_finding_free);

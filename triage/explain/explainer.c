@@ -3,7 +3,7 @@
 #include "harnesses/translation.h"
 #include "triage/explain/variants.h"
 
-enum { MOST_ANCHORS = 3, MOST_IN_TRIGGER = 3, MOST_CONTRASTED = 4 };
+enum { MOST_ANCHORS = 3, MOST_IN_TRIGGER = 3, MOST_CONTRASTED = 4, FEW_FAILURES = 16 };
 
 static bool is_suspect(const rk_variants *variants, rk_argument_id argument) {
     for (size_t i = 0; i < variants->suspects.count; i++)
@@ -390,6 +390,10 @@ static void explain_one_call(rk_variants *variants) {
         explain_call(variants);
         return;
     }
+    /* Where nearly every call dies, the search for one that works would leave no attempt for the rest. */
+    unsigned kept =
+        variants->attempts->failures_left > FEW_FAILURES ? variants->attempts->failures_left / 3 : 0;
+    variants->attempts->failures_left -= kept;
     /* A valid case breaks no rule, and so is next to calls that work as it is. */
     if (options->is_valid || !explain_by_anchors(variants)) {
         explain_alone(variants);
@@ -397,6 +401,7 @@ static void explain_one_call(rk_variants *variants) {
     }
     if (options->is_valid && !variants->needs->len)
         explain_by_anchors(variants);
+    variants->attempts->failures_left += kept;
     if (variants->needs->len && !rk_variants_begin_by(variants, RK_NEEDS_ODD_VALUE) &&
         rk_explain_check(variants))
         return;

@@ -23,6 +23,40 @@ static bool note_empty(rk_variants *variants, size_t field) {
                             rk_empty_text(variants, &shape));
 }
 
+/* A kernel that looks only at the axes that it expects takes such a tensor to have elements. */
+static bool explain_surplus_axis(rk_variants *variants, size_t field, int axis) {
+    const rk_explainer_options *options = variants->options;
+    int rank = shape_of(variants, field).rank;
+    if (options->is_valid || options->form != RK_FORM_BAD_ACCESS || !axis || axis != rank - 1)
+        return false;
+    rk_case filled = variants->draft;
+    variants->draft = rk_case_copy(variants->arena, &filled);
+    rk_edit_drop_axis(variants->arena, &variants->draft, field, axis);
+    rk_case shorter = variants->draft;
+    bool is_surplus = rk_variants_works(variants);
+    /* Or it is the emptiness alone, at any rank. */
+    variants->draft = rk_case_copy(variants->arena, &shorter);
+    rk_edit_dim(variants->arena, &variants->draft, field, axis - 1, 0, false);
+    is_surplus = is_surplus && rk_variants_try(variants) != RK_FAILS_ALIKE;
+    variants->draft = is_surplus ? shorter : filled;
+    return is_surplus &&
+           rk_variants_note(variants, RK_NEEDS_RANK, rk_variants_field_key(variants, "rank", field),
+                            "%s has rank %d (%d works), and its last axis is empty",
+                            rk_variants_field_name(variants, field), rank, rank - 1);
+}
+
+/* The library may let a tensor of one element through, though that is too short as well. */
+static bool explain_still_short(rk_variants *variants, size_t field) {
+    const rk_explainer_options *options = variants->options;
+    rk_case filled = variants->draft;
+    if (options->is_valid || !options->admits || options->admits(variants->attempts->context, &filled))
+        return false;
+    if (rk_explain_too_short(variants, field))
+        return true;
+    variants->draft = filled;
+    return false;
+}
+
 static bool explain_emptiness(rk_variants *variants, size_t field) {
     rk_shape shape = shape_of(variants, field);
     int axis = 0;
@@ -34,7 +68,9 @@ static bool explain_emptiness(rk_variants *variants, size_t field) {
     fill_up(variants, field);
     rk_attempt result = rk_variants_try(variants);
     if (result == RK_ACCEPTED)
-        return rk_explain_empty_as_short(variants, field, axis) || note_empty(variants, field);
+        return explain_surplus_axis(variants, field, axis) ||
+               rk_explain_empty_as_short(variants, field, axis) || explain_still_short(variants, field) ||
+               note_empty(variants, field);
     if (result == RK_FAILS_ALIKE && variants->anchor)
         rk_variants_adopt(variants);
     return false;
@@ -194,13 +230,13 @@ static int64_t tamed(G_GNUC_UNUSED const rk_resizing *resizing, int64_t size) {
 }
 
 /* Such a tensor is empty, or it could not exist. But it is the product of its sizes that overflows. */
-static bool explain_huge_dimension(rk_variants *variants, size_t field) {
+bool rk_explain_huge_dimension(rk_variants *variants, size_t field, bool or_refused) {
     rk_array array = rk_field_get(&variants->failing, field);
     if (!rk_has_huge_dimension(&array))
         return false;
     rk_edit_sizes(variants->arena, rk_variants_draft(variants), &(rk_resizing){.size_for = tamed});
     rk_attempt result = rk_variants_try(variants);
-    return (result == RK_ACCEPTED || (result == RK_REFUSED && variants->needs->len)) &&
+    return (result == RK_ACCEPTED || (result == RK_REFUSED && or_refused)) &&
            rk_variants_note(variants, RK_NEEDS_HUGE_SHAPE, rk_variants_field_key(variants, "huge", field),
                             "%s has the huge shape %s", rk_variants_field_name(variants, field),
                             rk_shape_format(&array.shape).text);
@@ -209,7 +245,7 @@ static bool explain_huge_dimension(rk_variants *variants, size_t field) {
 bool rk_explain_shape(rk_variants *variants, size_t field) {
     if (rk_variants_is_result(variants, field))
         return false;
-    if (explain_huge_dimension(variants, field))
+    if (rk_explain_huge_dimension(variants, field, variants->needs->len))
         return true;
     if (explain_emptiness(variants, field))
         return true;
@@ -288,7 +324,7 @@ void rk_explain_odd_shapes(rk_variants *variants) {
     size_t tensors = rk_case_tensor_count(&variants->failing);
     rk_aspect first = g_array_index(variants->needs, rk_need, 0).aspect;
     for (size_t field = 0; first != RK_NEEDS_HUGE_SHAPE && field < tensors; field++)
-        if (explain_huge_dimension(variants, field))
+        if (rk_explain_huge_dimension(variants, field, true))
             return;
     if (first <= RK_NEEDS_EMPTINESS || rk_explain_all_empty(variants))
         return;
@@ -413,9 +449,11 @@ static void explain_size(rk_variants *variants, int64_t size) {
         return;
     }
     const char *name = rk_variants_field_name(variants, field), *key = size > FEW ? "size large" : "size";
+    /* Which floats such a vector holds matters less than that it is one. */
+    bool is_of_floats = best == 2 && rk_dtype_in(rk_field_get(&variants->failing, field).dtype, RK_FLOATS);
     if (shape_of(variants, field).rank == 1)
-        rk_variants_note(variants, RK_NEEDS_SIZE, key, "%s has more than %" PRId64 " element%s", name,
-                         size - 1, size == 2 ? "" : "s");
+        rk_variants_note(variants, is_of_floats ? RK_NEEDS_NODE : RK_NEEDS_SIZE, key,
+                         "%s has more than %" PRId64 " element%s", name, size - 1, size == 2 ? "" : "s");
     else
         rk_variants_note(variants, RK_NEEDS_SIZE, key, "%s is longer than %" PRId64 " on axis %d", name,
                          size - 1, axis);

@@ -173,7 +173,7 @@ bool rk_explain_without_working_call(rk_variants *variants) {
     if (rk_explain_wide_integers(variants, true) || explain_few_outputs(variants))
         return true;
     for (size_t field = 0; field < tensors; field++)
-        if (explain_index_width(variants, field))
+        if (rk_explain_huge_dimension(variants, field, true) || explain_index_width(variants, field))
             return true;
     for (size_t field = 0; field < tensors; field++)
         if (explain_empty(variants, field))

@@ -228,16 +228,16 @@ bool rk_explain_odd_integers(rk_variants *variants, size_t field) {
     rk_array array = rk_field_get(&variants->failing, field);
     if (!rk_dtype_in(array.dtype, RK_INDICES) || !rk_array_count(&array))
         return false;
-    oddness odd = oddness_of(rk_array_real(&array, oddest_position(&array, NULL)));
+    double oddest = rk_array_real(&array, oddest_position(&array, NULL));
+    oddness odd = oddness_of(oddest);
     rk_array plain = rk_array_unshared(variants->arena, &array);
     for (int64_t i = 0; i < rk_array_count(&plain); i++)
         if (oddness_of(rk_array_real(&plain, i)) == odd)
             rk_array_set(&plain, i, rk_scalar_from_int(plain.dtype, 1));
     rk_variants_draft_with(variants, field, plain);
     rk_attempt result = odd == ORDINARY ? RK_UNTRIED : rk_variants_try(variants);
-    return (result == RK_ACCEPTED ||
-            (result == RK_REFUSED && odd == NEGATIVE && variants->suspects.count > 1)) &&
-           note_values(variants, field);
+    bool is_telling = fabs(oddest) >= INT32_MAX || (odd == NEGATIVE && variants->suspects.count > 1);
+    return (result == RK_ACCEPTED || (result == RK_REFUSED && is_telling)) && note_values(variants, field);
 }
 
 bool rk_explain_values(rk_variants *variants, size_t field) {

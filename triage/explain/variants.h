@@ -103,6 +103,7 @@ bool rk_anchors_next(rk_anchors *anchors);
 /* Each of these is true if it has noted a need. */
 /* shapes.c: of one tensor, and of what only all tensors together show. */
 bool rk_explain_shape(rk_variants *variants, size_t field);
+bool rk_explain_huge_dimension(rk_variants *variants, size_t field, bool or_refused);
 /* Gives elements to the empty tensors that the failure can do without. */
 void rk_fill_needless_empties(rk_variants *variants);
 bool rk_explain_all_empty(rk_variants *variants);
