@@ -10,11 +10,11 @@ find_library(LIBFUZZER NAMES "clang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}"
 
 rankle_glob(sources *.c)
 list(FILTER sources EXCLUDE REGEX "/(channel|afl_mutator)\\.c$")
-add_library(rankle-substitute STATIC ../search/refusal.c ../search/substitute.c)
-target_link_libraries(rankle-substitute PUBLIC rankle-harness)
+add_library(rankle-search STATIC ../search/refusal.c ../search/siblings.c ../search/substitute.c)
+target_link_libraries(rankle-search PUBLIC rankle-harness rankle-channel)
 add_library(rankle-worker-objects OBJECT ${sources} ../search/features.c ../search/feedback.c
-  ../search/hints.c ../search/siblings.c)
-target_link_libraries(rankle-worker-objects PUBLIC rankle-substitute rankle-channel rankle-probes rankle-coverage "${LIBFUZZER}" pthread ${CMAKE_DL_LIBS})
+  ../search/hints.c)
+target_link_libraries(rankle-worker-objects PUBLIC rankle-search rankle-channel rankle-probes rankle-coverage "${LIBFUZZER}" pthread ${CMAKE_DL_LIBS})
 # The library under test calls it, and the worker itself does not.
 target_link_libraries(rankle-worker-objects PUBLIC rankle-temporary)
 target_link_options(rankle-worker-objects PUBLIC LINKER:--no-as-needed)

@@ -19,8 +19,9 @@ void rk_siblings_note(rk_siblings *siblings, const rk_search *search, rk_bytes i
         rk_siblings_earn(siblings, merit->cost);
     if ((!siblings->in_hand || merit->kept) && siblings->credit > 0 && merit->status == RK_OK &&
         rk_case_elements(item) <= FEW_ELEMENTS) {
-        rk_arena_reset(&siblings->arena);
-        siblings->parent = rk_decode(&siblings->arena, search->subject, input);
+        rk_arena *arena = &siblings->arenas[siblings->parents++ % RK_COUNT(siblings->arenas)];
+        rk_arena_reset(arena);
+        siblings->parent = rk_decode(arena, search->subject, input);
     }
     siblings->in_hand = false;
 }

@@ -7,7 +7,8 @@
 
 /* Starts zeroed, and lasts as long as its process. */
 typedef struct rk_siblings {
-    rk_arena arena;
+    rk_arena arenas[2]; /* in turn, since a sibling shares its values with the parent that it replaces */
+    unsigned parents;
     rk_case parent;
     int64_t credit; /* nanoseconds */
     bool in_hand;   /* the case that is running is one */
