@@ -30,8 +30,8 @@ softmax_is_past() {
     run ! exists 'out/findings/*'
     touch go
     await exists 'out/findings/abort-in-toy_relu*'
-    kill -INT "$started"
-    wait "$started" || [[ $? == 1 ]]
+    kill -INT "${started:?}"
+    wait "${started:?}" || [[ $? == 1 ]]
 }
 
 @test "a failure that an interrupt keeps from triage is no all-clear, and the next run files it" {
@@ -39,11 +39,11 @@ softmax_is_past() {
     start rankle fuzz relu softmax --target ./toy.so --seed 1 --no-seeds --out out --time 600 --timeout 600 \
         --oracles none --fail-on none
     await exists 'out/.work/toy/0/turns/softmax/inbox/*.pb'
-    kill -INT "$started"
+    kill -INT "${started:?}"
     sleep 0.5
     touch go
     local status=0
-    wait "$started" || status=$?
+    wait "${started:?}" || status=$?
     [[ $status == 2 ]]
     grep -q 'softmax: a case that may fail has not been triaged' started.err
     run -1 fuzz_toy matmul --runs 1 --oracles none
