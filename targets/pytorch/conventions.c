@@ -265,8 +265,8 @@ const rk_conventions rk_torch_conventions = {
                                        "scatter_add scatter_reduce *_loss* *norm *dist *_distance hist* std* "
                                        "var* cov corrcoef cosine_similarity"),
             [RK_CLASS_TIED_TO_DTYPE] = "view view_copy *rms_norm linalg_pinv linalg_matrix_rank histogram*",
-            [RK_CLASS_TIED_TO_STORAGE] = "sparse_dim dense_dim _nnz _dimI _dimV is_coalesced equal fill "
-                                         "is_floating_point is_signed result_type",
+            [RK_CLASS_TIED_TO_STORAGE] = ("sparse_dim dense_dim _nnz _dimI _dimV is_coalesced equal fill "
+                                          "is_floating_point is_signed result_type"),
         },
     .exclusions = exclusions,
     .draws_nothing = draws_nothing,

@@ -1,6 +1,7 @@
 /* Values that are not dense numbers: their forms, their invariants, and generating and mutating them. */
 #include "case/meaning.h"
 #include "harnesses/decoder.h"
+#include "harnesses/executor.h"
 #include "harnesses/mutate/mutations.h"
 #include "tests/conformance/rig.h"
 #include "tests/unit/json_case.h"
@@ -81,6 +82,42 @@ static void a_broken_invariant_is_named_by_part_and_rule(void **state) {
         assert_int_equal(rk_case_check_invariants(&item, &(size_t){0}, &message), RK_INVALID);
         assert_mentions(message.text, rows[i][1]);
     }
+}
+
+static const rk_schema *no_schemas(size_t *count) {
+    *count = 0;
+    return NULL;
+}
+
+static rk_status refuse_broken_sparse(const rk_request *request, rk_reply *reply) {
+    (void)reply;
+    return request->has_broken_sparse ? RK_INVALID : RK_OK;
+}
+
+static rk_status status_after_a_broken_quantised_input(const char *second) {
+    static const rk_plugin plugin = {
+        .name = "probe", .abilities = RK_TAKES_PARTS, .schemas = no_schemas, .run = refuse_broken_sparse};
+    RK_SCOPED_ARENA(arena);
+    rk_case item = json_case(&arena,
+                             "{'op': 'any::Any', 'inputs': [{'quantised': {'integers': %s, 'scale': %s, "
+                             "'zero_point': %s}}, %s]}",
+                             TENSOR("uint8", "1", "1"), FLOATS("", "-1"), INTS("", "0"), second);
+    size_t broken;
+    assert_int_equal(rk_case_check_invariants(&item, &broken, NULL), RK_INVALID);
+    assert_int_equal(broken, 0);
+    rk_outcome outcome;
+    rk_execute(&(rk_executor){.catalog = rk_catalog_open(&arena, &plugin)}, &arena, &item, &outcome);
+    return outcome.status;
+}
+
+static void a_plugin_hears_of_a_broken_sparse_input_wherever_it_stands(void **state) {
+    (void)state;
+    assert_int_equal(
+        status_after_a_broken_quantised_input(COO(INTS("1,1", "-1"), FLOATS("1", "1"), INTS("1", "3"))),
+        RK_INVALID);
+    assert_int_equal(
+        status_after_a_broken_quantised_input(COO(INTS("1,1", "0"), FLOATS("1", "1"), INTS("1", "3"))),
+        RK_OK);
 }
 
 static void malformed_values_are_refused(void **state) {
@@ -188,6 +225,7 @@ int main(void) {
         cmocka_unit_test(each_layout_means_the_same_matrix),
         cmocka_unit_test(repeated_entries_stay_as_given_and_add_up),
         cmocka_unit_test(a_broken_invariant_is_named_by_part_and_rule),
+        cmocka_unit_test(a_plugin_hears_of_a_broken_sparse_input_wherever_it_stands),
         cmocka_unit_test(malformed_values_are_refused),
         cmocka_unit_test(dtypes_are_read_as_libraries_spell_them),
         cmocka_unit_test(floats_of_eight_bits_have_their_ranges),
