@@ -26,6 +26,8 @@ class Audit {
     const rk_torch_operator &op;
     const c10::OperatorHandle &handle;
     bool checks_schema;
+    bool inputs_keep_invariants =
+        true; /* by the library's own check, which also asks for contiguous indices */
     std::vector<Placed> inputs;
     std::vector<std::string> bytes_before; /* beside `inputs` */
     Stack meta_arguments; /* held, since 1.13 returns `out=` tensors that it no longer holds itself */
@@ -120,6 +122,9 @@ class Audit {
     Audit(const rk_torch_operator &op, const Stack &arguments, bool is_dense)
         : op(op), handle(*static_cast<const c10::OperatorHandle *>(op.handle)),
           checks_schema(op.trusts_schema && is_dense), inputs(tensors_in(arguments)) {
+        for (const Placed &input : inputs)
+            inputs_keep_invariants &=
+                !kinds::is_sparse(input.tensor) || kinds::broken_invariant(input.tensor).empty();
         for (size_t i = 0; checks_schema && i < inputs.size(); i++)
             bytes_before.emplace_back(bytes_of(inputs[i].tensor));
         if (!op.has_meta || !is_dense || inputs.empty())
@@ -142,7 +147,7 @@ class Audit {
         /* These leave it to the caller to fill in the indices. */
         bool is_fresh = rk_operator_in("*resize* *empty*", op.name);
         for (const Placed &output : outputs)
-            if (std::string why = !is_fresh && kinds::is_sparse(output.tensor)
+            if (std::string why = inputs_keep_invariants && !is_fresh && kinds::is_sparse(output.tensor)
                                       ? kinds::broken_invariant(output.tensor)
                                       : "";
                 !why.empty())

@@ -30,3 +30,10 @@ filled() {
     "$rankle" fuzz aten::atan_ --target pytorch@2.14.1 --runs 1000 --seed 1 --out out
     holds '.operators["aten::atan_"].references | .float64 > 0 and .alone > 0 and .forms > 0' out/stats.json
 }
+
+@test "a result is not blamed for the strided indices that its input had" {
+    jq -n 'def ints(values): {dtype: "int64", shape: [values | length], values: values};
+        {op: "aten::atan_", inputs: [{sparse_csr: {compressed_indices: (ints([0, 1]) + {strides: [2]}), plain_indices: ints([0]),
+            values: {dtype: "float32", shape: [1], fill: 1}, shape: ints([1, 1])}}]}' >case.json
+    "$rankle" run case.json --target pytorch@2.14.1 --json | holds '.status == "ok"'
+}
